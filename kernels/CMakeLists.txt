@@ -1,0 +1,35 @@
+# The reference suite. kitprobe builds it through the preset under proof, so it is written as an ordinary project
+# and takes every tool and flag from that preset. docs/proof.md describes the programs and what they print.
+cmake_minimum_required(VERSION 3.21)
+project(kitprobe_suite C CXX)
+
+include(options.cmake OPTIONAL) # kitprobe's choices come in a file, which leaves the preset as the user has it
+option(SUITE_CUDA "Build the CUDA checks" ON)
+set(SUITE_JOBS 2 CACHE STRING "How many compilers will run at once")
+set(SUITE_LIBRARIES "" CACHE STRING "Libraries to link and load, such as cublas;cudnn")
+
+include(cmake/confine.cmake)
+
+add_library(harness OBJECT harness/main.cpp)
+target_include_directories(harness PUBLIC .)
+target_compile_features(harness PUBLIC cxx_std_17)
+
+# Builds a program of checks. kitprobe runs every one of them.
+function(suite_program name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE harness)
+  if(NOT MSVC)
+    target_link_options(${name} PRIVATE "$<HOST_LINK:LINKER:--trace>") # names every library that was really linked
+  endif()
+  set_property(GLOBAL APPEND PROPERTY suite_programs ${name})
+endfunction()
+
+if(SUITE_CUDA)
+  enable_language(CUDA)
+  find_package(CUDAToolkit REQUIRED)
+  add_subdirectory(cuda)
+endif()
+suite_program(host-checks host/checks.cpp host/c_compiler.c)
+add_subdirectory(libraries)
+
+include(cmake/evidence.cmake)

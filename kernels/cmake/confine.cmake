@@ -1,0 +1,18 @@
+# A preset may send outputs into its own project. The suite writes in its build folder only.
+foreach(kind RUNTIME LIBRARY ARCHIVE PDB COMPILE_PDB)
+  foreach(configuration "" ${CMAKE_BUILD_TYPE} ${CMAKE_CONFIGURATION_TYPES})
+    string(TOUPPER "CMAKE_${kind}_OUTPUT_DIRECTORY_${configuration}" variable)
+    string(REGEX REPLACE "_$" "" variable "${variable}")
+    set(${variable} "${CMAKE_BINARY_DIR}/out")
+  endforeach()
+endforeach()
+
+# A project's linters are for its own sources.
+foreach(language C CXX)
+  foreach(linter CLANG_TIDY CPPCHECK CPPLINT INCLUDE_WHAT_YOU_USE)
+    set(CMAKE_${language}_${linter} "")
+  endforeach()
+endforeach()
+
+# Each file keeps its own flags and its own list of headers.
+set(CMAKE_UNITY_BUILD OFF)

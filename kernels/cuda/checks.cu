@@ -1,0 +1,49 @@
+// The table of CUDA checks, and the two that run on the host.
+
+#include "cuda/device.cuh"
+#include "cuda/kernels.h"
+#include "harness/compiler_identity.h"
+#include "harness/filesystem_exercise.h"
+
+namespace suite {
+namespace {
+
+void describe_toolkit() {
+  int runtime = 0;
+  CUDA_CALL(cudaRuntimeGetVersion(&runtime));
+  observe("nvcc", "%d.%d.%d", __CUDACC_VER_MAJOR__, __CUDACC_VER_MINOR__, __CUDACC_VER_BUILD__);
+  observe("cuda-headers", "%d", CUDART_VERSION);
+  observe("cuda-runtime", "%d", runtime);
+  observe("cuda-host-compiler", "%s", SUITE_COMPILER);
+  observe("cuda-host-library", "%s", SUITE_STANDARD_LIBRARY);
+  observe("cuda-standard", "%ld", static_cast<long>(__cplusplus));
+}
+
+// Any check can be the first of a process, since the suite is started again after a crash.
+template <void (*check)()>
+void on_device() {
+  CUDA_CALL(cudaSetDevice(device_ordinal()));
+  check();
+}
+
+}  // namespace
+
+const Check* checks() {
+  static const Check table[] = {
+      {"start-cuda", Place::host, describe_toolkit},
+      {"filesystem-cuda", Place::host, exercise_filesystem},
+      {"launch", Place::gpu, on_device<check_launch>},
+      {"memcpy-to-device", Place::gpu, on_device<check_memcpy_to_device>},
+      {"memcpy-to-host", Place::gpu, on_device<check_memcpy_to_host>},
+      {"memcpy-on-device", Place::gpu, on_device<check_memcpy_on_device>},
+      {"saxpy", Place::gpu, on_device<check_saxpy>},
+      {"reduce-atomic", Place::gpu, on_device<check_reduce_atomic>},
+      {"matmul-shared", Place::gpu, on_device<check_matmul_shared>},
+      {"fp16", Place::gpu, on_device<check_fp16>},
+      {"device-link", Place::gpu, on_device<check_device_link>},
+      {},
+  };
+  return table;
+}
+
+}  // namespace suite

@@ -1,0 +1,39 @@
+// What a check can do. Every source of the suite includes this, so it includes next to nothing itself: nvcc reads
+// each header three times, and build time is most of a proof's time.
+#pragma once
+
+#include <cstddef>
+
+#ifdef __GNUC__
+#define SUITE_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+#else
+#define SUITE_PRINTF(format_index)
+#endif
+
+namespace suite {
+
+enum class Place { host, gpu };
+
+// A check passes by returning.
+struct Check {
+  const char* name;
+  Place place;
+  void (*run)();
+};
+
+// Each program defines its own table, ended by a row with no name.
+const Check* checks();
+
+// The ordinal of the GPU that this process was asked to use.
+int device_ordinal();
+
+// Ends the check: an answer was wrong.
+[[noreturn]] void fail(const char* format, ...) SUITE_PRINTF(1);
+
+// Ends the check: CUDA reported an error. With the context lost, it ends the process too.
+[[noreturn]] void fail_with_cuda_error(int code, const char* text, const char* call, bool context_lost);
+
+// Reports something that the check saw, for kitprobe to judge.
+void observe(const char* key, const char* format, ...) SUITE_PRINTF(2);
+
+}  // namespace suite

@@ -1,0 +1,21 @@
+/* The compiler of the including source, as text such as "gcc 8.5.0". Valid in C, C++ and CUDA. */
+#pragma once
+
+#define SUITE_QUOTE(token) #token
+#define SUITE_TEXT(macro) SUITE_QUOTE(macro)
+
+#if defined(__clang__)
+#define SUITE_COMPILER \
+  "clang " SUITE_TEXT(__clang_major__) "." SUITE_TEXT(__clang_minor__) "." SUITE_TEXT(__clang_patchlevel__)
+#elif defined(__GNUC__)
+#define SUITE_COMPILER "gcc " SUITE_TEXT(__GNUC__) "." SUITE_TEXT(__GNUC_MINOR__) "." SUITE_TEXT(__GNUC_PATCHLEVEL__)
+#else
+#define SUITE_COMPILER "unknown"
+#endif
+
+/* Meaningful once any C++ standard header has been included. */
+#if defined(_LIBCPP_VERSION)
+#define SUITE_STANDARD_LIBRARY "libc++ " SUITE_TEXT(_LIBCPP_VERSION)
+#else
+#define SUITE_STANDARD_LIBRARY "libstdc++ " SUITE_TEXT(_GLIBCXX_RELEASE)
+#endif

@@ -1,0 +1,160 @@
+// The entry point of every program in the suite. It prints one JSON object to a line:
+//
+//   PROGRAM list                    {"protocol":1,"event":"listed","check":…,"place":…} for each check
+//   PROGRAM run DEVICE CHECK...     "started", any "observed", then "passed" or "failed", for each check
+
+#include <chrono>
+#include <cstdarg>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <exception>
+
+#include "harness/check.h"
+
+namespace suite {
+namespace {
+
+constexpr int protocol = 1;
+constexpr std::size_t longest_text = 4200;  // holds a path
+
+struct Failure {
+  char message[longest_text] = {};
+  int cuda_error = 0;
+  bool context_lost = false;
+};
+
+int chosen_device = 0;
+const char* running_check = "";
+
+void print_text(const char* key, const char* text) {
+  std::printf(R"(,"%s":")", key);
+  for (; *text != '\0'; ++text) {
+    const auto byte = static_cast<unsigned char>(*text);
+    if (byte < ' ' || byte == '"' || byte == '\\') {
+      std::printf("\\u%04x", byte);
+    } else {
+      std::putchar(byte);
+    }
+  }
+  std::putchar('"');
+}
+
+// Starts on a new line, whatever a library may have printed before.
+void begin_event(const char* event, const char* check) {
+  std::printf("\n{\"protocol\":%d", protocol);
+  print_text("event", event);
+  print_text("check", check);
+}
+
+// Flushes at once: if the check then crashes, kitprobe knows which one it was.
+void end_event() {
+  std::puts("}");
+  std::fflush(stdout);
+}
+
+void list_checks() {
+  for (const Check* check = checks(); check->name != nullptr; ++check) {
+    begin_event("listed", check->name);
+    print_text("place", check->place == Place::gpu ? "gpu" : "host");
+    end_event();
+  }
+}
+
+const Check* find_check(const char* name) {
+  for (const Check* check = checks(); check->name != nullptr; ++check) {
+    if (std::strcmp(check->name, name) == 0) return check;
+  }
+  return nullptr;
+}
+
+bool run_check(const Check& check, Failure& failure) {
+  running_check = check.name;
+  begin_event("started", check.name);
+  end_event();
+
+  const auto start = std::chrono::steady_clock::now();
+  bool passed = false;
+  try {
+    check.run();
+    passed = true;
+  } catch (const Failure& thrown) {
+    failure = thrown;
+  } catch (const std::exception& error) {
+    std::snprintf(failure.message, sizeof failure.message, "%s", error.what());
+  }
+  const std::chrono::duration<double> took = std::chrono::steady_clock::now() - start;
+
+  begin_event(passed ? "passed" : "failed", check.name);
+  std::printf(R"(,"seconds":%.6f)", took.count());
+  if (!passed) print_text("message", failure.message);
+  if (failure.cuda_error != 0) std::printf(R"(,"cuda_error":%d)", failure.cuda_error);
+  end_event();
+  return passed;
+}
+
+int run_checks(char** names, int count) {
+  int status = EXIT_SUCCESS;
+  for (int i = 0; i < count; ++i) {
+    const Check* check = find_check(names[i]);
+    if (check == nullptr) {
+      std::fprintf(stderr, "there is no check named %s\n", names[i]);
+      return 2;
+    }
+    Failure failure;
+    if (!run_check(*check, failure)) status = EXIT_FAILURE;
+    if (failure.context_lost) break;
+  }
+  return status;
+}
+
+}  // namespace
+
+int device_ordinal() {
+  return chosen_device;
+}
+
+void fail(const char* format, ...) {
+  Failure failure;
+  std::va_list arguments;
+  va_start(arguments, format);
+  std::vsnprintf(failure.message, sizeof failure.message, format, arguments);
+  va_end(arguments);
+  throw Failure(failure);
+}
+
+void fail_with_cuda_error(int code, const char* text, const char* call, bool context_lost) {
+  Failure failure;
+  std::snprintf(failure.message, sizeof failure.message, "CUDA error %d, %s, in %s", code, text, call);
+  failure.cuda_error = code;
+  failure.context_lost = context_lost;
+  throw Failure(failure);
+}
+
+void observe(const char* key, const char* format, ...) {
+  char value[longest_text];
+  std::va_list arguments;
+  va_start(arguments, format);
+  std::vsnprintf(value, sizeof value, format, arguments);
+  va_end(arguments);
+
+  begin_event("observed", running_check);
+  print_text("key", key);
+  print_text("value", value);
+  end_event();
+}
+
+}  // namespace suite
+
+int main(int argc, char** argv) {
+  if (argc == 2 && std::strcmp(argv[1], "list") == 0) {
+    suite::list_checks();
+    return EXIT_SUCCESS;
+  }
+  if (argc > 3 && std::strcmp(argv[1], "run") == 0) {
+    suite::chosen_device = static_cast<int>(std::strtol(argv[2], nullptr, 10));
+    return suite::run_checks(argv + 3, argc - 3);
+  }
+  std::fprintf(stderr, "usage: %s list | run DEVICE CHECK...\n", argv[0]);
+  return 2;
+}
