@@ -1,0 +1,35 @@
+cmake_minimum_required(VERSION 3.21)
+project(
+  kitprobe
+  VERSION 0.1.0
+  DESCRIPTION "Finds CUDA C++ toolchains, writes CMake presets, and proves them on the GPU"
+  LANGUAGES CXX)
+
+option(KITPROBE_TESTS "Build the unit tests, which need Catch2" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+find_package(Boost 1.81 REQUIRED CONFIG)
+find_package(CLI11 2.1 REQUIRED)
+find_package(fmt 9.1 REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(Threads REQUIRED)
+
+include(cmake/warnings.cmake)
+include_directories("${PROJECT_SOURCE_DIR}")
+
+# Includes point one way: probe -> presets -> toolchains.
+add_subdirectory(toolchains)
+
+if(KITPROBE_TESTS)
+  enable_testing()
+  add_subdirectory(tests/unit)
+endif()

@@ -1,0 +1,11 @@
+option(KITPROBE_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
+
+# Designated initializers leave out members on purpose.
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # Once it inlines std::string and std::optional, GCC reports faults that are not there (its bugs 105329 and 80635).
+  add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
+endif()
+if(KITPROBE_WARNINGS_AS_ERRORS)
+  add_compile_options(-Werror)
+endif()

@@ -1,0 +1,108 @@
+#include "toolchains/build_tools/build_tool.h"
+
+#include <array>
+#include <tuple>
+
+#include "toolchains/host/ask.h"
+#include "toolchains/host/format.h"
+#include "toolchains/host/lists.h"
+#include "toolchains/host/parallel.h"
+#include "toolchains/search/wrappers.h"
+
+namespace kitprobe {
+namespace {
+
+struct KindRow {
+  std::string_view name;
+  std::string_view other_name;  // on some distributions
+  std::string_view before_version;
+};
+
+constexpr std::array<KindRow, 3> kinds{{
+    {"cmake", "cmake3", " version "},
+    {"ninja", "ninja-build", ""},
+    {"make", "gmake", "GNU Make "},
+}};
+
+constexpr std::array generator_names{"Ninja", "Ninja Multi-Config", "Unix Makefiles"};
+
+const KindRow& row_of(ToolKind kind) {
+  return kinds.at(static_cast<std::size_t>(kind));
+}
+
+// A link to a program of another name may be to one that acts by the name it is called under, as snap does.
+std::optional<Path> real_tool(const Host& host, ToolKind kind, const Path& program) {
+  const auto unwrapped = unwrap(host, program);
+  if (!unwrapped) return std::nullopt;
+  const Path real = resolve(host.files, unwrapped->program);
+  return contains(real.name(), row_of(kind).name) ? real : unwrapped->program;
+}
+
+void add_tools(const Host& host, ToolKind kind, Places programs, const Places& folders, std::vector<BuildTool>& tools) {
+  const KindRow& row = row_of(kind);
+  for (const Place& folder : folders) {
+    programs.push_back({folder.path / row.name, folder.provenance});
+    programs.push_back({folder.path / row.other_name, folder.provenance});
+  }
+  const auto typed = find_program(host.files, host.environment.paths("PATH"), row.name);
+  const auto default_tool = typed ? real_tool(host, kind, *typed) : std::nullopt;
+  for (const Place& program : programs) {
+    const auto path = real_tool(host, kind, program.path);
+    if (!path) continue;
+    BuildTool* known = first_where(tools, [&](const BuildTool& tool) { return tool.path == *path; });
+    if (known == nullptr) known = &tools.emplace_back(BuildTool{kind, *path, *path == default_tool});
+    known->provenance.merge(program.provenance);
+  }
+}
+
+void identify(const Host& host, BuildTool& tool) {
+  const Question question{.program = tool.path, .arguments = {"--version"}};
+  const Outcome answer = ask(host, question);
+  if (answer.ending == Ending::refused) return;
+  const KindRow& row = row_of(tool.kind);
+  if (answer.succeeded()) tool.version = Version::parse_start(after(answer.out, row.before_version).value_or(""));
+  if (tool.version) return;
+  tool.problem = {Code::tool_broken, fmt::format("{} does not answer as {}.", tool.path, row.name),
+                  account_of(question, answer), "Reinstall it, or remove it."};
+}
+
+}  // namespace
+
+std::string_view name_of(ToolKind kind) {
+  return row_of(kind).name;
+}
+
+std::string_view name_of(Generator generator) {
+  return generator_names.at(static_cast<std::size_t>(generator));
+}
+
+std::optional<Generator> parse_generator(std::string_view name) {
+  const std::string wanted = lowercase(trim(name));
+  for (const Generator generator : {Generator::ninja, Generator::ninja_multi_config, Generator::make}) {
+    if (wanted == lowercase(name_of(generator))) return generator;
+  }
+  return wanted == "make" ? std::optional(Generator::make) : std::nullopt;
+}
+
+ToolKind tool_of(Generator generator) {
+  return generator == Generator::make ? ToolKind::make : ToolKind::ninja;
+}
+
+std::vector<BuildTool> detect_build_tools(const Host& host, const Places& folders, const Paths& pinned_cmakes) {
+  std::vector<BuildTool> tools;
+  add_tools(host, ToolKind::cmake, pinned_places(pinned_cmakes), folders, tools);
+  add_tools(host, ToolKind::ninja, {}, folders, tools);
+  add_tools(host, ToolKind::make, {}, folders, tools);
+  in_parallel(tools.size(), host.jobs, [&](std::size_t i) { identify(host, tools[i]); });
+  std::ranges::sort(tools, [](const BuildTool& a, const BuildTool& b) {
+    return std::tie(a.kind, a.provenance.favour, b.version, a.path) <
+           std::tie(b.kind, b.provenance.favour, a.version, b.path);
+  });
+  return tools;
+}
+
+bool is_named_by(const Host& host, const BuildTool& tool, const Path& path) {
+  return real_tool(host, tool.kind, path) == tool.path;
+}
+
+}  // namespace kitprobe

@@ -1,0 +1,59 @@
+#include "toolchains/compilers/compiler.h"
+
+#include <array>
+
+#include "toolchains/host/format.h"
+#include "toolchains/host/lists.h"
+
+namespace kitprobe {
+
+// This follows the library's release and not the compiler's, and no link test can tell it: where a newer
+// libstdc++.so is installed, a GCC 8 program links without stdc++fs and then crashes.
+FilesystemNeed CompilerFacts::filesystem() const {
+  if (library_release >= 9) return FilesystemNeed::builtin;
+  if (library == StandardLibrary::libstdcxx) {
+    return library_release == 8 ? FilesystemNeed::stdcxxfs : FilesystemNeed::missing;
+  }
+  return library_release >= 7 ? FilesystemNeed::cxxfs : FilesystemNeed::missing;
+}
+
+std::string CompilerFacts::filesystem_library() const {
+  if (filesystem() == FilesystemNeed::builtin) return "";
+  if (library == StandardLibrary::libstdcxx) return "stdc++fs";  // it holds <experimental/filesystem> too
+  return filesystem() == FilesystemNeed::cxxfs ? "c++fs" : "c++experimental";
+}
+
+// The first releases in which __cplusplus is past that of the standard before.
+int CompilerFacts::newest_standard() const {
+  const bool gcc = family == Family::gcc;
+  if (version.major() >= (gcc ? 11 : 12)) return 23;
+  if (version.major() >= 10) return 20;
+  return version.major() >= (gcc ? 7 : 5) ? 17 : 14;
+}
+
+bool Compiler::answers_to(const Files& files, const Path& program) const {
+  const auto is_it = [&](const Path& name) { return !name.empty() && same_file(files, name, program); };
+  return is_it(cxx) || is_it(cc) || std::ranges::any_of(other_names, is_it);
+}
+
+std::string Compiler::label() const {
+  if (!facts) return cxx.text();
+  constexpr std::array names{"GCC", "clang", "MSVC"};
+  return fmt::format("{} {}", names.at(static_cast<std::size_t>(facts->family)), facts->version);
+}
+
+std::string_view name_of(Family family) {
+  constexpr std::array names{"gcc", "clang", "msvc"};
+  return names.at(static_cast<std::size_t>(family));
+}
+
+std::string_view name_of(StandardLibrary library) {
+  return library == StandardLibrary::libstdcxx ? "libstdc++" : "libc++";
+}
+
+std::string_view name_of(FilesystemNeed need) {
+  constexpr std::array names{"builtin", "stdc++fs", "c++fs", "missing"};
+  return names.at(static_cast<std::size_t>(need));
+}
+
+}  // namespace kitprobe

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "toolchains/findings/finding.h"
+#include "toolchains/host/host.h"
+#include "toolchains/host/version.h"
+#include "toolchains/search/places.h"
+
+namespace kitprobe {
+
+enum class Family : std::uint8_t { gcc, clang, msvc };
+enum class StandardLibrary : std::uint8_t { libstdcxx, libcxx };
+
+// Where std::filesystem is.
+enum class FilesystemNeed : std::uint8_t { builtin, stdcxxfs, cxxfs, missing };
+
+// What only the compiler itself can tell.
+struct CompilerFacts {
+  Family family = Family::gcc;
+  Version version;
+  std::string target;
+  StandardLibrary library = StandardLibrary::libstdcxx;
+  int library_release = 0;
+  Version glibc;
+  Path backend;  // cc1plus, or clang itself
+  Paths include_folders;
+  std::string signature;  // equal for two programs that compile alike
+
+  FilesystemNeed filesystem() const;
+  // The library to link after the objects, or nothing.
+  std::string filesystem_library() const;
+  int newest_standard() const;
+};
+
+struct Compiler {
+  Path cxx;
+  Path cc;  // empty where no C compiler stands beside it
+  Paths other_names;
+  Path launcher;  // a compiler cache that the environment puts in front of it
+  Provenance provenance;
+  std::optional<CompilerFacts> facts;
+  std::optional<Finding> problem;
+
+  bool usable() const { return facts && !problem; }
+  // Whether `program` is this compiler's C++ or C driver, under any name.
+  bool answers_to(const Files& files, const Path& program) const;
+  // Such as "GCC 8.5.0".
+  std::string label() const;
+};
+
+std::string_view name_of(Family family);
+std::string_view name_of(StandardLibrary library);
+std::string_view name_of(FilesystemNeed need);
+
+// Every GCC and clang that builds for this machine, once each.
+std::vector<Compiler> detect_compilers(const Host& host, const Places& folders, const Paths& pinned);
+
+}  // namespace kitprobe

@@ -1,0 +1,172 @@
+#include <map>
+#include <tuple>
+
+#include "toolchains/compilers/compiler.h"
+#include "toolchains/compilers/gnu_driver.h"
+#include "toolchains/host/format.h"
+#include "toolchains/host/lists.h"
+#include "toolchains/host/parallel.h"
+#include "toolchains/search/wrappers.h"
+
+namespace kitprobe {
+namespace {
+
+struct Candidate {
+  Path program;
+  Path launcher;
+  Provenance provenance;
+};
+
+// A variable such as CXX may hold a launcher, a compiler and flags.
+std::optional<Candidate> hinted_by(const Host& host, const std::string& variable, int position) {
+  const std::string value = host.environment.get(variable);
+  if (value.empty()) return std::nullopt;
+  Candidate candidate{.provenance = {{variable}, position}};
+  for (const std::string& word : is_program(host.files, host.path(value)) ? Strings{value} : shell_words(value)) {
+    const auto on_path =
+        contains(word, "/") ? std::nullopt : find_program(host.files, host.environment.paths("PATH"), word);
+    candidate.program = on_path.value_or(host.path(word));
+    if (!has(Strings{"ccache", "sccache", "distcc"}, candidate.program.name())) return candidate;
+    if (candidate.program.name() != "distcc") candidate.launcher = resolve(host.files, candidate.program);
+  }
+  return std::nullopt;
+}
+
+// A triple's first word must be this machine's processor: a cross compiler's programs cannot be run here.
+bool is_for_this_machine(const Host& host, std::string_view name) {
+  return !contains(name, "-linux-") || before(name, "-") == host.processor;
+}
+
+std::vector<Candidate> find_candidates(const Host& host, const Places& folders, const Paths& pinned) {
+  std::vector<Candidate> found;
+  for (const Place& place : pinned_places(pinned)) found.push_back({place.path, {}, place.provenance});
+  int position = favour::hinted;
+  for (const char* variable : {"CXX", "CUDAHOSTCXX", "NVCC_CCBIN"}) {
+    if (auto hint = hinted_by(host, variable, position++)) found.push_back(*hint);
+  }
+  // What a build with no choice made would run. Other compilers in the same folder rank below it.
+  for (const char* name : {"c++", "g++"}) {
+    if (const auto program = find_program(host.files, host.environment.paths("PATH"), name); program) {
+      if (program->is_absolute()) found.push_back({*program, {}, {{"PATH"}, position++}});
+    }
+  }
+  for (const Place& folder : folders) {
+    for (const std::string& name : host.files.list(folder.path)) {
+      if (!is_cxx_driver_name(name) || !is_for_this_machine(host, name)) continue;
+      found.push_back({folder.path / name, {}, folder.provenance});
+    }
+  }
+  return found;
+}
+
+// A pin or a hint may name the C driver, which would not link the C++ library.
+Path cxx_driver_for(const Host& host, const Path& program) {
+  if (contains(program.name(), "++")) return program;
+  for (const std::string& name : host.files.list(program.parent())) {
+    if (is_cxx_driver_name(name) && has(c_driver_names(name), program.name())) return program.parent() / name;
+  }
+  return program;
+}
+
+// Links in the folder are resolved, so that the path outlives a changed /usr/local/default. The name is not: a
+// driver behaves by the name that it is called under.
+Path with_real_folder(const Files& files, const Path& program) {
+  return resolve(files, program.parent()) / program.name();
+}
+
+// The name to write into presets: the pinned one; else a program and not a script, with a C driver beside it, whose
+// name says the most (g++-12 stays what it is when the default changes), and is then the shortest.
+auto name_order(const Host& host, const Compiler& compiler) {
+  const std::string name = compiler.cxx.name();
+  return std::tuple(compiler.provenance.favour != favour::pinned, is_script(host.files, compiler.cxx),
+                    compiler.cc.empty(), name.ends_with("++"), name.ends_with("c++"), name.size(),
+                    compiler.cxx.text().size(), compiler.cxx);
+}
+
+Path c_driver_beside(const Host& host, const Path& cxx) {
+  for (const std::string& name : c_driver_names(cxx.name())) {
+    if (is_program(host.files, cxx.parent() / name)) return cxx.parent() / name;
+  }
+  return {};
+}
+
+void merge(const Host& host, Compiler& kept, Compiler other) {
+  if (name_order(host, other) < name_order(host, kept)) std::swap(kept, other);
+  other.other_names.push_back(other.cxx);
+  for (const Path& name : other.other_names) {
+    if (name != kept.cxx) add_once(kept.other_names, name);
+  }
+  if (kept.launcher.empty()) kept.launcher = other.launcher;
+  kept.provenance.merge(other.provenance);
+}
+
+template <typename Key>
+std::vector<Compiler> merged_by(const Host& host, const std::vector<Compiler>& compilers, Key key_of) {
+  std::vector<Compiler> result;
+  std::map<std::string, std::size_t> positions;
+  for (const Compiler& compiler : compilers) {
+    const auto [entry, is_new] = positions.try_emplace(key_of(compiler), result.size());
+    if (is_new) {
+      result.push_back(compiler);
+    } else {
+      merge(host, result[entry->second], compiler);
+    }
+  }
+  return result;
+}
+
+void identify(const Host& host, Compiler& compiler) {
+  const Question question = identity_question(host.files, compiler.cxx);
+  const Outcome answer = ask(host, question);
+  if (answer.ending == Ending::refused) return;
+  compiler.facts = read_identity(host.files, answer);
+  if (compiler.facts) return;
+  compiler.problem = {Code::tool_broken, fmt::format("{} does not answer as a GCC or clang for C++.", compiler.cxx),
+                      account_of(question, answer), "Reinstall it with its C++ library's headers, or remove it."};
+}
+
+// A wrapper often has no C twin. The compiler that it runs has one.
+void borrow_c_driver(Compiler& compiler, const std::vector<Compiler>& all) {
+  if (!compiler.facts || !compiler.cc.empty()) return;
+  const Path& backend = compiler.facts->backend;
+  const auto can_lend = [&](const Compiler& other) {
+    return other.facts && other.facts->backend == backend && !other.cc.empty();
+  };
+  if (const Compiler* lender = first_where(all, can_lend)) {
+    compiler.cc = lender->cc;
+    return;
+  }
+  compiler.problem = {Code::tool_broken, fmt::format("{} has no C compiler beside it.", compiler.cxx),
+                      fmt::format("looked for: {}", join(c_driver_names(compiler.cxx.name()), ", ")),
+                      "Install the C compiler of the same version."};
+}
+
+}  // namespace
+
+std::vector<Compiler> detect_compilers(const Host& host, const Places& folders, const Paths& pinned) {
+  std::vector<Compiler> named;
+  for (const Candidate& candidate : find_candidates(host, folders, pinned)) {
+    const auto unwrapped = unwrap(host, candidate.program);
+    if (!unwrapped) continue;
+    Compiler compiler;
+    compiler.cxx = with_real_folder(host.files, cxx_driver_for(host, unwrapped->program));
+    compiler.cc = c_driver_beside(host, compiler.cxx);
+    compiler.launcher = candidate.launcher.empty() ? unwrapped->launcher : candidate.launcher;
+    compiler.provenance = candidate.provenance;
+    if (candidate.program != compiler.cxx && !is_launcher(host.files, candidate.program)) {
+      compiler.other_names.push_back(candidate.program);
+    }
+    named.push_back(compiler);
+  }
+
+  // Links to one file need one probe. Copies and wrappers show themselves by giving the same answer.
+  auto files = merged_by(host, named, [&](const Compiler& one) { return resolve(host.files, one.cxx).text(); });
+  in_parallel(files.size(), host.jobs, [&](std::size_t i) { identify(host, files[i]); });
+  auto compilers =
+      merged_by(host, files, [](const Compiler& one) { return one.facts ? one.facts->signature : one.cxx.text(); });
+
+  for (Compiler& compiler : compilers) borrow_c_driver(compiler, files);
+  return compilers;
+}
+
+}  // namespace kitprobe

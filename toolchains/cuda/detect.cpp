@@ -1,0 +1,114 @@
+#include "toolchains/cuda/layout.h"
+#include "toolchains/cuda/toolkit.h"
+#include "toolchains/host/ask.h"
+#include "toolchains/host/format.h"
+#include "toolchains/host/lists.h"
+#include "toolchains/host/parallel.h"
+#include "toolchains/search/wrappers.h"
+
+namespace kitprobe {
+namespace {
+
+// The real nvcc that a path leads to, be it nvcc itself, a bin folder, a root, or a conda prefix's targets folder.
+std::optional<Path> nvcc_at(const Host& host, const Path& path) {
+  for (const Path& program : {path, path / "bin/nvcc", path / "nvcc"}) {
+    if (!is_program(host.files, program)) continue;
+    if (const auto unwrapped = unwrap(host, program)) return resolve(host.files, unwrapped->program);
+  }
+  return std::nullopt;
+}
+
+Places find_candidates(const Host& host, const Places& folders, const Paths& pinned) {
+  Places places = pinned_places(pinned);
+  int position = favour::hinted;
+  for (const char* variable : {"CUDACXX", "CUDAToolkit_ROOT", "CUDA_HOME", "CUDA_PATH", "CUDA_ROOT"}) {
+    const std::string value = host.environment.get(variable);
+    if (!value.empty()) places.push_back({host.path(trim(before(value, " -"))), {{variable}, position++}});
+  }
+  for (const Place& folder : folders) places.push_back({folder.path / "nvcc", folder.provenance});
+
+  Places candidates;
+  for (const Place& place : places) {
+    const auto nvcc = nvcc_at(host, place.path);
+    if (!nvcc) continue;
+    Place* known = first_where(candidates, [&](const Place& candidate) { return candidate.path == *nvcc; });
+    if (known == nullptr) known = &candidates.emplace_back(Place{*nvcc, {}});
+    known->provenance.merge(place.provenance);
+  }
+  return candidates;
+}
+
+Question question_for(const Path& nvcc, Strings arguments) {
+  return {.program = nvcc,
+          .arguments = std::move(arguments),
+          .hidden_variables = {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN", "INCLUDES", "LIBRARIES"},
+          .witnesses = [nvcc](const Outcome&) { return Paths{nvcc.parent() / "nvcc.profile"}; }};
+}
+
+NvccTrace dry_run(const Host& host, const Path& nvcc, const Path& host_compiler) {
+  if (host_compiler.empty()) return NvccTrace("");
+  const Strings arguments{"--dryrun", "-ccbin", host_compiler.text(), "-E", "-x", "cu", "/dev/null"};
+  const Outcome answer = ask(host, question_for(nvcc, arguments));
+  return NvccTrace(answer.succeeded() ? answer.err : "");
+}
+
+Finding broken(const Question& question, const Outcome& answer) {
+  return {Code::tool_broken, fmt::format("{} does not answer as nvcc.", question.program), account_of(question, answer),
+          "Reinstall that toolkit, or remove it."};
+}
+
+Toolkit examine(const Host& host, const Path& nvcc, const Path& host_compiler) {
+  const Question version_question = question_for(nvcc, {"--version"});
+  const Outcome version_answer = ask(host, version_question);
+  const auto version = version_answer.succeeded() ? read_nvcc_version(version_answer.out) : std::nullopt;
+  if (!version) {
+    Toolkit toolkit = read_layout(host, nvcc, NvccTrace(""));
+    if (version_answer.ending != Ending::refused) toolkit.problem = broken(version_question, version_answer);
+    return toolkit;
+  }
+
+  // A script or a launcher, such as the HPC SDK's, gives away the nvcc that it ran.
+  const NvccTrace trace = dry_run(host, nvcc, host_compiler);
+  const Path real_nvcc = trace.variable("_HERE_").empty() ? nvcc : Path(trace.variable("_HERE_")) / "nvcc";
+  Toolkit toolkit = read_layout(host, resolve(host.files, real_nvcc), trace);
+
+  const Question help_question = question_for(toolkit.real_nvcc, {"--help"});
+  const Outcome help = ask(host, help_question);
+  toolkit.facts = {*version, read_nvcc_architectures(help.out), read_nvcc_standards(help.out)};
+  if (!help.succeeded() || toolkit.facts->architectures.empty()) toolkit.problem = broken(help_question, help);
+  if (!toolkit.problem && toolkit.header_version != version->first(2)) {
+    toolkit.problem = Finding{Code::header_version_mismatch,
+                              fmt::format("The toolkit in {} has nvcc {}, but the headers of CUDA {}.", toolkit.root,
+                                          *version, toolkit.header_version),
+                              fmt::format("CUDART_VERSION in {}/cuda_runtime_api.h", toolkit.include_folder),
+                              "Install its compiler and its runtime's development package, both of one version."}
+                          .as(Severity::warning);
+  }
+  return toolkit;
+}
+
+}  // namespace
+
+std::vector<Toolkit> detect_toolkits(const Host& host, const Places& folders, const Paths& pinned,
+                                     const Path& host_compiler) {
+  const Places candidates = find_candidates(host, folders, pinned);
+  std::vector<Toolkit> examined(candidates.size());
+  in_parallel(candidates.size(), host.jobs, [&](std::size_t i) {
+    examined[i] = examine(host, candidates[i].path, host_compiler);
+    examined[i].provenance = candidates[i].provenance;
+  });
+
+  std::vector<Toolkit> toolkits;
+  for (const Toolkit& toolkit : examined) {
+    Toolkit* known = first_where(toolkits, [&](const Toolkit& other) { return other.real_nvcc == toolkit.real_nvcc; });
+    if (known == nullptr) known = &toolkits.emplace_back(toolkit);
+    known->provenance.merge(toolkit.provenance);
+  }
+  return toolkits;
+}
+
+bool is_named_by(const Host& host, const Toolkit& toolkit, const Path& path) {
+  return nvcc_at(host, path) == toolkit.real_nvcc;
+}
+
+}  // namespace kitprobe

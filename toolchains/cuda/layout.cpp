@@ -1,0 +1,97 @@
+#include "toolchains/cuda/layout.h"
+
+#include "toolchains/host/format.h"
+#include "toolchains/host/lists.h"
+
+namespace kitprobe {
+namespace {
+
+constexpr std::string_view debian_folder = "/usr/lib/nvidia-cuda-toolkit";
+
+// The first of `folders` that holds `landmark`.
+Path folder_with(const Files& files, const Paths& folders, std::string_view landmark) {
+  const Path* found = first_where(folders, [&](const Path& folder) { return exists(files, folder / landmark); });
+  return found == nullptr ? Path() : resolve(files, *found);
+}
+
+Paths usual_folders(const Host& host, const Path& root, const Strings& names) {
+  const std::string target = host.processor == "aarch64" ? "sbsa" : host.processor;
+  Paths folders;
+  for (const Path& base : {root / ("targets/" + target + "-linux"), root}) {
+    for (const std::string& name : names) folders.push_back(base / name);
+  }
+  return folders;
+}
+
+// Only the toolkit's own folders count: nvcc takes a helper that it lacks from PATH, and says nothing.
+std::optional<Path> own_helper(const Host& host, const Toolkit& toolkit, const NvccTrace& trace,
+                               const std::string& name) {
+  const Path bin = toolkit.real_nvcc.parent();
+  Paths folders{bin, bin.parent() / "nvvm/bin", toolkit.root / "bin"};
+  if (const Path named(trace.variable("CICC_PATH")); !named.empty()) folders.insert(folders.begin(), named);
+  const auto found = find_program(host.files, folders, name);
+  return found ? std::optional(resolve(host.files, *found)) : std::nullopt;
+}
+
+void read_headers(const Files& files, Toolkit& toolkit) {
+  const auto header = [&](std::string_view name) {
+    return read_text(files, toolkit.include_folder / name).value_or("");
+  };
+  constexpr std::size_t version_is_within = 32768;
+  const auto api = files.read(toolkit.include_folder / "cuda_runtime_api.h", 0, version_is_within).value_or("");
+  if (const auto number = macro_int(api, "CUDART_VERSION")) toolkit.header_version = Version::from_cuda_number(*number);
+  toolkit.limits = read_host_limits(header("crt/host_config.h"));
+  const std::string math = header("crt/math_functions.h");
+  toolkit.plain_cospi = declares_without_specifier(math, "cospi");
+  toolkit.plain_rsqrt = declares_without_specifier(math, "rsqrt");
+}
+
+}  // namespace
+
+Toolkit read_layout(const Host& host, const Path& real_nvcc, const NvccTrace& trace) {
+  Toolkit toolkit;
+  toolkit.real_nvcc = real_nvcc;
+  toolkit.nvcc = real_nvcc;
+  toolkit.root = real_nvcc.parent().parent();
+  if (toolkit.root.text() == debian_folder) {  // CMake finds the scattered headers only from the script in /usr/bin
+    toolkit.root = Path("/usr");
+    toolkit.nvcc = toolkit.root / "bin/nvcc";
+  }
+
+  Paths includes = trace.folders("INCLUDES", "-I");
+  append(includes, usual_folders(host, toolkit.root, {"include"}));
+  toolkit.include_folder = folder_with(host.files, includes, "cuda_runtime.h");
+
+  constexpr std::string_view runtime = "libcudart_static.a";
+  toolkit.library_folder = folder_with(host.files, trace.folders("LIBRARIES", "-L"), runtime);
+  if (toolkit.library_folder.empty()) {
+    const Strings names{"lib64", "lib", "lib/" + host.processor + "-linux-gnu"};
+    toolkit.library_folder = folder_with(host.files, usual_folders(host, toolkit.root, names), runtime);
+    toolkit.nvcc_finds_libraries = trace.empty() || toolkit.is_scattered();
+  }
+
+  Strings missing;
+  if (toolkit.library_folder.empty()) missing.emplace_back(runtime);
+  if (toolkit.include_folder.empty()) {
+    missing.emplace_back("cuda_runtime.h");
+  } else {
+    read_headers(host.files, toolkit);
+    if (!exists(host.files, toolkit.include_folder / "crt/host_config.h")) missing.emplace_back("crt/host_config.h");
+  }
+  for (const std::string& name : nvcc_helper_names()) {
+    if (const auto helper = own_helper(host, toolkit, trace, name)) {
+      toolkit.helpers[name] = *helper;
+    } else {
+      missing.push_back(name);
+    }
+  }
+  if (!missing.empty()) {
+    toolkit.problem = {Code::toolkit_incomplete,
+                       fmt::format("The toolkit in {} lacks {}.", toolkit.root, join(missing, ", ")),
+                       fmt::format("{} is there, and those files are in none of its folders", toolkit.nvcc),
+                       "Install its compiler and its runtime's development package, both of one version."};
+  }
+  return toolkit;
+}
+
+}  // namespace kitprobe

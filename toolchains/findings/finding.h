@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <exception>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kitprobe {
+
+enum class Severity : std::uint8_t { error, warning, note };
+
+// The values are the program's exit statuses.
+enum class Exit : std::uint8_t { ok = 0, broken = 1, usage = 2, unmet = 3 };
+
+enum class Code : std::uint8_t {
+#define KITPROBE_CODE(name, text, severity, status) name,
+#include "toolchains/findings/codes.def"
+#undef KITPROBE_CODE
+};
+
+std::string_view name_of(Code code);
+std::string_view name_of(Severity severity);
+Severity usual_severity(Code code);
+Exit usual_exit(Code code);
+
+struct Finding {
+  Code code{};
+  std::string message;  // one sentence
+  std::string evidence;
+  std::string fix;
+  Severity severity = usual_severity(code);
+  Exit exit = usual_exit(code);  // what an error makes of the command
+
+  Finding as(Severity other) const;
+  Finding causing(Exit status) const;
+  bool is_error() const { return severity == Severity::error; }
+  bool operator==(const Finding&) const = default;
+};
+
+using Findings = std::vector<Finding>;
+
+const Finding* first_error(const Findings& findings);
+
+// Bad usage beats something broken, which beats an unmet requirement.
+Exit exit_status(const Findings& findings);
+
+// The project's one exception: a finding that ends the command.
+class Stop : public std::exception {
+ public:
+  explicit Stop(Finding finding) : finding_(std::move(finding)) {}
+
+  const Finding& finding() const { return finding_; }
+  const char* what() const noexcept override { return finding_.message.c_str(); }
+
+ private:
+  Finding finding_;
+};
+
+}  // namespace kitprobe

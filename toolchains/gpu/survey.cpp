@@ -1,0 +1,86 @@
+#include "toolchains/gpu/survey.h"
+
+#include "toolchains/gpu/cuda_errors.h"
+#include "toolchains/host/format.h"
+#include "toolchains/host/lists.h"
+
+namespace kitprobe {
+namespace {
+
+// A container sees its host's PCI bus, whether or not it was given a GPU.
+bool is_container(const Host& host) {
+  const Strings marks{"/.dockerenv", "/run/.containerenv", "/.singularity.d", "/run/systemd/container"};
+  return host.environment.find("KUBERNETES_SERVICE_HOST") || host.environment.find("container") ||
+         std::ranges::any_of(marks, [&](const std::string& mark) { return exists(host.files, host.path(mark)); });
+}
+
+bool is_nvidia_display(const Files& files, const Path& device) {
+  return trim(read_text(files, device / "vendor").value_or("")) == "0x10de" &&
+         read_text(files, device / "class").value_or("").starts_with("0x03");
+}
+
+std::string sign_of_gpu(const Host& host, const DriverAnswer& answer) {
+  if (!answer.cuda_gpus.empty()) return "CUDA lists " + answer.cuda_gpus[0].name;
+  if (!answer.nvml_gpus.empty()) return "NVML lists " + answer.nvml_gpus[0].name;
+  for (const Path& node : glob(host.files, host.path("/dev"), "nvidia*")) {
+    if (int_after(node.name(), "nvidia")) return node.text() + " exists";
+  }
+  if (exists(host.files, host.path("/dev/dxg")) && exists(host.files, host.path("/usr/lib/wsl/lib/libcuda.so.1"))) {
+    return "WSL has /dev/dxg and NVIDIA's library";
+  }
+  if (is_container(host)) return "";
+  for (const Path& device : glob(host.files, host.path("/sys/bus/pci/devices"), "*")) {
+    if (is_nvidia_display(host.files, device)) return "the PCI bus has an NVIDIA card at " + device.name();
+  }
+  return "";
+}
+
+std::optional<Finding> fault_of(const Host& host, const Environment& environment, const DriverAnswer& answer,
+                                const GpuSurvey& survey) {
+  if (!answer.breakdown.empty()) {
+    return Finding{Code::driver_unresponsive, "The NVIDIA driver does not answer.", "the query " + answer.breakdown,
+                   "Look for Xid errors in `dmesg`; the machine may need a reboot."};
+  }
+  if (!answer.cuda_gpus.empty() || survey.sign_of_gpu.empty()) return std::nullopt;
+  if (answer.cuda_library.empty()) {
+    if (!has_kernel_module(host)) return driver_not_loaded(survey.sign_of_gpu);
+    return Finding{Code::driver_library_missing, "A GPU is there, but the loader finds no libcuda.so.1.",
+                   survey.sign_of_gpu,
+                   "Install the driver's libraries; in a container, set NVIDIA_DRIVER_CAPABILITIES=compute,utility."};
+  }
+  const int error = answer.cuda_error.value_or(cuda_error::no_device);
+  return explain_cuda_error(host, environment, survey, error,
+                            fmt::format("cuInit gave error {}, though {}", error, survey.sign_of_gpu))
+      .causing(Exit::broken);
+}
+
+}  // namespace
+
+std::vector<Gpu> GpuSurvey::visible() const {
+  std::vector<Gpu> shown = gpus;
+  std::erase_if(shown, [](const Gpu& gpu) { return !gpu.ordinal; });
+  return shown;
+}
+
+GpuSurvey survey_gpus(const Host& host, const Environment& environment) {
+  const DriverAnswer answer = host.driver.query(environment, host.deadline);
+  GpuSurvey survey;
+  survey.sign_of_gpu = sign_of_gpu(host, answer);
+  if (!answer.cuda_library.empty()) survey.driver_library = resolve(host.files, answer.cuda_library);
+  survey.driver_version = answer.version;
+  survey.cuda_version = answer.cuda_version;
+  survey.gpus = answer.cuda_gpus;
+  for (const Gpu& gpu : answer.nvml_gpus) {
+    const auto is_same = [&](const Gpu& other) { return other.uuid == gpu.uuid; };
+    if (std::ranges::none_of(answer.cuda_gpus, is_same)) survey.gpus.push_back(gpu);
+  }
+  survey.fault = fault_of(host, environment, answer, survey);
+  return survey;
+}
+
+bool reach_same_gpus(const Environment& one, const Environment& other) {
+  const Strings deciding{"LD_LIBRARY_PATH", "LD_PRELOAD", "CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER"};
+  return std::ranges::all_of(deciding, [&](const std::string& name) { return one.find(name) == other.find(name); });
+}
+
+}  // namespace kitprobe

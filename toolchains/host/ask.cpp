@@ -1,0 +1,43 @@
+#include "toolchains/host/ask.h"
+
+#include "toolchains/host/format.h"
+
+namespace kitprobe {
+namespace {
+
+Command command_for(const Question& question) {
+  return {.program = question.program, .arguments = question.arguments, .input = question.input};
+}
+
+}  // namespace
+
+Outcome ask(const Host& host, const Question& question) {
+  Command command = command_for(question);
+  command.deadline = host.deadline;
+  command.environment = host.environment;
+  command.environment.set("LC_ALL", "C");
+  for (const std::string& name : question.hidden_variables) command.environment.unset(name);
+  if (is_script(host.files, question.program)) return host.processes.run(command);
+
+  // The program's stamp is taken before it runs, so an answer is never filed under a newer program than gave it.
+  Strings key{command.text(), question.input, stamp_of(host.files, question.program),
+              host.environment.get("LD_LIBRARY_PATH")};
+  for (const std::string& name : question.variables) key.push_back(host.environment.get(name));
+  const std::string filed_under = join(key, "\n");
+  if (auto recalled = host.facts.recall(filed_under)) return std::move(*recalled);
+
+  Outcome outcome = host.processes.run(command);
+  if (outcome.succeeded()) {
+    host.facts.remember(filed_under, outcome, question.witnesses ? question.witnesses(outcome) : Paths());
+  }
+  return outcome;
+}
+
+std::string account_of(const Question& question, const Outcome& outcome) {
+  const auto errors = lines_of(trim(outcome.err));
+  const std::string said = excerpt(errors.empty() ? outcome.out : errors.back());
+  return fmt::format("`{}` {}{}{}", command_for(question).text(), outcome.ending_text(), said.empty() ? "" : ": ",
+                     said);
+}
+
+}  // namespace kitprobe

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "toolchains/host/host.h"
+
+namespace kitprobe {
+
+struct Question {
+  Path program;
+  Strings arguments;
+  std::string input;
+  // The variables that can change the answer, and those that are hidden from the tool because they would.
+  Strings variables;
+  Strings hidden_variables;
+  // The files and folders, beside the program, that an answer came from.
+  std::function<Paths(const Outcome&)> witnesses;
+};
+
+// Runs a tool in the C locale, under the host's deadline, or recalls what it said before. Only a success is
+// remembered, and never that of a script, which may pick another program each time.
+Outcome ask(const Host& host, const Question& question);
+
+// What happened, for a finding's evidence: the command, how it ended, and what it said.
+std::string account_of(const Question& question, const Outcome& outcome);
+
+}  // namespace kitprobe

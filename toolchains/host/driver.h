@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "toolchains/host/environment.h"
+#include "toolchains/host/path.h"
+#include "toolchains/host/processes.h"
+#include "toolchains/host/version.h"
+
+namespace kitprobe {
+
+struct Gpu {
+  std::string name;
+  std::string uuid;
+  Version compute_capability;
+  std::uint64_t memory_bytes = 0;
+  std::optional<int> ordinal;  // CUDA's number for it; none where CUDA does not show it to this process
+};
+
+// What the driver's two libraries said.
+struct DriverAnswer {
+  std::string breakdown;  // how the query ended, if it hung or crashed
+
+  Path cuda_library;  // the file that the loader took; empty where there is none
+  std::optional<int> cuda_error;
+  Version cuda_version;  // the newest CUDA that it implements
+  std::vector<Gpu> cuda_gpus;
+
+  std::optional<int> nvml_error;
+  Version version;
+  std::vector<Gpu> nvml_gpus;
+};
+
+class Driver {
+ public:
+  virtual ~Driver() = default;
+
+  // What a program started with `environment` would be told. Never cached.
+  virtual DriverAnswer query(const Environment& environment, Seconds deadline) const = 0;
+};
+
+}  // namespace kitprobe

@@ -1,0 +1,36 @@
+#include "toolchains/host/environment.h"
+
+namespace kitprobe {
+
+std::string Environment::key(std::string_view name) const {
+  return syntax_ == Syntax::windows ? uppercase(name) : std::string(name);
+}
+
+std::optional<std::string> Environment::find(std::string_view name) const {
+  const auto found = values_.find(key(name));
+  if (found == values_.end()) return std::nullopt;
+  return found->second;
+}
+
+Paths Environment::paths(std::string_view name) const {
+  const std::string list = get(name);
+  Paths entries;
+  for (const std::string_view entry : split(list, list_separator())) entries.emplace_back(entry, syntax_);
+  return entries;
+}
+
+void Environment::set(std::string_view name, std::string_view value) {
+  values_[key(name)] = value;
+}
+
+void Environment::unset(std::string_view name) {
+  values_.erase(key(name));
+}
+
+Strings Environment::assignments() const {
+  Strings result;
+  for (const auto& [name, value] : values_) result.push_back(std::string(name).append("=").append(value));
+  return result;
+}
+
+}  // namespace kitprobe

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "toolchains/host/path.h"
+#include "toolchains/host/text.h"
+
+namespace kitprobe {
+
+// The variables of a process. On Windows their names ignore letter case.
+class Environment {
+ public:
+  Environment() = default;
+  explicit Environment(Syntax syntax) : syntax_(syntax) {}
+
+  std::optional<std::string> find(std::string_view name) const;
+  // Empty where it is not set, as most tools see it.
+  std::string get(std::string_view name) const { return find(name).value_or(""); }
+  // The entries of a list such as PATH.
+  Paths paths(std::string_view name) const;
+
+  void set(std::string_view name, std::string_view value);
+  void unset(std::string_view name);
+
+  // As NAME=value, sorted by name.
+  Strings assignments() const;
+
+  Syntax syntax() const { return syntax_; }
+  std::string_view list_separator() const { return syntax_ == Syntax::windows ? ";" : ":"; }
+
+ private:
+  std::string key(std::string_view name) const;
+
+  Syntax syntax_ = Syntax::posix;
+  std::map<std::string, std::string> values_;
+};
+
+}  // namespace kitprobe

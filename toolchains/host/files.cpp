@@ -1,0 +1,74 @@
+#include "toolchains/host/files.h"
+
+namespace kitprobe {
+namespace {
+
+bool matches(std::string_view name, std::string_view pattern) {
+  const std::string_view head = before(pattern, "*");
+  const std::string_view tail = after(pattern, "*").value_or("");
+  return name.size() >= head.size() + tail.size() && name.starts_with(head) && name.ends_with(tail);
+}
+
+}  // namespace
+
+std::optional<std::string> read_text(const Files& files, const Path& file) {
+  return files.read(file, 0, longest_text_file);
+}
+
+bool exists(const Files& files, const Path& path) {
+  return files.info(path).has_value();
+}
+
+bool is_folder(const Files& files, const Path& path) {
+  const auto info = files.info(path);
+  return info && info->is_folder;
+}
+
+bool is_program(const Files& files, const Path& path) {
+  const auto info = files.info(path);
+  return info && !info->is_folder && info->is_executable;
+}
+
+bool is_script(const Files& files, const Path& path) {
+  return files.read(path, 0, 2) == "#!";
+}
+
+Path resolve(const Files& files, const Path& path) {
+  return files.real_path(path).value_or(path.normal());
+}
+
+bool same_file(const Files& files, const Path& one, const Path& other) {
+  return resolve(files, one) == resolve(files, other);
+}
+
+std::string stamp_of(const Files& files, const Path& path) {
+  const auto info = files.info(path);
+  return info ? info->stamp : "absent";
+}
+
+Paths glob(const Files& files, const Path& base, std::string_view pattern) {
+  Paths found{base};
+  for (const std::string_view name : split(pattern, "/")) {
+    Paths next;
+    for (const Path& folder : found) {
+      if (!contains(name, "*")) {
+        if (exists(files, folder / name)) next.push_back(folder / name);
+        continue;
+      }
+      for (const std::string& entry : files.list(folder)) {
+        if (matches(entry, name)) next.push_back(folder / entry);
+      }
+    }
+    found = std::move(next);
+  }
+  return found;
+}
+
+std::optional<Path> find_program(const Files& files, const Paths& folders, std::string_view name) {
+  for (const Path& folder : folders) {
+    if (is_program(files, folder / name)) return folder / name;
+  }
+  return std::nullopt;
+}
+
+}  // namespace kitprobe

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "toolchains/host/path.h"
+#include "toolchains/host/text.h"
+
+namespace kitprobe {
+
+struct FileInfo {
+  bool is_folder = false;
+  bool is_executable = false;
+  std::uint64_t size = 0;
+  // Changes whenever the file does, even if it is replaced by one of the same size and date.
+  std::string stamp;
+};
+
+// A host's files, to read. What is absent or cannot be read gives nothing; none of these throws.
+class Files {
+ public:
+  virtual ~Files() = default;
+
+  // Follows links.
+  virtual std::optional<FileInfo> info(const Path& path) const = 0;
+  virtual std::optional<Path> real_path(const Path& path) const = 0;
+  // The names in a folder, sorted.
+  virtual Strings list(const Path& folder) const = 0;
+  // Up to `count` bytes of a regular file.
+  virtual std::optional<std::string> read(const Path& file, std::uint64_t offset, std::size_t count) const = 0;
+};
+
+// No text file that kitprobe reads is longer than this.
+constexpr std::size_t longest_text_file = std::size_t{16} << 20U;
+
+std::optional<std::string> read_text(const Files& files, const Path& file);
+bool exists(const Files& files, const Path& path);
+bool is_folder(const Files& files, const Path& path);
+bool is_program(const Files& files, const Path& path);
+bool is_script(const Files& files, const Path& path);
+
+// The real path where there is one, and else the path itself, made normal.
+Path resolve(const Files& files, const Path& path);
+bool same_file(const Files& files, const Path& one, const Path& other);
+
+// The stamp of a file or folder, or "absent".
+std::string stamp_of(const Files& files, const Path& path);
+
+// What exists of `pattern` under `base`. Each name in the pattern may hold one '*'.
+Paths glob(const Files& files, const Path& base, std::string_view pattern);
+
+// The first program of that name in `folders`.
+std::optional<Path> find_program(const Files& files, const Paths& folders, std::string_view name);
+
+}  // namespace kitprobe

@@ -1,0 +1,40 @@
+// The one way from toolchains/ and presets/ to a machine.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "toolchains/host/driver.h"
+#include "toolchains/host/environment.h"
+#include "toolchains/host/files.h"
+#include "toolchains/host/processes.h"
+
+namespace kitprobe {
+
+// Remembers what tools printed. Safe to call from several threads.
+class FactCache {
+ public:
+  virtual ~FactCache() = default;
+
+  // Gives nothing once any of the answer's witnesses has changed.
+  virtual std::optional<Outcome> recall(const std::string& question) const = 0;
+  virtual void remember(const std::string& question, const Outcome& answer, const Paths& witnesses) const = 0;
+};
+
+struct Host {
+  const Files& files;
+  const Processes& processes;
+  const Driver& driver;
+  const FactCache& facts;
+  Environment environment;
+  Path working_folder;
+  std::string processor = "x86_64";  // as a compiler's triple starts
+  Seconds deadline{20};              // for one probe or check
+  unsigned jobs = 1;
+
+  // A path as the user typed it, made absolute.
+  Path path(std::string_view text) const { return (working_folder / text).normal(); }
+};
+
+}  // namespace kitprobe

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kitprobe {
+
+enum class Syntax : std::uint8_t { posix, windows };
+
+// A path on a host, which need not be the system that kitprobe runs on. It is UTF-8 with forward slashes, which
+// Windows and CMake both take. Windows paths compare without regard to letter case.
+class Path {
+ public:
+  Path() = default;
+  explicit Path(std::string_view text, Syntax syntax = Syntax::posix);
+
+  const std::string& text() const { return text_; }
+  Syntax syntax() const { return syntax_; }
+  bool empty() const { return text_.empty(); }
+  bool is_absolute() const { return root_length() > 0; }
+
+  std::string name() const;
+  Path parent() const;
+
+  // An absolute `tail` replaces this path.
+  Path operator/(std::string_view tail) const;
+  Path operator+(std::string_view suffix) const;
+
+  // Without "." and "..", judged by the text alone. Files::real_path follows links.
+  Path normal() const;
+
+  // Whether this is `folder` or lies under it, judged by the text alone.
+  bool is_within(const Path& folder) const;
+
+  bool operator==(const Path& other) const { return (*this <=> other) == 0; }
+  std::strong_ordering operator<=>(const Path& other) const;
+
+ private:
+  std::size_t root_length() const;
+
+  std::string text_;
+  Syntax syntax_ = Syntax::posix;
+};
+
+using Paths = std::vector<Path>;
+
+}  // namespace kitprobe

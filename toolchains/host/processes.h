@@ -1,0 +1,57 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <string>
+
+#include "toolchains/host/environment.h"
+#include "toolchains/host/path.h"
+#include "toolchains/host/text.h"
+
+namespace kitprobe {
+
+using Seconds = std::chrono::duration<double>;
+
+struct Command {
+  Path program;
+  Strings arguments;
+  Environment environment;
+  Path folder;  // empty for the current one
+  std::string input;
+  Seconds deadline{20};
+  bool output_renews_deadline = false;
+  std::size_t output_limit = std::size_t{4} << 20U;
+
+  // As it would be typed.
+  std::string text() const;
+};
+
+enum class Ending : std::uint8_t {
+  exited,
+  signalled,
+  timed_out,
+  flooded,      // printed more than its limit
+  not_started,  // the reason is in `err`
+  refused,      // this host runs nothing, as with a mounted image
+};
+
+struct Outcome {
+  Ending ending = Ending::exited;
+  int status = 0;  // the exit status, or the signal
+  std::string out;
+  std::string err;
+
+  bool succeeded() const { return ending == Ending::exited && status == 0; }
+  // Completes "it …", as in "was killed by signal 11".
+  std::string ending_text() const;
+};
+
+class Processes {
+ public:
+  virtual ~Processes() = default;
+
+  // Returns only when the program and all that it started are gone. Safe to call from several threads.
+  virtual Outcome run(const Command& command) const = 0;
+};
+
+}  // namespace kitprobe

@@ -1,0 +1,150 @@
+#include "toolchains/host/text.h"
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+
+namespace kitprobe {
+namespace {
+
+constexpr std::string_view spaces = " \t\r\n";
+constexpr std::string_view digits = "0123456789";
+
+}  // namespace
+
+std::string_view trim(std::string_view text) {
+  const auto first = text.find_first_not_of(spaces);
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(spaces) - first + 1);
+}
+
+std::string lowercase(std::string_view text) {
+  std::string result(text);
+  for (char& letter : result) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return result;
+}
+
+std::string uppercase(std::string_view text) {
+  std::string result(text);
+  for (char& letter : result) letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
+  return result;
+}
+
+bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+std::string replace_all(std::string text, std::string_view from, std::string_view to) {
+  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
+    text.replace(at, from.size(), to);
+  }
+  return text;
+}
+
+std::string join(const Strings& parts, std::string_view separator) {
+  std::string result;
+  for (const std::string& part : parts) {
+    if (&part != parts.data()) result += separator;
+    result += part;
+  }
+  return result;
+}
+
+std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
+  std::vector<std::string_view> pieces;
+  while (!text.empty()) {
+    const auto end =
+        std::min(separators.size() == 1 ? text.find(separators[0]) : text.find_first_of(separators), text.size());
+    if (end > 0) pieces.push_back(text.substr(0, end));
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+  return pieces;
+}
+
+std::vector<std::string_view> lines_of(std::string_view text) {
+  auto lines = split(text, "\n");
+  for (std::string_view& line : lines) {
+    if (line.ends_with('\r')) line.remove_suffix(1);
+  }
+  return lines;
+}
+
+std::optional<std::string_view> after(std::string_view text, std::string_view marker) {
+  const auto at = text.find(marker);
+  if (at == std::string_view::npos) return std::nullopt;
+  return text.substr(at + marker.size());
+}
+
+std::string_view before(std::string_view text, std::string_view marker) {
+  return text.substr(0, text.find(marker));
+}
+
+std::optional<int> parse_int(std::string_view text) {
+  int value = 0;
+  const char* const end = std::to_address(text.end());
+  const auto [stop, error] = std::from_chars(std::to_address(text.begin()), end, value);
+  if (error != std::errc() || stop != end) return std::nullopt;
+  return value;
+}
+
+std::optional<int> int_after(std::string_view text, std::string_view marker) {
+  const std::string_view rest = trim(after(text, marker).value_or(""));
+  return parse_int(rest.substr(0, rest.find_first_not_of(digits)));
+}
+
+std::optional<std::string_view> macro_value(std::string_view source, std::string_view name) {
+  for (auto at = source.find(name); at != std::string_view::npos; at = source.find(name, at + 1)) {
+    const auto line_start = source.rfind('\n', at) + 1;  // npos + 1 is the start of the text
+    const auto words = split(before(source.substr(line_start), "\n"), "# \t\r");
+    if (words.size() >= 3 && words[0] == "define" && words[1] == name) return words[2];
+  }
+  return std::nullopt;
+}
+
+std::optional<int> macro_int(std::string_view source, std::string_view name) {
+  auto value = macro_value(source, name);
+  if (!value) return std::nullopt;
+  // TensorRT defines its version by way of other macros.
+  return int_after(macro_value(source, *value).value_or(*value), "");
+}
+
+Strings shell_words(std::string_view line) {
+  Strings words;
+  bool in_word = false;
+  char quote = 0;
+  for (std::size_t i = 0; i < line.size(); ++i) {
+    const char letter = line[i];
+    if (quote == 0 && contains(spaces, {&letter, 1})) {
+      in_word = false;
+      continue;
+    }
+    if (!in_word) words.emplace_back();
+    in_word = true;
+    if (letter == quote) {
+      quote = 0;
+    } else if (quote == 0 && (letter == '"' || letter == '\'')) {
+      quote = letter;
+    } else if (letter == '\\' && quote == 0 && i + 1 < line.size()) {
+      words.back() += line[++i];
+    } else {
+      words.back() += letter;
+    }
+  }
+  return words;
+}
+
+std::string shell_quote(std::string_view word) {
+  const auto is_plain = [](char letter) {
+    return std::isalnum(static_cast<unsigned char>(letter)) != 0 || contains("_-+=/.,:@%", {&letter, 1});
+  };
+  if (!word.empty() && std::ranges::all_of(word, is_plain)) return std::string(word);
+  return "'" + replace_all(std::string(word), "'", R"('\'')") + "'";
+}
+
+std::string excerpt(std::string_view text) {
+  constexpr std::size_t longest = 400;
+  const std::string_view line = trim(before(trim(text), "\n"));
+  return line.size() <= longest ? std::string(line) : std::string(line.substr(0, longest)) + "...";
+}
+
+}  // namespace kitprobe

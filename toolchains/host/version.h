@@ -1,0 +1,60 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kitprobe {
+
+// Dotted numbers. Missing parts compare as zero, so 12.4 equals 12.4.0.
+class Version {
+ public:
+  Version() = default;
+  Version(std::initializer_list<int> parts) : parts_(parts) {}
+
+  // The whole text must be a version.
+  static std::optional<Version> parse(std::string_view text);
+  // The version at the start of a text such as "3.28.0-rc1".
+  static std::optional<Version> parse_start(std::string_view text);
+  // From CUDA's encoding, in which 12040 is 12.4.
+  static Version from_cuda_number(int number);
+
+  int major() const { return part(0); }
+  int minor() const { return part(1); }
+  std::size_t size() const { return parts_.size(); }
+  bool empty() const { return parts_.empty(); }
+  Version first(std::size_t count) const;
+  std::string text() const;
+
+  bool operator==(const Version& other) const { return (*this <=> other) == 0; }
+  std::strong_ordering operator<=>(const Version& other) const;
+
+ private:
+  int part(std::size_t index) const { return index < parts_.size() ? parts_[index] : 0; }
+
+  std::vector<int> parts_;
+};
+
+// Conditions such as "12.4" or ">=12.4,<13". A bound speaks only of the parts that it names: 12.4.131 is "12.4"
+// and "<=12.4", and is not ">12.4". A range with no conditions holds every version.
+class VersionRange {
+ public:
+  static std::optional<VersionRange> parse(std::string_view text);
+
+  bool holds(const Version& version) const;
+  std::string text() const;
+
+ private:
+  struct Bound {
+    std::string relation;
+    Version version;
+  };
+
+  std::vector<Bound> bounds_;
+};
+
+}  // namespace kitprobe

@@ -1,0 +1,59 @@
+#include "toolchains/inventory.h"
+
+#include <future>
+#include <tuple>
+
+#include "toolchains/host/lists.h"
+
+namespace kitprobe {
+namespace {
+
+bool compiler_comes_first(const Compiler& a, const Compiler& b) {
+  const CompilerFacts unknown;
+  const CompilerFacts& of_a = a.facts ? *a.facts : unknown;
+  const CompilerFacts& of_b = b.facts ? *b.facts : unknown;
+  return std::tie(a.provenance.favour, of_a.family, of_b.version, a.cxx) <
+         std::tie(b.provenance.favour, of_b.family, of_a.version, b.cxx);
+}
+
+bool toolkit_comes_first(const Toolkit& a, const Toolkit& b) {
+  return std::tuple(a.provenance.favour, b.version(), a.root) < std::tuple(b.provenance.favour, a.version(), b.root);
+}
+
+}  // namespace
+
+Findings Inventory::problems() const {
+  Findings found;
+  const auto gather = [&](const auto& installs) {
+    for (const auto& install : installs) {
+      if (install.problem) found.push_back(*install.problem);
+    }
+  };
+  gather(toolkits);
+  gather(compilers);
+  gather(build_tools);
+  return found;
+}
+
+Inventory discover(const Host& host, const SearchOptions& options) {
+  // Waking the driver takes longer than all the rest, and keeps no core busy.
+  auto gpu = std::async(std::launch::async, [&] { return survey_gpus(host, host.environment); });
+  Paths prefixes = options.folders;
+  for (const Path& folder : host.environment.paths("KITPROBE_SEARCH_PATH"))
+    prefixes.push_back(host.path(folder.text()));
+  const Places folders = program_folders(host, prefixes);
+  auto build_tools = std::async(std::launch::async, [&] { return detect_build_tools(host, folders, options.cmakes); });
+
+  Inventory inventory;
+  inventory.compilers = detect_compilers(host, folders, options.compilers);
+  std::ranges::sort(inventory.compilers, compiler_comes_first);
+  const Compiler* any_compiler = first_where(inventory.compilers, std::mem_fn(&Compiler::usable));
+  inventory.toolkits = detect_toolkits(host, folders, options.toolkits, any_compiler ? any_compiler->cxx : Path());
+  std::ranges::sort(inventory.toolkits, toolkit_comes_first);
+  inventory.libraries = detect_libraries(host, folders, prefixes, inventory.toolkits, options.libraries);
+  inventory.build_tools = build_tools.get();
+  inventory.gpu = gpu.get();
+  return inventory;
+}
+
+}  // namespace kitprobe

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <vector>
+
+#include "toolchains/build_tools/build_tool.h"
+#include "toolchains/compilers/compiler.h"
+#include "toolchains/cuda/toolkit.h"
+#include "toolchains/gpu/survey.h"
+#include "toolchains/libraries/library.h"
+
+namespace kitprobe {
+
+// What is installed. Each list has the most favoured first, and then the newest.
+struct Inventory {
+  std::vector<Toolkit> toolkits;
+  std::vector<Compiler> compilers;
+  std::vector<BuildTool> build_tools;
+  std::vector<Library> libraries;
+  GpuSurvey gpu;
+
+  // What is wrong with the installs that cannot be used.
+  Findings problems() const;
+};
+
+Inventory discover(const Host& host, const SearchOptions& options);
+
+}  // namespace kitprobe

@@ -1,0 +1,154 @@
+#include "toolchains/kits/choices.h"
+
+#include "toolchains/host/format.h"
+#include "toolchains/host/lists.h"
+
+namespace kitprobe {
+namespace {
+
+struct CmakeFeature {
+  Version least;
+  std::string reason;
+  Version least_of_4{4};  // for what came to the last CMake 3 and to CMake 4 apart
+
+  bool is_in(const Version& cmake) const { return cmake >= least && (cmake.major() < 4 || cmake >= least_of_4); }
+};
+
+std::vector<CmakeFeature> features_needed(const Kit& kit, const CmakeNeeds& project) {
+  std::vector<CmakeFeature> features{{{3, 21}, "A preset with a toolchain file"}, {project.least, project.reason}};
+  if (!kit.toolkit) return features;
+  for (const Architecture& architecture : kit.architectures) {
+    const std::string reason = "Architecture " + architecture.name();
+    if (architecture.reach == Architecture::Reach::exact) features.push_back({{3, 25}, reason});
+    if (architecture.reach == Architecture::Reach::family) features.push_back({{3, 31, 8}, reason, {4, 0, 2}});
+  }
+  if (kit.standard == 20) features.push_back({{3, 25, 2}, "C++20 in CUDA sources"});
+  if (kit.standard == 23) features.push_back({{4, 4}, "C++23 in CUDA sources"});
+  return features;
+}
+
+std::vector<BuildTool> tools_of(const Inventory& inventory, ToolKind kind) {
+  std::vector<BuildTool> tools = inventory.build_tools;
+  std::erase_if(tools, [&](const BuildTool& tool) { return tool.kind != kind; });
+  return tools;
+}
+
+// Why `library` cannot serve the kit, or nothing.
+std::optional<Finding> objection_to(const Library& library, const LibraryNeed& need, const Kit& kit) {
+  const std::string label = fmt::format("{} {} in {}", library.name(), library.version, library.root);
+  if (!need.versions.holds(library.version)) {
+    return Finding{Code::requirement_unmet, fmt::format("{} is not the required {}.", label, need.text()),
+                   library.file.text(), "Install that version, or change `--with`."};
+  }
+  if (!kit.toolkit) return std::nullopt;
+  const int major = kit.toolkit->version().major();
+  const std::string fix = fmt::format("Install a {} for CUDA {} in a folder of its own, and name that with `--search`.",
+                                      library.name(), major);
+  if (library.cuda_major && *library.cuda_major != major) {
+    return Finding{Code::library_cuda_mismatch,
+                   fmt::format("{} was built for CUDA {}, not {}.", label, *library.cuda_major, major),
+                   library.file.text(), fix};
+  }
+  if (!library.toolkit.empty() && library.toolkit != kit.toolkit->root && library.toolkit.text() != "/usr") {
+    return Finding{Code::library_cuda_mismatch, fmt::format("{} lies inside another toolkit.", label),
+                   "its include folder would bring that toolkit's headers along", fix};
+  }
+  return std::nullopt;
+}
+
+void choose_library(const Inventory& inventory, const LibraryNeed& need, Kit& kit) {
+  const auto is_own = [&](const Library& library) { return kit.toolkit && library.toolkit == kit.toolkit->root; };
+  std::vector<Library> candidates = inventory.libraries;
+  std::erase_if(candidates, [&](const Library& library) {
+    const bool needs_toolkit = !need.kind->built_for_file.empty();
+    return library.kind != need.kind || (need.kind->is_part_of_toolkit() && !is_own(library)) ||
+           (needs_toolkit && !kit.toolkit);
+  });
+  std::ranges::stable_partition(candidates, [&](const Library& library) {
+    return library.provenance.favour == favour::hinted || is_own(library);
+  });
+
+  std::optional<Finding> reason;
+  for (const Library& library : candidates) {
+    const auto objection = objection_to(library, need, kit);
+    if (!objection) {
+      kit.libraries.push_back(library);
+      return;
+    }
+    if (!reason) reason = objection;
+  }
+  if (!reason) {
+    const bool in_toolkit = need.kind->is_part_of_toolkit();
+    reason = {need.kind->name == "tensorrt" ? Code::tensorrt_missing : Code::library_missing,
+              fmt::format("No {} was found for {}.", need.kind->name, kit.toolkit ? kit.toolkit->label() : "a CPU kit"),
+              fmt::format("looked for {} with lib{}.so", need.kind->header, need.kind->file_stem),
+              in_toolkit ? "Install its development package into that toolkit."
+                         : "Install its development package, or name its folder with `--search`."};
+  }
+  kit.findings.push_back(need.optional ? reason->as(Severity::note) : *reason);
+}
+
+}  // namespace
+
+void choose_cmake(const Host& host, const Inventory& inventory, const Requirements& wanted, const CmakeNeeds& project,
+                  Kit& kit) {
+  std::vector<BuildTool> cmakes = tools_of(inventory, ToolKind::cmake);
+  if (wanted.cmake) std::erase_if(cmakes, [&](const auto& one) { return !is_named_by(host, one, *wanted.cmake); });
+  const BuildTool* broken = first_where(cmakes, [](const BuildTool& one) { return one.problem.has_value(); });
+  Finding reason{Code::cmake_missing,
+                 wanted.cmake ? fmt::format("{} is no program.", *wanted.cmake) : "No CMake was found.", "",
+                 "Install CMake 3.21 or later, or name one with `--cmake PATH`."};
+  if (broken != nullptr && broken->problem) reason = broken->problem->as(Severity::error);
+
+  const auto is_too_new = [&](const BuildTool& one) { return project.predates_3_5 && one.version >= Version{4}; };
+  std::ranges::stable_partition(cmakes, std::not_fn(is_too_new));
+  const std::vector<CmakeFeature> features = features_needed(kit, project);
+  for (const BuildTool& cmake : cmakes) {
+    if (!cmake.version) continue;
+    const CmakeFeature* lacking = first_where(features, [&](const auto& one) { return !one.is_in(*cmake.version); });
+    if (lacking == nullptr) {
+      kit.cmake = cmake;
+      if (!is_too_new(cmake)) return;
+      kit.findings.push_back({Code::cmake_too_new, "CMake 4 refuses a project that asks for less than 3.5.",
+                              fmt::format("{} is {}", cmake.path, *cmake.version),
+                              "Install CMake 3, or add `-D CMAKE_POLICY_VERSION_MINIMUM=3.5`."});
+      return;
+    }
+    if (reason.code == Code::cmake_too_old) continue;
+    const Version& least = *cmake.version < lacking->least ? lacking->least : lacking->least_of_4;
+    reason = {Code::cmake_too_old, fmt::format("{} needs CMake {} or later.", lacking->reason, least),
+              fmt::format("{} is {}", cmake.path, *cmake.version),
+              "Install a newer CMake, or name one with `--cmake`."};
+  }
+  kit.findings.push_back(reason);
+}
+
+void choose_generator(const Inventory& inventory, const Requirements& wanted, Kit& kit) {
+  const auto acceptable =
+      wanted.generator ? std::vector{*wanted.generator} : std::vector{Generator::ninja, Generator::make};
+  for (const Generator generator : acceptable) {
+    for (const BuildTool& program : tools_of(inventory, tool_of(generator))) {
+      if (!program.usable()) continue;
+      kit.generator = generator;
+      kit.build_program = program;
+      return;
+    }
+  }
+  kit.generator = acceptable.front();
+  const std::string programs(wanted.generator ? name_of(tool_of(*wanted.generator)) : "ninja or make");
+  kit.findings.push_back({Code::generator_missing, fmt::format("No working {} was found.", programs), "",
+                          fmt::format("Install {}.", programs)});
+}
+
+void choose_libraries(const Inventory& inventory, const Requirements& wanted, Kit& kit) {
+  for (const LibraryNeed& need : wanted.libraries.value_or(std::vector<LibraryNeed>())) {
+    const Library* chosen = first_where(kit.libraries, [&](const Library& one) { return one.kind == need.kind; });
+    if (chosen == nullptr) {
+      choose_library(inventory, need, kit);
+    } else if (const auto objection = objection_to(*chosen, need, kit)) {  // named twice
+      kit.findings.push_back(*objection);
+    }
+  }
+}
+
+}  // namespace kitprobe

@@ -1,0 +1,72 @@
+#include "toolchains/kits/kit.h"
+
+#include "toolchains/host/digest.h"
+#include "toolchains/host/format.h"
+#include "toolchains/host/lists.h"
+
+namespace kitprobe {
+
+std::string plain_name(const Kit& kit) {
+  const std::string toolkit = kit.toolkit ? fmt::format("cuda{}", kit.toolkit->version().first(2)) : "cpu";
+  const auto& facts = kit.compiler.facts;
+  return facts ? fmt::format("{}-{}{}", toolkit, name_of(facts->family), facts->version.major()) : toolkit + "-unknown";
+}
+
+// CMake's own path and version are left out: a preset does not decide which CMake runs it.
+std::string id_of(const Kit& kit) {
+  Strings parts{kit.compiler.cxx.text(),
+                kit.compiler.label(),
+                std::string(name_of(kit.generator)),
+                kit.build_program.path.text(),
+                text_of(kit.architectures, ";"),
+                std::to_string(kit.standard)};
+  if (const auto& facts = kit.compiler.facts) {
+    parts.push_back(fmt::format("{} {}", name_of(facts->library), facts->library_release));
+  }
+  if (kit.toolkit) append(parts, {kit.toolkit->nvcc.text(), kit.toolkit->version().text()});
+  for (const Library& library : kit.libraries) append(parts, {library.file.text(), library.version.text()});
+  return digest(parts, 8);
+}
+
+std::string fingerprint_of(const Files& files, const Environment& environment, const Kit& kit) {
+  Strings parts = build_variables(environment);
+  parts.push_back(id_of(kit));
+  if (kit.compiler.facts) parts.push_back(kit.compiler.facts->signature);
+  for (const Path& file : tool_files(kit)) append(parts, {file.text(), stamp_of(files, file)});
+  return digest(parts, 16);
+}
+
+Paths tool_files(const Kit& kit) {
+  Paths files{kit.compiler.cxx, kit.compiler.cc, kit.compiler.launcher, kit.cmake.path, kit.build_program.path};
+  if (kit.compiler.facts) files.push_back(kit.compiler.facts->backend);
+  if (const auto& toolkit = kit.toolkit) {
+    append(files, {toolkit->nvcc, toolkit->real_nvcc, toolkit->real_nvcc.parent() / "nvcc.profile"});
+    append(files, {toolkit->include_folder, toolkit->library_folder, toolkit->root / "nvvm/libdevice/libdevice.10.bc"});
+    for (const auto& [name, helper] : toolkit->helpers) files.push_back(helper);
+  }
+  for (const Library& library : kit.libraries) files.push_back(library.file);
+  std::erase(files, Path());
+  return files;
+}
+
+Strings build_variables(const Environment& environment) {
+  // Wider than needed where that is cheap: one variable too many costs a build, and one too few a false green.
+  const Strings names{"PATH",     "CC", "CXX", "CPP", "AS", "AR", "LD", "RANLIB", "INCLUDES", "SYSTEM_INCLUDES",
+                      "LIBRARIES"};
+  const Strings prefixes{"CUDA",     "NVCC",   "CMAKE_", "LD_",  "GCC_",     "CCC_", "CLANG_", "CCACHE_",
+                         "SCCACHE_", "VCPKG_", "CUDNN",  "NCCL", "TENSORRT", "DNNL", "NIX_",   "CICC"};
+  const Strings suffixes{"FLAGS", "CPATH", "_INCLUDE_PATH", "LIBRARY_PATH", "COMPILER_PATH", "_ROOT"};
+  const Strings only_at_run_time{"CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER"};
+
+  Strings assignments = environment.assignments();
+  std::erase_if(assignments, [&](const std::string& assignment) {
+    const std::string_view name = before(assignment, "=");
+    const bool matters = has(names, name) ||
+                         std::ranges::any_of(prefixes, [&](const auto& prefix) { return name.starts_with(prefix); }) ||
+                         std::ranges::any_of(suffixes, [&](const auto& suffix) { return name.ends_with(suffix); });
+    return !matters || has(only_at_run_time, name);
+  });
+  return assignments;
+}
+
+}  // namespace kitprobe

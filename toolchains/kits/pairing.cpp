@@ -1,0 +1,117 @@
+#include "toolchains/kits/pairing.h"
+
+#include <climits>
+#include <map>
+#include <tuple>
+
+#include "toolchains/host/digest.h"
+#include "toolchains/host/lists.h"
+#include "toolchains/kits/characters.h"
+#include "toolchains/kits/choices.h"
+#include "toolchains/kits/gpu_gates.h"
+#include "toolchains/kits/host_gates.h"
+#include "toolchains/kits/pins.h"
+
+namespace kitprobe {
+namespace {
+
+// Find modules try these folders by name, and would take a library built for another toolkit from them.
+Paths foreign_folders(const Host& host, const Toolkit& toolkit) {
+  Paths folders;
+  for (const Path& link : {host.path("/usr/local/cuda"), host.path("/opt/cuda")}) {
+    const auto real = host.files.real_path(link);
+    if (!real || toolkit.root.is_within(*real) || !is_program(host.files, *real / "bin/nvcc")) continue;
+    for (const Path& root : {link, *real}) {
+      for (const char* part : {"", "bin", "include", "lib", "lib64", "targets/*/include", "targets/*/lib"}) {
+        for (const Path& folder : glob(host.files, root, part)) add_once(folders, folder);
+      }
+    }
+  }
+  return folders;
+}
+
+bool misses_a_pin(const Kit& kit) {
+  return !kit.findings.empty() && kit.findings.front().code == Code::requirement_unmet && kit.is_rejected();
+}
+
+// A stable sort by this keeps the inventory's order of toolkits, and then of compilers, within each class.
+auto rank_class(const Kit& kit) {
+  const auto is_caveat = [](const Finding& finding) {
+    return finding.severity == Severity::warning || finding.code == Code::filesystem_missing;
+  };
+  // A library newer than the GCC that nvcc accepts is one that nvcc may not parse, even under a clang that it accepts.
+  const auto& facts = kit.compiler.facts;
+  const bool library_is_past_limit = kit.toolkit && facts && facts->library == StandardLibrary::libstdcxx &&
+                                     facts->library_release > kit.toolkit->limits.newest_gcc.value_or(INT_MAX);
+  const bool has_broken_part = kit.compiler.problem || (kit.toolkit && kit.toolkit->problem);
+  return std::tuple(kit.is_rejected(), misses_a_pin(kit), has_broken_part,
+                    std::ranges::any_of(kit.findings, is_caveat) || library_is_past_limit);
+}
+
+void part_equal_names(std::vector<Kit>& kits) {
+  std::map<std::string, int> uses;
+  for (const Kit& kit : kits) ++uses[kit.name];
+  for (Kit& kit : kits) {
+    if (uses[kit.name] == 1) continue;
+    kit.name += "-" + digest({kit.toolkit ? kit.toolkit->nvcc.text() : "", kit.compiler.cxx.text()}, 4);
+  }
+}
+
+}  // namespace
+
+bool Pairing::is_without_cuda() const {
+  return wanted.wants_no_cuda() || (inventory.toolkits.empty() && !wanted.speak_of_cuda());
+}
+
+Kit Pairing::pair(const std::optional<Toolkit>& toolkit, const Compiler& compiler) const {
+  Kit kit{.toolkit = toolkit, .compiler = compiler, .standard = wanted.standard.value_or(default_standard)};
+  kit.name = plain_name(kit);
+  kit.findings = missed_pins(host, kit, wanted);
+  append(kit.findings, judge_pair(inventory, kit));
+
+  if (toolkit && toolkit->usable()) {
+    kit.architectures = wanted.architectures.value_or(default_architectures(*toolkit, inventory.gpu));
+    Findings objections = judge_architectures(*toolkit, kit.architectures);
+    if (objections.empty() && wanted.gpu != GpuMode::off) {
+      objections = judge_against_gpus(*toolkit, kit.architectures, inventory.gpu);
+    }
+    append(kit.findings, objections);
+    kit.foreign_folders = foreign_folders(host, *toolkit);
+  }
+  for (const auto& hazard : {judge_characters(compiler.cxx, "the compiler", toolkit.has_value()),
+                             judge_characters(toolkit ? toolkit->root : Path(), "the toolkit", true)}) {
+    if (hazard) kit.findings.push_back(*hazard);
+  }
+  choose_cmake(host, inventory, wanted, project, kit);
+  choose_generator(inventory, wanted, kit);
+  choose_libraries(inventory, wanted, kit);
+
+  for (Finding& finding : kit.findings) finding.exit = Exit::unmet;  // nothing was tried, so nothing broke
+  return kit;
+}
+
+std::vector<Kit> Pairing::all_kits() const {
+  std::vector<std::optional<Toolkit>> toolkits(inventory.toolkits.begin(), inventory.toolkits.end());
+  if (is_without_cuda()) toolkits = {std::nullopt};
+
+  std::vector<Kit> kits;
+  for (const auto& toolkit : toolkits) {
+    for (const Compiler& compiler : inventory.compilers) kits.push_back(pair(toolkit, compiler));
+  }
+  std::ranges::stable_sort(kits, {}, rank_class);
+  part_equal_names(kits);
+  return kits;
+}
+
+Findings Pairing::why_no_kit(const std::vector<Kit>& kits) const {
+  Findings causes = missing_installs(host, inventory, wanted, !is_without_cuda());
+  if (!causes.empty() || kits.empty()) return causes;
+  const auto errors_in = [](const Kit& kit) {
+    return std::pair(misses_a_pin(kit), std::ranges::count_if(kit.findings, &Finding::is_error));
+  };
+  causes = std::ranges::min_element(kits, {}, errors_in)->findings;  // the kit that comes nearest
+  std::erase_if(causes, [](const Finding& finding) { return !finding.is_error(); });
+  return causes;
+}
+
+}  // namespace kitprobe

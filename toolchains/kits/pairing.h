@@ -1,0 +1,30 @@
+#pragma once
+
+#include <vector>
+
+#include "toolchains/kits/kit.h"
+#include "toolchains/kits/requirements.h"
+
+namespace kitprobe {
+
+// Makes and judges kits from an inventory.
+struct Pairing {
+  const Host& host;
+  const Inventory& inventory;
+  Requirements wanted;
+  CmakeNeeds project;
+
+  // Whether the kits are CPU kits: by request, or because there is no toolkit and nothing asks for one.
+  bool is_without_cuda() const;
+
+  // One pair, with everything else chosen and every objection listed.
+  Kit pair(const std::optional<Toolkit>& toolkit, const Compiler& compiler) const;
+
+  // Every toolkit with every compiler, best first. docs/choosing.md gives the order.
+  std::vector<Kit> all_kits() const;
+
+  // The root cause, where every one of `kits` is rejected.
+  Findings why_no_kit(const std::vector<Kit>& kits) const;
+};
+
+}  // namespace kitprobe

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "toolchains/build_tools/build_tool.h"
+#include "toolchains/compilers/compiler.h"
+#include "toolchains/cuda/architecture.h"
+#include "toolchains/libraries/library.h"
+
+namespace kitprobe {
+
+enum class GpuMode : std::uint8_t { automatic, require, off };
+
+// No toolkit, one of some versions, or the one at a path.
+struct CudaPin {
+  bool none = false;
+  VersionRange versions;
+  Path path;
+
+  std::string text() const;
+};
+
+// A family, perhaps of some versions, or the compiler at a path.
+struct CompilerPin {
+  Family family = Family::gcc;
+  VersionRange versions;
+  Path path;
+
+  std::string text() const;
+};
+
+struct LibraryNeed {
+  const LibraryKind* kind = nullptr;
+  VersionRange versions;
+  bool optional = false;
+
+  std::string text() const;
+};
+
+struct GpuNeeds {
+  std::optional<int> count;  // at least
+  std::string name;          // a part of each GPU's name
+  std::optional<double> memory_gib;
+};
+
+// What the user needs. An absent member leaves the choice to kitprobe.
+struct Requirements {
+  std::optional<CudaPin> cuda;
+  std::optional<CompilerPin> compiler;
+  std::optional<Architectures> architectures;
+  std::optional<int> standard;
+  std::optional<std::vector<LibraryNeed>> libraries;
+  std::optional<Generator> generator;
+  std::optional<Path> cmake;
+  std::optional<GpuMode> gpu;
+  std::optional<VersionRange> driver;
+  std::optional<GpuNeeds> gpus;
+
+  // These requirements, with those of `weaker` where they are silent.
+  Requirements over(const Requirements& weaker) const;
+  bool wants_no_cuda() const { return cuda && cuda->none; }
+  // Whether a CPU kit could not meet them.
+  bool speak_of_cuda() const;
+  // Whether they bear on the choice of a kit, and not only on the machine.
+  bool choose_a_kit() const;
+  SearchOptions search_options(const Paths& folders) const;
+};
+
+// What a project's own files ask of CMake.
+struct CmakeNeeds {
+  Version least;
+  std::string reason;         // completes "… needs CMake 3.28"
+  bool predates_3_5 = false;  // CMake 4 refuses such a project
+};
+
+// Each reads a value as it is written in a flag or in kitprobe.json, and stops with a usage error otherwise.
+// A relative path starts from `folder`.
+CudaPin parse_cuda_pin(const Path& folder, std::string_view text);
+CompilerPin parse_compiler_pin(const Host& host, const Path& folder, std::string_view text);
+Path parse_program(const Host& host, const Path& folder, std::string_view text);
+Architectures parse_architectures(std::string_view list);
+int parse_standard(std::string_view text);
+LibraryNeed parse_library_need(std::string_view text);
+std::vector<LibraryNeed> parse_library_needs(std::string_view list);
+Generator parse_generator_name(std::string_view text);
+GpuMode parse_gpu_mode(std::string_view text);
+VersionRange parse_versions(std::string_view text);
+
+}  // namespace kitprobe

@@ -1,0 +1,158 @@
+#include <tuple>
+
+#include "toolchains/host/format.h"
+#include "toolchains/host/lists.h"
+#include "toolchains/libraries/library.h"
+
+namespace kitprobe {
+namespace {
+
+// Where one install keeps its headers and its libraries.
+struct Site {
+  Path root;
+  Paths include_folders;
+  Paths library_folders;
+  Provenance provenance;
+  const Toolkit* toolkit = nullptr;
+};
+
+Site site_at(const Host& host, const Path& prefix, const Provenance& provenance) {
+  const std::string triple = host.processor + "-linux-gnu";
+  return {prefix,
+          {prefix / "include", prefix / "include" / triple},
+          {prefix / "lib64", prefix / "lib", prefix / "lib" / triple},
+          provenance};
+}
+
+std::vector<Site> toolkit_sites(const Host& host, const std::vector<Toolkit>& toolkits) {
+  std::vector<Site> sites;
+  for (const Toolkit& toolkit : toolkits) {
+    if (toolkit.include_folder.empty() || toolkit.library_folder.empty()) continue;
+    sites.push_back({toolkit.home(), {toolkit.include_folder}, {toolkit.library_folder}, {{"toolkit"}}, &toolkit});
+    // The HPC SDK keeps cuda/12.4's libraries in math_libs/12.4.
+    const Path math = toolkit.root.parent().parent() / "math_libs" / toolkit.root.name();
+    sites.push_back(site_at(host, math, {{"HPC SDK"}}));
+    sites.back().toolkit = &toolkit;
+  }
+  return sites;
+}
+
+std::vector<Site> separate_sites(const Host& host, const Places& program_folders, const Paths& extra_prefixes) {
+  std::vector<Site> sites;
+  const auto add = [&](const Path& base, std::string_view pattern, const Provenance& provenance) {
+    for (const Path& prefix : glob(host.files, base, pattern)) {
+      if (is_folder(host.files, prefix / "include")) sites.push_back(site_at(host, prefix, provenance));
+    }
+  };
+  for (const LibraryKind& kind : library_kinds()) {
+    for (const char* suffix : {"_ROOT", "_HOME", "_PATH"}) {
+      const std::string variable = std::string(kind.variable_prefix) + suffix;
+      const std::string value = host.environment.get(variable);
+      if (!kind.is_part_of_toolkit() && !value.empty()) add(host.path(value), "", {{variable}, favour::hinted});
+    }
+  }
+  for (const Path& folder : extra_prefixes) {
+    add(folder, "", {{"--search"}, favour::on_path});
+    add(folder, "*", {{"--search"}, favour::on_path});
+  }
+  // The system's copy comes before a wheel's, which belongs to its Python.
+  for (const char* pattern : {"usr", "usr/local", "usr/local/TensorRT*", "opt/*"}) {
+    add(host.path("/"), pattern, {{"system"}, favour::on_path + 1});
+  }
+  for (const Place& folder : program_folders) add(folder.path.parent(), "", {folder.provenance.found_by});
+  for (const Path& wheels : wheel_folders(host, program_folders)) add(wheels, "*", {{"wheel"}});
+  return sites;
+}
+
+Version version_in(const Files& files, const Path& header, const LibraryKind& kind) {
+  constexpr std::size_t version_is_within = 32768;
+  const std::string text = files.read(header, 0, version_is_within).value_or("");
+  const auto part = [&](std::size_t i) { return macro_int(text, kind.version_macros.at(i)); };
+  const auto major = part(0);
+  return major ? Version{*major, part(1).value_or(0), part(2).value_or(0)} : Version();
+}
+
+// Wheels have no unversioned link.
+Path link_file(const Files& files, const Paths& folders, const LibraryKind& kind) {
+  const std::string name = fmt::format("lib{}.so", kind.file_stem);
+  for (const Path& folder : folders) {
+    if (exists(files, folder / name)) return resolve(files, folder) / name;
+    const Paths versioned = glob(files, folder, name + ".*");
+    if (!versioned.empty()) return resolve(files, folder) / versioned.front().name();
+  }
+  return {};
+}
+
+std::optional<Library> library_at(const Files& files, const Site& site, const LibraryKind& kind) {
+  for (const Path& folder : site.include_folders) {
+    Paths headers = glob(files, folder, replace_all(std::string(kind.header), "*", ""));
+    if (headers.empty() && site.root.text() == "/usr") headers = glob(files, folder, kind.header);
+    if (headers.empty()) continue;
+    Library library{&kind, {}, resolve(files, site.root), resolve(files, folder)};
+    library.file = link_file(files, site.library_folders, kind);
+    if (library.file.empty()) return std::nullopt;
+    const bool has_own_version = !kind.version_macros[0].empty();
+    library.version = has_own_version ? version_in(files, headers[0], kind) : site.toolkit->version().first(2);
+    if (site.toolkit != nullptr) library.toolkit = site.toolkit->root;
+    library.provenance = site.provenance;
+    return library;
+  }
+  return std::nullopt;
+}
+
+std::optional<int> search_for_number(const Files& files, const Path& file, std::string_view marker) {
+  constexpr std::size_t chunk = std::size_t{4} << 20U;
+  constexpr std::size_t overlap = 64;
+  for (std::uint64_t offset = 0;; offset += chunk) {
+    const std::string bytes = files.read(file, offset, chunk + overlap).value_or("");
+    for (auto at = bytes.find(marker); at < chunk; at = bytes.find(marker, at + 1)) {
+      if (const auto number = int_after(std::string_view(bytes).substr(at, overlap), marker)) return number;
+    }
+    if (bytes.size() <= chunk) return std::nullopt;
+  }
+}
+
+std::optional<int> built_for(const Host& host, const Library& library) {
+  const LibraryKind& kind = *library.kind;
+  if (kind.built_for_file.empty()) return std::nullopt;
+  for (const Path& file : glob(host.files, library.file.parent(), kind.built_for_file)) {
+    if (!contains(file.name(), ".so")) continue;
+    const std::string question = fmt::format("CUDA version of\n{}\n{}", file, stamp_of(host.files, file));
+    if (const auto recalled = host.facts.recall(question)) return parse_int(recalled->out);
+    const auto major = search_for_number(host.files, file, kind.built_for_marker);
+    host.facts.remember(question, {.out = major ? std::to_string(*major) : ""}, {});
+    return major;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::vector<Library> detect_libraries(const Host& host, const Places& program_folders, const Paths& extra_prefixes,
+                                      const std::vector<Toolkit>& toolkits, const Strings& wanted) {
+  std::vector<Site> sites = toolkit_sites(host, toolkits);
+  append(sites, separate_sites(host, program_folders, extra_prefixes));
+
+  std::vector<Library> libraries;
+  for (const LibraryKind& kind : library_kinds()) {
+    for (const Site& site : sites) {
+      if (kind.is_part_of_toolkit() && site.toolkit == nullptr) continue;
+      auto library = library_at(host.files, site, kind);
+      if (!library) continue;
+      Library* known = first_where(libraries, [&](const Library& other) {
+        return other.kind == &kind && same_file(host.files, other.file, library->file);
+      });
+      if (known == nullptr) {
+        if (has(wanted, kind.name)) library->cuda_major = built_for(host, *library);
+        known = &libraries.emplace_back(*library);
+      }
+      known->provenance.merge(library->provenance);
+    }
+  }
+  std::ranges::stable_sort(libraries, [](const Library& a, const Library& b) {
+    return std::tie(a.kind, a.provenance.favour, b.version) < std::tie(b.kind, b.provenance.favour, a.version);
+  });
+  return libraries;
+}
+
+}  // namespace kitprobe
