@@ -4,6 +4,7 @@
 
 #include "toolchains/host/format.h"
 #include "toolchains/host/lists.h"
+#include "toolchains/search/wrappers.h"
 
 namespace kitprobe {
 
@@ -32,7 +33,11 @@ int CompilerFacts::newest_standard() const {
 }
 
 bool Compiler::answers_to(const Files& files, const Path& program) const {
-  const auto is_it = [&](const Path& name) { return !name.empty() && same_file(files, name, program); };
+  // Every link to ccache is one file, and runs another compiler. So may the links to a script.
+  const bool acts_by_name = is_launcher(files, program) || is_script(files, program);
+  const auto is_it = [&](const Path& name) {
+    return !name.empty() && same_file(files, name, program) && (!acts_by_name || name.name() == program.name());
+  };
   return is_it(cxx) || is_it(cc) || std::ranges::any_of(other_names, is_it);
 }
 

@@ -59,11 +59,32 @@ std::vector<Candidate> find_candidates(const Host& host, const Places& folders, 
   return found;
 }
 
+Paths c_drivers_beside(const Files& files, const Path& cxx) {
+  Paths found = map_to(c_driver_names(cxx.name()), [&](const std::string& name) { return cxx.parent() / name; });
+  std::erase_if(found, [&](const Path& program) { return !is_program(files, program); });
+  return found;
+}
+
+// Names alone can mislead: c++ may be clang while gcc stands beside it, and g++ and gcc may lead to different versions.
+// The real file's twin decides.
+Path c_driver_for(const Files& files, const Path& cxx) {
+  const Path real = resolve(files, cxx);
+  const bool is_both_drivers = real.name().starts_with("clang") && !contains(real.name(), "++");
+  const Paths twins = is_both_drivers ? Paths{real} : c_drivers_beside(files, real);
+  for (const Path& program : c_drivers_beside(files, cxx)) {
+    if (twins.empty() || same_file(files, program, twins[0])) return program;
+  }
+  return twins.empty() ? Path() : twins[0];
+}
+
 // A pin or a hint may name the C driver, which would not link the C++ library.
-Path cxx_driver_for(const Host& host, const Path& program) {
+Path cxx_driver_for(const Files& files, const Path& program) {
   if (contains(program.name(), "++")) return program;
-  for (const std::string& name : host.files.list(program.parent())) {
-    if (is_cxx_driver_name(name) && has(c_driver_names(name), program.name())) return program.parent() / name;
+  for (const Path& cc : {program, resolve(files, program)}) {
+    for (const std::string& name : files.list(cc.parent())) {
+      if (!is_cxx_driver_name(name) || !has(c_driver_names(name), cc.name())) continue;
+      if (same_file(files, c_driver_for(files, cc.parent() / name), cc)) return cc.parent() / name;
+    }
   }
   return program;
 }
@@ -81,13 +102,6 @@ auto name_order(const Host& host, const Compiler& compiler) {
   return std::tuple(compiler.provenance.favour != favour::pinned, is_script(host.files, compiler.cxx),
                     compiler.cc.empty(), name.ends_with("++"), name.ends_with("c++"), name.size(),
                     compiler.cxx.text().size(), compiler.cxx);
-}
-
-Path c_driver_beside(const Host& host, const Path& cxx) {
-  for (const std::string& name : c_driver_names(cxx.name())) {
-    if (is_program(host.files, cxx.parent() / name)) return cxx.parent() / name;
-  }
-  return {};
 }
 
 void merge(const Host& host, Compiler& kept, Compiler other) {
@@ -149,21 +163,23 @@ std::vector<Compiler> detect_compilers(const Host& host, const Places& folders, 
     const auto unwrapped = unwrap(host, candidate.program);
     if (!unwrapped) continue;
     Compiler compiler;
-    compiler.cxx = with_real_folder(host.files, cxx_driver_for(host, unwrapped->program));
-    compiler.cc = c_driver_beside(host, compiler.cxx);
+    compiler.cxx = with_real_folder(host.files, cxx_driver_for(host.files, unwrapped->program));
+    compiler.cc = c_driver_for(host.files, compiler.cxx);
     compiler.launcher = candidate.launcher.empty() ? unwrapped->launcher : candidate.launcher;
     compiler.provenance = candidate.provenance;
-    if (candidate.program != compiler.cxx && !is_launcher(host.files, candidate.program)) {
-      compiler.other_names.push_back(candidate.program);
-    }
+    if (candidate.program != compiler.cxx) compiler.other_names.push_back(candidate.program);
     named.push_back(compiler);
   }
 
-  // Links to one file need one probe. Copies and wrappers show themselves by giving the same answer.
-  auto files = merged_by(host, named, [&](const Compiler& one) { return resolve(host.files, one.cxx).text(); });
+  // Links to one file need one probe, unless it is a script, which may act by its name. Copies and wrappers show
+  // themselves by giving the same answer.
+  const auto file_of = [&](const Compiler& one) { return resolve(host.files, one.cxx).text(); };
+  auto files = merged_by(host, named, [&](const Compiler& one) {
+    return is_script(host.files, one.cxx) ? file_of(one) + "/" + one.cxx.name() : file_of(one);
+  });
   in_parallel(files.size(), host.jobs, [&](std::size_t i) { identify(host, files[i]); });
   auto compilers =
-      merged_by(host, files, [](const Compiler& one) { return one.facts ? one.facts->signature : one.cxx.text(); });
+      merged_by(host, files, [&](const Compiler& one) { return one.facts ? one.facts->signature : file_of(one); });
 
   for (Compiler& compiler : compilers) borrow_c_driver(compiler, files);
   return compilers;

@@ -116,7 +116,9 @@ Strings c_driver_names(const std::string& cxx_name) {
   Strings names;
   for (const DriverPair& driver : drivers) {
     const auto at = cxx_name.rfind(driver.cxx);
-    if (at != std::string::npos) names.push_back(std::string(cxx_name).replace(at, driver.cxx.size(), driver.c));
+    if (at == std::string::npos) continue;
+    names.push_back(std::string(cxx_name).replace(at, driver.cxx.size(), driver.c));
+    if (driver.c == "clang") break;
   }
   return names;
 }

@@ -9,9 +9,10 @@
 namespace kitprobe {
 namespace {
 
-// The real nvcc that a path leads to, be it nvcc itself, a bin folder, a root, or a conda prefix's targets folder.
+// The real nvcc that a path leads to, be it nvcc itself, a bin folder, a root, or a root's folder under targets/.
 std::optional<Path> nvcc_at(const Host& host, const Path& path) {
-  for (const Path& program : {path, path / "bin/nvcc", path / "nvcc"}) {
+  const Path root = path.parent().name() == "targets" ? path.parent().parent() : path;
+  for (const Path& program : {path, path / "bin/nvcc", path / "nvcc", root / "bin/nvcc"}) {
     if (!is_program(host.files, program)) continue;
     if (const auto unwrapped = unwrap(host, program)) return resolve(host.files, unwrapped->program);
   }
@@ -23,7 +24,9 @@ Places find_candidates(const Host& host, const Places& folders, const Paths& pin
   int position = favour::hinted;
   for (const char* variable : {"CUDACXX", "CUDAToolkit_ROOT", "CUDA_HOME", "CUDA_PATH", "CUDA_ROOT"}) {
     const std::string value = host.environment.get(variable);
-    if (!value.empty()) places.push_back({host.path(trim(before(value, " -"))), {{variable}, position++}});
+    if (value.empty()) continue;
+    const bool may_have_flags = !exists(host.files, host.path(value));
+    places.push_back({host.path(may_have_flags ? trim(before(value, " -")) : value), {{variable}, position++}});
   }
   for (const Place& folder : folders) places.push_back({folder.path / "nvcc", folder.provenance});
 
@@ -52,6 +55,12 @@ NvccTrace dry_run(const Host& host, const Path& nvcc, const Path& host_compiler)
   return NvccTrace(answer.succeeded() ? answer.err : "");
 }
 
+// A script or a launcher, such as the HPC SDK's, gives away the nvcc that it ran.
+Path nvcc_behind(const Host& host, const Path& nvcc, const NvccTrace& trace) {
+  const std::string folder = trace.variable("_HERE_");
+  return folder.empty() ? nvcc : resolve(host.files, Path(folder) / "nvcc");
+}
+
 Finding broken(const Question& question, const Outcome& answer) {
   return {Code::tool_broken, fmt::format("{} does not answer as nvcc.", question.program), account_of(question, answer),
           "Reinstall that toolkit, or remove it."};
@@ -67,10 +76,8 @@ Toolkit examine(const Host& host, const Path& nvcc, const Path& host_compiler) {
     return toolkit;
   }
 
-  // A script or a launcher, such as the HPC SDK's, gives away the nvcc that it ran.
   const NvccTrace trace = dry_run(host, nvcc, host_compiler);
-  const Path real_nvcc = trace.variable("_HERE_").empty() ? nvcc : Path(trace.variable("_HERE_")) / "nvcc";
-  Toolkit toolkit = read_layout(host, resolve(host.files, real_nvcc), trace);
+  Toolkit toolkit = read_layout(host, nvcc_behind(host, nvcc, trace), trace);
 
   const Question help_question = question_for(toolkit.real_nvcc, {"--help"});
   const Outcome help = ask(host, help_question);
@@ -108,7 +115,16 @@ std::vector<Toolkit> detect_toolkits(const Host& host, const Places& folders, co
 }
 
 bool is_named_by(const Host& host, const Toolkit& toolkit, const Path& path) {
-  return nvcc_at(host, path) == toolkit.real_nvcc;
+  const auto nvcc = nvcc_at(host, path);
+  if (nvcc == toolkit.real_nvcc) return true;
+  // Only a run tells where a launcher leads. If it was pinned, its toolkit is one of those that a pin led to.
+  if (!nvcc || toolkit.provenance.favour != favour::pinned) return false;
+  for (const char* name : {"g++", "clang++", "c++"}) {
+    if (const auto compiler = find_program(host.files, host.environment.paths("PATH"), name)) {
+      return nvcc_behind(host, *nvcc, dry_run(host, *nvcc, *compiler)) == toolkit.real_nvcc;
+    }
+  }
+  return false;
 }
 
 }  // namespace kitprobe

@@ -1,5 +1,6 @@
 #include "toolchains/kits/characters.h"
 
+#include <algorithm>
 #include <array>
 
 #include "toolchains/host/format.h"
@@ -7,28 +8,53 @@
 namespace kitprobe {
 namespace {
 
+// Whose path it is. A folder holds sources or a build.
+constexpr unsigned compiler = 1;
+constexpr unsigned toolkit = 2;
+constexpr unsigned folder = 4;
+constexpr unsigned all = compiler | toolkit | folder;
+
 struct Hazard {
   std::string_view characters;
+  unsigned paths;
   bool only_for_nvcc;
   std::string_view reason;
 };
 
-constexpr std::array<Hazard, 4> hazards{{
-    {";", false, "CMake takes it for the end of a list item"},
-    {"\"\\\n\r", false, "CMake writes it into its own scripts unescaped"},
-    {"$`", true, "nvcc hands its paths to a shell in double quotes"},
-    {",", true, "nvcc splits its options at it"},
+// Each row broke a real build. Spaces, letters beyond ASCII and the rest of ASCII's punctuation did not.
+constexpr std::array<Hazard, 10> hazards{{
+    {";", all, false, "CMake takes it for the end of a list item"},
+    {"\"\\\n\r", all, false, "CMake writes it into its own scripts unescaped"},
+    {"|", toolkit | folder, false, "Ninja and Make take it for the start of another kind of dependency"},
+    {"\t", toolkit | folder, false, "Make takes it for the end of a name"},
+    {":", folder, false, "Make and the loader's search paths take it for a separator"},
+    {":", toolkit, true, "nvcc finds its own programs through PATH"},
+    {"$`", all, true, "nvcc hands its paths to a shell in double quotes"},
+    {",", folder, true, "nvcc splits an include folder at it"},
+    {"'", folder, true, "nvcc misreads an include folder that has one"},
+    {"=", compiler, true, "CMake then cannot find the host compiler in nvcc's output"},
 }};
+
+unsigned kind_of(std::string_view role) {
+  if (role == "the compiler") return compiler;
+  return role == "the toolkit" ? toolkit : folder;
+}
 
 }  // namespace
 
 std::optional<Finding> judge_characters(const Path& path, std::string_view role, bool reaches_nvcc) {
+  const std::string& text = path.text();
+  const auto refusal = [&](char character, std::string_view reason) {
+    return Finding{Code::path_unsupported, fmt::format("The path of {} holds {:?}, and {}.", role, character, reason),
+                   text, "Move or rename the folder."};
+  };
   for (const Hazard& hazard : hazards) {
-    const auto at = path.text().find_first_of(hazard.characters);
-    if (at == std::string::npos || (hazard.only_for_nvcc && !reaches_nvcc)) continue;
-    return Finding{Code::path_unsupported,
-                   fmt::format("The path of {} holds {:?}, and {}.", role, path.text()[at], hazard.reason), path.text(),
-                   "Move or rename the folder."};
+    if ((hazard.paths & kind_of(role)) == 0 || (hazard.only_for_nvcc && !reaches_nvcc)) continue;
+    const auto at = text.find_first_of(hazard.characters);
+    if (at != std::string::npos) return refusal(text[at], hazard.reason);
+  }
+  if (const auto open = std::ranges::count(text, '[') - std::ranges::count(text, ']'); open != 0) {
+    return refusal(open > 0 ? '[' : ']', "CMake cannot split a list that has an unmatched bracket");
   }
   return std::nullopt;
 }

@@ -35,8 +35,9 @@ std::vector<BuildTool> tools_of(const Inventory& inventory, ToolKind kind) {
 
 // Why `library` cannot serve the kit, or nothing.
 std::optional<Finding> objection_to(const Library& library, const LibraryNeed& need, const Kit& kit) {
-  const std::string label = fmt::format("{} {} in {}", library.name(), library.version, library.root);
-  if (!need.versions.holds(library.version)) {
+  const std::string version = library.version.empty() ? "of unknown version" : library.version.text();
+  const std::string label = fmt::format("{} {} in {}", library.name(), version, library.root);
+  if (library.version.empty() ? !need.versions.text().empty() : !need.versions.holds(library.version)) {
     return Finding{Code::requirement_unmet, fmt::format("{} is not the required {}.", label, need.text()),
                    library.file.text(), "Install that version, or change `--with`."};
   }

@@ -83,7 +83,8 @@ Findings judge_architectures(const Toolkit& toolkit, const Architectures& archit
   Findings found;
   for (const Architecture& wanted : architectures) {
     if (known.empty() || has(names, wanted.name())) continue;
-    const bool dropped = wanted.number < known.front().number;
+    const bool was_renamed = wanted.number == 101 && has(names, "110");  // Jetson Thor
+    const bool dropped = wanted.number < known.front().number || was_renamed;
     found.push_back(
         {dropped ? Code::arch_removed : Code::arch_too_new,
          fmt::format("{} {} sm_{}.", toolkit.label(), dropped ? "has dropped" : "does not know", wanted.name()),

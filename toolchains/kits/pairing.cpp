@@ -30,12 +30,18 @@ Paths foreign_folders(const Host& host, const Toolkit& toolkit) {
   return folders;
 }
 
-bool misses_a_pin(const Kit& kit) {
-  return !kit.findings.empty() && kit.findings.front().code == Code::requirement_unmet && kit.is_rejected();
+bool misses_a_pin(const Pairing& pairing, const Kit& kit) {
+  return !missed_pins(pairing.host, kit, pairing.wanted).empty();
 }
 
-// A stable sort by this keeps the inventory's order of toolkits, and then of compilers, within each class.
-auto rank_class(const Kit& kit) {
+bool has_broken_part(const Kit& kit) {
+  return kit.compiler.problem || (kit.toolkit && kit.toolkit->problem);
+}
+
+// Lower is better.
+using RankClass = std::tuple<bool, bool, bool, bool>;
+
+RankClass rank_class(const Pairing& pairing, const Kit& kit) {
   const auto is_caveat = [](const Finding& finding) {
     return finding.severity == Severity::warning || finding.code == Code::filesystem_missing;
   };
@@ -43,9 +49,8 @@ auto rank_class(const Kit& kit) {
   const auto& facts = kit.compiler.facts;
   const bool library_is_past_limit = kit.toolkit && facts && facts->library == StandardLibrary::libstdcxx &&
                                      facts->library_release > kit.toolkit->limits.newest_gcc.value_or(INT_MAX);
-  const bool has_broken_part = kit.compiler.problem || (kit.toolkit && kit.toolkit->problem);
-  return std::tuple(kit.is_rejected(), misses_a_pin(kit), has_broken_part,
-                    std::ranges::any_of(kit.findings, is_caveat) || library_is_past_limit);
+  return {kit.is_rejected(), misses_a_pin(pairing, kit), has_broken_part(kit),
+          std::ranges::any_of(kit.findings, is_caveat) || library_is_past_limit};
 }
 
 void part_equal_names(std::vector<Kit>& kits) {
@@ -94,11 +99,17 @@ std::vector<Kit> Pairing::all_kits() const {
   std::vector<std::optional<Toolkit>> toolkits(inventory.toolkits.begin(), inventory.toolkits.end());
   if (is_without_cuda()) toolkits = {std::nullopt};
 
-  std::vector<Kit> kits;
+  // Within a class, kits keep the inventory's order of toolkits, and then of compilers.
+  std::multimap<RankClass, Kit> ranked;
   for (const auto& toolkit : toolkits) {
-    for (const Compiler& compiler : inventory.compilers) kits.push_back(pair(toolkit, compiler));
+    for (const Compiler& compiler : inventory.compilers) {
+      Kit kit = pair(toolkit, compiler);
+      const RankClass rank = rank_class(*this, kit);
+      ranked.emplace(rank, std::move(kit));
+    }
   }
-  std::ranges::stable_sort(kits, {}, rank_class);
+  std::vector<Kit> kits;
+  for (auto& [rank, kit] : ranked) kits.push_back(std::move(kit));
   part_equal_names(kits);
   return kits;
 }
@@ -106,8 +117,9 @@ std::vector<Kit> Pairing::all_kits() const {
 Findings Pairing::why_no_kit(const std::vector<Kit>& kits) const {
   Findings causes = missing_installs(host, inventory, wanted, !is_without_cuda());
   if (!causes.empty() || kits.empty()) return causes;
-  const auto errors_in = [](const Kit& kit) {
-    return std::pair(misses_a_pin(kit), std::ranges::count_if(kit.findings, &Finding::is_error));
+  const auto errors_in = [&](const Kit& kit) {
+    return std::tuple(misses_a_pin(*this, kit), has_broken_part(kit),
+                      std::ranges::count_if(kit.findings, &Finding::is_error));
   };
   causes = std::ranges::min_element(kits, {}, errors_in)->findings;  // the kit that comes nearest
   std::erase_if(causes, [](const Finding& finding) { return !finding.is_error(); });

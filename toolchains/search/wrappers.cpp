@@ -43,7 +43,7 @@ std::optional<Path> behind_wheel_script(const Files& files, const Path& program)
 // A launcher's link runs the next program of the same name on PATH.
 std::optional<Path> behind_launcher(const Host& host, const std::string& name) {
   for (const Path& folder : host.environment.paths("PATH")) {
-    const Path program = folder / name;
+    Path program = folder / name;
     if (folder.is_absolute() && is_program(host.files, program) && !is_launcher(host.files, program)) return program;
   }
   return std::nullopt;
