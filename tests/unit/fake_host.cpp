@@ -1,0 +1,147 @@
+#include "tests/unit/fake_host.h"
+
+namespace kitprobe {
+
+Behaviour prints(std::string out) {
+  return [out = std::move(out)](const Command&) { return Outcome{.out = out}; };
+}
+
+Behaviour ends(Ending ending, int status, std::string err) {
+  return [outcome = Outcome{ending, status, "", std::move(err)}](const Command&) { return outcome; };
+}
+
+FakeHost::FakeHost() : host{*this, *this, *this, *this, Environment(), Path("/home/me/project")} {
+  nodes_[Path("/")].is_folder = true;
+  add_folder(host.working_folder.text());
+  set("PATH", "/usr/bin");
+  set("HOME", "/home/me");
+  host.jobs = 2;
+}
+
+// As on a disk, a folder's stamp changes with its entries.
+void FakeHost::add(const Path& path, Node node) {
+  if (!real_path(path.parent())) add_folder(path.parent().text());
+  const Path folder = resolve(*this, path.parent());
+  nodes_[folder].stamp = node.stamp = ++clock_;
+  nodes_[folder / path.name()] = std::move(node);
+}
+
+void FakeHost::add_folder(std::string_view path) {
+  add(host.path(path), {.is_folder = true});
+}
+
+void FakeHost::add_file(std::string_view path, std::string text) {
+  add(host.path(path), {.text = std::move(text)});
+}
+
+void FakeHost::add_link(std::string_view path, std::string target) {
+  add(host.path(path), {.link = std::move(target)});
+}
+
+void FakeHost::add_program(std::string_view path, Behaviour behaviour) {
+  add(host.path(path), {.text = "\177ELF", .behaviour = std::move(behaviour)});
+}
+
+void FakeHost::add_script(std::string_view path, const std::string& body, Behaviour behaviour) {
+  add(host.path(path), {.text = "#!/bin/sh\n" + body + "\n", .behaviour = std::move(behaviour)});
+}
+
+void FakeHost::remove(std::string_view path) {
+  const Path folder = resolve(*this, host.path(path).parent());
+  const Path gone = folder / host.path(path).name();
+  std::erase_if(nodes_, [&](const auto& entry) { return entry.first.is_within(gone); });
+  nodes_.at(folder).stamp = ++clock_;
+}
+
+Behaviour FakeHost::forwarding_to(std::string_view program) const {
+  return [this, path = Path(program)](Command command) {
+    command.program = path;
+    return run(command);
+  };
+}
+
+std::vector<Command> FakeHost::commands() const {
+  const std::scoped_lock lock(mutex_);
+  return commands_;
+}
+
+std::optional<Path> FakeHost::follow(const Path& path, int links_left) const {
+  Path at("/");
+  for (const std::string_view name : split(path.text(), "/")) {
+    at = (at / name).normal();
+    const auto entry = nodes_.find(at);
+    if (entry == nodes_.end()) return std::nullopt;
+    if (entry->second.link.empty()) continue;
+    const auto target = links_left == 0 ? std::nullopt : follow(at.parent() / entry->second.link, links_left - 1);
+    if (!target) return std::nullopt;
+    at = *target;
+  }
+  return at;
+}
+
+std::optional<Path> FakeHost::real_path(const Path& path) const {
+  constexpr int most_links = 40;
+  return path.empty() ? std::nullopt : follow(host.working_folder / path.text(), most_links);
+}
+
+const FakeHost::Node* FakeHost::node_at(const Path& path) const {
+  const auto real = real_path(path);
+  return real ? &nodes_.at(*real) : nullptr;
+}
+
+std::optional<FileInfo> FakeHost::info(const Path& path) const {
+  const Node* node = node_at(path);
+  if (node == nullptr) return std::nullopt;
+  return FileInfo{node->is_folder, node->is_folder || node->behaviour, node->text.size(), std::to_string(node->stamp)};
+}
+
+Strings FakeHost::list(const Path& folder) const {
+  Strings names;
+  const auto real = real_path(folder);
+  if (!real) return names;
+  for (auto entry = nodes_.upper_bound(*real); entry != nodes_.end(); ++entry) {
+    if (!entry->first.text().starts_with(real->text())) break;
+    if (entry->first.parent() == *real) names.push_back(entry->first.name());
+  }
+  return names;
+}
+
+std::optional<std::string> FakeHost::read(const Path& file, std::uint64_t offset, std::size_t count) const {
+  const Node* node = node_at(file);
+  if (node == nullptr || node->is_folder) return std::nullopt;
+  return offset < node->text.size() ? node->text.substr(offset, count) : "";
+}
+
+Outcome FakeHost::run(const Command& command) const {
+  if (runs_nothing) return {.ending = Ending::refused};
+  {
+    const std::scoped_lock lock(mutex_);
+    commands_.push_back(command);
+  }
+  const Node* node = node_at(command.program);
+  if (node == nullptr || !node->behaviour) return {.ending = Ending::not_started, .err = "No such file or directory"};
+  return node->behaviour(command);
+}
+
+DriverAnswer FakeHost::query(const Environment& /*environment*/, Seconds /*deadline*/) const {
+  return driver_answer;
+}
+
+std::optional<Outcome> FakeHost::recall(const std::string& question) const {
+  const std::scoped_lock lock(mutex_);
+  const auto fact = facts_.find(question);
+  if (fact == facts_.end()) return std::nullopt;
+  for (const auto& [witness, stamp] : fact->second.stamps) {
+    if (stamp_of(*this, witness) != stamp) return std::nullopt;
+  }
+  return fact->second.answer;
+}
+
+void FakeHost::remember(const std::string& question, const Outcome& answer, const Paths& witnesses) const {
+  Fact fact{answer, {}};
+  for (const Path& witness : witnesses) fact.stamps[witness] = stamp_of(*this, witness);
+  const std::scoped_lock lock(mutex_);
+  facts_[question] = std::move(fact);
+}
+
+}  // namespace kitprobe

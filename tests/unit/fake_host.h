@@ -1,0 +1,74 @@
+// A machine in memory: files, links, programs that answer as a test tells them to, and a driver.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <mutex>
+
+#include "toolchains/host/host.h"
+
+namespace kitprobe {
+
+using Behaviour = std::function<Outcome(const Command&)>;
+
+Behaviour prints(std::string out);
+Behaviour ends(Ending ending, int status = 0, std::string err = "");
+
+// Build it first and then look at it: only looking is safe from several threads.
+class FakeHost : Files, Processes, Driver, FactCache {
+ public:
+  FakeHost();
+
+  // Each makes the folders above it, and replaces what was there.
+  void add_folder(std::string_view path);
+  void add_file(std::string_view path, std::string text = "");
+  void add_link(std::string_view path, std::string target);
+  void add_program(std::string_view path, Behaviour behaviour = prints(""));
+  void add_script(std::string_view path, const std::string& body, Behaviour behaviour = ends(Ending::exited, 127));
+  // With all that lies under it.
+  void remove(std::string_view path);
+
+  void set(std::string_view variable, std::string_view value) { host.environment.set(variable, value); }
+  // Runs another program in a command's place, as a wrapper does.
+  Behaviour forwarding_to(std::string_view program) const;
+  // Every command that was run, in order.
+  std::vector<Command> commands() const;
+
+  Host host;  // with PATH=/usr/bin and HOME=/home/me, in /home/me/project
+  DriverAnswer driver_answer;
+  bool runs_nothing = false;
+
+ private:
+  struct Node {
+    std::string text;
+    std::string link;
+    Behaviour behaviour;
+    bool is_folder = false;
+    int stamp = 0;
+  };
+  struct Fact {
+    Outcome answer;
+    std::map<Path, std::string> stamps;
+  };
+
+  std::optional<FileInfo> info(const Path& path) const override;
+  std::optional<Path> real_path(const Path& path) const override;
+  Strings list(const Path& folder) const override;
+  std::optional<std::string> read(const Path& file, std::uint64_t offset, std::size_t count) const override;
+  Outcome run(const Command& command) const override;
+  DriverAnswer query(const Environment& environment, Seconds deadline) const override;
+  std::optional<Outcome> recall(const std::string& question) const override;
+  void remember(const std::string& question, const Outcome& answer, const Paths& witnesses) const override;
+
+  void add(const Path& path, Node node);
+  const Node* node_at(const Path& path) const;
+  std::optional<Path> follow(const Path& path, int links_left) const;
+
+  std::map<Path, Node> nodes_;
+  int clock_ = 0;
+  mutable std::mutex mutex_;
+  mutable std::vector<Command> commands_;
+  mutable std::map<std::string, Fact> facts_;
+};
+
+}  // namespace kitprobe
