@@ -22,9 +22,12 @@ constexpr std::string_view host_config = R"(
 #if (__clang_major__ >= 99)
 #error -- unsupported HOS clang version!
 #endif
-#if defined(_LIBCPP_VERSION) && defined(__x86_64__)
-#error "libc++ is not supported on x86 system"
 #endif
+)";
+
+constexpr std::string_view host_defines = R"(
+#if defined(__x86_64__) && defined(_LIBCPP_VERSION)
+#error "libc++ is not supported on x86 system"
 #endif
 )";
 
@@ -103,6 +106,7 @@ void Machine::add_toolkit(const std::string& root, const CudaRelease& release, L
   add_file(home + "/include/cuda_runtime.h");
   add_file(home + "/include/cuda_runtime_api.h", fmt::format("#define CUDART_VERSION  {}\n", number));
   add_file(home + "/include/crt/host_config.h", fmt::format(host_config, release.newest_gcc, release.newest_clang + 1));
+  add_file(home + "/include/crt/host_defines.h", std::string(host_defines));
   add_file(home + "/include/crt/math_functions.h",
            fmt::format("extern double rsqrt(double x){0};\nextern double cospi(double x){0};\n",
                        release.has_plain_math ? "" : " _NV_SPECIFIER"));

@@ -40,7 +40,7 @@ void read_headers(const Files& files, Toolkit& toolkit) {
   constexpr std::size_t version_is_within = 32768;
   const auto api = files.read(toolkit.include_folder / "cuda_runtime_api.h", 0, version_is_within).value_or("");
   if (const auto number = macro_int(api, "CUDART_VERSION")) toolkit.header_version = Version::from_cuda_number(*number);
-  toolkit.limits = read_host_limits(header("crt/host_config.h"));
+  toolkit.limits = read_host_limits(header("crt/host_config.h") + "\n" + header("crt/host_defines.h"));
   const std::string math = header("crt/math_functions.h");
   toolkit.plain_cospi = declares_without_specifier(math, "cospi");
   toolkit.plain_rsqrt = declares_without_specifier(math, "rsqrt");

@@ -52,9 +52,10 @@ Findings judge_against_toolkit(const Inventory& inventory, const Kit& kit, const
          advise_compiler(inventory, kit, fmt::format("Install {} {}, or a newer toolkit.", family, limit))});
   }
   if (has_refused_library(toolkit, compiler)) {
-    found.push_back({Code::host_library_unsupported, fmt::format("{} does not accept libc++ on x86.", toolkit.label()),
-                     fmt::format("{} refuses it, and {} uses it", guard, kit.compiler.cxx),
-                     advise_compiler(inventory, kit, "Install GCC, or a clang that uses libstdc++.")});
+    found.push_back(
+        {Code::host_library_unsupported, fmt::format("{} does not accept libc++ on x86.", toolkit.label()),
+         fmt::format("{}/crt/host_defines.h refuses it, and {} uses it", toolkit.include_folder, kit.compiler.cxx),
+         advise_compiler(inventory, kit, "Install GCC, or a clang that uses libstdc++.")});
   }
   if (const std::string_view function = clashing_function(toolkit, compiler); !function.empty()) {
     found.push_back(
