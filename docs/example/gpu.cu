@@ -1,0 +1,59 @@
+#include <cuda_runtime.h>
+
+#include <memory>
+#include <stdexcept>
+
+#include "gpu.h"
+
+namespace {
+
+constexpr unsigned bins = 256;
+
+void check(cudaError_t error) {
+  if (error != cudaSuccess) throw std::runtime_error(cudaGetErrorString(error));
+}
+
+template <typename T>
+auto copy_to_device(const T* values, size_t count) {
+  T* memory = nullptr;
+  check(cudaMalloc(&memory, count * sizeof(T)));
+  std::unique_ptr<T, cudaError_t (*)(void*)> owner(memory, cudaFree);
+  check(cudaMemcpy(memory, values, count * sizeof(T), cudaMemcpyHostToDevice));
+  return owner;
+}
+
+// A block has one thread for each bin. It counts in shared memory, so that few additions reach global memory.
+__global__ void count_bytes(const char* bytes, size_t size, unsigned long long* totals) {
+  __shared__ unsigned counts[bins];
+  counts[threadIdx.x] = 0;
+  __syncthreads();
+  for (size_t i = blockIdx.x * bins + threadIdx.x; i < size; i += gridDim.x * bins) {
+    atomicAdd(&counts[static_cast<unsigned char>(bytes[i])], 1U);
+  }
+  __syncthreads();
+  atomicAdd(&totals[threadIdx.x], static_cast<unsigned long long>(counts[threadIdx.x]));
+}
+
+}  // namespace
+
+std::string why_no_gpu() {
+  int driver_version = 0;
+  check(cudaDriverGetVersion(&driver_version));
+  if (driver_version == 0) return "no NVIDIA driver is installed";
+  int devices = 0;
+  const cudaError_t error = cudaGetDeviceCount(&devices);
+  if (error == cudaErrorNoDevice) return cudaGetErrorString(error);
+  check(error);
+  return "";
+}
+
+Histogram count_on_gpu(const std::string& bytes) {
+  constexpr unsigned blocks = 128;
+  Histogram histogram{};
+  const auto input = copy_to_device(bytes.data(), bytes.size());
+  const auto totals = copy_to_device(histogram.data(), histogram.size());
+  count_bytes<<<blocks, bins>>>(input.get(), bytes.size(), totals.get());
+  check(cudaGetLastError());
+  check(cudaMemcpy(histogram.data(), totals.get(), sizeof(histogram), cudaMemcpyDeviceToHost));
+  return histogram;
+}
