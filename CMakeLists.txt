@@ -28,6 +28,8 @@ include_directories("${PROJECT_SOURCE_DIR}")
 
 # Includes point one way: probe -> presets -> toolchains.
 add_subdirectory(toolchains)
+add_subdirectory(presets)
+add_subdirectory(probe)
 
 if(KITPROBE_TESTS)
   enable_testing()

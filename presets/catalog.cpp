@@ -1,0 +1,125 @@
+#include "presets/catalog.h"
+
+#include "presets/json.h"
+#include "presets/macros.h"
+#include "presets/user_files.h"
+#include "toolchains/host/format.h"
+#include "toolchains/host/lists.h"
+
+namespace kitprobe {
+namespace {
+
+constexpr std::size_t most_files = 1000;
+constexpr int first_schema_with_own_file_dir = 12;
+
+// A schema newer than this table needs at least its last CMake, and CMake itself says the rest.
+Version least_cmake_for(int schema) {
+  const std::array<Version, 12> least{
+      {{3, 19}, {3, 20}, {3, 21}, {3, 23}, {3, 24}, {3, 25}, {3, 27}, {3, 28}, {3, 30}, {3, 31}, {4, 3}, {4, 4}}};
+  return least.at(std::min(static_cast<std::size_t>(schema), least.size()) - 1);
+}
+
+[[noreturn]] void refuse(const Path& file, const std::string& fault) {
+  throw Stop({Code::file_invalid, fmt::format("{} {}.", file, fault), "",
+              "Correct the file; CMake refuses every preset until then."});
+}
+
+int number_member(const Json& object, std::string_view key) {
+  const Json& value = member(object, key);
+  return value.is_number_integer() ? value.get<int>() : 0;
+}
+
+void note_needs(CmakeNeeds& needs, const Json& root, const Path& file) {
+  const Json& stated = member(root, "cmakeMinimumRequired");
+  Version least{number_member(stated, "major"), number_member(stated, "minor"), number_member(stated, "patch")};
+  least = std::max(least, least_cmake_for(number_member(root, "version")));
+  if (least > needs.least) needs = {least, file.text()};
+}
+
+void add_presets(Catalog& catalog, const Json& root, const Path& file) {
+  for (const PresetKind kind : preset_kinds) {
+    const Json& list = member(root, list_key(kind));
+    if (!list.is_null() && !list.is_array()) refuse(file, fmt::format("has a \"{}\" that is no list", list_key(kind)));
+    for (Json body : list) {
+      if (text_member(body, "name").empty())
+        refuse(file, fmt::format("has an entry of \"{}\" with no name", list_key(kind)));
+      if (number_member(root, "version") >= first_schema_with_own_file_dir) {
+        const std::string folder = Json(escape_macros(file.parent().text())).dump();
+        body = Json::parse(replace_all(body.dump(), "${fileDir}", folder.substr(1, folder.size() - 2)));
+      }
+      catalog.presets.emplace_back(kind, file, std::move(body));
+    }
+  }
+}
+
+// False where the file is not there.
+bool load_file(const Host& host, Catalog& catalog, const Path& file) {
+  if (has(catalog.files, file)) return true;
+  const auto text = read_user_file(host.files, file);
+  if (!text) return false;
+  if (catalog.files.size() == most_files)
+    refuse(file, fmt::format("is one of more than {} included files", most_files));
+  catalog.files.push_back(file);
+  if (file == catalog.user_file()) catalog.user_text = text;
+
+  const Json root = parse_json_object(*text, file);
+  if (number_member(root, "version") < 1) refuse(file, "has no \"version\" number");
+  if (!member(root, "vendor").is_null() && !member(root, "vendor").is_object()) {
+    refuse(file, "has a \"vendor\" that is no object");
+  }
+  note_needs(catalog.needs, root, file);
+  add_presets(catalog, root, file);
+  const Macros macros{.host = host, .source_folder = catalog.folder, .file = file};
+  for (const std::string& include : texts_member(root, "include")) {
+    const bool found = load_file(host, catalog, (file.parent() / macros.expand(include)).normal());
+    if (!found && file == catalog.user_file()) catalog.missing_includes.push_back(include);
+  }
+  return true;
+}
+
+}  // namespace
+
+std::string list_key(PresetKind kind) {
+  constexpr std::array keys{"configurePresets", "buildPresets", "testPresets"};
+  return keys.at(static_cast<std::size_t>(kind));
+}
+
+Preset::Preset(PresetKind kind, Path file, Json body)
+    : kind_(kind),
+      file_(std::move(file)),
+      name_(text_member(body, "name")),
+      body_(std::make_shared<const Json>(std::move(body))) {}
+
+Strings Preset::parents() const {
+  return texts_member(body(), "inherits");
+}
+
+bool Preset::is_hidden() const {
+  return member(body(), "hidden") == true;
+}
+
+bool Preset::is_ours() const {
+  const std::string kit = text_member(member(member(body(), "vendor"), vendor_key), "kit");
+  const std::string_view stem = name_.ends_with("-debug") ? std::string_view(name_).substr(0, name_.rfind('-')) : name_;
+  return file_.name() == user_presets_name && !kit.empty() && (stem == kit || stem == alias_name);
+}
+
+const Preset* Catalog::find(PresetKind kind, std::string_view name) const {
+  return first_where(presets, [&](const Preset& preset) { return preset.kind() == kind && preset.name() == name; });
+}
+
+Catalog Catalog::with(const Presets& ours) const {
+  Catalog changed = *this;
+  std::erase_if(changed.presets, std::mem_fn(&Preset::is_ours));
+  changed.presets.insert(changed.presets.begin(), ours.begin(), ours.end());
+  return changed;
+}
+
+Catalog load_catalog(const Host& host, const Path& folder) {
+  Catalog catalog{.folder = folder};
+  load_file(host, catalog, catalog.user_file());
+  load_file(host, catalog, folder / "CMakePresets.json");
+  return catalog;
+}
+
+}  // namespace kitprobe

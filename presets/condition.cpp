@@ -1,0 +1,44 @@
+#include "presets/condition.h"
+
+#include <regex>
+
+#include "presets/json.h"
+#include "toolchains/host/format.h"
+
+namespace kitprobe {
+namespace {
+
+[[noreturn]] void refuse(const Json& condition, const Macros& macros) {
+  throw Stop({Code::file_invalid, fmt::format("The preset \"{}\" has a condition that cannot be read.", macros.preset),
+              excerpt(compact_text(condition)), fmt::format("Correct it in {}.", macros.file)});
+}
+
+}  // namespace
+
+bool holds(const Json& condition, const Macros& macros) {
+  if (condition.is_null() || condition.is_boolean()) return condition != false;
+  const std::string type = text_member(condition, "type");
+  const auto text = [&](std::string_view key) { return macros.expand(text_member(condition, key)); };
+  const auto inner = [&](const Json& other) { return holds(other, macros); };
+  const Json& conditions = member(condition, "conditions");
+
+  if (type == "const") return member(condition, "value") == true;
+  if (type == "not") return !inner(member(condition, "condition"));
+  if (type == "anyOf") return std::any_of(conditions.begin(), conditions.end(), inner);
+  if (type == "allOf") return std::all_of(conditions.begin(), conditions.end(), inner);
+  if (type == "equals" || type == "notEquals") return (text("lhs") == text("rhs")) == (type == "equals");
+  if (type == "inList" || type == "notInList") {
+    const auto is_it = [&](const std::string& item) { return macros.expand(item) == text("string"); };
+    return std::ranges::any_of(texts_member(condition, "list"), is_it) == (type == "inList");
+  }
+  if (type != "matches" && type != "notMatches") refuse(condition, macros);
+  try {
+    // CMake's expressions have no counted repeats: braces are plain letters there.
+    const std::regex expression(std::regex_replace(text("regex"), std::regex(R"(\\?([{}]))"), "\\$1"));
+    return std::regex_search(text("string"), expression) == (type == "matches");
+  } catch (const std::regex_error&) {
+    refuse(condition, macros);
+  }
+}
+
+}  // namespace kitprobe

@@ -1,0 +1,206 @@
+#include "presets/emit.h"
+
+#include "presets/json.h"
+#include "presets/macros.h"
+#include "presets/settings.h"
+#include "toolchains/host/format.h"
+#include "toolchains/host/lists.h"
+
+namespace kitprobe {
+namespace {
+
+const std::string toolchain_variable = "CMAKE_TOOLCHAIN_FILE";
+const std::string build_type_variable = "CMAKE_BUILD_TYPE";
+
+[[noreturn]] void refuse_option(const std::string& name) {
+  throw Stop({Code::usage, fmt::format("{} belongs to the kit, and cannot be set as an option.", name),
+              "the preset would no longer be the kit that it is named for",
+              "Choose with `--cuda`, `--compiler`, `--arch`, `--std`, `--generator` or `--with`."});
+}
+
+class Emitter {
+ public:
+  Emitter(const PresetPlan& plan, const Kit& kit, bool is_chosen)
+      : plan_(plan),
+        kit_(kit),
+        is_chosen_(is_chosen),
+        record_(record_of(kit, plan.request)),
+        files_(toolchain_files(kit, plan.heritage.toolchain_file)),
+        toolchain_(fmt::format("${{sourceDir}}/{}/{}", own_folder_name, files_.front().name)) {}
+
+  Emission emit(const Files& files) {
+    add_configure_presets();
+    add_companions(PresetKind::build, plan_.heritage.build);
+    add_companions(PresetKind::test, plan_.heritage.test);
+    note_chained_tools(files);
+    Findings findings;
+    if (!overridden_.empty()) {
+      findings.push_back({Code::parent_overridden, fmt::format("The kit overrides {}.", join(overridden_, ", ")),
+                          "the project's own preset or toolchain file sets them too",
+                          "To keep one, ask for it with `--cuda`, `--compiler`, `--arch` or `--generator`."});
+    }
+    return {presets_, files_, findings};
+  }
+
+ private:
+  void add(PresetKind kind, Json body, const Json& marker) {
+    body["vendor"][vendor_key] = marker;
+    presets_.emplace_back(kind, plan_.folder / user_presets_name, std::move(body));
+  }
+
+  // A fixed folder goes to the chosen kit, since two kits cannot share one.
+  std::string build_folder() const {
+    if (!plan_.options.build_folder) return fmt::format("${{sourceDir}}/build/{}-{}", kit_.name, record_.id);
+    const Path fixed = Path(escape_option(*plan_.options.build_folder), plan_.folder.syntax()).normal();
+    const bool is_anchored =
+        fixed.is_absolute() || fixed.text().starts_with("${sourceDir}") || fixed.text().starts_with("$penv{");
+    return (is_anchored ? "" : "${sourceDir}/") + fixed.text() + (is_chosen_ ? "" : "-" + kit_.name);
+  }
+
+  // What the project says of a cache variable, in a preset's spelling.
+  std::optional<std::string> project_value(const std::string& name) const {
+    const CacheVariables& inherited = plan_.heritage.configure.fields.cache;
+    if (plan_.options.cache.contains(name)) return escape_option(plan_.options.cache.at(name).value);
+    return inherited.contains(name) ? std::optional(inherited.at(name).value) : std::nullopt;
+  }
+
+  std::string build_type() const { return project_value(build_type_variable).value_or("Release"); }
+
+  Json cache_variables() {
+    Json variables = Json::object();
+    const auto suggest = [&](const std::string& name, const std::string& value) {
+      if (!project_value(name)) variables[name] = value;
+    };
+    const auto impose = [&](const Setting& setting) {
+      const std::string value = escape_macros(setting.value);
+      const bool differs = project_value(setting.name).value_or(value) != value;
+      if (differs && plan_.options.cache.contains(setting.name)) refuse_option(setting.name);
+      if (differs) add_once(overridden_, setting.name);
+      variables[setting.name] = value;
+    };
+    suggest(build_type_variable, build_type());
+    suggest("CMAKE_EXPORT_COMPILE_COMMANDS", "ON");
+    // The toolchain file has the tools too. Here they are for IDEs, and to outvote a parent.
+    std::ranges::for_each(tool_variables(kit_), impose);
+    impose({"CMAKE_MAKE_PROGRAM", kit_.build_program.path.text()});
+    if (kit_.toolkit) impose({"CMAKE_CUDA_ARCHITECTURES", text_of(kit_.architectures, ";")});
+    for (const Setting& setting : finder_variables(kit_)) {
+      if (project_value(setting.name)) impose(setting);
+    }
+    if (plan_.pins_standard) impose({"CMAKE_CXX_STANDARD", std::to_string(kit_.standard)});
+    if (plan_.pins_standard && kit_.toolkit) impose({"CMAKE_CUDA_STANDARD", std::to_string(kit_.standard)});
+
+    for (const auto& [name, entry] : plan_.options.cache) {
+      const std::string value = escape_option(entry.value);
+      if (name == toolchain_variable) continue;
+      variables[name] = entry.type.empty() ? Json(value) : Json{{"type", entry.type}, {"value", value}};
+    }
+    return variables;
+  }
+
+  // The kit's and the user's variables, laid over those that are inherited.
+  Json environment_over(const Variables& inherited) {
+    Variables own;
+    for (const auto& [name, value] : plan_.options.environment) own[name] = escape_option(value);
+    Json variables{{toolchain_variable, toolchain_}};
+    for (const Setting& setting : kit_environment(kit_)) {
+      const std::string& name = setting.name;
+      const std::string value = escape_macros(setting.value);
+      std::optional<std::string> base = inherited.contains(name) ? std::optional(inherited.at(name)) : std::nullopt;
+      if (own.contains(name)) base = own.at(name);
+      if (setting.mode == Setting::Mode::assign) {
+        if (own.contains(name) && base != value) refuse_option(name);
+        if (base && base != value) add_once(overridden_, name);
+        variables[name] = value;
+      } else {
+        const std::string rest = base.value_or(fmt::format("$penv{{{}}}", name));
+        variables[name] = setting.mode == Setting::Mode::prepend_path ? value + ":" + rest : rest + " " + value;
+      }
+    }
+    for (const auto& [name, value] : own) variables.emplace(name, value);
+    return variables;
+  }
+
+  void add_configure_presets() {
+    const Inherited& inherited = plan_.heritage.configure;
+    const std::string generator(name_of(kit_.generator));
+    if (!has(Strings{"", generator}, inherited.fields.generator)) overridden_.emplace_back("the generator");
+
+    Json release{{"name", kit_.name}, {"displayName", record_.versions}};
+    if (!inherited.parents.empty()) release["inherits"] = inherited.parents;
+    release["generator"] = generator;
+    release["binaryDir"] = build_folder();
+    release["toolchainFile"] = toolchain_;
+    if (!kit_.cmake.is_default) release["cmakeExecutable"] = kit_.cmake.path.text();
+    release["cacheVariables"] = cache_variables();
+    release["environment"] = environment_over(inherited.fields.environment);
+    add(PresetKind::configure, release, full_marker(record_));
+    add(PresetKind::configure,
+        {{"name", kit_.name + "-debug"},
+         {"displayName", record_.versions + ", Debug"},
+         {"inherits", kit_.name},
+         {"binaryDir", build_folder() + "-debug"},
+         {"cacheVariables", {{build_type_variable, "Debug"}}}},
+        short_marker(record_));
+    for (const std::string& suffix : is_chosen_ ? Strings{"", "-debug"} : Strings()) {
+      add(PresetKind::configure,
+          {{"name", std::string(alias_name) + suffix},
+           {"displayName", fmt::format("The chosen kit: {}{}", kit_.name, suffix)},
+           {"inherits", kit_.name + suffix}},
+          short_marker(record_));
+    }
+  }
+
+  Json companion(PresetKind kind, const Inherited& inherited, const std::string& name) {
+    Json body{{"name", name}, {"configurePreset", name}};
+    if (!inherited.parents.empty()) {
+      body["inherits"] = inherited.parents;
+      body["inheritConfigureEnvironment"] = true;
+      // A variable of the parent would beat the configure preset's.
+      const Json variables = environment_over(inherited.fields.environment);
+      for (const auto& [variable, value] : variables.items()) {
+        if (inherited.fields.environment.contains(variable)) body["environment"][variable] = value;
+      }
+    } else if (kind == PresetKind::test) {
+      body["output"]["outputOnFailure"] = true;
+    }
+    if (!inherited.parents.empty() || kit_.generator == Generator::ninja_multi_config) {
+      body["configuration"] = name.ends_with("-debug") ? "Debug" : build_type();
+    }
+    return body;
+  }
+
+  void add_companions(PresetKind kind, const Inherited& inherited) {
+    for (const std::string& stem : is_chosen_ ? Strings{kit_.name, std::string(alias_name)} : Strings{kit_.name}) {
+      add(kind, companion(kind, inherited, stem), short_marker(record_));
+      add(kind, companion(kind, inherited, stem + "-debug"), short_marker(record_));
+    }
+  }
+
+  void note_chained_tools(const Files& files) {
+    const std::string text = lowercase(read_text(files, plan_.heritage.toolchain_file).value_or(""));
+    Settings owned = tool_variables(kit_);
+    owned.push_back({"CMAKE_CUDA_ARCHITECTURES", text_of(kit_.architectures, ";")});
+    for (const Setting& setting : owned) {
+      const auto rest = after(text, lowercase(fmt::format("set({} ", setting.name)));
+      if (rest && !contains(before(*rest, ")"), lowercase(setting.value))) add_once(overridden_, setting.name);
+    }
+  }
+
+  const PresetPlan& plan_;
+  const Kit& kit_;
+  bool is_chosen_;
+  Record record_;
+  GeneratedFiles files_;
+  std::string toolchain_;
+  Presets presets_;
+  Strings overridden_;
+};
+
+}  // namespace
+
+Emission emit(const Files& files, const PresetPlan& plan, const Kit& kit, bool is_chosen) {
+  return Emitter(plan, kit, is_chosen).emit(files);
+}
+
+}  // namespace kitprobe

@@ -1,0 +1,29 @@
+// From a kit to its presets and files.
+#pragma once
+
+#include "presets/heritage.h"
+#include "presets/record.h"
+#include "presets/toolchain_file.h"
+
+namespace kitprobe {
+
+// All that a kit's presets take from the project and the user. It is the same for every kit.
+struct PresetPlan {
+  Path folder;
+  ProjectOptions options;
+  Heritage heritage;
+  Request request;
+  bool pins_standard = false;
+};
+
+struct Emission {
+  Presets presets;
+  GeneratedFiles files;
+  Findings findings;  // what the kit overrode
+};
+
+// The presets <kit> and <kit>-debug of each kind, and for the chosen kit their aliases too. An option that would
+// undo the kit stops the command.
+Emission emit(const Files& files, const PresetPlan& plan, const Kit& kit, bool is_chosen);
+
+}  // namespace kitprobe

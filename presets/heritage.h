@@ -1,0 +1,26 @@
+// What a kit's presets take from the project: its own presets, and its toolchain file.
+#pragma once
+
+#include "presets/resolve.h"
+
+namespace kitprobe {
+
+struct Inherited {
+  Strings parents;
+  PresetFields fields;
+};
+
+struct Heritage {
+  Inherited configure;
+  Inherited build;
+  Inherited test;
+  Path toolchain_file;  // to chain: from the options, else from a parent, else from the environment
+};
+
+// Every parent in `options` must be a configure preset that kitprobe did not write.
+Heritage heritage_of(const Host& host, const Catalog& catalog, const ProjectOptions& options);
+
+// The generator and the standard that the project has chosen, which a kit follows unless told otherwise.
+Requirements preferences_of(const Heritage& heritage, const ProjectOptions& options);
+
+}  // namespace kitprobe

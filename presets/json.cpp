@@ -1,0 +1,84 @@
+#include "presets/json.h"
+
+#include <set>
+
+#include "toolchains/findings/finding.h"
+#include "toolchains/host/format.h"
+
+namespace kitprobe {
+namespace {
+
+// An ordered object finds a key by walking them all, so a huge one would take minutes to read.
+constexpr std::size_t most_keys = 10'000;
+
+[[noreturn]] void refuse(const Path& file, std::string_view fault, std::string evidence, std::string fix) {
+  throw Stop({Code::file_invalid, fmt::format("{} {}.", file, fault), std::move(evidence), std::move(fix)});
+}
+
+}  // namespace
+
+Json parse_json_object(std::string_view text, const Path& file) {
+  if (contains(text, std::string_view("\0", 1))) {
+    refuse(file, "is not UTF-8 text", "it holds zero bytes, as UTF-16 does", "Save it as UTF-8.");
+  }
+  std::vector<std::set<std::string>> open_objects;
+  const auto inspect = [&](int depth, Json::parse_event_t event, const Json& value) {
+    if (depth > deepest_json) refuse(file, fmt::format("nests deeper than {} levels", deepest_json), "", "Flatten it.");
+    if (event == Json::parse_event_t::object_start) open_objects.emplace_back();
+    if (event == Json::parse_event_t::object_end) open_objects.pop_back();
+    if (event != Json::parse_event_t::key) return true;
+    if (!open_objects.back().insert(value.get<std::string>()).second) {
+      refuse(file, fmt::format("has the key {} twice in one object", compact_text(value)), "", "Remove one of them.");
+    }
+    if (open_objects.back().size() > most_keys) {
+      refuse(file, fmt::format("has an object of more than {} keys", most_keys), "", "Shorten it.");
+    }
+    return true;
+  };
+  try {
+    Json root = Json::parse(text, inspect, true, true);
+    if (!root.is_object()) refuse(file, "does not hold a JSON object", "", "Write its keys between { and }.");
+    return root;
+  } catch (const Json::exception& error) {
+    refuse(file, "is not valid JSON", excerpt(after(error.what(), "] ").value_or(error.what())),
+           "Correct it at that place.");
+  }
+}
+
+const Json& member(const Json& object, std::string_view key) {
+  static const Json null;
+  const auto found = object.find(std::string(key));
+  return found == object.end() ? null : *found;
+}
+
+std::string text_member(const Json& object, std::string_view key) {
+  const Json& value = member(object, key);
+  return value.is_string() ? value.get<std::string>() : "";
+}
+
+Strings texts_member(const Json& object, std::string_view key) {
+  Strings texts;
+  for (const Json& item : member(object, key)) {  // a lone value is a list of one
+    if (item.is_string()) texts.push_back(item);
+  }
+  return texts;
+}
+
+bool same_value(const Json& one, const Json& other) {
+  if (one.type() != other.type() || !one.is_structured()) return one == other;
+  if (one.is_array()) return std::equal(one.begin(), one.end(), other.begin(), other.end(), same_value);
+  for (const auto& [key, value] : one.items()) {
+    if (!other.contains(key) || !same_value(value, other[key])) return false;
+  }
+  return one.size() == other.size();
+}
+
+std::string compact_text(const Json& value) {
+  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+std::string indented_text(const Json& value) {
+  return value.dump(2, ' ', false, Json::error_handler_t::replace);
+}
+
+}  // namespace kitprobe

@@ -1,0 +1,35 @@
+// JSON as people write it. For source files only: the library's header is slow to compile.
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <string>
+#include <string_view>
+
+#include "toolchains/host/text.h"
+
+namespace kitprobe {
+
+class Path;
+
+using Json = nlohmann::ordered_json;
+
+constexpr int deepest_json = 64;
+
+// Takes comments and a byte-order mark. Anything but an object, a repeated key or deeper nesting stops the command
+// with the place in `file`.
+Json parse_json_object(std::string_view text, const Path& file);
+
+// A member of an object, or null where there is no such member, or no object.
+const Json& member(const Json& object, std::string_view key);
+// The same, as text or as a list of texts. What is of another type gives none.
+std::string text_member(const Json& object, std::string_view key);
+Strings texts_member(const Json& object, std::string_view key);
+
+// Whether two values are equal, whatever the order of their keys.
+bool same_value(const Json& one, const Json& other);
+
+// Bytes that are not UTF-8 become U+FFFD.
+std::string compact_text(const Json& value);
+std::string indented_text(const Json& value);
+
+}  // namespace kitprobe

@@ -1,0 +1,147 @@
+#include "presets/json_text.h"
+
+#include <algorithm>
+
+#include "presets/json.h"
+#include "toolchains/host/lists.h"
+
+namespace kitprobe {
+namespace {
+
+constexpr std::string_view spaces = " \t\r\n";
+constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
+}  // namespace
+
+const Span* Span::find(std::string_view name) const {
+  return first_where(items, [&](const Span& item) { return item.key == name; });
+}
+
+JsonText::JsonText(std::string text) : text_(std::move(text)), newline_(contains(text_, "\r\n") ? "\r\n" : "\n") {
+  rescan();
+  if (!root_.items.empty() && !indent_at(root_.items[0].start).empty()) indent_step_ = indent_at(root_.items[0].start);
+}
+
+void JsonText::rescan() {
+  root_ = scan(skip_blank(text_.starts_with(byte_order_mark) ? byte_order_mark.size() : 0));
+}
+
+// Past spaces and comments.
+std::size_t JsonText::skip_blank(std::size_t at) const {
+  for (;;) {
+    at = std::min(text_.find_first_not_of(spaces, at), text_.size());
+    if (text_.compare(at, 2, "/*") == 0) {
+      at = text_.find("*/", at + 2) + 2;
+    } else if (text_.compare(at, 2, "//") == 0) {
+      at = text_.find_first_of("\r\n", at);
+    } else {
+      return at;
+    }
+  }
+}
+
+std::size_t JsonText::skip_string(std::size_t at) const {
+  for (++at; text_.at(at) != '"'; ++at) {
+    if (text_[at] == '\\') ++at;
+  }
+  return at + 1;
+}
+
+Span JsonText::scan(std::size_t at) const {
+  Span span{.start = at, .value = at};
+  const char opener = text_.at(at);
+  if (opener != '{' && opener != '[') {
+    span.end = opener == '"' ? skip_string(at) : text_.find_first_of(",]}/ \t\r\n", at);
+    return span;
+  }
+  for (at = skip_blank(at + 1); text_.at(at) != '}' && text_[at] != ']';) {
+    const std::size_t start = at;
+    std::string key;
+    if (opener == '{') {
+      at = skip_string(at);
+      key = Json::parse(text_.substr(start, at - start));
+      at = skip_blank(skip_blank(at) + 1);  // past the colon
+    }
+    Span& item = span.items.emplace_back(scan(at));
+    item.key = std::move(key);
+    item.start = start;
+    at = skip_blank(item.end);
+    if (text_.at(at) == ',') at = skip_blank(at + 1);
+  }
+  span.end = at + 1;
+  return span;
+}
+
+Json JsonText::value_at(const Span& span) const {
+  return Json::parse(text_.substr(span.value, span.end - span.value), nullptr, true, true);
+}
+
+std::size_t JsonText::line_of(const Span& span) const {
+  return 1 + static_cast<std::size_t>(std::ranges::count(std::string_view(text_).substr(0, span.start), '\n'));
+}
+
+bool JsonText::holds_comment(const Span& span) const {
+  for (std::size_t at = span.start; at < span.end; at = text_[at] == '"' ? skip_string(at) : at + 1) {
+    if (text_[at] == '/') return true;
+  }
+  return false;
+}
+
+// The spaces that start the line of `at`.
+std::string JsonText::indent_at(std::size_t at) const {
+  const std::size_t line = text_.rfind('\n', at) + 1;
+  return text_.substr(line, text_.find_first_not_of(" \t", line) - line);
+}
+
+std::string JsonText::laid_out(const Json& value, const std::string& indent) const {
+  const std::string with_tabs = value.dump(1, '\t');  // a tab inside a string is escaped, so each one here indents
+  return replace_all(replace_all(with_tabs, "\t", indent_step_), "\n", newline_ + indent);
+}
+
+void JsonText::replace(const Span& span, const Json& value) {
+  text_.replace(span.value, span.end - span.value, laid_out(value, indent_at(span.start)));
+  rescan();
+}
+
+void JsonText::append(const Span& container, const std::string& key, const Json& value) {
+  const std::string outer = indent_at(container.start);
+  const std::string indent = outer + indent_step_;
+  const std::string label = text_[container.value] == '{' ? Json(key).dump() + ": " : "";
+  const std::string item = newline_ + indent + label + laid_out(value, indent);
+
+  const std::size_t closer = container.end - 1;
+  if (container.items.empty()) {
+    text_.insert(container.value + 1, closer == container.value + 1 ? item + newline_ + outer : item);
+  } else {
+    // A comment behind the last item stays beside it.
+    const std::size_t last = container.items.back().end;
+    text_.insert(text_.find_last_not_of(spaces, closer - 1) + 1, item);
+    text_.insert(last, ",");
+  }
+  rescan();
+}
+
+void JsonText::erase(const Span& container, std::size_t index) {
+  const Span& item = container.items.at(index);
+  const bool is_last = index + 1 == container.items.size();
+  const bool is_only = container.items.size() == 1;
+  std::size_t from = text_.find_last_not_of(spaces, item.start - 1) + 1;
+  std::size_t to = item.end;
+  // Only a line end closes a // comment, so where one may stand before the item, one must remain.
+  const std::size_t comma_before = index == 0 ? container.value : skip_blank(container.items[index - 1].end);
+  const std::size_t next = text_.find_first_not_of(is_last ? " \t" : ", \t", to);
+  if (contains(text_.substr(comma_before, from - comma_before), "//") && text_[next] != '\r' && text_[next] != '\n') {
+    from = item.start;
+  }
+  if (is_only && from == container.value + 1 &&
+      text_.substr(to, container.end - 1 - to) == newline_ + indent_at(container.start)) {
+    to = container.end - 1;
+  }
+
+  if (!is_last) text_.erase(skip_blank(to), 1);
+  text_.erase(from, to - from);
+  if (is_last && !is_only) text_.erase(comma_before, 1);
+  rescan();
+}
+
+}  // namespace kitprobe

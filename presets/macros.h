@@ -1,0 +1,29 @@
+// The macros of CMake's presets, such as ${sourceDir} and $env{PATH}.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "presets/config.h"
+
+namespace kitprobe {
+
+struct Macros {
+  const Host& host;
+  Path source_folder;
+  Path file;
+  std::string preset;
+  std::string generator;
+  Variables environment;  // the preset's own, unexpanded
+
+  // A macro that CMake would refuse stops the command.
+  std::string expand(std::string_view text) const;
+};
+
+// Text that expands to exactly `text`.
+std::string escape_macros(std::string_view text);
+
+// The same, except that ${sourceDir} and $penv{NAME} are left to expand.
+std::string escape_option(std::string_view text);
+
+}  // namespace kitprobe

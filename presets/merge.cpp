@@ -1,0 +1,181 @@
+#include "presets/merge.h"
+
+#include "presets/json.h"
+#include "presets/json_text.h"
+#include "toolchains/host/format.h"
+#include "toolchains/host/lists.h"
+
+namespace kitprobe {
+namespace {
+
+constexpr int schema_with_toolchain_file = 3;
+constexpr int schema_with_include = 4;
+
+bool lists(const Presets& presets, PresetKind kind, const std::string& name) {
+  return std::ranges::any_of(presets, [&](const Preset& one) { return one.kind() == kind && one.name() == name; });
+}
+
+void refuse_taken_names(const Catalog& catalog, const Presets& ours) {
+  for (const Preset& theirs : catalog.presets) {
+    if (theirs.is_ours() || !lists(ours, theirs.kind(), theirs.name())) continue;
+    throw Stop({Code::preset_name_taken, fmt::format("A preset named \"{}\" exists already.", theirs.name()),
+                fmt::format("in \"{}\" of {}", list_key(theirs.kind()), theirs.file()),
+                "Rename that preset: CMake refuses every preset when two share a name."});
+  }
+}
+
+// Workflow and package presets name others too, so this reads the file itself.
+void refuse_orphans(const Catalog& catalog, const Presets& ours, const Json& root) {
+  const auto require = [&](const Json& user, PresetKind kind, const std::string& name) {
+    const Preset* used = catalog.find(kind, name);
+    if (used == nullptr || !used->is_ours() || lists(ours, kind, name)) return;
+    throw Stop({Code::preset_in_use,
+                fmt::format(R"(Your preset "{}" uses "{}", which would go.)", text_member(user, "name"), name),
+                catalog.user_file().text(),
+                ours.empty() ? "Change or remove your preset first." : "Let it use `kitprobe`, which always stays."});
+  };
+  for (const Preset& user : catalog.presets) {
+    if (user.is_ours()) continue;
+    for (const std::string& parent : user.parents()) require(user.body(), user.kind(), parent);
+    require(user.body(), PresetKind::configure, text_member(user.body(), "configurePreset"));
+  }
+  for (const Json& user : member(root, "packagePresets")) {
+    require(user, PresetKind::configure, text_member(user, "configurePreset"));
+  }
+  for (const Json& user : member(root, "workflowPresets")) {
+    for (const Json& step : member(user, "steps")) {
+      for (const PresetKind kind : preset_kinds) {
+        if (list_key(kind) == text_member(step, "type") + "Presets") require(user, kind, text_member(step, "name"));
+      }
+    }
+  }
+}
+
+class Merger {
+ public:
+  explicit Merger(const Catalog& catalog)
+      : catalog_(catalog), file_(catalog.user_text.value_or("{\n  \"version\": 3\n}\n")) {
+    if (!catalog.user_text) added_.emplace_back("file");
+    for (const Preset& preset : catalog.presets) {
+      if (!preset.is_ours()) continue;
+      for (const std::string& part : texts_member(preset.body().at("vendor").at(vendor_key), "added"))
+        add_once(added_, part);
+    }
+  }
+
+  std::string put(const Presets& ours, bool project_uses_conan) {
+    drop_includes_that_conan_left();
+    // Conan ignores a file without its key. Into one that has it, it writes an "include", which needs schema 4.
+    if (project_uses_conan && vendor("conan") == nullptr) {
+      add_to_root("vendor", Json::object());
+      file_.append(*root("vendor"), "conan", Json::object());
+      add_once<std::string>(added_, "vendor.conan");
+    }
+    const int least = vendor("conan") == nullptr ? schema_with_toolchain_file : schema_with_include;
+    if (file_.value_at(*root("version")) < least) file_.replace(*root("version"), least);
+
+    for (const PresetKind kind : preset_kinds) add_to_root(list_key(kind), Json::array());
+    for (const PresetKind kind : preset_kinds) update_list(kind, ours);
+    return file_.text();
+  }
+
+  std::optional<std::string> take_out() {
+    for (const PresetKind kind : preset_kinds) update_list(kind, {});
+    drop_includes_that_conan_left();
+    const Span* includes = root("include");
+    if (includes == nullptr || includes->items.empty()) erase_if_added(root("vendor"), "conan", "vendor.conan");
+    for (const Span& part : std::vector(file_.root().items.rbegin(), file_.root().items.rend())) {
+      erase_if_added(&file_.root(), part.key, part.key);
+    }
+    const Span everything{.end = file_.text().size()};
+    const bool is_bare = file_.root().items.size() == 1 && !file_.holds_comment(everything);
+    return has(added_, "file") && is_bare ? std::nullopt : std::optional(file_.text());
+  }
+
+ private:
+  const Span* root(std::string_view key) const { return file_.root().find(key); }
+  const Span* vendor(std::string_view key) const { return root("vendor") ? root("vendor")->find(key) : nullptr; }
+
+  void add_to_root(const std::string& key, const Json& empty) {
+    if (root(key) != nullptr) return;
+    file_.append(file_.root(), key, empty);
+    add_once(added_, key);
+  }
+
+  void erase_if_added(const Span* object, const std::string& key, const std::string& label) {
+    const Span* part = object == nullptr ? nullptr : object->find(key);
+    if (part == nullptr || !has(added_, label) || !part->items.empty() || file_.holds_comment(*part)) return;
+    file_.erase(*object, static_cast<std::size_t>(part - object->items.data()));
+  }
+
+  // Deleting a build folder takes Conan's presets along, and the missing include then disables all the others.
+  // Conan drops such an entry itself when it next runs.
+  void drop_includes_that_conan_left() {
+    if (vendor("conan") == nullptr || root("include") == nullptr) return;
+    for (std::size_t left = root("include")->items.size(); left > 0; --left) {
+      const Json include = file_.value_at(root("include")->items[left - 1]);
+      const bool is_conans = include.is_string() && contains(include.get<std::string>(), "CMakePresets.json");
+      if (is_conans && has(catalog_.missing_includes, include.get<std::string>()))
+        file_.erase(*root("include"), left - 1);
+    }
+  }
+
+  void refuse_lost_comment(const Span& span, const std::string& name) const {
+    if (!file_.holds_comment(span)) return;
+    throw Stop({Code::comment_would_be_lost,
+                fmt::format("The preset \"{}\" must be rewritten, and holds a comment.", name),
+                fmt::format("{}, from line {}", catalog_.user_file(), file_.line_of(span)),
+                "Move the comment out of that preset."});
+  }
+
+  // The chosen kit's alias also remembers what kitprobe added to the file, for take_out().
+  Json body_of(const Preset& preset) const {
+    Json body = preset.body();
+    if (preset.kind() == PresetKind::configure && preset.name() == alias_name && !added_.empty()) {
+      body["vendor"][vendor_key]["added"] = added_;
+    }
+    return body;
+  }
+
+  void update_list(PresetKind kind, const Presets& ours) {
+    const std::string key = list_key(kind);
+    Presets missing = ours;
+    std::erase_if(missing, [&](const Preset& one) { return one.kind() != kind; });
+    for (std::size_t left = root(key) ? root(key)->items.size() : 0; left > 0; --left) {
+      const Span& span = root(key)->items[left - 1];
+      const Preset old(kind, catalog_.user_file(), file_.value_at(span));
+      if (!old.is_ours()) continue;
+      const auto next = std::ranges::find(missing, old.name(), &Preset::name);
+      if (next == missing.end()) {
+        refuse_lost_comment(span, old.name());
+        file_.erase(*root(key), left - 1);
+        continue;
+      }
+      if (!same_value(old.body(), body_of(*next))) {
+        refuse_lost_comment(span, old.name());
+        file_.replace(span, body_of(*next));
+      }
+      missing.erase(next);
+    }
+    for (const Preset& preset : missing) file_.append(*root(key), "", body_of(preset));
+  }
+
+  const Catalog& catalog_;
+  JsonText file_;
+  Strings added_;
+};
+
+}  // namespace
+
+std::optional<std::string> merge_presets(const Catalog& catalog, const Presets& ours, bool project_uses_conan) {
+  refuse_taken_names(catalog, ours);
+  if (catalog.user_text) refuse_orphans(catalog, ours, parse_json_object(*catalog.user_text, catalog.user_file()));
+  try {
+    return ours.empty() ? Merger(catalog).take_out() : Merger(catalog).put(ours, project_uses_conan);
+  } catch (const Json::type_error& error) {
+    throw Stop({Code::path_unsupported, "A path or an option is not UTF-8 text, which a preset must be.", error.what(),
+                "Rename the folder, or change the option."});
+  }
+}
+
+}  // namespace kitprobe

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "presets/catalog.h"
+
+namespace kitprobe {
+
+// The text of CMakeUserPresets.json with `ours` in place of the presets that kitprobe wrote before, and every other
+// byte as it was. With no presets it takes out all that kitprobe put in, and gives nothing if that was the whole file.
+// It stops the command where the change would lose a comment or disable a preset.
+std::optional<std::string> merge_presets(const Catalog& catalog, const Presets& ours, bool project_uses_conan);
+
+}  // namespace kitprobe

@@ -1,0 +1,46 @@
+// What a preset comes to, once CMake has applied its parents, condition and macros.
+#pragma once
+
+#include <string>
+
+#include "presets/catalog.h"
+#include "presets/config.h"
+
+namespace kitprobe {
+
+// A preset's fields with those that it inherits, and no macro expanded.
+struct PresetFields {
+  std::string generator;
+  std::string configure_preset;  // of a build or test preset
+  CacheVariables cache;
+  Variables environment;
+};
+
+PresetFields fields_of(const Catalog& catalog, const Preset& preset);
+
+// The build or test preset that goes with a configure preset: its namesake, or else the first that names it.
+const Preset* companion_of(const Catalog& catalog, PresetKind kind, const std::string& configure_preset);
+
+struct ResolvedPreset {
+  std::string generator;
+  std::string configuration;  // of the build preset
+  Path build_folder;
+  CacheVariables cache;  // with the toolchain file; paths are absolute
+  Variables environment;
+  Variables build_environment;
+  Variables test_environment;
+
+  std::string cache_value(const std::string& name) const { return cache.contains(name) ? cache.at(name).value : ""; }
+  // Changes a text wherever it stands in a value.
+  void replace(const std::string& from, const std::string& to);
+};
+
+// Stops the command where CMake would refuse the preset.
+ResolvedPreset resolve_preset(const Host& host, const Catalog& catalog, const Preset& preset);
+
+// A CMakePresets.json with one configure and one build preset of that name, which build in `build` beside the file.
+std::string flat_presets(const ResolvedPreset& preset, const std::string& name);
+
+Environment with_variables(Environment environment, const Variables& variables);
+
+}  // namespace kitprobe

@@ -1,0 +1,159 @@
+#include "presets/toolchain_file.h"
+
+#include "presets/settings.h"
+#include "toolchains/host/digest.h"
+#include "toolchains/host/format.h"
+#include "toolchains/host/lists.h"
+
+namespace kitprobe {
+namespace {
+
+std::string stem_of(const Kit& kit) {
+  return fmt::format("{}-{}", kit.name, id_of(kit));
+}
+
+std::string cmake_escape(std::string_view text) {
+  std::string escaped;
+  for (const char letter : text) {
+    if (contains("\\\"$", {&letter, 1})) escaped += '\\';
+    escaped += letter;
+  }
+  return escaped;
+}
+
+// In the cache, since a find module's own set(CACHE) would drop a plain variable.
+std::string pins(const Settings& settings) {
+  std::string text;
+  for (const Setting& setting : settings) {
+    text += fmt::format("set({} {} CACHE STRING \"\" FORCE)\n", setting.name, cmake_quote(setting.value));
+  }
+  return text;
+}
+
+std::string chain(const Settings& owned, const Path& chained) {
+  Strings names = map_to(owned, &Setting::name);
+  names.emplace_back("CMAKE_CUDA_ARCHITECTURES");
+  return fmt::format(R"(
+# The project's own toolchain file. It sees the kit's tools, and cannot change them.
+include({})
+{}foreach(kitprobe_name {})
+  unset(${{kitprobe_name}})
+endforeach()
+)",
+                     cmake_quote(chained.text()), pins(owned), join(names, " "));
+}
+
+std::string defaults(const Kit& kit) {
+  Settings settings{{"CMAKE_CXX_STANDARD", std::to_string(kit.standard)}};
+  Strings languages{"C", "CXX"};
+  if (kit.toolkit) {
+    append(settings, {{"CMAKE_CUDA_STANDARD", std::to_string(kit.standard)},
+                      {"CMAKE_CUDA_ARCHITECTURES", text_of(kit.architectures, ";")}});
+    languages.emplace_back("CUDA");
+  }
+  for (const std::string& language : kit.compiler.launcher.empty() ? Strings() : languages) {
+    settings.push_back({fmt::format("CMAKE_{}_COMPILER_LAUNCHER", language), kit.compiler.launcher.text()});
+  }
+  return replace_all(pins(settings), " FORCE)\n", ")\n");
+}
+
+std::string filesystem_library(const Kit& kit) {
+  const std::string library = kit.compiler.facts ? kit.compiler.facts->filesystem_library() : "";
+  if (library.empty()) return "";
+  return fmt::format(R"(
+# std::filesystem lies in a library of its own, which must follow the objects. A program may link without it, and crash.
+foreach(kitprobe_name CMAKE_CXX_STANDARD_LIBRARIES CMAKE_CUDA_STANDARD_LIBRARIES)
+  string(APPEND ${{kitprobe_name}}_INIT " -l{0}")
+  if(DEFINED ${{kitprobe_name}} AND NOT ${{kitprobe_name}} MATCHES "-l{1}")
+    string(APPEND ${{kitprobe_name}} " -l{0}")
+  endif()
+endforeach()
+)",
+                     library, replace_all(library, "+", "[+]"));
+}
+
+std::string path_list(std::string_view comment, std::string_view variable, const Paths& folders) {
+  if (folders.empty()) return "";
+  const Strings arguments = map_to(folders, [](const Path& folder) { return cmake_quote(folder.text()); });
+  return fmt::format("\n# {}\nlist(APPEND {}\n  {})\n", comment, variable, join(arguments, "\n  "));
+}
+
+Paths run_folders(const Kit& kit) {
+  Paths folders;
+  for (const Library& library : kit.libraries) {
+    if (!library.file.text().starts_with("/usr/lib")) add_once(folders, library.file.parent());
+  }
+  return folders;
+}
+
+std::string as_cmake(const Setting& setting) {
+  const std::string value = cmake_escape(setting.value);
+  if (setting.mode == Setting::Mode::assign) return fmt::format("set(ENV{{{}}} \"{}\")\n", setting.name, value);
+  const bool prepends = setting.mode == Setting::Mode::prepend_path;
+  const std::string old = fmt::format("$ENV{{{}}}", setting.name);
+  return fmt::format("string(FIND \"{}\" \"{}\" kitprobe_at)\nif({})\n  set(ENV{{{}}} \"{}\")\nendif()\n",
+                     prepends ? old + ":" : old, prepends ? value + ":" : value,
+                     prepends ? "NOT kitprobe_at EQUAL 0" : "kitprobe_at EQUAL -1", setting.name,
+                     prepends ? value + ":" + old : old + " " + value);
+}
+
+std::string as_shell(const Setting& setting) {
+  const std::string value = shell_quote(setting.value);
+  switch (setting.mode) {
+    case Setting::Mode::prepend_path:
+      return fmt::format("case \"${{{0}-}}:\" in {1}:*) ;; *) export {0}={1}\"${{{0}:+:${0}}}\" ;; esac\n",
+                         setting.name, value);
+    case Setting::Mode::append_flag:
+      return fmt::format("case \"${{{0}-}}\" in *{1}) ;; *) export {0}=\"${{{0}:+${0} }}\"{1} ;; esac\n", setting.name,
+                         value);
+    case Setting::Mode::assign:
+      break;
+  }
+  return fmt::format("export {}={}\n", setting.name, value);
+}
+
+std::string environment_section(const Kit& kit) {
+  return fmt::format(R"cmake(
+# For what CMake runs while it configures.
+set(ENV{{CMAKE_TOOLCHAIN_FILE}} "${{CMAKE_CURRENT_LIST_FILE}}")
+{}
+# A plain `cmake --build DIR` has no preset's environment, and sub-builds would take other tools. This gives it to them.
+string(REPLACE "'" "'\\''" kitprobe_stem "${{CMAKE_CURRENT_LIST_DIR}}/{}")
+string(REPLACE "$" "$$" kitprobe_stem "${{kitprobe_stem}}")
+set_property(GLOBAL PROPERTY RULE_LAUNCH_CUSTOM
+  "export CMAKE_TOOLCHAIN_FILE='${{kitprobe_stem}}.cmake' && . '${{kitprobe_stem}}.sh' &&")
+)cmake",
+                     join(map_to(kit_environment(kit), as_cmake), ""), stem_of(kit));
+}
+
+}  // namespace
+
+std::string cmake_quote(std::string_view text) {
+  return '"' + cmake_escape(text) + '"';
+}
+
+std::string build_mark(const Kit& kit, const Path& chained) {
+  return chained.empty() ? id_of(kit) : id_of(kit) + "+" + digest({chained.text()}, 8);
+}
+
+GeneratedFiles toolchain_files(const Kit& kit, const Path& chained) {
+  Settings owned = tool_variables(kit);
+  append(owned, finder_variables(kit));
+  const std::string heading =
+      fmt::format("{} `kitprobe setup` writes it anew, so an edit here is lost.\n", generated_mark);
+
+  std::string text = heading + "include_guard()\n";
+  text += fmt::format("set({} \"{}\" CACHE INTERNAL \"\")\n\n", build_mark_variable, build_mark(kit, chained));
+  text += pins(owned) + defaults(kit);
+  if (!chained.empty()) text += chain(owned, chained);
+  text += filesystem_library(kit);
+  text += path_list("Find modules look into these unasked, and would take another toolkit's files.",
+                    "CMAKE_IGNORE_PATH", kit.foreign_folders);
+  text += path_list("Programs load the libraries that they were linked with.", "CMAKE_BUILD_RPATH", run_folders(kit));
+  text += environment_section(kit);
+
+  return {{stem_of(kit) + ".cmake", text},
+          {stem_of(kit) + ".sh", heading + join(map_to(kit_environment(kit), as_shell), "")}};
+}
+
+}  // namespace kitprobe

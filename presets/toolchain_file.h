@@ -1,0 +1,31 @@
+// The files that a kit has in DIR/.kitprobe. They do not name DIR, so a project can be moved.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "toolchains/kits/kit.h"
+
+namespace kitprobe {
+
+struct GeneratedFile {
+  std::string name;
+  std::string text;
+};
+
+using GeneratedFiles = std::vector<GeneratedFile>;
+
+// The first line of each, which tells them from any file that a user has put beside them.
+constexpr std::string_view generated_mark = "# Written by kitprobe.";
+
+// The cache variable in which a build folder remembers what it was configured with.
+constexpr std::string_view build_mark_variable = "KITPROBE_KIT";
+std::string build_mark(const Kit& kit, const Path& chained);
+
+// The toolchain file, which includes `chained` unless that is empty, and then the script that it uses.
+GeneratedFiles toolchain_files(const Kit& kit, const Path& chained);
+
+// A quoted argument that CMake reads as exactly `text`.
+std::string cmake_quote(std::string_view text);
+
+}  // namespace kitprobe

@@ -1,0 +1,23 @@
+#include "presets/user_files.h"
+
+#include "toolchains/findings/finding.h"
+#include "toolchains/host/format.h"
+
+namespace kitprobe {
+
+std::optional<std::string> read_user_file(const Files& files, const Path& file) {
+  const auto info = files.info(file);
+  if (!info) return std::nullopt;
+  if (info->size > longest_text_file) {
+    throw Stop({Code::file_invalid, fmt::format("{} is longer than {} MiB.", file, longest_text_file >> 20U),
+                fmt::format("it has {} bytes", info->size), "Check that it is the right file."});
+  }
+  auto text = read_text(files, file);
+  if (!text) {
+    throw Stop({Code::file_unreadable, fmt::format("{} cannot be read.", file), info->is_folder ? "it is a folder" : "",
+                "Check that it is a plain file, which this user may read."});
+  }
+  return text;
+}
+
+}  // namespace kitprobe

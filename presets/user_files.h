@@ -1,0 +1,14 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "toolchains/host/files.h"
+
+namespace kitprobe {
+
+// A file that a person keeps, whole, or nothing where it does not exist. One that cannot be read, or is longer than
+// longest_text_file, stops the command: it must not be taken for an absent one.
+std::optional<std::string> read_user_file(const Files& files, const Path& file);
+
+}  // namespace kitprobe
