@@ -1,0 +1,63 @@
+// The command line, as data. command_line.cpp hands it to CLI11, which is too slow to compile for each command's file.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "probe/commands/commands.h"
+
+namespace kitprobe {
+
+struct Flag {
+  std::string name;   // such as "--cuda"
+  std::string value;  // what the help calls its value; empty for a switch
+  std::string help;
+  std::string letter;    // a short spelling, such as "-v"
+  bool repeats = false;  // else the last one given counts
+  Strings excludes;
+};
+
+using Flags = std::vector<Flag>;
+
+// What was typed, by flag name. The folder stands under "DIR".
+class Arguments {
+ public:
+  void add(const std::string& name, Strings values) { values_[name] = std::move(values); }
+
+  bool has(const std::string& name) const { return values_.contains(name); }
+  Strings all(const std::string& name) const { return has(name) ? values_.at(name) : Strings(); }
+  std::optional<std::string> last(const std::string& name) const {
+    return has(name) ? std::optional(values_.at(name).back()) : std::nullopt;
+  }
+
+ private:
+  std::map<std::string, Strings> values_;
+};
+
+struct CommandSpec {
+  std::string name;
+  std::string summary;
+  std::string examples;
+  Flags flags;
+  std::function<void(const Context&, const Arguments&, Report&)> run;
+};
+
+CommandSpec scan_command();
+CommandSpec kits_command();
+CommandSpec setup_command();
+CommandSpec validate_command();
+
+// These flags, and then the requirements, which every command that chooses a kit takes.
+Flags with_requirement_flags(Flags flags);
+Flag config_flag();
+Flag project_flag();
+
+// The flags of every command.
+Flags common_flags();
+
+Invocation invocation_of(const Host& host, const Arguments& arguments);
+
+}  // namespace kitprobe

@@ -1,0 +1,43 @@
+// The commands, free of any command line. Each fills in a report as it goes, so one that stops leaves what it had.
+#pragma once
+
+#include <string>
+
+#include "probe/context.h"
+#include "probe/project/workspace.h"
+#include "probe/report/report.h"
+
+namespace kitprobe {
+
+void scan(const Context& context, const Invocation& invocation, Report& report);
+void list_kits(const Context& context, const Invocation& invocation, Report& report);
+
+struct ValidateOptions {
+  bool all = false;
+  std::string preset;
+  bool tries_project = false;
+};
+
+void validate(const Context& context, const Invocation& invocation, const ValidateOptions& options, Report& report);
+
+struct SetupOptions {
+  bool all = false;
+  bool skips_proof = false;
+  bool tries_project = false;
+  bool dry_run = false;
+  bool checks = false;
+  bool removes = false;
+};
+
+void setup(const Context& context, const Invocation& invocation, const SetupOptions& options, Report& report);
+
+// Adds the findings that the report does not have yet, and sets its exit status by them all.
+void conclude(Report& report, const Findings& findings);
+
+// Looks at the machine, and notes it and its broken installs in the report.
+const Inventory& take_inventory(const Context& context, const SearchOptions& options, Report& report);
+
+// Why no kit can be tried, or nothing where one can.
+Findings lack_of_kits(const Pairing& pairing, const std::vector<Kit>& kits);
+
+}  // namespace kitprobe

@@ -1,0 +1,35 @@
+#include "probe/commands/commands.h"
+#include "probe/validate/causes.h"
+#include "toolchains/host/lists.h"
+
+namespace kitprobe {
+
+void conclude(Report& report, const Findings& findings) {
+  for (const Finding& finding : findings) {
+    // A broken install's warning gives way to the same finding as the root cause.
+    if (finding.is_error()) {
+      std::erase_if(report.findings,
+                    [&](const Finding& old) { return !old.is_error() && old.message == finding.message; });
+    }
+    add_once(report.findings, finding);
+  }
+  std::ranges::stable_sort(report.findings, {}, &Finding::severity);
+  report.exit = exit_status(report.findings);
+}
+
+const Inventory& take_inventory(const Context& context, const SearchOptions& options, Report& report) {
+  const Inventory& inventory = report.inventory.emplace(discover(context.host, options));
+  conclude(report, inventory.problems());
+  return inventory;
+}
+
+Findings lack_of_kits(const Pairing& pairing, const std::vector<Kit>& kits) {
+  if (!kits.empty() && !kits.front().is_rejected()) return {};
+  Findings causes = pairing.why_no_kit(kits);
+  for (const Finding& finding : judge_machine(pairing.inventory.gpu, pairing.wanted, !pairing.is_without_cuda())) {
+    if (finding.is_error()) causes.push_back(finding);
+  }
+  return causes;
+}
+
+}  // namespace kitprobe

@@ -1,0 +1,109 @@
+#include "probe/commands/commands.h"
+#include "probe/project/recorded_kit.h"
+#include "probe/project/subjects.h"
+#include "toolchains/host/format.h"
+#include "toolchains/host/lists.h"
+#include "toolchains/kits/pins.h"
+
+namespace kitprobe {
+namespace {
+
+const Preset& preset_named(const Catalog& catalog, const std::string& name) {
+  const Preset* preset = catalog.find(PresetKind::configure, name);
+  if (preset != nullptr && !preset->is_hidden()) return *preset;
+  Strings usable;
+  for (const Preset& other : catalog.presets) {
+    if (other.kind() == PresetKind::configure && !other.is_hidden()) usable.push_back(other.name());
+  }
+  throw Stop({Code::preset_missing,
+              preset ? fmt::format("The preset \"{}\" is hidden, so CMake cannot use it.", name)
+                     : fmt::format("{} has no configure preset \"{}\".", catalog.folder, name),
+              usable.empty() ? "it has none" : excerpt("it has " + join(usable, ", ")), "Name one of its presets."});
+}
+
+Kit unchanged_kit(const Pairing& pairing, const Record& record) {
+  // What setup chose stands; whether it meets the requirements is asked below, and of the build.
+  Pairing as_written = pairing;
+  as_written.wanted = record.choices.over(pairing.wanted);
+  const auto kit = recorded_kit(as_written, record, true);
+  if (kit && (id_of(*kit) == record.id || kit->is_rejected())) return *kit;
+  const Path& gone = record.nvcc.empty() || exists(pairing.host.files, record.nvcc) ? record.compiler : record.nvcc;
+  const std::string now = kit ? fmt::format("now it would be {}, by {}", versions_of(*kit), kit->build_program.path)
+                              : fmt::format("{} is gone", gone);
+  throw Stop({Code::kit_changed, fmt::format("The kit {} is no longer what setup wrote.", record.kit),
+              fmt::format("it was {}, by {}\n{}", record.versions, record.build_program, now),
+              "Run `kitprobe setup`."});
+}
+
+KitReport prove_preset(const Context& context, const Workspace& workspace, const Pairing& pairing, const Preset& preset,
+                       const ProofOptions& options) {
+  const Host& host = context.host;
+  const auto kit = workspace.record ? std::optional(unchanged_kit(pairing, *workspace.record)) : std::nullopt;
+  if (kit && kit->is_rejected()) return untried(host, *kit);
+  const Subject subject =
+      kit ? subject_for_written(host, workspace, preset, *kit) : subject_for_foreign(pairing, workspace, preset);
+  require_accepted_presets(host, subject.recipe.cmake, workspace.catalog);
+
+  KitReport report = prove(context, pairing, subject, options);
+  report.preset = preset.name();
+  report.build_folder = subject.recipe.preset.build_folder;
+  return report;
+}
+
+// Each kit's cause, but a cause that all share only once.
+Findings errors_of(const std::vector<KitReport>& reports) {
+  Findings errors;
+  for (const KitReport& report : reports) {
+    for (Finding finding : report.verdict == Verdict::rejected ? Findings() : report.findings) {
+      const bool is_its_own = report.verdict == Verdict::failed && finding.exit == Exit::broken && finding.is_error();
+      if (is_its_own) finding.message = fmt::format("{}: {}", report.name, finding.message);
+      if (finding.is_error() || finding.code == Code::gpu_missing) add_once(errors, finding);
+    }
+  }
+  return errors;
+}
+
+}  // namespace
+
+void validate(const Context& context, const Invocation& invocation, const ValidateOptions& options, Report& report) {
+  const Host& host = context.host;
+  std::vector<KitReport>& reports = report.kits.emplace();
+  const std::string name = options.preset.empty() ? std::string(alias_name) : options.preset;
+  Workspace workspace = open_workspace(host, invocation, name, GpuMode::require);
+  const bool has_own_preset = workspace.catalog.find(PresetKind::configure, name) != nullptr;
+  const bool uses_preset = !options.preset.empty() || (has_own_preset && !options.all && !workspace.flags_choose);
+  const Preset* preset = uses_preset ? &preset_named(workspace.catalog, name) : nullptr;
+  if (uses_preset) {
+    workspace.flags_choose = false;  // they are held against the preset's kit instead
+  } else {
+    workspace.plan.heritage = heritage_of(host, workspace.catalog, workspace.plan.options);
+    conclude(report, workspace.findings);
+  }
+
+  const Inventory& inventory = take_inventory(context, workspace.search_options(host.files), report);
+  const Pairing pairing = workspace.pairing(host, inventory);
+  const ProofOptions proof{workspace.wanted, workspace.plan.request.search, options.tries_project};
+  if (preset != nullptr) {
+    reports.push_back(prove_preset(context, workspace, pairing, *preset, proof));
+    conclude(report, reports.front().findings);
+    return;
+  }
+
+  const std::vector<Kit> kits = pairing.all_kits();
+  reports = map_to(kits, [&](const Kit& kit) { return untried(host, kit); });
+  Findings lack = lack_of_kits(pairing, kits);
+  // Only setup falls back on a CPU kit.
+  if (lack.empty() && !workspace.wanted.wants_no_cuda())
+    lack = missing_installs(host, inventory, workspace.wanted, true);
+  if (!lack.empty()) {
+    conclude(report, lack);
+  } else if (options.all) {
+    reports = prove_each(context, workspace, pairing, kits, proof);
+    conclude(report, errors_of(reports));
+  } else {
+    reports.front() = prove(context, pairing, subject_for_kit(host, workspace, kits.front(), true), proof);
+    conclude(report, reports.front().findings);
+  }
+}
+
+}  // namespace kitprobe

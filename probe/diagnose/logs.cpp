@@ -1,0 +1,92 @@
+#include "probe/diagnose/logs.h"
+
+#include <algorithm>
+#include <array>
+
+#include "toolchains/host/text.h"
+
+namespace kitprobe {
+namespace {
+
+struct Symptom {
+  std::string_view fragment;
+  Code code;
+  std::string_view message;
+  std::string_view fix;
+};
+
+// clang-format off
+constexpr std::array<Symptom, 13> symptoms{{
+    {"unsupported GNU version", Code::host_compiler_too_new, "nvcc refuses this GCC as too new.",
+     "Use an older compiler, or a newer toolkit; `kitprobe kits` lists the pairs."},
+    {"unsupported clang version", Code::host_compiler_too_new, "nvcc refuses this clang as too new.",
+     "Use an older compiler, or a newer toolkit; `kitprobe kits` lists the pairs."},
+    {"exception specification is incompatible with that of previous function", Code::glibc_math_clash,
+     "The toolkit's math header clashes with glibc's.", "Use a newer toolkit, or a compiler with an older sysroot."},
+    {"undefined reference to `std::filesystem::", Code::stdcxxfs_missing, "std::filesystem is not linked.",
+     "Add -lstdc++fs to CMAKE_CXX_STANDARD_LIBRARIES and CMAKE_CUDA_STANDARD_LIBRARIES, or use GCC 9 or later."},
+    {"CUDA compiler and CUDA toolkit headers are incompatible", Code::header_version_mismatch,
+     "nvcc reads another toolkit's headers.", "Take that toolkit's folder off CPATH and the -I flags."},
+    {"is not defined for option 'std'", Code::standard_too_new, "nvcc does not know this C++ standard.",
+     "Lower CMAKE_CUDA_STANDARD, or use a newer toolkit."},
+    {"is set to \"native\", but no", Code::native_without_gpu, "The architecture is `native`, and no GPU answers.",
+     "Write numbers in CMAKE_CUDA_ARCHITECTURES."},
+    {"No CMAKE_CUDA_COMPILER could be found", Code::nvcc_not_on_path, "CMake finds no nvcc.",
+     "Set CMAKE_CUDA_COMPILER in the preset, or let `kitprobe setup` write one."},
+    {"Killed signal terminated program", Code::build_out_of_memory, "A compiler was killed, as when memory runs out.",
+     "Use fewer `--jobs`."},
+    {"died due to signal 9", Code::build_out_of_memory, "A compiler was killed, as when memory runs out.",
+     "Use fewer `--jobs`."},
+    {"version `GLIBCXX_", Code::libstdcxx_runtime_too_old, "The loader takes an older libstdc++ than the compiler's.",
+     "Take the old one off LD_LIBRARY_PATH, or add the compiler's library folder to CMAKE_BUILD_RPATH."},
+    {"version `CXXABI_", Code::libstdcxx_runtime_too_old, "The loader takes an older libstdc++ than the compiler's.",
+     "Take the old one off LD_LIBRARY_PATH, or add the compiler's library folder to CMAKE_BUILD_RPATH."},
+    {"cannot open shared object file", Code::runtime_library_not_found, "The loader cannot find a library.",
+     "Add its folder to CMAKE_BUILD_RPATH, or to LD_LIBRARY_PATH."},
+}};
+// clang-format on
+
+// CMake indents and wraps what a compiler said, up to the next empty line.
+std::string unwrapped(std::string_view log, std::string_view line) {
+  const std::string_view rest = log.substr(static_cast<std::size_t>(line.data() - log.data()));
+  const bool is_wrapped = line.starts_with("  ") && !line.starts_with("   ");
+  Strings words;
+  for (const std::string_view word :
+       split(is_wrapped || line.starts_with("CMake Error") ? before(rest, "\n\n") : line, " \r\n")) {
+    words.emplace_back(word);
+  }
+  constexpr std::size_t longest = 600;
+  return join(words, " ").substr(0, longest);
+}
+
+}  // namespace
+
+std::string first_error_in(std::string_view log) {
+  const std::array<Strings, 3> by_preference{{
+      {": error", "fatal error", "nvcc fatal", "ptxas fatal", "nvlink fatal", "nvcc error", "undefined reference",
+       ": cannot find", "No space left"},
+      {"CMake Error"},
+      {"error", "Error", "ERROR", "FAILED"},
+  }};
+  const auto lines = lines_of(log);
+  for (const Strings& marks : by_preference) {
+    for (const std::string_view line : lines) {
+      const auto is_in_line = [&](const std::string& mark) { return contains(line, mark); };
+      if (!trim(line).starts_with("#$") && std::ranges::any_of(marks, is_in_line)) return unwrapped(log, line);
+    }
+  }
+  return lines.empty() ? "" : excerpt(lines.back());
+}
+
+std::optional<Finding> known_cause_in(std::string_view log) {
+  for (const std::string_view line : lines_of(log)) {
+    const std::string whole = unwrapped(log, line);
+    for (const Symptom& symptom : symptoms) {
+      if (!contains(whole, symptom.fragment)) continue;
+      return Finding{symptom.code, std::string(symptom.message), whole, std::string(symptom.fix)}.causing(Exit::broken);
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace kitprobe

@@ -1,0 +1,171 @@
+#include "probe/project/workspace.h"
+
+#include "presets/json.h"
+#include "presets/project.h"
+#include "presets/user_files.h"
+#include "toolchains/host/digest.h"
+#include "toolchains/host/format.h"
+#include "toolchains/host/lists.h"
+
+namespace kitprobe {
+namespace {
+
+constexpr std::string_view config_name = "kitprobe.json";
+
+// Within one source, `--cuda none` settles the GPU mode too, so that a weaker source cannot contradict it.
+Config settled(Config config) {
+  Requirements& wanted = config.requirements;
+  if (!wanted.wants_no_cuda()) return config;
+  if (wanted.gpu == GpuMode::require) {
+    throw Stop({Code::usage, "A kit with no CUDA cannot be proven on a GPU.", "cuda is none, and gpu is require",
+                "Drop one of the two."});
+  }
+  wanted.gpu = GpuMode::off;
+  return config;
+}
+
+std::optional<Config> read_config(const Host& host, const Path& file) {
+  const auto text = read_user_file(host.files, file);
+  return text ? std::optional(parse_config(host, *text, file)) : std::nullopt;
+}
+
+struct Sources {
+  Config flags;  // with a file that --config names, which a later run will not be told of
+  Config file;
+};
+
+Sources sources_of(const Host& host, const Invocation& invocation) {
+  const Path own_file = invocation.folder / config_name;
+  if (!invocation.config_file) return {invocation.flags, read_config(host, own_file).value_or(Config())};
+  const auto named = read_config(host, *invocation.config_file);
+  if (!named)
+    throw Stop(
+        {Code::file_unreadable, fmt::format("{} does not exist.", *invocation.config_file), "", "Correct `--config`."});
+  if (same_file(host.files, *invocation.config_file, own_file)) return {invocation.flags, *named};
+  return {invocation.flags.over(*named), {}};
+}
+
+// `--cuda none` implies its own GPU mode, over that of a weaker source.
+Config layered(const Config& stronger, const Config& weaker) {
+  return settled(settled(stronger).over(weaker));
+}
+
+// What the file now speaks of is no longer the recorded flags' to say.
+Config without(const Host& host, const Config& recorded, const Config& file, const Path& folder) {
+  Json kept = to_json(recorded);
+  const Json spoken = to_json(file);
+  for (const auto& [key, value] : spoken.items()) {
+    if (!kept.contains(key)) continue;
+    if (key != "cache" && key != "environment") {
+      kept.erase(key);
+      continue;
+    }
+    for (const auto& [name, ignored] : value.items()) kept[key].erase(name);
+  }
+  return parse_config(host, kept.dump(), folder / config_name);
+}
+
+Request request_of(const Host& host, const Invocation& invocation, const Sources& sources, const Workspace& workspace,
+                   const std::string& config_digest) {
+  Request request{.flags = sources.flags, .search = invocation.search, .config_digest = config_digest};
+  request.flags.requirements.gpu.reset();  // it belongs to one run
+  if (!workspace.record) return request;
+
+  const Request& earlier = workspace.record->request;
+  Config recorded =
+      workspace.config_changed ? without(host, earlier.flags, sources.file, invocation.folder) : earlier.flags;
+  if (workspace.flags_choose) recorded.requirements = {};
+  request.flags = request.flags.over(recorded);
+  for (const Path& folder : earlier.search) add_once(request.search, folder);
+  return request;
+}
+
+// A parent that was there for an earlier setup may go, as Conan's do with the build folder. Any other must exist.
+Strings living_parents(Workspace& workspace, const Strings& wanted) {
+  Strings living;
+  for (const std::string& name : wanted) {
+    const Preset* parent = workspace.catalog.find(PresetKind::configure, name);
+    if (parent != nullptr && parent->is_ours()) {
+      throw Stop({Code::usage, fmt::format("\"{}\" is kitprobe's own preset, and cannot be its parent.", name), "",
+                  "Name one of the project's presets."});
+    }
+    if (parent != nullptr) {
+      add_once(living, name);
+    } else if (workspace.record && has(workspace.record->request.parents, name)) {
+      workspace.findings.push_back({Code::parent_missing,
+                                    fmt::format("The parent preset \"{}\" is gone, and is left out.", name), "",
+                                    "Run `kitprobe setup` again once it is back, or drop it with `--fresh`."});
+    } else {
+      throw Stop({Code::preset_missing, fmt::format("There is no configure preset \"{}\" to inherit.", name),
+                  workspace.catalog.folder.text(),
+                  "Correct the name; if a package manager writes that preset, run it first."});
+    }
+  }
+  return living;
+}
+
+}  // namespace
+
+void require_folder(const Files& files, const Path& folder) {
+  if (is_folder(files, folder)) return;
+  throw Stop({Code::usage, fmt::format("{} is not a folder.", folder), "", "Name the folder of a CMake project."});
+}
+
+Config config_of(const Host& host, const Invocation& invocation) {
+  require_folder(host.files, invocation.folder);
+  const Sources sources = sources_of(host, invocation);
+  return layered(sources.flags, sources.file);
+}
+
+Requirements with_gpu_mode(Requirements wanted, GpuMode otherwise) {
+  wanted.gpu = wanted.gpu.value_or(otherwise);
+  return wanted;
+}
+
+Workspace open_workspace(const Host& host, const Invocation& invocation, std::string_view preset, GpuMode usual_mode) {
+  require_folder(host.files, invocation.folder);
+  const Sources sources = sources_of(host, invocation);
+  const std::string spoken = compact_text(to_json(sources.file));
+  const std::string config_digest = spoken == "{}" ? "" : digest({spoken}, 8);
+
+  Workspace workspace{.catalog = load_catalog(host, invocation.folder),
+                      .flags_choose = sources.flags.requirements.choose_a_kit()};
+  if (!invocation.fresh) workspace.record = find_record(host, workspace.catalog, preset);
+  workspace.config_changed = workspace.record && workspace.record->request.config_digest != config_digest;
+  workspace.needs = cmake_needs_of(host.files, workspace.catalog);
+
+  Request request = request_of(host, invocation, sources, workspace, config_digest);
+  Config flags = request.flags;
+  flags.requirements.gpu = sources.flags.requirements.gpu;
+  Config config = layered(flags, sources.file);
+  workspace.wanted = with_gpu_mode(config.requirements, usual_mode);
+
+  request.parents = config.options.inherit.value_or(Strings());
+  config.options.inherit = living_parents(workspace, request.parents);
+  workspace.plan = {.folder = invocation.folder,
+                    .options = config.options,
+                    .request = request,
+                    .pins_standard = config.requirements.standard.has_value()};
+  return workspace;
+}
+
+// The recorded tools are looked at even where this run's PATH would not lead to them.
+SearchOptions Workspace::search_options(const Files& files) const {
+  SearchOptions options = wanted.search_options(plan.request.search);
+  if (!record || flags_choose) return options;
+  if (is_program(files, record->nvcc)) options.toolkits.push_back(record->nvcc);
+  if (is_program(files, record->compiler)) options.compilers.push_back(record->compiler);
+  Paths others = record->libraries;
+  others.push_back(record->build_program);
+  for (const Path& file : others) {
+    const Path prefix = file.parent().parent();
+    if (exists(files, file) && !has(Strings{"/", "/usr", "/usr/lib"}, prefix.text())) add_once(options.folders, prefix);
+  }
+  return options;
+}
+
+Pairing Workspace::pairing(const Host& host, const Inventory& inventory) const {
+  return {host, inventory, wanted.over(preferences_of(plan.heritage, plan.options)), needs};
+}
+
+}  // namespace kitprobe

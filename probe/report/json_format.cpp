@@ -1,0 +1,161 @@
+#include <cmath>
+
+#include "presets/json.h"
+#include "probe/report/formats.h"
+#include "toolchains/host/lists.h"
+
+namespace kitprobe {
+namespace {
+
+constexpr int schema = 1;
+
+// What is not known is null.
+template <typename Value>
+Json text_or_null(const Value& value) {
+  return value.empty() ? Json() : Json(value.text());
+}
+
+template <typename Value>
+Json or_null(const std::optional<Value>& value) {
+  return value ? Json(*value) : Json();
+}
+
+double rounded(double seconds) {
+  return std::round(seconds * 1e6) / 1e6;
+}
+
+Json finding_json(const Finding& finding) {
+  return {{"code", name_of(finding.code)},
+          {"severity", name_of(finding.severity)},
+          {"message", finding.message},
+          {"evidence", finding.evidence},
+          {"fix", finding.fix}};
+}
+
+Json toolkit_json(const Toolkit& toolkit, const Inventory& inventory) {
+  const NvccFacts facts = toolkit.facts.value_or(NvccFacts());
+  Strings libraries;
+  for (const Library& library : inventory.libraries) {
+    if (library.toolkit == toolkit.root) add_once(libraries, library.name());
+  }
+  return {{"version", text_or_null(toolkit.version())},
+          {"root", toolkit.root.text()},
+          {"nvcc", toolkit.nvcc.text()},
+          {"usable", toolkit.usable()},
+          {"found_by", toolkit.provenance.found_by},
+          {"include_dir", text_or_null(toolkit.include_folder)},
+          {"library_dir", text_or_null(toolkit.library_folder)},
+          {"architectures", map_to(facts.architectures, &Architecture::name)},
+          {"standards", facts.standards},
+          {"newest_gcc", or_null(toolkit.limits.newest_gcc)},
+          {"newest_clang", or_null(toolkit.limits.newest_clang)},
+          {"libraries", libraries}};
+}
+
+Json compiler_json(const Compiler& compiler) {
+  const auto& facts = compiler.facts;
+  return {{"family", facts ? Json(name_of(facts->family)) : Json()},
+          {"version", facts ? text_or_null(facts->version) : Json()},
+          {"cxx", compiler.cxx.text()},
+          {"cc", text_or_null(compiler.cc)},
+          {"usable", compiler.usable()},
+          {"filesystem", facts ? Json(name_of(facts->filesystem())) : Json()},
+          {"found_by", compiler.provenance.found_by},
+          {"other_names", map_to(compiler.other_names, &Path::text)},
+          {"launcher", text_or_null(compiler.launcher)},
+          {"target", facts ? Json(facts->target) : Json()},
+          {"standard_library", facts ? Json(name_of(facts->library)) : Json()},
+          {"standard_library_release", facts ? Json(facts->library_release) : Json()},
+          {"glibc", facts ? text_or_null(facts->glibc) : Json()}};
+}
+
+Json build_tool_json(const BuildTool& tool) {
+  return {{"name", name_of(tool.kind)},
+          {"version", text_or_null(tool.version.value_or(Version()))},
+          {"path", tool.path.text()},
+          {"usable", tool.usable()},
+          {"found_by", tool.provenance.found_by}};
+}
+
+Json library_json(const Library& library) {
+  return {{"name", library.name()},
+          {"version", text_or_null(library.version)},
+          {"file", library.file.text()},
+          {"include_dir", library.include_folder.text()},
+          {"cuda_major", or_null(library.cuda_major)}};
+}
+
+Json gpu_json(const Gpu& gpu) {
+  return {{"name", gpu.name},
+          {"compute_capability", gpu.compute_capability.text()},
+          {"memory_bytes", gpu.memory_bytes},
+          {"uuid", gpu.uuid},
+          {"ordinal", or_null(gpu.ordinal)}};
+}
+
+Json driver_json(const GpuSurvey& survey) {
+  if (survey.driver_library.empty() && survey.driver_version.empty()) return {};
+  return {{"version", text_or_null(survey.driver_version)},
+          {"cuda_version", text_or_null(survey.cuda_version)},
+          {"library", text_or_null(survey.driver_library)}};
+}
+
+Json check_json(const Check& check) {
+  Json json{{"name", check.name}, {"status", name_of(check.status)}, {"seconds", rounded(check.seconds)}};
+  if (check.gpu) json["gpu"] = *check.gpu;
+  if (check.cached) json["cached"] = true;
+  if (!check.message.empty()) json["message"] = check.message;
+  return json;
+}
+
+Json kit_json(const KitReport& entry) {
+  const auto& kit = entry.kit;
+  Json json{{"name", entry.name},
+            {"verdict", name_of(entry.verdict)},
+            {"toolkit", kit && kit->toolkit ? Json(kit->toolkit->root.text()) : Json()},
+            {"compiler", kit ? Json(kit->compiler.cxx.text()) : Json()},
+            {"fingerprint", entry.fingerprint}};
+  if (kit) {
+    json.update({{"id", id_of(*kit)},
+                 {"cmake", text_or_null(kit->cmake.path)},
+                 {"generator", name_of(kit->generator)},
+                 {"architectures", map_to(kit->architectures, &Architecture::text)},
+                 {"standard", kit->standard},
+                 {"libraries", map_to(kit->libraries, library_json)}});
+  }
+  if (!entry.preset.empty()) json["preset"] = entry.preset;
+  if (!entry.build_folder.empty()) json["build_dir"] = entry.build_folder.text();
+  if (!entry.log.empty()) json["log"] = entry.log.text();
+  if (!entry.checks.empty()) json["seconds"] = rounded(entry.seconds);
+  json["findings"] = map_to(entry.findings, finding_json);
+  json["checks"] = map_to(entry.checks, check_json);
+  return json;
+}
+
+}  // namespace
+
+std::string as_json(const Report& report) {
+  const Inventory inventory = report.inventory.value_or(Inventory());
+  Json json{{"schema", schema},
+            {"kitprobe", KITPROBE_VERSION},
+            {"command", report.command},
+            {"exit", static_cast<int>(report.exit)},
+            {"toolkits", map_to(inventory.toolkits, [&](const Toolkit& one) { return toolkit_json(one, inventory); })},
+            {"compilers", map_to(inventory.compilers, compiler_json)},
+            {"visual_studio", Json::array()},
+            {"build_tools", map_to(inventory.build_tools, build_tool_json)},
+            {"libraries", map_to(inventory.libraries, library_json)},
+            {"driver", driver_json(inventory.gpu)},
+            {"gpus", map_to(inventory.gpu.gpus, gpu_json)},
+            {"findings", map_to(report.findings, finding_json)}};
+  if (report.kits) json["kits"] = map_to(*report.kits, kit_json);
+  for (const FileChange& change : report.files) {
+    Json& file = json["files"].emplace_back(Json{{"path", change.file.text()}, {"action", name_of(change.action)}});
+    if (report.shows_file_texts) file["text"] = change.text;
+  }
+  if (report.command == "setup") json["written"] = report.files_written;
+  if (!report.next.empty()) json["next"] = report.next;
+  return indented_text(json) + "\n";
+}
+
+}  // namespace kitprobe

@@ -1,0 +1,74 @@
+#include "probe/report/lines.h"
+
+#include <algorithm>
+#include <array>
+
+#include "toolchains/host/format.h"
+
+namespace kitprobe {
+namespace {
+
+constexpr std::size_t widest_column = 44;  // one long cell does not push every other row out
+
+std::string symbol(Mark mark, bool color) {
+  constexpr std::array symbols{"✓", "!", "✗", "·", " "};
+  constexpr std::array colors{32, 33, 31, 2, 0};
+  const auto index = static_cast<std::size_t>(mark);
+  return color ? fmt::format("\x1b[{}m{}\x1b[0m", colors.at(index), symbols.at(index)) : symbols.at(index);
+}
+
+}  // namespace
+
+Mark mark_of(Severity severity) {
+  return std::array{Mark::bad, Mark::warning, Mark::plain}.at(static_cast<std::size_t>(severity));
+}
+
+std::string printable(std::string_view text) {
+  std::string shown(text);
+  std::ranges::replace(shown, '\t', ' ');
+  std::ranges::replace_if(shown, [](unsigned char letter) { return letter < ' ' || letter == 0x7f; }, '?');
+  return shown;
+}
+
+void Lines::row(Mark mark, Strings cells) {
+  while (cells.size() > 1 && cells.back().empty()) cells.pop_back();
+  lines_.push_back({mark, std::move(cells)});
+}
+
+void Lines::sentence(Mark mark, std::string text) {
+  row(mark, {std::move(text)});
+}
+
+void Lines::detail(std::string text) {
+  if (!text.empty()) sentence(Mark::none, text.insert(0, "  "));
+}
+
+void Lines::finding(const Finding& finding) {
+  sentence(mark_of(finding.severity), fmt::format("{} [{}]", finding.message, name_of(finding.code)));
+  if (finding.severity != Severity::note) {
+    for (const std::string_view line : lines_of(finding.evidence)) detail(std::string(line));
+  }
+  if (!finding.fix.empty()) detail((finding.severity == Severity::note ? "" : "Fix: ") + finding.fix);
+}
+
+std::string Lines::text() const {
+  std::vector<std::size_t> widths;
+  for (const Line& line : lines_) {
+    widths.resize(std::max(widths.size(), line.cells.size()));
+    for (std::size_t column = 0; column + 1 < line.cells.size(); ++column) {
+      const std::size_t width = line.cells[column].size();
+      if (width <= widest_column) widths[column] = std::max(widths[column], width);
+    }
+  }
+  std::string text;
+  for (const Line& line : lines_) {
+    text += symbol(line.mark, color_) + " ";
+    for (std::size_t column = 0; column + 1 < line.cells.size(); ++column) {
+      text += fmt::format("{:<{}}  ", printable(line.cells[column]), widths[column]);
+    }
+    text += printable(line.cells.back()) + "\n";
+  }
+  return text;
+}
+
+}  // namespace kitprobe

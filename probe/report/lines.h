@@ -1,0 +1,43 @@
+// Lines for a person: a mark, a topic, and columns that line up.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "toolchains/findings/finding.h"
+#include "toolchains/host/text.h"
+
+namespace kitprobe {
+
+enum class Mark : std::uint8_t { good, warning, bad, plain, none };
+
+Mark mark_of(Severity severity);
+
+// Control characters, with which a tool's output could move the cursor or forge a line, become '?'.
+std::string printable(std::string_view text);
+
+class Lines {
+ public:
+  explicit Lines(bool color) : color_(color) {}
+
+  // The cells of neighbouring rows line up.
+  void row(Mark mark, Strings cells);
+  void sentence(Mark mark, std::string text);
+  // Indented under the line before.
+  void detail(std::string text);
+  void finding(const Finding& finding);
+
+  std::string text() const;
+
+ private:
+  struct Line {
+    Mark mark;
+    Strings cells;
+  };
+
+  bool color_;
+  std::vector<Line> lines_;
+};
+
+}  // namespace kitprobe

@@ -1,0 +1,71 @@
+// The result of any command. Every output format renders this value.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "toolchains/kits/kit.h"
+
+namespace kitprobe {
+
+enum class Status : std::uint8_t { passed, failed, skipped, timeout, crashed };
+enum class Verdict : std::uint8_t { rejected, untested, failed, built, proven };
+
+struct Check {
+  std::string name;
+  Status status = Status::skipped;
+  std::string message;  // why it did not pass
+  double seconds = 0;
+  std::optional<int> gpu;  // CUDA's ordinal
+  bool cached = false;     // a build step that an earlier run made
+
+  bool went_wrong() const { return status != Status::passed && status != Status::skipped; }
+};
+
+using Checks = std::vector<Check>;
+
+struct KitReport {
+  std::string name;
+  std::optional<Kit> kit;  // absent for a hand-written preset that CMake could not configure
+  std::string fingerprint;
+  Verdict verdict = Verdict::untested;
+  Findings findings;
+  Checks checks;
+  double seconds = 0;
+  Path log;
+  std::string preset;
+  Path build_folder;
+};
+
+struct FileChange {
+  enum class Action : std::uint8_t { create, update, remove, keep };
+
+  Path file;
+  Action action = Action::keep;
+  std::string text;
+};
+
+struct Report {
+  std::string command;
+  Exit exit = Exit::ok;
+  std::optional<Inventory> inventory;
+  Findings findings;
+  std::optional<std::vector<KitReport>> kits;  // the chosen one first
+
+  // Of setup.
+  std::vector<FileChange> files;
+  bool files_written = false;
+  bool shows_file_texts = false;
+  std::string next;  // the command to type
+};
+
+// A kit as pairing left it: untested, or rejected.
+KitReport untried(const Host& host, const Kit& kit);
+
+std::string_view name_of(Status status);
+std::string_view name_of(Verdict verdict);
+std::string_view name_of(FileChange::Action action);
+
+}  // namespace kitprobe

@@ -1,0 +1,198 @@
+#include <set>
+
+#include "probe/report/formats.h"
+#include "probe/report/lines.h"
+#include "toolchains/host/format.h"
+#include "toolchains/host/lists.h"
+
+namespace kitprobe {
+namespace {
+
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+Mark mark_of_install(bool usable) {
+  return usable ? Mark::good : Mark::warning;
+}
+
+void add_gpus(Lines& lines, const GpuSurvey& survey) {
+  if (survey.gpus.empty()) {
+    lines.row(survey.fault ? Mark::bad : Mark::plain, {"GPU", survey.fault ? "cannot be reached" : "none"});
+  }
+  for (const Gpu& gpu : survey.gpus) {
+    const std::string driver = survey.driver_version.empty() ? "" : fmt::format(", driver {}", survey.driver_version);
+    const Mark hidden = survey.fault ? Mark::bad : Mark::plain;
+    lines.row(gpu.ordinal ? Mark::good : hidden,
+              {"GPU", fmt::format("{} (sm_{}){}{}", gpu.name, Architecture::of(gpu.compute_capability).name(), driver,
+                                  gpu.ordinal ? "" : ", not visible to CUDA")});
+  }
+}
+
+std::string filesystem_remark(const Compiler& compiler, std::string_view ending) {
+  const FilesystemNeed need = compiler.facts ? compiler.facts->filesystem() : FilesystemNeed::builtin;
+  if (need == FilesystemNeed::builtin) return "";
+  return need == FilesystemNeed::missing ? "no <filesystem>"
+                                         : fmt::format("std::filesystem needs {}{}", name_of(need), ending);
+}
+
+void add_inventory(Lines& lines, const Inventory& inventory, bool verbose) {
+  const auto add = [&](bool usable, Strings cells, const Provenance& provenance) {
+    lines.row(mark_of_install(usable), std::move(cells));
+    if (verbose && !provenance.found_by.empty()) lines.detail("found by " + join(provenance.found_by, ", "));
+  };
+  add_gpus(lines, inventory.gpu);
+  if (inventory.toolkits.empty()) lines.row(Mark::plain, {"CUDA", "none"});
+  for (const Toolkit& one : inventory.toolkits) {
+    add(one.usable(), {"CUDA", one.version().empty() ? "unknown" : one.version().text(), one.root.text()},
+        one.provenance);
+  }
+  if (inventory.compilers.empty()) lines.row(Mark::plain, {"Compiler", "none"});
+  for (const Compiler& one : inventory.compilers) {
+    add(one.usable(), {"Compiler", one.facts ? one.label() : "unknown", one.cxx.text(), filesystem_remark(one, "")},
+        one.provenance);
+  }
+  for (const BuildTool& one : inventory.build_tools) {
+    const std::string topic = std::array{"CMake", "Ninja", "Make"}.at(static_cast<std::size_t>(one.kind));
+    add(one.usable(), {topic, one.version ? one.version->text() : "unknown", one.path.text()}, one.provenance);
+  }
+  for (const Library& one : inventory.libraries) {
+    if (!verbose && one.kind->is_part_of_toolkit()) continue;
+    add(true, {"Library", fmt::format("{} {}", one.name(), one.version), one.file.text()}, one.provenance);
+  }
+}
+
+void add_tools(Lines& lines, const Inventory& inventory, const Kit& kit, bool is_generated) {
+  if (const auto& toolkit = kit.toolkit) {
+    Strings others;
+    for (const Toolkit& other : inventory.toolkits) {
+      if (other.usable() && other.root != toolkit->root) add_once(others, other.version().first(2).text());
+    }
+    lines.row(Mark::good,
+              {"CUDA", toolkit->version().first(2).text(),
+               toolkit->root.text() + (others.empty() ? "" : fmt::format("  (also {})", join(others, ", ")))});
+  }
+  const std::string remark = filesystem_remark(kit.compiler, is_generated ? ": added" : "");
+  lines.row(Mark::good, {"Compiler", kit.compiler.label(), remark.empty() ? kit.compiler.cxx.text() : remark});
+  for (const Library& library : kit.libraries) {
+    lines.row(Mark::good, {"Library", fmt::format("{} {}", library.name(), library.version), library.file.text()});
+  }
+}
+
+std::string summary_of(const KitReport& entry) {
+  if (entry.verdict == Verdict::untested) return entry.kit ? text_of(entry.kit->architectures, ",") : "";
+  if (entry.verdict == Verdict::rejected || entry.verdict == Verdict::failed) {
+    const Finding* cause = first_error(entry.findings);
+    return cause == nullptr ? "" : cause->message;
+  }
+  std::set<int> gpus;
+  std::size_t passed = 0;
+  for (const Check& check : entry.checks) {
+    if (check.status != Status::passed) continue;
+    ++passed;
+    if (check.gpu) gpus.insert(*check.gpu);
+  }
+  const bool is_proven = entry.verdict == Verdict::proven;
+  return fmt::format("{}{}, {:.1f} s", counted(passed, "check"),
+                     is_proven ? " on " + counted(gpus.size(), "GPU") : ", not proven on a GPU", entry.seconds);
+}
+
+Mark mark_of_verdict(const KitReport& entry) {
+  if (entry.verdict == Verdict::failed) return Mark::bad;
+  if (entry.verdict == Verdict::rejected || entry.verdict == Verdict::untested) return Mark::plain;
+  return first_error(entry.findings) == nullptr ? Mark::good : Mark::warning;
+}
+
+void add_checks(Lines& lines, const Checks& checks) {
+  for (const Check& check : checks) {
+    const std::string name = check.gpu ? fmt::format("{} on GPU {}", check.name, *check.gpu) : check.name;
+    const std::string time = check.cached ? "from the cache" : fmt::format("{:.3f} s", check.seconds);
+    lines.detail(
+        fmt::format("{:<8} {:<26} {}", name_of(check.status), name, check.message.empty() ? time : check.message));
+  }
+}
+
+void add_verdict(Lines& lines, const KitReport& entry, const Report& report, bool verbose) {
+  std::string topic(name_of(entry.verdict));
+  topic[0] = uppercase(topic)[0];
+  const Finding* cause = first_error(entry.findings);
+  const bool is_told_below = cause != nullptr && has(report.findings, *cause);
+  const bool went_wrong = entry.verdict == Verdict::failed || entry.verdict == Verdict::rejected;
+  const bool stands_alone = report.kits && report.kits->size() == 1;
+  lines.row(mark_of_verdict(entry),
+            {topic, entry.name, went_wrong && is_told_below && stands_alone ? "" : summary_of(entry)});
+  if (went_wrong && cause != nullptr && !is_told_below && (verbose || entry.verdict == Verdict::failed)) {
+    for (const std::string_view line : lines_of(cause->evidence)) lines.detail(std::string(line));
+    lines.detail("Fix: " + cause->fix);
+  }
+  if (verbose) add_checks(lines, entry.checks);
+}
+
+// A toolkit or compiler that the user's environment favours, and that the chosen kit does not have.
+void add_passed_over(Lines& lines, const Inventory& inventory, const std::vector<KitReport>& kits, const Kit& chosen) {
+  for (const KitReport& entry : kits) {
+    const Finding* cause = first_error(entry.findings);
+    if (entry.verdict != Verdict::rejected || !entry.kit || cause == nullptr || cause->code == Code::requirement_unmet)
+      continue;
+    const Kit& kit = *entry.kit;
+    if (!kit.toolkit || !chosen.toolkit) continue;
+    if (kit.toolkit->root == chosen.toolkit->root && kit.compiler.cxx == inventory.compilers.front().cxx) {
+      lines.sentence(Mark::warning, fmt::format("Passed over {}: {}", kit.compiler.label(), cause->message));
+    } else if (kit.compiler.cxx == chosen.compiler.cxx && kit.toolkit->root == inventory.toolkits.front().root) {
+      lines.sentence(Mark::warning, fmt::format("Passed over {}: {}", kit.toolkit->label(), cause->message));
+    }
+  }
+}
+
+void add_proofs(Lines& lines, const Report& report, const Inventory& inventory, const std::vector<KitReport>& kits,
+                bool verbose) {
+  add_gpus(lines, inventory.gpu);
+  if (kits.empty()) return;
+  const KitReport& first = kits.front();
+  const auto tried = std::ranges::count_if(kits, [](const KitReport& one) { return !one.checks.empty(); });
+  const bool one_was_chosen = report.command == "setup" ? !first.preset.empty() : tried == 1;
+  if (first.kit && one_was_chosen) {
+    add_tools(lines, inventory, *first.kit, report.command == "setup");
+    add_passed_over(lines, inventory, kits, *first.kit);
+  }
+  for (const KitReport& entry : kits) {
+    if (verbose || !entry.checks.empty() || !entry.preset.empty()) add_verdict(lines, entry, report, verbose);
+  }
+}
+
+std::string account_of_files(const Report& report) {
+  Strings changed;
+  std::string texts;
+  for (const FileChange& change : report.files) {
+    if (change.action == FileChange::Action::keep) continue;
+    changed.push_back(printable(fmt::format("{} {}", name_of(change.action), change.file)));
+    if (report.shows_file_texts) texts += fmt::format("Would {}\n{}\n", changed.back(), change.text);
+  }
+  const std::string next = report.next.empty() ? "" : " Next: " + printable(report.next);
+  if (report.files.empty()) return "";
+  if (changed.empty()) return fmt::format("\nNothing to change.{}\n", next);
+  if (!report.files_written) return texts.empty() ? "" : "\n" + texts;
+  return next.empty() ? "Removed kitprobe's presets and files.\n"
+                      : fmt::format("\nWrote CMakeUserPresets.json.{}\n", next);
+}
+
+}  // namespace
+
+std::string as_text(const Report& report, const TextStyle& style) {
+  Lines lines(style.color);
+  if (report.inventory && !style.quiet) {
+    if (!report.kits) {
+      add_inventory(lines, *report.inventory, style.verbose);
+    } else if (report.command == "kits") {
+      for (const KitReport& entry : *report.kits) add_verdict(lines, entry, report, style.verbose);
+    } else {
+      add_proofs(lines, report, *report.inventory, *report.kits, style.verbose);
+    }
+  }
+  for (const Finding& finding : report.findings) {
+    if (finding.is_error() || !style.quiet) lines.finding(finding);
+  }
+  return lines.text() + (style.quiet ? "" : account_of_files(report));
+}
+
+}  // namespace kitprobe

@@ -1,0 +1,21 @@
+// What setup does to a project's folder.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "presets/emit.h"
+#include "probe/report/report.h"
+
+namespace kitprobe {
+
+using FileChanges = std::vector<FileChange>;
+
+// In the order in which a crash between any two does no harm: new files, then the presets, then old files.
+// An emission with no presets plans the removal of all that kitprobe wrote.
+FileChanges plan_changes(const Files& files, const Catalog& catalog, const Emission& emission);
+
+// `verify` runs once the presets are written. If it or a write stops the command, all is put back as it was.
+void apply_changes(const Files& files, const FileChanges& changes, const std::function<void()>& verify);
+
+}  // namespace kitprobe

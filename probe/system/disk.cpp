@@ -1,0 +1,79 @@
+// The part of disk.h that the standard library covers on every system.
+
+#include "probe/system/disk.h"
+
+#include <filesystem>
+
+#include "toolchains/findings/finding.h"
+#include "toolchains/host/format.h"
+
+namespace kitprobe {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path native(const Path& path) {
+  return std::u8string(path.text().begin(), path.text().end());
+}
+
+}  // namespace
+
+void refuse_to_write(const Path& path, const std::error_code& error) {
+  throw Stop({Code::file_unwritable, fmt::format("{} cannot be written.", path), error.message(),
+              "Check its permissions and those of its folder, and the free space on that disk."});
+}
+
+void make_folders(const Path& folder) {
+  std::error_code error;
+  fs::create_directories(native(folder), error);
+  if (error) refuse_to_write(folder, error);
+}
+
+void remove_file(const Path& file) {
+  std::error_code error;
+  fs::remove(native(file), error);
+  if (error) refuse_to_write(file, error);
+}
+
+void remove_tree(const Path& path) {
+  std::error_code ignored;
+  fs::remove_all(native(path), ignored);
+}
+
+void remove_if_empty(const Path& folder) {
+  std::error_code ignored;
+  if (!is_link(folder) && fs::is_directory(native(folder), ignored)) fs::remove(native(folder), ignored);
+}
+
+void touch(const Path& file) {
+  std::error_code ignored;
+  fs::last_write_time(native(file), fs::file_time_type::clock::now(), ignored);
+}
+
+std::uint64_t tree_size(const Path& folder) {
+  std::uint64_t total = 0;
+  std::error_code error;
+  fs::recursive_directory_iterator entry(native(folder), error);
+  for (; !error && entry != fs::end(entry); entry.increment(error)) {
+    std::error_code not_a_file;
+    const std::uint64_t size = entry->file_size(not_a_file);
+    if (!not_a_file) total += size;
+  }
+  return total;
+}
+
+bool is_link(const Path& path) {
+  std::error_code ignored;
+  return fs::is_symlink(native(path), ignored);
+}
+
+FolderLock::FolderLock(const Path& folder) {
+  lock(folder, true);
+}
+
+std::optional<FolderLock> FolderLock::try_lock(const Path& folder) {
+  FolderLock attempt;
+  return attempt.lock(folder, false) ? std::optional(attempt) : std::nullopt;
+}
+
+}  // namespace kitprobe

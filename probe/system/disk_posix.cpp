@@ -1,0 +1,112 @@
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+
+#include <atomic>
+#include <cerrno>
+#include <filesystem>
+
+#include "probe/system/descriptor.h"
+#include "probe/system/disk.h"
+#include "toolchains/host/format.h"
+
+namespace kitprobe {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::error_code last_error() {
+  return {errno, std::generic_category()};
+}
+
+bool write_all(const Descriptor& file, std::string_view text) {
+  while (!text.empty()) {
+    const ssize_t written = ::write(file.get(), text.data(), text.size());
+    if (written < 0) return false;
+    text.remove_prefix(static_cast<std::size_t>(written));
+  }
+  return true;
+}
+
+// Writes beside the file, lets `finish` see the copy, and renames it into place.
+template <typename Finish>
+void write_and_rename(const Path& file, std::string_view text, Finish finish) {
+  static std::atomic<unsigned> serial;
+  const auto lock = defer_interrupts();
+  const std::string draft = fmt::format("{}.{}-{}.tmp", file, ::getpid(), serial++);
+  ::unlink(draft.c_str());  // left by a killed process of the same id
+  Descriptor opened(::open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  if (opened.is_open() && write_all(opened, text) && finish(opened) && ::close(opened.release()) == 0 &&
+      ::rename(draft.c_str(), file.text().c_str()) == 0) {
+    return;
+  }
+  const std::error_code error = last_error();
+  ::unlink(draft.c_str());
+  refuse_to_write(file, error);
+}
+
+// Follows links even to a file that is not there yet.
+Path final_target(const Path& file) {
+  constexpr int most_links = 40;
+  Path target = file;
+  for (int links = 0; is_link(target); ++links) {
+    if (links == most_links) refuse_to_write(file, std::make_error_code(std::errc::too_many_symbolic_link_levels));
+    target = target.parent() / fs::read_symlink(target.text()).string();
+  }
+  return target;
+}
+
+}  // namespace
+
+void write_file(const Path& file, std::string_view text) {
+  write_and_rename(file, text, [](const Descriptor&) { return true; });
+}
+
+void replace_file(const Path& file, std::string_view text) {
+  const Path target = final_target(file);
+  struct stat old{};
+  const bool existed = ::stat(target.text().c_str(), &old) == 0;
+  // A rename would get past a file's own protection.
+  if (existed && ::access(target.text().c_str(), W_OK) != 0) refuse_to_write(target, last_error());
+  write_and_rename(target, text, [&](const Descriptor& draft) {
+    if (existed) {
+      [[maybe_unused]] const int only_root_may = ::fchown(draft.get(), old.st_uid, old.st_gid);
+      if (::fchmod(draft.get(), old.st_mode & 07777U) != 0) return false;
+    }
+    return ::fsync(draft.get()) == 0;
+  });
+}
+
+std::optional<WallTime> change_time(const Path& path) {
+  struct stat status{};
+  if (::stat(path.text().c_str(), &status) != 0) return std::nullopt;
+  return WallTime(std::chrono::seconds(status.st_ctim.tv_sec) + std::chrono::nanoseconds(status.st_ctim.tv_nsec));
+}
+
+bool claim_folder(const Path& folder) {
+  std::error_code ignored;
+  fs::create_directories(folder.parent().text(), ignored);
+  ::mkdir(folder.text().c_str(), 0700);
+  struct stat status{};
+  return ::stat(folder.text().c_str(), &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == ::geteuid() &&
+         ::access(folder.text().c_str(), W_OK) == 0;
+}
+
+bool FolderLock::lock(const Path& folder, bool wait) {
+  const auto opened = std::make_shared<Descriptor>(::open(folder.text().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (!opened->is_open()) refuse_to_write(folder, last_error());
+  handle_ = opened;
+  // A file system that has no locks is used without them: each write is still atomic.
+  return ::flock(opened->get(), wait ? LOCK_EX : LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+}
+
+Path make_temporary_folder() {
+  std::error_code error;
+  const fs::path base = fs::temp_directory_path(error);
+  if (error) refuse_to_write(Path("The folder that TMPDIR names"), error);
+  std::string name = fs::absolute(base / "kitprobe-XXXXXX").string();
+  if (::mkdtemp(name.data()) == nullptr) refuse_to_write(Path(base.string()), last_error());
+  return Path(name);
+}
+
+}  // namespace kitprobe

@@ -1,0 +1,134 @@
+// Both ends of the question to the driver. The few declarations that it needs are written out here, so that
+// kitprobe builds with no CUDA present; they are part of the driver's stable ABI.
+
+#include <array>
+#include <future>
+
+#include "presets/json.h"
+#include "probe/system/driver_library.h"
+#include "probe/system/real_host.h"
+#include "probe/system/this_process.h"
+#include "toolchains/host/format.h"
+#include "toolchains/host/lists.h"
+
+namespace kitprobe {
+namespace {
+
+constexpr int capability_major_attribute = 75;
+constexpr int capability_minor_attribute = 76;
+constexpr unsigned longest_name = 255;
+using Name = std::array<char, longest_name + 1>;
+
+// As NVML writes it.
+std::string uuid_text(const std::array<unsigned char, 16>& bytes) {
+  std::string text = "GPU";
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    text += fmt::format("{}{:02x}", has(std::array{0U, 4U, 6U, 8U, 10U}, i) ? "-" : "", bytes.at(i));
+  }
+  return text;
+}
+
+Json ask_cuda() {
+  Json answer{{"gpus", Json::array()}};
+  const DriverLibrary cuda(DriverLibrary::Which::cuda);
+  if (!cuda.is_loaded()) return answer;
+  answer["library"] = cuda.file().text();
+  int version = 0;
+  if (cuda.call("cuDriverGetVersion", &version) == 0) answer["version"] = version;
+
+  int count = 0;
+  int error = cuda.call("cuInit", 0U);
+  if (error == 0) error = cuda.call("cuDeviceGetCount", &count);
+  if (error != 0) answer["error"] = error;
+  for (int ordinal = 0; ordinal < count; ++ordinal) {
+    int device = 0;
+    int major = 0;
+    int minor = 0;
+    std::size_t memory = 0;
+    Name name{};
+    std::array<unsigned char, 16> uuid{};
+    cuda.call("cuDeviceGet", &device, ordinal);
+    cuda.call("cuDeviceGetName", name.data(), int{longest_name}, device);
+    cuda.call("cuDeviceGetUuid", uuid.data(), device);
+    cuda.call("cuDeviceGetAttribute", &major, capability_major_attribute, device);
+    cuda.call("cuDeviceGetAttribute", &minor, capability_minor_attribute, device);
+    cuda.call("cuDeviceTotalMem_v2", &memory, device);
+    answer["gpus"].push_back({name.data(), uuid_text(uuid), major, minor, memory});
+  }
+  return answer;
+}
+
+Json ask_nvml() {
+  Json answer{{"gpus", Json::array()}};
+  const DriverLibrary nvml(DriverLibrary::Which::nvml);
+  if (!nvml.is_loaded()) return answer;
+  if (const int error = nvml.call("nvmlInit_v2"); error != 0) {
+    answer["error"] = error;
+    return answer;
+  }
+  Name version{};
+  nvml.call("nvmlSystemGetDriverVersion", version.data(), longest_name);
+  answer["version"] = version.data();
+
+  unsigned count = 0;
+  nvml.call("nvmlDeviceGetCount_v2", &count);
+  for (unsigned index = 0; index < count; ++index) {
+    void* device = nullptr;
+    if (nvml.call("nvmlDeviceGetHandleByIndex_v2", index, &device) != 0) continue;
+    int major = 0;
+    int minor = 0;
+    std::array<std::uint64_t, 3> total_free_used{};
+    Name name{};
+    Name uuid{};
+    nvml.call("nvmlDeviceGetName", device, name.data(), longest_name);
+    nvml.call("nvmlDeviceGetUUID", device, uuid.data(), longest_name);
+    nvml.call("nvmlDeviceGetCudaComputeCapability", device, &major, &minor);
+    nvml.call("nvmlDeviceGetMemoryInfo", device, total_free_used.data());
+    answer["gpus"].push_back({name.data(), uuid.data(), major, minor, total_free_used[0]});
+  }
+  return answer;
+}
+
+std::vector<Gpu> gpus_of(const Json& answer) {
+  return map_to(answer.at("gpus"), [](const Json& gpu) {
+    return Gpu{gpu.at(0), gpu.at(1), {gpu.at(2).get<int>(), gpu.at(3).get<int>()}, gpu.at(4)};
+  });
+}
+
+DriverAnswer read_answer(const Json& cuda, const Json& nvml) {
+  DriverAnswer answer{.cuda_library = Path(cuda.value("library", "")),
+                      .cuda_gpus = gpus_of(cuda),
+                      .version = Version::parse(nvml.value("version", "")).value_or(Version()),
+                      .nvml_gpus = gpus_of(nvml)};
+  if (cuda.contains("version")) answer.cuda_version = Version::from_cuda_number(cuda.at("version"));
+  if (cuda.contains("error")) answer.cuda_error = cuda.at("error").get<int>();
+  if (nvml.contains("error")) answer.nvml_error = nvml.at("error").get<int>();
+  int ordinal = 0;
+  for (Gpu& gpu : answer.cuda_gpus) gpu.ordinal = ordinal++;
+  return answer;
+}
+
+}  // namespace
+
+// On a line of its own, whatever a library may have printed before.
+std::string answer_driver_query() {
+  auto nvml = std::async(std::launch::async, ask_nvml);
+  Json answer{{"cuda", ask_cuda()}};
+  answer["nvml"] = nvml.get();
+  return "\n" + compact_text(answer) + "\n";
+}
+
+DriverAnswer ChildDriver::query(const Environment& environment, Seconds deadline) const {
+  const Outcome outcome = processes_.run({.program = own_program(),
+                                          .arguments = {std::string(driver_query_command)},
+                                          .environment = environment,
+                                          .deadline = deadline});
+  if (!outcome.succeeded()) return {.breakdown = outcome.ending_text()};
+  for (const std::string_view line : lines_of(outcome.out)) {
+    const Json answer = Json::parse(line, nullptr, false);
+    if (answer.contains("cuda") && answer.contains("nvml")) return read_answer(answer["cuda"], answer["nvml"]);
+  }
+  return {.breakdown = "printed no answer"};
+}
+
+}  // namespace kitprobe

@@ -1,0 +1,61 @@
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+
+#include "probe/system/descriptor.h"
+#include "probe/system/real_host.h"
+#include "toolchains/host/format.h"
+
+namespace kitprobe {
+
+namespace fs = std::filesystem;
+
+std::optional<FileInfo> RealFiles::info(const Path& path) const {
+  struct stat status{};
+  if (::stat(path.text().c_str(), &status) != 0) return std::nullopt;
+  // No program can set a change time, so this notices a file that was replaced with its size and date kept.
+  return FileInfo{.is_folder = S_ISDIR(status.st_mode),
+                  .is_executable = S_ISREG(status.st_mode) && (status.st_mode & 0111U) != 0,
+                  .size = static_cast<std::uint64_t>(status.st_size),
+                  .stamp = fmt::format("{}:{}:{}.{}:{}.{}", status.st_ino, status.st_size, status.st_mtim.tv_sec,
+                                       status.st_mtim.tv_nsec, status.st_ctim.tv_sec, status.st_ctim.tv_nsec)};
+}
+
+std::optional<Path> RealFiles::real_path(const Path& path) const {
+  std::error_code error;
+  const fs::path real = fs::canonical(path.text(), error);
+  return error ? std::nullopt : std::optional(Path(real.string()));
+}
+
+Strings RealFiles::list(const Path& folder) const {
+  Strings names;
+  std::error_code error;
+  for (fs::directory_iterator entry(folder.text(), error); !error && entry != fs::end(entry); entry.increment(error)) {
+    names.push_back(entry->path().filename().string());
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+std::optional<std::string> RealFiles::read(const Path& file, std::uint64_t offset, std::size_t count) const {
+  const Descriptor opened(::open(file.text().c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));  // a FIFO must not block
+  struct stat status{};
+  if (!opened.is_open() || ::fstat(opened.get(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+
+  // Files under /proc and /sys give no true size, so this reads until the end.
+  std::string text;
+  std::array<char, 65536> block;
+  while (text.size() < count) {
+    const ssize_t got = ::pread(opened.get(), block.data(), std::min(block.size(), count - text.size()),
+                                static_cast<off_t>(offset + text.size()));
+    if (got < 0) return std::nullopt;
+    if (got == 0) break;
+    text.append(block.data(), static_cast<std::size_t>(got));
+  }
+  return text;
+}
+
+}  // namespace kitprobe

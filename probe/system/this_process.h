@@ -1,0 +1,43 @@
+// What the operating system knows of kitprobe itself.
+#pragma once
+
+#include <cstdio>
+#include <functional>
+#include <mutex>
+#include <string>
+
+#include "toolchains/host/environment.h"
+
+namespace kitprobe {
+
+Environment own_environment();
+Path own_program();
+Path working_folder();
+std::string processor_name();
+// The cores that this process may use.
+unsigned core_count();
+bool is_terminal(std::FILE* stream);
+
+// Call once, before any thread starts. From then on Ctrl-C and its kind run every OnInterrupt, newest first, and
+// end the process as they would have.
+void handle_interrupts();
+
+// While one lives, an interrupt calls its function, on another thread.
+class OnInterrupt {
+ public:
+  explicit OnInterrupt(std::function<void()> clean_up);
+  ~OnInterrupt();
+  OnInterrupt(const OnInterrupt&) = delete;
+  OnInterrupt& operator=(const OnInterrupt&) = delete;
+
+  // Runs them all. No thread gets past defer_interrupts() or an OnInterrupt afterwards.
+  static void run_all();
+
+ private:
+  std::function<void()> clean_up_;
+};
+
+// An interrupt waits until the lock is given up.
+std::unique_lock<std::recursive_mutex> defer_interrupts();
+
+}  // namespace kitprobe

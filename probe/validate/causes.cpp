@@ -1,0 +1,94 @@
+#include "probe/validate/causes.h"
+
+#include "probe/diagnose/logs.h"
+#include "toolchains/gpu/cuda_errors.h"
+#include "toolchains/host/format.h"
+#include "toolchains/host/lists.h"
+#include "toolchains/kits/pins.h"
+
+namespace kitprobe {
+namespace {
+
+std::string place_of(const Check& check) {
+  return check.gpu ? fmt::format("{} on GPU {}", check.name, *check.gpu) : check.name;
+}
+
+// The library that the kit needs for std::filesystem, if the build went without it.
+std::string unlinked_filesystem_library(const Circumstances& circumstances) {
+  const auto& kit = circumstances.kit;
+  std::string library = kit && kit->compiler.facts ? kit->compiler.facts->filesystem_library() : "";
+  const bool linked = has(map_to(circumstances.evidence.linked, &Path::name), "lib" + library + ".a");
+  return linked ? "" : library;
+}
+
+}  // namespace
+
+Findings judge_machine(const GpuSurvey& survey, const Requirements& wanted, bool has_toolkit) {
+  const bool requires_gpu = wanted.gpu == GpuMode::require;
+  if (wanted.gpu == GpuMode::off || (!has_toolkit && !requires_gpu)) return {};
+  if (survey.fault) return {*survey.fault};
+  Findings found = unmet_hardware(survey, wanted);
+  if (survey.visible().empty() && requires_gpu) {
+    found.push_back({Code::gpu_missing, "This machine has no GPU, so no kit can be proven.",
+                     "no device node, NVML or PCI bus shows one",
+                     "Run where a GPU is, or accept a kit that only builds with `--gpu auto`."});
+  } else if (survey.visible().empty()) {
+    found.push_back({Code::gpu_missing, "This machine has no GPU, so no kernel was run.", "", "", Severity::note});
+  } else if (!has_toolkit) {
+    found.push_back({Code::toolkit_missing, "The preset has no CUDA toolkit, so it cannot be proven.", "",
+                     "Install a toolkit and run `kitprobe setup` again, or accept it with `--gpu off`."});
+  }
+  return found;
+}
+
+bool is_beyond_any_kit(const Finding& finding) {
+  constexpr std::array of_machine{Code::gpu_missing,
+                                  Code::gpu_exclusive,
+                                  Code::gpu_busy,
+                                  Code::devices_hidden,
+                                  Code::driver_stub,
+                                  Code::driver_not_loaded,
+                                  Code::driver_library_missing,
+                                  Code::driver_library_mismatch,
+                                  Code::driver_unresponsive,
+                                  Code::compat_driver_too_old,
+                                  Code::compat_unsupported_gpu,
+                                  Code::fabric_manager_missing,
+                                  Code::uvm_missing,
+                                  Code::uvm_stale};
+  return finding.is_error() && (has(of_machine, finding.code) || name_of(finding.code).starts_with("project-"));
+}
+
+Finding cause_of(const CheckResult& result, const Circumstances& circumstances) {
+  const Check& check = result.check;
+  const std::string evidence = fmt::format("{}: {}", place_of(check), check.message);
+  if (result.cuda_error != 0) {
+    const Finding cause = explain_cuda_error(circumstances.host, circumstances.environment, circumstances.survey,
+                                             result.cuda_error, evidence);
+    return cause.code == Code::driver_too_old ? cause.causing(Exit::broken) : cause;
+  }
+  if (auto known = known_cause_in(result.output)) return std::move(*known);
+  if (const std::string library = unlinked_filesystem_library(circumstances);
+      !library.empty() && check.name.starts_with("filesystem")) {
+    return {Code::stdcxxfs_missing, fmt::format("std::filesystem links without {}, and then fails.", library), evidence,
+            fmt::format("Add -l{} to CMAKE_CXX_STANDARD_LIBRARIES and CMAKE_CUDA_STANDARD_LIBRARIES.", library)};
+  }
+  if (check.status == Status::timeout) {
+    return {Code::check_timeout, fmt::format("The check {} did not finish.", place_of(check)), evidence,
+            "Look for Xid errors in `dmesg`; on a slow or shared machine, raise `--timeout`."};
+  }
+  if (check.status == Status::crashed) {
+    return {Code::check_crashed, fmt::format("The check {} crashed.", place_of(check)),
+            result.output.empty() ? evidence : evidence + "\n" + first_error_in(result.output),
+            "Look at LD_PRELOAD, LD_LIBRARY_PATH and the preset's flags, or use another kit."};
+  }
+  if (check.name.starts_with("load-")) {
+    return {check.name == "load-cudnn" ? Code::cudnn_version_mix : Code::library_version_mix,
+            "A library that programs load is not the one that their header belongs to.", evidence,
+            "Leave one copy of it on LD_LIBRARY_PATH and in /etc/ld.so.conf.d."};
+  }
+  return {Code::wrong_result, fmt::format("The check {} gave a wrong answer.", place_of(check)), evidence,
+          "Do not trust this kit here. If `kitprobe validate --all` fails every kit, suspect the GPU or the flags."};
+}
+
+}  // namespace kitprobe

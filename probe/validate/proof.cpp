@@ -1,0 +1,216 @@
+#include "probe/validate/proof.h"
+
+#include <future>
+#include <mutex>
+#include <set>
+
+#include "probe/validate/causes.h"
+#include "probe/validate/identity.h"
+#include "probe/validate/observed_kit.h"
+#include "probe/validate/project_trial.h"
+#include "probe/validate/stopwatch.h"
+#include "toolchains/host/format.h"
+#include "toolchains/host/lists.h"
+#include "toolchains/host/parallel.h"
+
+namespace kitprobe {
+namespace {
+
+class Proof {
+ public:
+  Proof(const Context& context, const Pairing& pairing, const Subject& subject, const ProofOptions& options)
+      : context_(context),
+        host_(context.host),
+        pairing_(pairing),
+        subject_(subject),
+        options_(options),
+        report_{.name = subject.name, .kit = subject.kit, .fingerprint = fingerprint(subject.kit)},
+        build_(context, subject.recipe, report_.fingerprint),
+        environment_(with_variables(host_.environment, build_.preset().test_environment)),
+        survey_(reach_same_gpus(host_.environment, environment_) ? pairing.inventory.gpu
+                                                                 : survey_gpus(host_, environment_)) {}
+
+  KitReport run() {
+    build();
+    if (!build_.failure()) {
+      run_checks();
+      check_identity();
+    }
+    if (options_.tries_project) check_project();
+    append(report_.findings, judge_machine(survey_, options_.wanted, subject_.recipe.with_cuda));
+    report_.verdict = verdict_of(report_.checks, survey_.visible().size());
+    if (report_.verdict == Verdict::failed) report_.log = build_.keep_log();
+    report_.seconds = stopwatch_.seconds();
+    return report_;
+  }
+
+ private:
+  std::string fingerprint(const std::optional<Kit>& kit) const {
+    return kit ? fingerprint_of(host_.files, host_.environment, *kit) : "";
+  }
+
+  void learn_kit() {
+    if (subject_.kit) return;
+    report_.kit = kit_shown_by(build_.evidence(), pairing_, options_.search_folders);
+    report_.fingerprint = fingerprint(report_.kit);
+  }
+
+  void build() {
+    const auto sealed_with = build_.reuse();
+    if (sealed_with) learn_kit();
+    if (sealed_with != report_.fingerprint) {
+      build_.make(subject_.name);
+      learn_kit();
+      if (!build_.failure() && report_.kit) build_.seal(report_.fingerprint);
+      context_.cache.trim();
+    }
+    report_.checks = build_.steps();
+    if (const auto& failure = build_.failure()) report_.findings.push_back(*failure);
+    if (report_.kit) append(report_.findings, report_.kit->findings);
+  }
+
+  // Empty where kernels can be run.
+  std::string reason_to_skip_gpus() const {
+    if (options_.wanted.gpu == GpuMode::off) return "`--gpu off`";
+    if (survey_.fault) return survey_.fault->message;
+    return survey_.visible().empty() ? "this machine has no GPU" : "";
+  }
+
+  CheckResults run_on_gpus(const SuiteProgram& program, const Strings& names) const {
+    if (const std::string reason = reason_to_skip_gpus(); !reason.empty() || names.empty()) {
+      return map_to(names,
+                    [&](const std::string& name) { return CheckResult{.check = {.name = name, .message = reason}}; });
+    }
+    static std::mutex one_proof_at_a_time;  // a GPU in an exclusive mode admits one process
+    const std::scoped_lock lock(one_proof_at_a_time);
+    const std::vector<Gpu> gpus = survey_.visible();
+    std::vector<CheckResults> by_gpu(gpus.size());
+    in_parallel(gpus.size(), host_.jobs,
+                [&](std::size_t index) { by_gpu[index] = program.run(names, gpus[index].ordinal); });
+    CheckResults results;
+    for (const CheckResults& some : by_gpu) append(results, some);
+    return results;
+  }
+
+  CheckResults run_program(const Path& file) const {
+    const SuiteProgram program{host_, file, environment_};
+    const SuiteProgram::Listing listing = program.list();
+    if (listing.failure) return {*listing.failure};
+    auto on_gpus = std::async(std::launch::async, [&] { return run_on_gpus(program, listing.gpu_checks); });
+    CheckResults results = program.run(listing.host_checks, std::nullopt);
+    append(results, on_gpus.get());
+    return results;
+  }
+
+  // The checks ran on the GPUs that the driver listed. A program that sees more has some that were never tried.
+  void compare_gpu_count(CheckResult& result) const {
+    const std::string listed = std::to_string(survey_.visible().size());
+    if (!result.observed.contains("devices") || result.observed.at("devices") == listed) return;
+    result.check.status = Status::failed;
+    result.check.message =
+        fmt::format("the program sees {} GPUs, and the driver listed {}", result.observed.at("devices"), listed);
+  }
+
+  void record(CheckResult result) {
+    compare_gpu_count(result);
+    observed_.insert(result.observed.begin(), result.observed.end());
+    if (result.check.went_wrong()) {
+      const Finding cause = cause_of(result, {host_, environment_, survey_, report_.kit, build_.evidence()});
+      if (cause.exit == Exit::unmet) result.check.status = Status::skipped;  // a busy GPU says nothing of the kit
+      if (!has(map_to(report_.findings, &Finding::code), cause.code)) report_.findings.push_back(cause);
+    }
+    report_.checks.push_back(result.check);
+  }
+
+  void run_checks() {
+    context_.progress("Running the checks of " + subject_.name);
+    const Paths& programs = build_.evidence().programs;
+    std::vector<CheckResults> by_program(programs.size());
+    in_parallel(programs.size(), host_.jobs,
+                [&](std::size_t index) { by_program[index] = run_program(programs[index]); });
+    for (const CheckResults& results : by_program) {
+      for (const CheckResult& result : results) record(result);
+    }
+  }
+
+  void add_judged_check(const std::string& name, const Findings& findings, double seconds = 0) {
+    const Finding* fault = first_error(findings);
+    report_.checks.push_back({name, fault ? Status::failed : Status::passed, fault ? fault->message : "", seconds});
+    append(report_.findings, findings);
+  }
+
+  void check_identity() {
+    const auto is_silent_witness = [](const Check& check) {
+      return check.went_wrong() && !check.gpu && !check.name.starts_with("filesystem");
+    };
+    if (std::ranges::any_of(report_.checks, is_silent_witness)) {
+      report_.checks.push_back({.name = "identity", .message = "a program that tells it did not run"});
+      return;
+    }
+    const Evidence& evidence = build_.evidence();
+    if (!report_.kit) {
+      add_judged_check("identity",
+                       {{Code::identity_mismatch, "The preset builds with a tool that kitprobe cannot identify.",
+                         evidence.value("CMAKE_CXX_COMPILER") + " " + evidence.value("CMAKE_CUDA_COMPILER"),
+                         "Use GCC or clang for C++, and nvcc for CUDA."}});
+      return;
+    }
+    if (!subject_.kit)
+      report_.kit->standard = observed_standard(observed_, report_.kit->toolkit ? "cuda-standard" : "cxx-standard");
+    add_judged_check("identity", judge_identity(host_, *report_.kit, subject_.kit.has_value(), evidence, observed_));
+    append(report_.findings, judge_build_against(options_.wanted, evidence, observed_));
+  }
+
+  void check_project() {
+    if (!report_.kit || std::ranges::any_of(report_.checks, &Check::went_wrong)) {
+      report_.checks.push_back({.name = "project", .message = "the kit failed"});
+      return;
+    }
+    context_.progress("Configuring the project with " + subject_.name);
+    const Stopwatch stopwatch;
+    const Trial trial{
+        subject_.recipe.project_folder,      subject_.recipe.cmake, build_.preset(), *report_.kit, pairing_.inventory,
+        options_.wanted.standard.has_value()};
+    const Findings findings = try_project(context_, trial);
+    add_judged_check("project", findings, stopwatch.seconds());
+  }
+
+  const Context& context_;
+  const Host& host_;
+  const Pairing& pairing_;
+  const Subject& subject_;
+  const ProofOptions& options_;
+  Stopwatch stopwatch_;
+  KitReport report_;
+  SuiteBuild build_;
+  Environment environment_;  // of the suite's programs
+  GpuSurvey survey_;
+  Variables observed_;
+};
+
+}  // namespace
+
+Verdict verdict_of(const Checks& checks, std::size_t gpus) {
+  if (std::ranges::any_of(checks, &Check::went_wrong)) return Verdict::failed;
+  std::set<int> tried;
+  for (const Check& check : checks) {
+    if (check.status != Status::passed) return Verdict::built;
+    if (check.gpu) tried.insert(*check.gpu);
+  }
+  return gpus > 0 && tried.size() == gpus ? Verdict::proven : Verdict::built;
+}
+
+KitReport prove(const Context& context, const Pairing& pairing, const Subject& subject, const ProofOptions& options) {
+  KitReport report = Proof(context, pairing, subject, options).run();
+  // Every way to fall short has its own finding above. Should one ever be missed, it must not read as a pass.
+  const bool must_be_proven = options.wanted.gpu == GpuMode::require;
+  const bool falls_short = report.verdict == Verdict::failed || (must_be_proven && report.verdict != Verdict::proven);
+  if (falls_short && first_error(report.findings) == nullptr) {
+    report.findings.push_back({Code::internal_error,
+                               fmt::format("{} is {}, for no known reason.", report.name, name_of(report.verdict)), "",
+                               "Run again with `-v`, and report what it prints."});
+  }
+  return report;
+}
+
+}  // namespace kitprobe

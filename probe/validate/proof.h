@@ -1,0 +1,30 @@
+// Proving one preset: build the suite through it, run that, and judge what happened.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "probe/validate/suite_build.h"
+#include "toolchains/kits/pairing.h"
+
+namespace kitprobe {
+
+struct Subject {
+  std::string name;
+  std::optional<Kit> kit;  // absent for a hand-written preset, whose build will show its kit
+  Recipe recipe;
+};
+
+struct ProofOptions {
+  Requirements wanted;  // by the user; `gpu` is always set
+  Paths search_folders;
+  bool tries_project = false;
+};
+
+// Safe to call from several threads.
+KitReport prove(const Context& context, const Pairing& pairing, const Subject& subject, const ProofOptions& options);
+
+// Failed if any check went wrong. Proven only if every check passed, and some did so on each of `gpus` GPUs.
+Verdict verdict_of(const Checks& checks, std::size_t gpus);
+
+}  // namespace kitprobe

@@ -1,0 +1,20 @@
+// A seal vouches that a cached build is what building again would give: it lists all that the build read.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "presets/resolve.h"
+#include "probe/system/disk.h"
+#include "probe/validate/evidence.h"
+
+namespace kitprobe {
+
+// Does nothing if an input has changed since the build `started`, as it may then have read either version.
+void seal_build(const Host& host, const Path& folder, const ResolvedPreset& preset, const Evidence& evidence,
+                const std::string& fingerprint, WallTime started);
+
+// The fingerprint that the build in `folder` was sealed with, if nothing that it read or made has changed since.
+std::optional<std::string> intact_seal(const Host& host, const Path& folder);
+
+}  // namespace kitprobe
