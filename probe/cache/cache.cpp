@@ -47,7 +47,7 @@ Cache::Cache(const Files& files, const Environment& environment, const Path& wor
     : files_(files), limit_bytes_(configured_limit(environment)) {
   const Path folder = configured_folder(environment, working_folder).normal();
   // Programs are run from the cache, so it must be this user's own. Builds are made in it, so nvcc must bear its path.
-  if (enabled && folder.is_absolute() && !judge_characters(folder, "the cache", true) &&
+  if (enabled && folder.is_absolute() && !judge_characters(folder, PathRole::build_folder, true) &&
       claim_folder(folder / facts_folder) && claim_folder(folder / builds_folder)) {
     folder_ = resolve(files, folder);
   }

@@ -104,8 +104,8 @@ class Setup {
   void refuse_early(const std::vector<Kit>& kits) const {
     const Kit& best = kits.front();
     const Path build_folder = subject_for_kit(host_, workspace_, best, true).recipe.preset.build_folder;
-    for (const auto& hazard : {judge_characters(folder_, "the project", best.toolkit.has_value()),
-                               judge_characters(build_folder, "the build folder", best.toolkit.has_value())}) {
+    for (const auto& hazard : {judge_characters(folder_, PathRole::project, best.toolkit.has_value()),
+                               judge_characters(build_folder, PathRole::build_folder, best.toolkit.has_value())}) {
       if (hazard) throw Stop(*hazard);
     }
     require_usable_build_folder(host_.files, folder_, build_folder);

@@ -21,8 +21,13 @@ bool is_about_requirements(const Finding& finding) {
 
 }  // namespace
 
-std::optional<Kit> kit_shown_by(const Evidence& evidence, const Pairing& pairing, const Paths& search_folders) {
-  const Host& host = pairing.host;
+std::optional<Kit> kit_shown_by(const Evidence& evidence, const Pairing& pairing, const Environment& of_build,
+                                const Paths& search_folders) {
+  // Which compiler a ccache link or a script leads to depends on the build's own PATH.
+  const Host& real = pairing.host;
+  const SilentDriver silent;
+  const Host host{real.files,          real.processes, silent,        real.facts, of_build,
+                  real.working_folder, real.processor, real.deadline, real.jobs};
   const Path cxx(evidence.value("CMAKE_CXX_COMPILER"), host.environment.syntax());
   const Path nvcc(evidence.value("CMAKE_CUDA_COMPILER"), host.environment.syntax());
   if (cxx.empty()) return std::nullopt;
@@ -30,10 +35,7 @@ std::optional<Kit> kit_shown_by(const Evidence& evidence, const Pairing& pairing
   SearchOptions search = pairing.wanted.search_options(search_folders);
   search.compilers.push_back(cxx);
   if (nvcc.is_absolute()) search.toolkits.push_back(nvcc);
-  const SilentDriver silent;
-  Inventory inventory = discover({host.files, host.processes, silent, host.facts, host.environment, host.working_folder,
-                                  host.processor, host.deadline, host.jobs},
-                                 search);
+  Inventory inventory = discover(host, search);
   std::erase_if(inventory.libraries, [&](const Library& library) {
     return std::ranges::none_of(evidence.linked,
                                 [&](const Path& file) { return same_file(host.files, file, library.file); });

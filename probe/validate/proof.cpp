@@ -51,7 +51,8 @@ class Proof {
 
   void learn_kit() {
     if (subject_.kit) return;
-    report_.kit = kit_shown_by(build_.evidence(), pairing_, options_.search_folders);
+    const Environment of_build = with_variables(host_.environment, build_.preset().build_environment);
+    report_.kit = kit_shown_by(build_.evidence(), pairing_, of_build, options_.search_folders);
     report_.fingerprint = fingerprint(report_.kit);
   }
 

@@ -6,7 +6,7 @@ namespace kitprobe {
 namespace {
 
 // Those of ASCII's punctuation, and the tab, that are refused in a path.
-std::string refused_in(std::string_view role, bool reaches_nvcc) {
+std::string refused_in(PathRole role, bool reaches_nvcc) {
   std::string refused = "\t !\"#$%&'()*+,-.:;<=>?@[\\]^_`{|}~";
   std::erase_if(refused,
                 [&](char one) { return !judge_characters(Path("/a" + std::string{one} + "z"), role, reaches_nvcc); });
@@ -14,12 +14,12 @@ std::string refused_in(std::string_view role, bool reaches_nvcc) {
 }
 
 TEST_CASE("Which characters are refused depends on whose path it is, and on whether nvcc sees it") {
-  CHECK(refused_in("the project", false) == "\t\":;[\\]|");
-  CHECK(refused_in("the project", true) == "\t\"$',:;[\\]`|");
-  CHECK(refused_in("the toolkit", true) == "\t\"$:;[\\]`|");
-  CHECK(refused_in("the compiler", false) == "\";[\\]");
-  CHECK(refused_in("the compiler", true) == "\"$;=[\\]`");
-  CHECK_FALSE(judge_characters(Path("/größe (1)/[old]"), "the project", true));
+  CHECK(refused_in(PathRole::project, false) == "\t\":;[\\]|");
+  CHECK(refused_in(PathRole::project, true) == "\t\"$',:;[\\]`|");
+  CHECK(refused_in(PathRole::toolkit, true) == "\t\"$:;[\\]`|");
+  CHECK(refused_in(PathRole::compiler, false) == "\";[\\]");
+  CHECK(refused_in(PathRole::compiler, true) == "\"$;=[\\]`");
+  CHECK_FALSE(judge_characters(Path("/größe (1)/[old]"), PathRole::project, true));
 }
 
 TEST_CASE_METHOD(Machine, "A compiler whose path nvcc cannot bear still makes a CPU kit") {

@@ -35,21 +35,21 @@ constexpr std::array<Hazard, 10> hazards{{
     {"=", compiler, true, "CMake then cannot find the host compiler in nvcc's output"},
 }};
 
-unsigned kind_of(std::string_view role) {
-  if (role == "the compiler") return compiler;
-  return role == "the toolkit" ? toolkit : folder;
-}
+constexpr std::array<std::pair<unsigned, std::string_view>, 4> roles{
+    {{compiler, "the compiler"}, {toolkit, "the toolkit"}, {folder, "the project"}, {folder, "the build folder"}}};
 
 }  // namespace
 
-std::optional<Finding> judge_characters(const Path& path, std::string_view role, bool reaches_nvcc) {
+std::optional<Finding> judge_characters(const Path& path, PathRole role, bool reaches_nvcc) {
+  const unsigned kind = roles.at(static_cast<std::size_t>(role)).first;
+  const std::string_view owner = roles.at(static_cast<std::size_t>(role)).second;
   const std::string& text = path.text();
   const auto refusal = [&](char character, std::string_view reason) {
-    return Finding{Code::path_unsupported, fmt::format("The path of {} holds {:?}, and {}.", role, character, reason),
+    return Finding{Code::path_unsupported, fmt::format("The path of {} holds {:?}, and {}.", owner, character, reason),
                    text, "Move or rename the folder."};
   };
   for (const Hazard& hazard : hazards) {
-    if ((hazard.paths & kind_of(role)) == 0 || (hazard.only_for_nvcc && !reaches_nvcc)) continue;
+    if ((hazard.paths & kind) == 0 || (hazard.only_for_nvcc && !reaches_nvcc)) continue;
     const auto at = text.find_first_of(hazard.characters);
     if (at != std::string::npos) return refusal(text[at], hazard.reason);
   }

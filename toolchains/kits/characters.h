@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 
 #include "toolchains/findings/finding.h"
@@ -7,7 +8,9 @@
 
 namespace kitprobe {
 
-// An error if `path` holds a character that nvcc or CMake cannot bear. `role` completes "The path of …".
-std::optional<Finding> judge_characters(const Path& path, std::string_view role, bool reaches_nvcc);
+enum class PathRole : std::uint8_t { compiler, toolkit, project, build_folder };
+
+// An error if `path` holds a character that nvcc or CMake cannot bear.
+std::optional<Finding> judge_characters(const Path& path, PathRole role, bool reaches_nvcc);
 
 }  // namespace kitprobe

@@ -83,8 +83,8 @@ Kit Pairing::pair(const std::optional<Toolkit>& toolkit, const Compiler& compile
     append(kit.findings, objections);
     kit.foreign_folders = foreign_folders(host, *toolkit);
   }
-  for (const auto& hazard : {judge_characters(compiler.cxx, "the compiler", toolkit.has_value()),
-                             judge_characters(toolkit ? toolkit->root : Path(), "the toolkit", true)}) {
+  for (const auto& hazard : {judge_characters(compiler.cxx, PathRole::compiler, toolkit.has_value()),
+                             judge_characters(toolkit ? toolkit->root : Path(), PathRole::toolkit, true)}) {
     if (hazard) kit.findings.push_back(*hazard);
   }
   choose_cmake(host, inventory, wanted, project, kit);
