@@ -46,17 +46,30 @@ constexpr std::array<Symptom, 13> symptoms{{
 }};
 // clang-format on
 
-// CMake indents and wraps what a compiler said, up to the next empty line.
-std::string unwrapped(std::string_view log, std::string_view line) {
-  const std::string_view rest = log.substr(static_cast<std::size_t>(line.data() - log.data()));
-  const bool is_wrapped = line.starts_with("  ") && !line.starts_with("   ");
-  Strings words;
-  for (const std::string_view word :
-       split(is_wrapped || line.starts_with("CMake Error") ? before(rest, "\n\n") : line, " \r\n")) {
-    words.emplace_back(word);
+// The log's lines as their tools wrote them. In a message of its own, CMake indents by two spaces and wraps, and ends
+// each of a compiler's lines with an empty one.
+Strings unwrapped_lines(std::string_view log) {
+  Strings lines;
+  bool in_message = false;
+  bool goes_on = false;
+  for (; !log.empty(); log = after(log, "\n").value_or("")) {
+    const std::string_view line = before(log, "\n");
+    const std::string_view text = trim(line);
+    const bool is_wrapped = in_message && line.starts_with("  ") && !line.starts_with("   ");
+    if (goes_on && is_wrapped && !text.empty()) {
+      lines.back().append(" ").append(text);
+    } else if (!text.empty()) {
+      lines.emplace_back(text);
+    }
+    if (!text.empty() && !line.starts_with(' ')) in_message = line.starts_with("CMake ");
+    goes_on = !text.empty() && (is_wrapped || line.starts_with("CMake "));
   }
+  return lines;
+}
+
+std::string shortened(const std::string& line) {
   constexpr std::size_t longest = 600;
-  return join(words, " ").substr(0, longest);
+  return line.substr(0, longest);
 }
 
 }  // namespace
@@ -68,22 +81,22 @@ std::string first_error_in(std::string_view log) {
       {"CMake Error"},
       {"error", "Error", "ERROR", "FAILED"},
   }};
-  const auto lines = lines_of(log);
+  const Strings lines = unwrapped_lines(log);
   for (const Strings& marks : by_preference) {
-    for (const std::string_view line : lines) {
+    for (const std::string& line : lines) {
       const auto is_in_line = [&](const std::string& mark) { return contains(line, mark); };
-      if (!trim(line).starts_with("#$") && std::ranges::any_of(marks, is_in_line)) return unwrapped(log, line);
+      if (!line.starts_with("#$") && std::ranges::any_of(marks, is_in_line)) return shortened(line);
     }
   }
   return lines.empty() ? "" : excerpt(lines.back());
 }
 
 std::optional<Finding> known_cause_in(std::string_view log) {
-  for (const std::string_view line : lines_of(log)) {
-    const std::string whole = unwrapped(log, line);
+  for (const std::string& line : unwrapped_lines(log)) {
     for (const Symptom& symptom : symptoms) {
-      if (!contains(whole, symptom.fragment)) continue;
-      return Finding{symptom.code, std::string(symptom.message), whole, std::string(symptom.fix)}.causing(Exit::broken);
+      if (!contains(line, symptom.fragment)) continue;
+      return Finding{symptom.code, std::string(symptom.message), shortened(line), std::string(symptom.fix)}.causing(
+          Exit::broken);
     }
   }
   return std::nullopt;
