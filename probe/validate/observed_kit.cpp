@@ -52,6 +52,9 @@ std::optional<Kit> kit_shown_by(const Evidence& evidence, const Pairing& pairing
       toolkit ? std::optional(*toolkit) : std::nullopt, *compiler);
   std::erase_if(kit.findings, std::not_fn(is_about_requirements));
   kit.architectures = evidence.nvcc.embedded_code();
+  for (const std::string& text : kit.architectures.empty() ? evidence.values("CMAKE_CUDA_ARCHITECTURES") : Strings()) {
+    if (const auto named = Architecture::parse(text)) kit.architectures.push_back(*named);  // the build stopped early
+  }
   kit.generator = parse_generator(evidence.value("CMAKE_GENERATOR")).value_or(kit.generator);
   kit.build_program.path = Path(evidence.value("CMAKE_MAKE_PROGRAM"), host.environment.syntax());
   return kit;

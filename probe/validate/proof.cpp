@@ -3,6 +3,7 @@
 #include <future>
 #include <mutex>
 #include <set>
+#include <utility>
 
 #include "probe/validate/causes.h"
 #include "probe/validate/identity.h"
@@ -12,6 +13,7 @@
 #include "toolchains/host/format.h"
 #include "toolchains/host/lists.h"
 #include "toolchains/host/parallel.h"
+#include "toolchains/kits/gpu_gates.h"
 
 namespace kitprobe {
 namespace {
@@ -68,6 +70,11 @@ class Proof {
     report_.checks = build_.steps();
     if (const auto& failure = build_.failure()) report_.findings.push_back(*failure);
     if (report_.kit) append(report_.findings, report_.kit->findings);
+    // No run will show that a hand-written preset has no code for the GPU, and nvlink can fail for that very reason.
+    if (build_.failure() && !subject_.kit && report_.kit && report_.kit->toolkit && reason_to_skip_gpus().empty() &&
+        !report_.kit->architectures.empty()) {
+      append(report_.findings, judge_against_gpus(*report_.kit->toolkit, report_.kit->architectures, survey_));
+    }
   }
 
   // Empty where kernels can be run.
@@ -118,7 +125,10 @@ class Proof {
     if (result.check.went_wrong()) {
       const Finding cause = cause_of(result, {host_, environment_, survey_, report_.kit, build_.evidence()});
       if (cause.exit == Exit::unmet) result.check.status = Status::skipped;  // a busy GPU says nothing of the kit
-      if (!has(map_to(report_.findings, &Finding::code), cause.code)) report_.findings.push_back(cause);
+      // One fault of the GPU or the driver shows under several numbers, and the first is the telling one.
+      const bool is_consequence = result.cuda_error != 0 && std::exchange(met_cuda_error_, true);
+      if (!is_consequence && !has(map_to(report_.findings, &Finding::code), cause.code))
+        report_.findings.push_back(cause);
     }
     report_.checks.push_back(result.check);
   }
@@ -187,6 +197,7 @@ class Proof {
   Environment environment_;  // of the suite's programs
   GpuSurvey survey_;
   Variables observed_;
+  bool met_cuda_error_ = false;
 };
 
 }  // namespace

@@ -39,6 +39,7 @@ std::optional<Version> Version::parse(std::string_view text) {
     if (!number || piece.starts_with('-')) return std::nullopt;
     version.parts_.push_back(*number);
   }
+  version.spelling_ = text;
   return version;
 }
 
@@ -54,12 +55,14 @@ Version Version::from_cuda_number(int number) {
 }
 
 Version Version::first(std::size_t count) const {
-  Version result = *this;
+  Version result;
+  result.parts_ = parts_;
   result.parts_.resize(count);
   return result;
 }
 
 std::string Version::text() const {
+  if (!spelling_.empty()) return spelling_;
   Strings numbers;
   for (const int number : parts_) numbers.push_back(std::to_string(number));
   return join(numbers, ".");

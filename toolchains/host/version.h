@@ -37,6 +37,7 @@ class Version {
   int part(std::size_t index) const { return index < parts_.size() ? parts_[index] : 0; }
 
   std::vector<int> parts_;
+  std::string spelling_;  // as it was read, which keeps the zero in a driver's 580.95.05
 };
 
 // Conditions such as "12.4" or ">=12.4,<13". A bound speaks only of the parts that it names: 12.4.131 is "12.4"
