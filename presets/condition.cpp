@@ -13,6 +13,26 @@ namespace {
               excerpt(compact_text(condition)), fmt::format("Correct it in {}.", macros.file)});
 }
 
+// CMake's expressions have no counted repeats and no classes such as \d. A backslash makes the next letter plain,
+// except between brackets, where it is a letter itself.
+std::string as_posix(std::string_view regex) {
+  std::string posix;
+  for (std::size_t at = 0; at < regex.size(); ++at) {
+    if (regex[at] == '[') {
+      const std::size_t first_member = at + (regex.substr(at).starts_with("[^") ? 2 : 1);
+      const std::size_t closer = std::min(regex.find(']', first_member + 1), regex.size());
+      posix += regex.substr(at, closer + 1 - at);
+      at = closer;
+      continue;
+    }
+    const bool is_escaped = regex[at] == '\\' && at + 1 < regex.size();
+    if (is_escaped) ++at;
+    if (contains(is_escaped ? "^$.[()|*+?{\\" : "{", regex.substr(at, 1))) posix += '\\';
+    posix += regex[at];
+  }
+  return posix;
+}
+
 }  // namespace
 
 bool holds(const Json& condition, const Macros& macros) {
@@ -33,8 +53,7 @@ bool holds(const Json& condition, const Macros& macros) {
   }
   if (type != "matches" && type != "notMatches") refuse(condition, macros);
   try {
-    // CMake's expressions have no counted repeats: braces are plain letters there.
-    const std::regex expression(std::regex_replace(text("regex"), std::regex(R"(\\?([{}]))"), "\\$1"));
+    const std::regex expression(as_posix(text("regex")), std::regex::extended);
     return std::regex_search(text("string"), expression) == (type == "matches");
   } catch (const std::regex_error&) {
     refuse(condition, macros);

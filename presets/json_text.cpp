@@ -11,6 +11,10 @@ namespace {
 constexpr std::string_view spaces = " \t\r\n";
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
+bool is_line_start(std::string_view text, std::string_view newline) {
+  return text.starts_with(newline) && text.find_first_not_of(" \t", newline.size()) == std::string_view::npos;
+}
+
 }  // namespace
 
 const Span* Span::find(std::string_view name) const {
@@ -38,6 +42,16 @@ std::size_t JsonText::skip_blank(std::size_t at) const {
       return at;
     }
   }
+}
+
+// Only spaces and comments may lie between the two.
+bool JsonText::ends_in_line_comment(std::size_t from, std::size_t to) const {
+  for (std::size_t at = text_.find('/', from); at < to; at = text_.find('/', at)) {
+    const bool is_line = text_[at + 1] == '/';
+    at = is_line ? text_.find_first_of("\r\n", at) : text_.find("*/", at + 2) + 2;
+    if (at >= to) return is_line;
+  }
+  return false;
 }
 
 std::size_t JsonText::skip_string(std::size_t at) const {
@@ -111,12 +125,21 @@ void JsonText::append(const Span& container, const std::string& key, const Json&
 
   const std::size_t closer = container.end - 1;
   if (container.items.empty()) {
-    text_.insert(container.value + 1, closer == container.value + 1 ? item + newline_ + outer : item);
+    // An empty line tells erase() that the closer had a line of its own already.
+    const std::string inside = text_.substr(container.value + 1, closer - container.value - 1);
+    const std::string lead = is_line_start(inside, newline_) ? newline_ : "";
+    text_.insert(container.value + 1, inside.empty() ? item + newline_ + outer : lead + item);
   } else {
     // A comment behind the last item stays beside it.
     const std::size_t last = container.items.back().end;
-    text_.insert(text_.find_last_not_of(spaces, closer - 1) + 1, item);
-    text_.insert(last, ",");
+    const std::size_t place = text_.find_last_not_of(spaces, closer - 1) + 1;
+    if (label.empty() && place != last) {
+      // A CMake that takes comments takes none between a list's comma and the next item.
+      text_.insert(place, newline_ + indent + "," + item);
+    } else {
+      text_.insert(place, item);
+      text_.insert(last, ",");
+    }
   }
   rescan();
 }
@@ -127,20 +150,28 @@ void JsonText::erase(const Span& container, std::size_t index) {
   const bool is_only = container.items.size() == 1;
   std::size_t from = text_.find_last_not_of(spaces, item.start - 1) + 1;
   std::size_t to = item.end;
-  // Only a line end closes a // comment, so where one may stand before the item, one must remain.
+  // Only a line end closes a // comment, so where one stands before the item, one must remain.
   const std::size_t comma_before = index == 0 ? container.value : skip_blank(container.items[index - 1].end);
   const std::size_t next = text_.find_first_not_of(is_last ? " \t" : ", \t", to);
-  if (contains(text_.substr(comma_before, from - comma_before), "//") && text_[next] != '\r' && text_[next] != '\n') {
+  const bool line_goes_on = text_[next] != '\r' && text_[next] != '\n';
+  const bool takes_comma = is_last && !is_only && from == comma_before + 1;
+  if (takes_comma) {
+    from = text_.find_last_not_of(spaces, comma_before - 1) + 1;
+    if (line_goes_on && ends_in_line_comment(container.items[index - 1].end, from)) from = comma_before;
+  } else if (line_goes_on && ends_in_line_comment(comma_before + 1, from)) {
     from = item.start;
   }
-  if (is_only && from == container.value + 1 &&
-      text_.substr(to, container.end - 1 - to) == newline_ + indent_at(container.start)) {
+  const bool follows_opener = from == container.value + 1;
+  if (follows_opener && text_.compare(from, 2 * newline_.size(), newline_ + newline_) == 0) {
+    if (!is_only) from += newline_.size();  // append()'s empty line passes to the next item
+  } else if (follows_opener && is_only &&
+             text_.substr(to, container.end - 1 - to) == newline_ + indent_at(container.start)) {
     to = container.end - 1;
   }
 
   if (!is_last) text_.erase(skip_blank(to), 1);
   text_.erase(from, to - from);
-  if (is_last && !is_only) text_.erase(comma_before, 1);
+  if (is_last && !is_only && !takes_comma) text_.erase(comma_before, 1);
   rescan();
 }
 

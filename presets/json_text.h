@@ -39,6 +39,7 @@ class JsonText {
 
  private:
   std::size_t skip_blank(std::size_t at) const;
+  bool ends_in_line_comment(std::size_t from, std::size_t to) const;
   std::size_t skip_string(std::size_t at) const;
   Span scan(std::size_t at) const;
 

@@ -65,8 +65,8 @@ class Expansion {
 
   std::string value_of(std::string_view space, const std::string& name) {
     const Environment& parent = macros_.host.environment;
-    if (space == "env") return variable(name);
-    if (space == "penv") return parent.get(name);
+    if (space == "env" && !name.empty()) return variable(name);
+    if (space == "penv" && !name.empty()) return parent.get(name);
     const Variables plain{{"sourceDir", macros_.source_folder.text()},
                           {"sourceParentDir", macros_.source_folder.parent().text()},
                           {"sourceDirName", macros_.source_folder.name()},

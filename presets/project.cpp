@@ -17,12 +17,20 @@ std::string without_comments(std::string_view source) {
   return code.append(source);
 }
 
+// The name may also be part of another, as of the variable CMAKE_MINIMUM_REQUIRED_VERSION.
+std::string_view arguments_of(std::string_view code, std::string_view command) {
+  for (auto rest = after(code, command); rest; rest = after(*rest, command)) {
+    if (trim(*rest).starts_with('(')) return before(*rest, ")");
+  }
+  return {};
+}
+
 }  // namespace
 
 CmakeNeeds cmake_needs_of(const Files& files, const Catalog& catalog) {
   const Path file = catalog.folder / "CMakeLists.txt";
   const std::string code = lowercase(without_comments(read_text(files, file).value_or("")));
-  const auto words = split(before(after(code, "cmake_minimum_required").value_or(""), ")"), "(\" \t\r\n");
+  const auto words = split(arguments_of(code, "cmake_minimum_required"), "(\" \t\r\n");
   CmakeNeeds needs = catalog.needs;
   if (words.size() < 2 || words[0] != "version") return needs;
 

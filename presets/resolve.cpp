@@ -44,7 +44,7 @@ Json flatten(const Catalog& catalog, const Preset& preset) {
   for (const Preset* source : ancestry) {
     for (const auto& [key, value] : source->body().items()) {
       const bool merges = has(std::array{"cacheVariables", "environment"}, key) && value.is_object();
-      const bool is_silent = value == "" || (value.is_null() && source != &preset);
+      const bool is_silent = value == "" || value.is_null();
       if (!merges && !is_silent) flat.emplace(key, Json(value));
       if (!merges || (flat.contains(key) && !flat[key].is_object())) continue;
       for (const auto& [name, variable] : value.items()) flat[key].emplace(name, Json(variable));
