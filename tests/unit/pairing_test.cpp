@@ -194,6 +194,13 @@ TEST_CASE_METHOD(WithCuda, "The default toolkit's folders are foreign to every o
   CHECK(has(best_kit({.cuda = cuda("12.4")}).foreign_folders, Path("/usr/local/cuda/lib64")));
 }
 
+TEST_CASE_METHOD(WithCuda, "A system folder that is a link into one toolkit is foreign to every other") {
+  add_toolkit("/opt/cuda-13.0", cuda_13_0());
+  add_link("/usr/local/lib64", "/opt/cuda-13.0/lib64");
+  CHECK(best_kit({.cuda = cuda("13")}).foreign_folders.empty());
+  CHECK(best_kit({.cuda = cuda("12.4")}).foreign_folders == Paths{Path("/usr/local/lib64")});
+}
+
 TEST_CASE_METHOD(WithCuda, "The id follows a kit's choices, and not its CMake or the files' dates") {
   const std::string id = id_of(best_kit());
   CHECK(id.size() == 8);

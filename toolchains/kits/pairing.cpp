@@ -16,8 +16,16 @@ namespace kitprobe {
 namespace {
 
 // Find modules try these folders by name, and would take a library built for another toolkit from them.
-Paths foreign_folders(const Host& host, const Toolkit& toolkit) {
+Paths foreign_folders(const Host& host, const Inventory& inventory, const Toolkit& toolkit) {
   Paths folders;
+  // Some images make a system folder a link into their toolkit.
+  for (const char* name : {"/usr/local/include", "/usr/local/lib", "/usr/local/lib64"}) {
+    const Path real = resolve(host.files, host.path(name));
+    const auto owns_it = [&](const Toolkit& other) {
+      return other.root != toolkit.root && !other.is_scattered() && real.is_within(other.root);
+    };
+    if (real != host.path(name) && std::ranges::any_of(inventory.toolkits, owns_it)) folders.push_back(host.path(name));
+  }
   for (const Path& link : {host.path("/usr/local/cuda"), host.path("/opt/cuda")}) {
     const auto real = host.files.real_path(link);
     if (!real || toolkit.root.is_within(*real) || !is_program(host.files, *real / "bin/nvcc")) continue;
@@ -81,7 +89,7 @@ Kit Pairing::pair(const std::optional<Toolkit>& toolkit, const Compiler& compile
       objections = judge_against_gpus(*toolkit, kit.architectures, inventory.gpu);
     }
     append(kit.findings, objections);
-    kit.foreign_folders = foreign_folders(host, *toolkit);
+    kit.foreign_folders = foreign_folders(host, inventory, *toolkit);
   }
   for (const auto& hazard : {judge_characters(compiler.cxx, PathRole::compiler, toolkit.has_value()),
                              judge_characters(toolkit ? toolkit->root : Path(), PathRole::toolkit, true)}) {
