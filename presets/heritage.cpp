@@ -41,33 +41,39 @@ std::string parents_toolchain(const Host& host, const Catalog& catalog, const St
   return from_environment;
 }
 
-Path toolchain_to_chain(const Host& host, const Catalog& catalog, const ProjectOptions& options) {
+std::string projects_toolchain(const Host& host, const Catalog& catalog, const ProjectOptions& options) {
   const Macros macros{.host = host, .source_folder = catalog.folder, .file = catalog.user_file()};
   std::string named = parents_toolchain(host, catalog, options.inherit.value_or(Strings()));
   if (options.cache.contains(toolchain_variable)) {
     named = macros.expand(escape_option(options.cache.at(toolchain_variable).value));
   } else if (options.environment.contains(toolchain_variable)) {
     named = macros.expand(escape_option(options.environment.at(toolchain_variable)));
-  } else if (named.empty()) {
-    named = host.environment.get(toolchain_variable);
   }
+  return named;
+}
+
+Path toolchain_to_chain(const Host& host, const Catalog& catalog, const std::string& named) {
   const Path file = (catalog.folder / named).normal();
   if (named.empty() || file.parent().name() == own_folder_name) return {};  // another kit's
   const auto start = host.files.read(file, 0, generated_mark.size());
   if (!start) {
     throw Stop({Code::file_unreadable, fmt::format("The toolchain file {} cannot be read.", file),
-                "CMAKE_TOOLCHAIN_FILE or a parent preset names it",
-                "Correct the path; if a package manager writes the file, run that first."});
+                "CMAKE_TOOLCHAIN_FILE, a parent preset or the last setup names it",
+                "Correct the path, or drop it with `--fresh`; if a package manager writes the file, run that first."});
   }
   return *start == generated_mark ? Path() : file;
 }
 
 }  // namespace
 
-Heritage heritage_of(const Host& host, const Catalog& catalog, const ProjectOptions& options) {
+Heritage heritage_of(const Host& host, const Catalog& catalog, const ProjectOptions& options,
+                     const Path& earlier_ambient) {
+  const std::string named = projects_toolchain(host, catalog, options);
+  Path chained = toolchain_to_chain(host, catalog, named.empty() ? host.environment.get(toolchain_variable) : named);
+  if (named.empty() && chained.empty()) chained = toolchain_to_chain(host, catalog, earlier_ambient.text());
   const Strings parents = options.inherit.value_or(Strings());
   return {inherited(catalog, PresetKind::configure, parents), inherited(catalog, PresetKind::build, parents),
-          inherited(catalog, PresetKind::test, parents), toolchain_to_chain(host, catalog, options)};
+          inherited(catalog, PresetKind::test, parents), chained, named.empty()};
 }
 
 Requirements preferences_of(const Heritage& heritage, const ProjectOptions& options) {

@@ -14,11 +14,14 @@ struct Heritage {
   Inherited configure;
   Inherited build;
   Inherited test;
-  Path toolchain_file;  // to chain: from the options, else from a parent, else from the environment
+  Path toolchain_file;                // to chain: from the options, else from a parent, else from the environment
+  bool toolchain_is_ambient = false;  // only the environment names it, so another shell would not
 };
 
-// Every parent in `options` must be a configure preset that kitprobe did not write.
-Heritage heritage_of(const Host& host, const Catalog& catalog, const ProjectOptions& options);
+// Every parent in `options` must be a configure preset that kitprobe did not write. `earlier_ambient` stands in for
+// CMAKE_TOOLCHAIN_FILE where the environment has none.
+Heritage heritage_of(const Host& host, const Catalog& catalog, const ProjectOptions& options,
+                     const Path& earlier_ambient = {});
 
 // The generator and the standard that the project has chosen, which a kit follows unless told otherwise.
 Requirements preferences_of(const Heritage& heritage, const ProjectOptions& options);

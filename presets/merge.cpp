@@ -2,6 +2,7 @@
 
 #include "presets/json.h"
 #include "presets/json_text.h"
+#include "toolchains/host/digest.h"
 #include "toolchains/host/format.h"
 #include "toolchains/host/lists.h"
 
@@ -72,7 +73,7 @@ class Merger {
       add_once<std::string>(added_, "vendor.conan");
     }
     const int least = vendor("conan") == nullptr ? schema_with_toolchain_file : schema_with_include;
-    if (file_.value_at(*root("version")) < least) file_.replace(*root("version"), least);
+    if (file_.value_at(*root("version")) < least) raise_version(least);
 
     for (const PresetKind kind : preset_kinds) add_to_root(list_key(kind), Json::array());
     for (const PresetKind kind : preset_kinds) update_list(kind, ours);
@@ -87,6 +88,7 @@ class Merger {
     for (const Span& part : std::vector(file_.root().items.rbegin(), file_.root().items.rend())) {
       erase_if_added(&file_.root(), part.key, part.key);
     }
+    restore_version();
     const Span everything{.end = file_.text().size()};
     const bool is_bare = file_.root().items.size() == 1 && !file_.holds_comment(everything);
     return has(added_, "file") && is_bare ? std::nullopt : std::optional(file_.text());
@@ -95,6 +97,28 @@ class Merger {
  private:
   const Span* root(std::string_view key) const { return file_.root().find(key); }
   const Span* vendor(std::string_view key) const { return root("vendor") ? root("vendor")->find(key) : nullptr; }
+
+  // Names the user's content under a version. The version is lowered again only for that same content: what the user
+  // has added since may need the higher one.
+  static std::string version_label(Json content, int version) {
+    content["version"] = version;
+    return fmt::format("version {} of {}", version, digest({compact_text(content)}, 8));
+  }
+
+  void raise_version(int version) {
+    if (catalog_.user_text) {
+      const Json content = parse_json_object(*catalog_.user_text, catalog_.user_file());
+      added_.push_back(version_label(content, content.at("version")));
+    }
+    file_.replace(*root("version"), version);
+  }
+
+  void restore_version() {
+    const Json content = file_.value_at(file_.root());
+    for (int version = 1; version < schema_with_include; ++version) {
+      if (has(added_, version_label(content, version))) file_.replace(*root("version"), version);
+    }
+  }
 
   void add_to_root(const std::string& key, const Json& empty) {
     if (root(key) != nullptr) return;

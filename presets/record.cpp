@@ -29,6 +29,7 @@ Record record_of(const Kit& kit, const Request& request) {
                 .versions = versions_of(kit),
                 .nvcc = kit.toolkit ? kit.toolkit->nvcc : Path(),
                 .compiler = kit.compiler.cxx,
+                .launcher = kit.compiler.launcher,
                 .build_program = kit.build_program.path,
                 .libraries = map_to(kit.libraries, &Library::file),
                 .choices = {.standard = kit.standard, .generator = kit.generator},
@@ -51,11 +52,13 @@ Json full_marker(const Record& record) {
   add("options", to_json({.options = record.request.flags.options}));
   add("search", map_to(record.request.search, &Path::text));
   add("parents", record.request.parents);
+  add("ambient_toolchain", record.request.ambient_toolchain.text());
   add("config_digest", record.request.config_digest);
   add("id", record.id);
   add("versions", record.versions);
   add("nvcc", record.nvcc.text());
   add("compiler", record.compiler.text());
+  add("launcher", record.launcher.text());
   add("build_program", record.build_program.text());
   add("libraries", map_to(record.libraries, &Path::text));
   add("choices", to_json({.requirements = record.choices}));
@@ -84,13 +87,15 @@ std::optional<Record> find_record(const Host& host, const Catalog& catalog, std:
                 .versions = text_member(marker, "versions"),
                 .nvcc = path(text_member(marker, "nvcc")),
                 .compiler = path(text_member(marker, "compiler")),
+                .launcher = path(text_member(marker, "launcher")),
                 .build_program = path(text_member(marker, "build_program")),
                 .libraries = map_to(texts_member(marker, "libraries"), path),
                 .choices = config("choices").requirements,
                 .request = {.flags = {config("requirements").requirements, config("options").options},
                             .search = map_to(texts_member(marker, "search"), path),
                             .config_digest = text_member(marker, "config_digest"),
-                            .parents = texts_member(marker, "parents")}};
+                            .parents = texts_member(marker, "parents"),
+                            .ambient_toolchain = path(text_member(marker, "ambient_toolchain"))}};
 }
 
 }  // namespace kitprobe

@@ -19,6 +19,7 @@ struct Request {
   Paths search;
   std::string config_digest;  // of kitprobe.json as it then was
   Strings parents;            // every parent that was wanted, whether or not it was there
+  Path ambient_toolchain;     // the toolchain file that was chained because the environment named it
 };
 
 struct Record {
@@ -27,6 +28,7 @@ struct Record {
   std::string versions;  // for people, such as "CUDA 12.4.131, GCC 8.5.0"
   Path nvcc;
   Path compiler;
+  Path launcher;
   Path build_program;
   Paths libraries;
   Requirements choices;  // the architectures, standard and generator that the kit got

@@ -63,7 +63,7 @@ class Setup {
 
   void run(const Invocation& invocation) {
     workspace_ = open_workspace(host_, invocation, alias_name, GpuMode::automatic);
-    workspace_.plan.heritage = heritage_of(host_, workspace_.catalog, workspace_.plan.options);
+    workspace_.gather_heritage(host_);
     if (options_.skips_proof && workspace_.wanted.gpu == GpuMode::require) {
       throw Stop({Code::usage, "`--no-validate` cannot meet a GPU mode of require.", "",
                   "Add `--gpu auto`, or let the kit be proved."});

@@ -76,7 +76,7 @@ void validate(const Context& context, const Invocation& invocation, const Valida
   if (uses_preset) {
     workspace.flags_choose = false;  // they are held against the preset's kit instead
   } else {
-    workspace.plan.heritage = heritage_of(host, workspace.catalog, workspace.plan.options);
+    workspace.gather_heritage(host);
     conclude(report, workspace.findings);
   }
 

@@ -29,6 +29,7 @@ std::optional<Kit> recorded_kit(const Pairing& pairing, const Record& record, bo
                   [&](const Library& other) { return other.kind == kept.kind && other.file != kept.file; });
   }
   Compiler as_named = *compiler;
+  if (as_named.launcher.empty() && is_program(host.files, record.launcher)) as_named.launcher = record.launcher;
   if (as_named.cxx != record.compiler) as_named.other_names.push_back(std::exchange(as_named.cxx, record.compiler));
 
   const Requirements wanted = keeps_choices ? pairing.wanted.over(record.choices) : pairing.wanted;

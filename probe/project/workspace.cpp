@@ -149,6 +149,11 @@ Workspace open_workspace(const Host& host, const Invocation& invocation, std::st
   return workspace;
 }
 
+void Workspace::gather_heritage(const Host& host) {
+  plan.heritage = heritage_of(host, catalog, plan.options, record ? record->request.ambient_toolchain : Path());
+  if (plan.heritage.toolchain_is_ambient) plan.request.ambient_toolchain = plan.heritage.toolchain_file;
+}
+
 // The recorded tools are looked at even where this run's PATH would not lead to them.
 SearchOptions Workspace::search_options(const Files& files) const {
   SearchOptions options = wanted.search_options(plan.request.search);

@@ -34,6 +34,8 @@ struct Workspace {
   PresetPlan plan;
   Findings findings;
 
+  // Completes the plan, for a command that will make presets from it.
+  void gather_heritage(const Host& host);
   SearchOptions search_options(const Files& files) const;
   Pairing pairing(const Host& host, const Inventory& inventory) const;
 };
