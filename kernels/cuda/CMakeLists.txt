@@ -3,6 +3,9 @@ set_target_properties(device-linked PROPERTIES CUDA_SEPARABLE_COMPILATION ON CUD
 target_include_directories(device-linked PRIVATE ..)
 target_compile_features(device-linked PRIVATE cuda_std_17)
 
+add_library(from-cxx OBJECT from_cxx.cpp)
+target_link_libraries(from-cxx PRIVATE CUDA::toolkit)
+
 include(../cmake/batch.cmake)
 math(EXPR batch_count "(${SUITE_JOBS} + 1) / 2") # the other half of the cores builds the other sources
 suite_batch(kernels ${batch_count} fp16.cu launch.cu memcpy.cu elementwise.cu reduce.cu matmul.cu)

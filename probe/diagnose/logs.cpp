@@ -16,7 +16,7 @@ struct Symptom {
 };
 
 // clang-format off
-constexpr std::array<Symptom, 13> symptoms{{
+constexpr std::array<Symptom, 14> symptoms{{
     {"unsupported GNU version", Code::host_compiler_too_new, "nvcc refuses this GCC as too new.",
      "Use an older compiler, or a newer toolkit; `kitprobe kits` lists the pairs."},
     {"unsupported clang version", Code::host_compiler_too_new, "nvcc refuses this clang as too new.",
@@ -25,6 +25,8 @@ constexpr std::array<Symptom, 13> symptoms{{
      "The toolkit's math header clashes with glibc's.", "Use a newer toolkit, or a compiler with an older sysroot."},
     {"undefined reference to `std::filesystem::", Code::stdcxxfs_missing, "std::filesystem is not linked.",
      "Add -lstdc++fs to CMAKE_CXX_STANDARD_LIBRARIES and CMAKE_CUDA_STANDARD_LIBRARIES, or use GCC 9 or later."},
+    {"/libstdc++.so: undefined reference to", Code::host_compiler_mixed, "The link takes another compiler's libstdc++.",
+     "Give CMAKE_C_COMPILER, CMAKE_CXX_COMPILER and CMAKE_CUDA_HOST_COMPILER the drivers of one install."},
     {"CUDA compiler and CUDA toolkit headers are incompatible", Code::header_version_mismatch,
      "nvcc reads another toolkit's headers.", "Take that toolkit's folder off CPATH and the -I flags."},
     {"is not defined for option 'std'", Code::standard_too_new, "nvcc does not know this C++ standard.",

@@ -14,11 +14,17 @@ std::string place_of(const Check& check) {
 }
 
 // The library that the kit needs for std::filesystem, if the build went without it.
-std::string unlinked_filesystem_library(const Circumstances& circumstances) {
+std::string unlinked_filesystem_library(const Check& check, const Circumstances& circumstances) {
   const auto& kit = circumstances.kit;
   std::string library = kit && kit->compiler.facts ? kit->compiler.facts->filesystem_library() : "";
   const bool linked = has(map_to(circumstances.evidence.linked, &Path::name), "lib" + library + ".a");
-  return linked ? "" : library;
+  // Each language has its own variable, and the library may be in the other one only.
+  const auto is_given_to = [&](bool cuda) {
+    return contains(
+        circumstances.evidence.value(cuda ? "CMAKE_CUDA_STANDARD_LIBRARIES" : "CMAKE_CXX_STANDARD_LIBRARIES"), library);
+  };
+  const bool is_cuda = check.name.ends_with("-cuda");
+  return linked && (is_given_to(is_cuda) || !is_given_to(!is_cuda)) ? "" : library;
 }
 
 }  // namespace
@@ -68,7 +74,7 @@ Finding cause_of(const CheckResult& result, const Circumstances& circumstances) 
     return cause.code == Code::driver_too_old ? cause.causing(Exit::broken) : cause;
   }
   if (auto known = known_cause_in(result.output)) return std::move(*known);
-  if (const std::string library = unlinked_filesystem_library(circumstances);
+  if (const std::string library = unlinked_filesystem_library(check, circumstances);
       !library.empty() && check.name.starts_with("filesystem")) {
     return {Code::stdcxxfs_missing, fmt::format("std::filesystem links without {}, and then fails.", library), evidence,
             fmt::format("Add -l{} to CMAKE_CXX_STANDARD_LIBRARIES and CMAKE_CUDA_STANDARD_LIBRARIES.", library)};

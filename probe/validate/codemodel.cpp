@@ -42,11 +42,13 @@ void add_target(const Json& target, Codemodel& model) {
   add_paths_in(words_of(target, member(member(target, "link"), "commandFragments")), model);
   for (const Json& group : member(target, "compileGroups")) {
     const Json& standard = member(group, "languageStandard");
-    model.groups.push_back(
-        {text_member(target, "name"),
-         text_member(group, "language"),
-         {text_member(standard, "standard"), origin_of(target, item(member(standard, "backtraces"), 0U))},
-         words_of(target, member(group, "compileCommandFragments"))});
+    // A standard that came from a variable is traced only to the line that made the target.
+    const Json& backtrace = item(member(standard, "backtraces"), 0U);
+    const bool is_traced = backtrace != member(target, "backtrace");
+    model.groups.push_back({text_member(target, "name"),
+                            text_member(group, "language"),
+                            {text_member(standard, "standard"), is_traced ? origin_of(target, backtrace) : ""},
+                            words_of(target, member(group, "compileCommandFragments"))});
     add_paths_in(model.groups.back().flags, model);
     for (const Json& include : member(group, "includes")) {
       model.paths.push_back({text_member(include, "path"), origin_of(target, member(include, "backtrace"))});
