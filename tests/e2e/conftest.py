@@ -1,0 +1,109 @@
+"""Fixtures: a sandbox for each test, and the real toolchains of tests/install-toolchains."""
+
+import fcntl
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+pytest.register_assert_rewrite("sandbox")
+
+from sandbox import HAS_GPU, HERE, Sandbox  # noqa: E402
+
+CACHE_HOME = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
+TOOLCHAINS = Path(os.environ.get("KITPROBE_TEST_TOOLCHAINS", CACHE_HOME / "kitprobe-test-toolchains")).resolve()
+
+
+def lacking(what):
+    if os.environ.get("KITPROBE_TEST_REQUIRE_TOOLCHAINS", "0") not in ("", "0"):
+        pytest.fail(f"{what} is not installed", pytrace=False)
+    pytest.skip(f"{what} is not installed")
+
+
+def toolchain(name):
+    if not (TOOLCHAINS / name / ".installed").exists():
+        lacking(TOOLCHAINS / name)
+    return TOOLCHAINS / name
+
+
+@pytest.fixture(scope="session")
+def shared(tmp_path_factory):
+    """A folder that all workers of this run share, so that a kit is built once."""
+    base = tmp_path_factory.getbasetemp()
+    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "shared"
+    folder.mkdir(exist_ok=True)
+    return folder
+
+
+@pytest.fixture
+def box(tmp_path, shared):
+    return Sandbox(tmp_path, shared / "cache")
+
+
+@pytest.fixture
+def own_cache(box):
+    box.env["KITPROBE_CACHE_DIR"] = box.folder / "cache"
+    return box.folder / "cache"
+
+
+@pytest.fixture
+def cuda12():
+    return toolchain("cuda-12.4")
+
+
+@pytest.fixture
+def gcc8():
+    return next(toolchain("gcc-8").glob("bin/*-conda-linux-gnu-g++"))
+
+
+@pytest.fixture
+def gcc15():
+    return next(toolchain("gcc-15").glob("bin/*-conda-linux-gnu-g++"))
+
+
+@pytest.fixture
+def cmake4():
+    return toolchain("cmake-4.4") / "bin/cmake"
+
+
+@pytest.fixture
+def conan():
+    return toolchain("conan") / "bin/conan"
+
+
+@pytest.fixture(params=["cmake-on-path", "cmake-4.4"])
+def cmake(request):
+    return request.getfixturevalue("cmake4") if request.param == "cmake-4.4" else Path(shutil.which("cmake"))
+
+
+@pytest.fixture
+def old_kit(cuda12, gcc8):
+    """The flags for CUDA 12.4 with GCC 8. `--gpu off` makes a test mean the same with a GPU as without."""
+    return ("--cuda", cuda12, "--compiler", gcc8, "--arch", "80", "--gpu", "off")
+
+
+@pytest.fixture
+def gpu():
+    if not HAS_GPU:
+        pytest.skip("this machine has no GPU")
+
+
+@pytest.fixture
+def no_gpu():
+    if HAS_GPU:
+        pytest.skip("this machine has a GPU")
+
+
+@pytest.fixture(scope="session")
+def stand_in_driver(shared):
+    """A folder with libcuda.so.1 and libnvidia-ml.so.1, which do as STAND_IN_DRIVER says."""
+    folder = shared / "driver"
+    with open(shared / "driver.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not folder.exists():
+            folder.mkdir()
+            for name in ("libcuda.so.1", "libnvidia-ml.so.1"):
+                subprocess.run(["cc", "-shared", "-fPIC", HERE / "stand_ins/driver.c", "-o", folder / name], check=True)
+    return folder

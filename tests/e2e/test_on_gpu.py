@@ -1,0 +1,78 @@
+"""What only a real GPU shows. These take the machine's own toolkit and compiler."""
+
+from pathlib import Path
+
+import pytest
+from sandbox import REPOSITORY, UNPROVED
+
+pytestmark = pytest.mark.usefixtures("gpu")
+
+KERNELS = {
+    "launch",
+    "memcpy-to-device",
+    "memcpy-to-host",
+    "memcpy-on-device",
+    "saxpy",
+    "reduce-atomic",
+    "matmul-shared",
+    "fp16",
+    "device-link",
+}
+
+
+@pytest.fixture(autouse=True)
+def toolkit(box):
+    kits = box.kitprobe("kits")["kits"]
+    if not kits or not kits[0]["toolkit"]:
+        pytest.skip("this machine has no CUDA toolkit")
+    return Path(kits[0]["toolkit"])
+
+
+def child_of_kitprobe(box, **cache):
+    box.setup(UNPROVED)
+    content = box.user_file()
+    content["configurePresets"].append({"name": "mine", "inherits": "kitprobe", "cacheVariables": cache})
+    box.write("CMakeUserPresets.json", content)
+    return ("--preset", "mine")
+
+
+def test_setup_proves_every_kernel_on_every_gpu_and_the_example_runs(box):
+    box.copy_project(REPOSITORY / "docs/example")
+    report = box.setup()
+    assert report.kit["verdict"] == "proven"
+    passed = {(check.get("gpu"), check["name"]) for check in report.kit["checks"] if check["status"] == "passed"}
+    assert {(gpu["ordinal"], name) for gpu in report["gpus"] for name in KERNELS} <= passed
+    box.build()
+    assert "Passed" in box.run("ctest", "--preset", "kitprobe").stdout
+    warm = box.validate()
+    assert warm.was_cached and warm.kit["verdict"] == "proven"
+
+
+def test_gpu_off_is_only_built(box):
+    assert box.validate("--gpu", "off").kit["verdict"] == "built"
+
+
+def test_a_kernel_made_wrong_fails_its_check_and_no_other(box):
+    header = box.write(
+        "wrong.h", "#include <cuda_runtime.h>\n#include <cuda_fp16.h>\n#define __shfl_down_sync __shfl_up_sync\n"
+    )
+    report = box.validate(*child_of_kitprobe(box, CMAKE_CUDA_FLAGS=f"-include {header}"), status=1)
+    assert report.errors == {"wrong-result"}
+    assert [name for name, status in report.checks.items() if status != "passed"] == ["reduce-atomic"]
+
+
+def test_a_build_with_no_code_for_the_gpu_fails(box):
+    is_ampere = box.kitprobe("scan")["gpus"][0]["compute_capability"].startswith("8.")
+    flags = child_of_kitprobe(box, CMAKE_CUDA_ARCHITECTURES="75-real" if is_ampere else "80-real")
+    assert "no-kernel-image" in box.validate(*flags, status=1).errors
+
+
+def test_hidden_devices_fail_a_kit_that_was_just_proven(box):
+    box.validate()
+    assert box.validate(env={"CUDA_VISIBLE_DEVICES": ""}, status=1).errors == {"devices-hidden"}
+
+
+def test_the_toolkits_stub_in_the_drivers_place_is_named(box, toolkit):
+    stub = next(toolkit.glob("**/stubs/libcuda.so"), None) or pytest.skip("the toolkit has no stub")
+    (box.folder / "libcuda.so.1").symlink_to(stub)
+    assert box.validate(env={"LD_LIBRARY_PATH": box.folder}, status=1).errors == {"driver-stub"}
