@@ -44,7 +44,9 @@ class Emitter {
 
  private:
   void add(PresetKind kind, Json body, const Json& marker) {
+    const std::string written = digest_of_preset(body);
     body["vendor"][vendor_key] = marker;
+    body["vendor"][vendor_key]["digest"] = written;
     presets_.emplace_back(kind, plan_.folder / user_presets_name, std::move(body));
   }
 

@@ -2,6 +2,7 @@
 
 #include "presets/json.h"
 #include "presets/json_text.h"
+#include "presets/record.h"
 #include "toolchains/host/digest.h"
 #include "toolchains/host/format.h"
 #include "toolchains/host/lists.h"
@@ -50,6 +51,12 @@ void refuse_orphans(const Catalog& catalog, const Presets& ours, const Json& roo
       }
     }
   }
+}
+
+bool is_where_conan_writes(std::string_view include) {
+  const auto names = [&](std::string_view folder) { return contains(include, folder); };
+  return include.ends_with("CMakePresets.json") &&
+         std::ranges::any_of(std::array{"build", "generators", "conan"}, names);
 }
 
 class Merger {
@@ -138,7 +145,7 @@ class Merger {
     if (vendor("conan") == nullptr || root("include") == nullptr) return;
     for (std::size_t left = root("include")->items.size(); left > 0; --left) {
       const Json include = file_.value_at(root("include")->items[left - 1]);
-      const bool is_conans = include.is_string() && contains(include.get<std::string>(), "CMakePresets.json");
+      const bool is_conans = include.is_string() && is_where_conan_writes(include.get<std::string>());
       if (is_conans && has(catalog_.missing_includes, include.get<std::string>()))
         file_.erase(*root("include"), left - 1);
     }
@@ -190,6 +197,22 @@ class Merger {
 };
 
 }  // namespace
+
+Findings edits_to_be_lost(const Catalog& catalog) {
+  Findings found;
+  for (const Preset& preset : catalog.presets) {
+    if (!preset.is_ours()) continue;
+    const std::string written = text_member(preset.body().at("vendor").at(vendor_key), "digest");
+    if (written.empty() || written == digest_of_preset(preset.body())) continue;
+    Json edited = preset.body();
+    edited["vendor"].erase(std::string(vendor_key));
+    found.push_back({Code::preset_edited,
+                     fmt::format("Your edit of kitprobe's preset \"{}\" is not kept.", preset.name()),
+                     "it was " + compact_text(edited),
+                     "Put options in kitprobe.json, or in a preset of your own that inherits `kitprobe`."});
+  }
+  return found;
+}
 
 std::optional<std::string> merge_presets(const Catalog& catalog, const Presets& ours, bool project_uses_conan) {
   refuse_taken_names(catalog, ours);

@@ -12,4 +12,7 @@ namespace kitprobe {
 // It stops the command where the change would lose a comment or disable a preset.
 std::optional<std::string> merge_presets(const Catalog& catalog, const Presets& ours, bool project_uses_conan);
 
+// A warning for each of kitprobe's presets that someone has edited, with that preset's text.
+Findings edits_to_be_lost(const Catalog& catalog);
+
 }  // namespace kitprobe

@@ -1,6 +1,7 @@
 #include "presets/record.h"
 
 #include "presets/json.h"
+#include "toolchains/host/digest.h"
 #include "toolchains/host/format.h"
 #include "toolchains/host/lists.h"
 
@@ -63,6 +64,16 @@ Json full_marker(const Record& record) {
   add("libraries", map_to(record.libraries, &Path::text));
   add("choices", to_json({.requirements = record.choices}));
   return marker;
+}
+
+std::string digest_of_preset(const Json& body) {
+  const Json flat = body.flatten();
+  Strings leaves;
+  for (const auto& [pointer, value] : flat.items()) {
+    if (!pointer.starts_with(fmt::format("/vendor/{}/", vendor_key))) leaves.push_back(pointer + compact_text(value));
+  }
+  std::ranges::sort(leaves);
+  return digest(leaves, 8);
 }
 
 std::optional<Record> find_record(const Host& host, const Catalog& catalog, std::string_view preset) {

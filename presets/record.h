@@ -42,6 +42,9 @@ Record record_of(const Kit& kit, const Request& request);
 nlohmann::ordered_json full_marker(const Record& record);
 nlohmann::ordered_json short_marker(const Record& record);
 
+// Of all but the marker, in any order of keys. A marker holds it, which tells a preset that was edited since.
+std::string digest_of_preset(const nlohmann::ordered_json& body);
+
 // The record of the kit that a configure preset belongs to. Nothing where kitprobe did not write that preset.
 std::optional<Record> find_record(const Host& host, const Catalog& catalog, std::string_view preset);
 

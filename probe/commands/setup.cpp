@@ -1,3 +1,4 @@
+#include "presets/merge.h"
 #include "probe/commands/commands.h"
 #include "probe/project/recorded_kit.h"
 #include "probe/project/subjects.h"
@@ -155,7 +156,9 @@ class Setup {
   // The user's file is read again under the lock: a proof takes long enough for it to change.
   void write(const Emission& emission, const std::function<void(const Catalog&)>& verify) {
     const FolderLock lock(folder_);
-    report_.files = plan_changes(host_.files, load_catalog(host_, folder_), emission);
+    const Catalog catalog = load_catalog(host_, folder_);
+    report_.files = plan_changes(host_.files, catalog, emission);
+    conclude(report_, edits_to_be_lost(catalog));
     Strings differing;
     for (const FileChange& change : report_.files) {
       if (change.action != FileChange::Action::keep)
@@ -180,7 +183,7 @@ class Setup {
       for (const char* suffix : {"", "-debug"})
         require_usable_build_folder(host_.files, folder_, build_folder_of(kit.name + suffix));
     }
-    write(emission, [&](const Catalog& catalog) { require_accepted_presets(host_, kits.front().cmake.path, catalog); });
+    write(emission, [&](const Catalog& written) { require_accepted_presets(host_, kits.front().cmake.path, written); });
     conclude(report_, emission.findings);
 
     for (std::size_t index = 0; index < kits.size(); ++index) {

@@ -31,6 +31,10 @@ std::string unlinked_filesystem_library(const Check& check, const Circumstances&
 
 Findings judge_machine(const GpuSurvey& survey, const Requirements& wanted, bool has_toolkit) {
   const bool requires_gpu = wanted.gpu == GpuMode::require;
+  if (wanted.gpu == GpuMode::off && (wanted.driver || wanted.gpus)) {
+    return {{Code::requirement_not_checked, "The requirements on the driver and the GPUs were not checked.",
+             "the GPU mode is off", "Run `kitprobe validate` where the GPUs are."}};
+  }
   if (wanted.gpu == GpuMode::off || (!has_toolkit && !requires_gpu)) return {};
   if (survey.fault) return {*survey.fault};
   Findings found = unmet_hardware(survey, wanted);

@@ -117,7 +117,11 @@ class Inspection {
     }
     if (group.language != "CUDA") return;
 
-    const Architectures built = architectures_in(map_to(group.flags, &Traced::text));
+    const Strings flags = map_to(group.flags, &Traced::text);
+    const auto is_a_number = [](const std::string& value) { return Architecture::parse(value).has_value(); };
+    // `all` and `native` stand for a list that only nvcc knows.
+    const bool is_known = std::ranges::all_of(values_of(flags, {"-arch", "--gpu-architecture"}), is_a_number);
+    const Architectures built = is_known ? architectures_in(flags) : Architectures();
     if (map_to(built, &Architecture::name) == map_to(kit_.architectures, &Architecture::name) &&
         std::ranges::equal(built, kit_.architectures,
                            [](const auto& own, const auto& kits) { return own.machine_code || !kits.machine_code; })) {
