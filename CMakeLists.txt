@@ -17,12 +17,7 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 
-find_package(Boost 1.81 REQUIRED CONFIG)
-find_package(CLI11 2.1 REQUIRED)
-find_package(fmt 9.1 REQUIRED)
-find_package(nlohmann_json 3.11 REQUIRED)
-find_package(Threads REQUIRED)
-
+include(cmake/dependencies.cmake)
 include(cmake/warnings.cmake)
 include_directories("${PROJECT_SOURCE_DIR}")
 

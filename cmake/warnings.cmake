@@ -1,5 +1,10 @@
 option(KITPROBE_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 
+if(MSVC)
+  add_compile_options(/W3 /utf-8 /permissive- /Zc:preprocessor /bigobj $<$<BOOL:${KITPROBE_WARNINGS_AS_ERRORS}>:/WX>)
+  return()
+endif()
+
 # Designated initializers leave out members on purpose.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-missing-field-initializers)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")

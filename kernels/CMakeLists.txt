@@ -18,8 +18,11 @@ target_compile_features(harness PUBLIC cxx_std_17)
 function(suite_program name)
   add_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE harness)
-  if(NOT MSVC)
-    target_link_options(${name} PRIVATE "$<HOST_LINK:LINKER:--trace>") # names every library that was really linked
+  # The linker then names every library that it really took.
+  if(MSVC)
+    target_link_options(${name} PRIVATE "$<HOST_LINK:/VERBOSE:LIB>")
+  else()
+    target_link_options(${name} PRIVATE "$<HOST_LINK:LINKER:--trace>")
   endif()
   set_property(GLOBAL APPEND PROPERTY suite_programs ${name})
 endfunction()

@@ -5,6 +5,7 @@
 #include "presets/settings.h"
 #include "toolchains/host/format.h"
 #include "toolchains/host/lists.h"
+#include "toolchains/kits/msvc_gates.h"
 
 namespace kitprobe {
 namespace {
@@ -84,7 +85,12 @@ class Emitter {
     suggest("CMAKE_EXPORT_COMPILE_COMMANDS", "ON");
     // The toolchain file has the tools too. Here they are for IDEs, and to outvote a parent.
     std::ranges::for_each(tool_variables(kit_), impose);
-    impose({"CMAKE_MAKE_PROGRAM", kit_.build_program.path.text()});
+    const MsvcFacts* msvc = kit_.compiler.msvc();
+    if (msvc != nullptr && is_visual_studio(kit_.generator)) {
+      impose({"CMAKE_GENERATOR_INSTANCE", msvc->studio.root.text()});
+    } else {
+      impose({"CMAKE_MAKE_PROGRAM", kit_.build_program.path.text()});
+    }
     if (kit_.toolkit) impose({"CMAKE_CUDA_ARCHITECTURES", text_of(kit_.architectures, ";")});
     for (const Setting& setting : finder_variables(kit_)) {
       if (project_value(setting.name)) impose(setting);
@@ -100,10 +106,15 @@ class Emitter {
     return variables;
   }
 
+  // To Windows, Path and PATH are one variable. To a preset they are two.
+  std::string spelling_of(const std::string& name) const { return plan_.folder.is_windows() ? uppercase(name) : name; }
+
   // The kit's and the user's variables, laid over those that are inherited.
-  Json environment_over(const Variables& inherited) {
+  Json environment_over(const Variables& of_parents) {
     Variables own;
-    for (const auto& [name, value] : plan_.options.environment) own[name] = escape_option(value);
+    for (const auto& [name, value] : plan_.options.environment) own[spelling_of(name)] = escape_option(value);
+    Variables inherited;
+    for (const auto& [name, value] : of_parents) inherited[spelling_of(name)] = value;
     Json variables{{toolchain_variable, toolchain_}};
     for (const Setting& setting : kit_environment(kit_)) {
       const std::string& name = setting.name;
@@ -116,10 +127,14 @@ class Emitter {
         variables[name] = value;
       } else {
         const std::string rest = base.value_or(fmt::format("$penv{{{}}}", name));
-        variables[name] = setting.mode == Setting::Mode::prepend_path ? value + ":" + rest : rest + " " + value;
+        variables[name] = setting.mode == Setting::Mode::prepend_path ? join({value, rest}, list_separator(kit_))
+                                                                      : join({rest, value}, " ");
       }
     }
     for (const auto& [name, value] : own) variables.emplace(name, value);
+    for (const auto& [name, value] : of_parents) {
+      if (spelling_of(name) != name && variables.contains(spelling_of(name))) variables[name] = nullptr;
+    }
     return variables;
   }
 
@@ -131,6 +146,15 @@ class Emitter {
     Json release{{"name", kit_.name}, {"displayName", record_.versions}};
     if (!inherited.parents.empty()) release["inherits"] = inherited.parents;
     release["generator"] = generator;
+    if (kit_.compiler.facts && kit_.compiler.msvc() != nullptr) {
+      // With Ninja, CMake ignores these two, and an IDE runs vcvars by them.
+      const bool is_ide = is_visual_studio(kit_.generator);
+      const char* strategy = is_ide ? "set" : "external";
+      const std::string toolset = is_ide ? generator_toolset(kit_).value_or("")
+                                         : fmt::format("host=x64,version={}", kit_.compiler.facts->version.first(2));
+      release["architecture"] = {{"value", "x64"}, {"strategy", strategy}};
+      release["toolset"] = {{"value", toolset}, {"strategy", strategy}};
+    }
     release["binaryDir"] = build_folder();
     release["toolchainFile"] = toolchain_;
     if (!kit_.cmake.is_default) release["cmakeExecutable"] = kit_.cmake.path.text();
@@ -160,13 +184,14 @@ class Emitter {
       body["inheritConfigureEnvironment"] = true;
       // A variable of the parent would beat the configure preset's.
       const Json variables = environment_over(inherited.fields.environment);
-      for (const auto& [variable, value] : variables.items()) {
-        if (inherited.fields.environment.contains(variable)) body["environment"][variable] = value;
+      for (const auto& entry : variables.items()) {
+        const auto is_it = [&](const auto& theirs) { return spelling_of(theirs.first) == spelling_of(entry.key()); };
+        if (std::ranges::any_of(inherited.fields.environment, is_it)) body["environment"][entry.key()] = entry.value();
       }
     } else if (kind == PresetKind::test) {
       body["output"]["outputOnFailure"] = true;
     }
-    if (!inherited.parents.empty() || kit_.generator == Generator::ninja_multi_config) {
+    if (!inherited.parents.empty() || is_multi_config(kit_.generator)) {
       body["configuration"] = name.ends_with("-debug") ? "Debug" : build_type();
     }
     return body;

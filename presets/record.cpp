@@ -18,6 +18,7 @@ std::string versions_of(const Kit& kit) {
   Strings parts;
   if (kit.toolkit) parts.push_back(fmt::format("CUDA {}", kit.toolkit->version()));
   parts.push_back(kit.compiler.label());
+  if (const MsvcFacts* msvc = kit.compiler.msvc()) parts.push_back(fmt::format("Windows SDK {}", msvc->sdk));
   for (const Library& library : kit.libraries) parts.push_back(fmt::format("{} {}", library.name(), library.version));
   if (kit.toolkit) parts.push_back("architectures " + text_of(kit.architectures, " "));
   parts.push_back(fmt::format("C++{}, {}", kit.standard, name_of(kit.generator)));

@@ -41,28 +41,74 @@ Settings library_variables(const Library& library) {
 
 Settings toolkit_environment(const Kit& kit, const Toolkit& toolkit) {
   const std::string& host_compiler = kit.compiler.cxx.text();
-  Settings settings{{"CUDACXX", toolkit.nvcc.text()},
-                    {"CUDAHOSTCXX", host_compiler},
-                    {"CUDAARCHS", text_of(kit.architectures, ";")},
-                    {"CUDA_HOME", toolkit.root.text()},
-                    {"CUDA_PATH", toolkit.home().text()},
+  Settings settings{{"CUDAARCHS", text_of(kit.architectures, ";")},
+                    {"CUDA_HOME", toolkit.root.native_text()},
+                    {"CUDA_PATH", toolkit.home().native_text()},
                     {"CUDA_NVCC_EXECUTABLE", toolkit.nvcc.text()},
-                    {"NVCC_CCBIN", host_compiler},
-                    {"TORCH_CUDA_ARCH_LIST", torch_architectures(kit.architectures)},
-                    {"PATH", toolkit.real_nvcc.parent().text(), Setting::Mode::prepend_path}};
+
+                    {"TORCH_CUDA_ARCH_LIST", torch_architectures(kit.architectures)}};
+  if (toolkit.root.is_windows()) {  // MSBuild finds a toolkit by this
+    settings.push_back({fmt::format("CUDA_PATH_V{}_{}", toolkit.version().major(), toolkit.version().minor()),
+                        toolkit.root.native_text()});
+  }
+  if (is_visual_studio(kit.generator)) return settings;
+  settings.insert(settings.begin(),
+                  {{"CUDACXX", toolkit.nvcc.text()}, {"CUDAHOSTCXX", host_compiler}, {"NVCC_CCBIN", host_compiler}});
   // nvcc splits its flag variables at every space, with no way to quote one.
   const auto add_flag = [&](const char* name, const std::string& flag) {
     if (!contains(flag, " ")) settings.push_back({name, flag, Setting::Mode::append_flag});
   };
+  if (toolkit.root.is_windows()) {
+    add_flag("NVCC_APPEND_FLAGS", "--use-local-env");  // or nvcc runs vcvars again, for the default toolset
+    return settings;
+  }
   const Version first_to_read_ccbin{12, 9};
   if (toolkit.version() < first_to_read_ccbin) add_flag("NVCC_PREPEND_FLAGS", "-ccbin=" + host_compiler);
   if (!toolkit.nvcc_finds_libraries) add_flag("NVCC_APPEND_FLAGS", "-L" + toolkit.library_folder.text());
   return settings;
 }
 
+// Windows looks for DLLs on PATH too.
+Settings path_of(const Kit& kit) {
+  Paths folders;
+  if (kit.toolkit) folders = {kit.toolkit->real_nvcc.parent(), kit.toolkit->dll_folder};
+  for (const Library& library : kit.libraries) folders.push_back(library.dll.parent());
+  Strings entries;
+  for (const Path& folder : folders) {
+    if (!folder.empty()) add_once(entries, folder.native_text());
+  }
+  const MsvcFacts* msvc = kit.compiler.msvc();
+  if (msvc != nullptr && !is_visual_studio(kit.generator) && msvc->environment.contains("PATH"))
+    entries.push_back(msvc->environment.at("PATH"));
+  return entries.empty() ? Settings()
+                         : Settings{{"PATH", join(entries, list_separator(kit)), Setting::Mode::prepend_path}};
+}
+
+// A Visual Studio generator sets up its compilers itself, and warns of any that is named.
+Settings compiler_environment(const Kit& kit) {
+  Settings settings;
+  if (is_visual_studio(kit.generator)) return settings;
+  if (!kit.compiler.cc.empty()) settings.push_back({"CC", kit.compiler.cc.text()});
+  settings.push_back({"CXX", kit.compiler.cxx.text()});
+  if (const MsvcFacts* msvc = kit.compiler.msvc()) {
+    for (const auto& [name, value] : msvc->environment) {
+      if (name != "PATH") settings.push_back({name, value});
+    }
+  }
+  return settings;
+}
+
 }  // namespace
 
+std::string list_separator(const Kit& kit) {
+  return kit.compiler.cxx.is_windows() ? ";" : ":";
+}
+
 Settings tool_variables(const Kit& kit) {
+  if (is_visual_studio(kit.generator)) {
+    return {kit.toolkit ? Setting{"CUDAToolkit_ROOT", kit.toolkit->root.text()}
+                        : Setting{"CMAKE_CUDA_COMPILER", "NOTFOUND"}};
+  }
   Settings settings;
   if (!kit.compiler.cc.empty()) settings.push_back({"CMAKE_C_COMPILER", kit.compiler.cc.text()});
   settings.push_back({"CMAKE_CXX_COMPILER", kit.compiler.cxx.text()});
@@ -91,10 +137,9 @@ Settings finder_variables(const Kit& kit) {
 }
 
 Settings kit_environment(const Kit& kit) {
-  Settings settings;
-  if (!kit.compiler.cc.empty()) settings.push_back({"CC", kit.compiler.cc.text()});
-  settings.push_back({"CXX", kit.compiler.cxx.text()});
+  Settings settings = compiler_environment(kit);
   if (kit.toolkit) append(settings, toolkit_environment(kit, *kit.toolkit));
+  append(settings, path_of(kit));
   for (const Library& library : kit.libraries) {
     for (const Setting& setting : library_variables(library)) {
       if (contains(setting.name, "_ROOT") || setting.name.ends_with("_DIR")) settings.push_back(setting);

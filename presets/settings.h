@@ -23,6 +23,9 @@ struct Setting {
 
 using Settings = std::vector<Setting>;
 
+// Between the entries of PATH.
+std::string list_separator(const Kit& kit);
+
 // The CMake variables that name the kit's tools.
 Settings tool_variables(const Kit& kit);
 

@@ -57,19 +57,35 @@ std::string defaults(const Kit& kit) {
   return replace_all(pins(settings), " FORCE)\n", ")\n");
 }
 
-std::string filesystem_library(const Kit& kit) {
+// To a variable's first value, and to one that the user gave in its place.
+std::string addition(std::string_view variable, const std::string& flag) {
+  return fmt::format(R"(string(APPEND {0}_INIT " {1}")
+if(DEFINED {0} AND NOT {0} MATCHES "{2}")
+  string(APPEND {0} " {1}")
+endif()
+)",
+                     variable, flag, replace_all(flag, "+", "[+]"));
+}
+
+std::string needs_of_pair(const Kit& kit) {
+  if (kit.toolkit && kit.toolkit->needs_standard_preprocessor) {
+    return "\n# This toolkit's CUB and Thrust refuse MSVC's traditional preprocessor.\n" +
+           addition("CMAKE_CXX_FLAGS", "/Zc:preprocessor") +
+           addition("CMAKE_CUDA_FLAGS", "-Xcompiler=/Zc:preprocessor");
+  }
   const std::string library = kit.compiler.facts ? kit.compiler.facts->filesystem_library() : "";
   if (library.empty()) return "";
-  return fmt::format(R"(
-# std::filesystem lies in a library of its own, which must follow the objects. A program may link without it, and crash.
-foreach(kitprobe_name CMAKE_CXX_STANDARD_LIBRARIES CMAKE_CUDA_STANDARD_LIBRARIES)
-  string(APPEND ${{kitprobe_name}}_INIT " -l{0}")
-  if(DEFINED ${{kitprobe_name}} AND NOT ${{kitprobe_name}} MATCHES "-l{1}")
-    string(APPEND ${{kitprobe_name}} " -l{0}")
-  endif()
-endforeach()
-)",
-                     library, replace_all(library, "+", "[+]"));
+  return "\n# std::filesystem has a library of its own, which must follow the objects. Without it a program may "
+         "crash.\n" +
+         addition("CMAKE_CXX_STANDARD_LIBRARIES", "-l" + library) +
+         addition("CMAKE_CUDA_STANDARD_LIBRARIES", "-l" + library);
+}
+
+// A sub-build is told the generator, but not where its program is.
+std::string build_program(const Kit& kit) {
+  if (is_visual_studio(kit.generator)) return "";
+  return fmt::format("if(CMAKE_GENERATOR STREQUAL \"{}\")\n  set(CMAKE_MAKE_PROGRAM {} CACHE FILEPATH \"\")\nendif()\n",
+                     name_of(kit.generator), cmake_quote(kit.build_program.path.text()));
 }
 
 std::string path_list(std::string_view comment, std::string_view variable, const Paths& folders) {
@@ -81,20 +97,20 @@ std::string path_list(std::string_view comment, std::string_view variable, const
 Paths run_folders(const Kit& kit) {
   Paths folders;
   for (const Library& library : kit.libraries) {
-    if (!library.file.text().starts_with("/usr/lib")) add_once(folders, library.file.parent());
+    if (library.dll.empty() && !library.file.text().starts_with("/usr/lib")) add_once(folders, library.file.parent());
   }
   return folders;
 }
 
-std::string as_cmake(const Setting& setting) {
+std::string as_cmake(const Setting& setting, const std::string& separator) {
   const std::string value = cmake_escape(setting.value);
   if (setting.mode == Setting::Mode::assign) return fmt::format("set(ENV{{{}}} \"{}\")\n", setting.name, value);
   const bool prepends = setting.mode == Setting::Mode::prepend_path;
   const std::string old = fmt::format("$ENV{{{}}}", setting.name);
   return fmt::format("string(FIND \"{}\" \"{}\" kitprobe_at)\nif({})\n  set(ENV{{{}}} \"{}\")\nendif()\n",
-                     prepends ? old + ":" : old, prepends ? value + ":" : value,
+                     prepends ? old + separator : old, prepends ? value + separator : value,
                      prepends ? "NOT kitprobe_at EQUAL 0" : "kitprobe_at EQUAL -1", setting.name,
-                     prepends ? value + ":" + old : old + " " + value);
+                     prepends ? value + separator + old : old + " " + value);
 }
 
 std::string as_shell(const Setting& setting) {
@@ -113,17 +129,28 @@ std::string as_shell(const Setting& setting) {
 }
 
 std::string environment_section(const Kit& kit) {
-  return fmt::format(R"cmake(
-# For what CMake runs while it configures.
-set(ENV{{CMAKE_TOOLCHAIN_FILE}} "${{CMAKE_CURRENT_LIST_FILE}}")
-{}
-# A plain `cmake --build DIR` has no preset's environment, and sub-builds would take other tools. This gives it to them.
-string(REPLACE "'" "'\\''" kitprobe_stem "${{CMAKE_CURRENT_LIST_DIR}}/{}")
+  std::string text =
+      "\n# For what CMake runs while it configures.\nset(ENV{CMAKE_TOOLCHAIN_FILE} \"${CMAKE_CURRENT_LIST_FILE}\")\n";
+  for (const Setting& setting : kit_environment(kit)) text += as_cmake(setting, list_separator(kit));
+  return text;
+}
+
+// cl.exe needs its INCLUDE and LIB at every compile, so on Windows a plain build is one in a developer prompt.
+std::string launcher_section(const Kit& kit) {
+  if (is_visual_studio(kit.generator)) return "";
+  const std::string heading =
+      "\n# A plain `cmake --build DIR` has no preset's environment, and sub-builds would take other tools.\n";
+  if (kit.compiler.cxx.is_windows()) {
+    return heading + R"cmake(string(REPLACE "$" "$$" kitprobe_file "${CMAKE_CURRENT_LIST_FILE}")
+set_property(GLOBAL PROPERTY RULE_LAUNCH_CUSTOM "set \"CMAKE_TOOLCHAIN_FILE=${kitprobe_file}\" &&")
+)cmake";
+  }
+  return heading + fmt::format(R"cmake(string(REPLACE "'" "'\\''" kitprobe_stem "${{CMAKE_CURRENT_LIST_DIR}}/{}")
 string(REPLACE "$" "$$" kitprobe_stem "${{kitprobe_stem}}")
 set_property(GLOBAL PROPERTY RULE_LAUNCH_CUSTOM
   "export CMAKE_TOOLCHAIN_FILE='${{kitprobe_stem}}.cmake' && . '${{kitprobe_stem}}.sh' &&")
 )cmake",
-                     join(map_to(kit_environment(kit), as_cmake), ""), stem_of(kit));
+                               stem_of(kit));
 }
 
 }  // namespace
@@ -144,13 +171,14 @@ GeneratedFiles toolchain_files(const Kit& kit, const Path& chained) {
 
   std::string text = heading + "include_guard()\n";
   text += fmt::format("set({} \"{}\" CACHE INTERNAL \"\")\n\n", build_mark_variable, build_mark(kit, chained));
-  text += pins(owned) + defaults(kit);
+  text += pins(owned) + defaults(kit) + build_program(kit);
   if (!chained.empty()) text += chain(owned, chained);
-  text += filesystem_library(kit);
+  text += needs_of_pair(kit);
   text += path_list("Find modules look into these unasked, and would take another toolkit's files.",
                     "CMAKE_IGNORE_PATH", kit.foreign_folders);
   text += path_list("Programs load the libraries that they were linked with.", "CMAKE_BUILD_RPATH", run_folders(kit));
-  text += environment_section(kit);
+  text += environment_section(kit) + launcher_section(kit);
+  if (kit.compiler.cxx.is_windows()) return {{stem_of(kit) + ".cmake", text}};
 
   return {{stem_of(kit) + ".cmake", text},
           {stem_of(kit) + ".sh", heading + join(map_to(kit_environment(kit), as_shell), "")}};

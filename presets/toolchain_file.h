@@ -22,7 +22,7 @@ constexpr std::string_view generated_mark = "# Written by kitprobe.";
 constexpr std::string_view build_mark_variable = "KITPROBE_KIT";
 std::string build_mark(const Kit& kit, const Path& chained);
 
-// The toolchain file, which includes `chained` unless that is empty, and then the script that it uses.
+// The toolchain file, which includes `chained` unless that is empty, and on Linux the script that it uses.
 GeneratedFiles toolchain_files(const Kit& kit, const Path& chained);
 
 // A quoted argument that CMake reads as exactly `text`.

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "toolchains/host/lists.h"
+#include "toolchains/msvc/toolsets.h"
 
 namespace kitprobe {
 namespace {
@@ -20,15 +21,27 @@ bool toolkit_comes_first(const Toolkit& a, const Toolkit& b) {
   return std::tuple(a.provenance.favour, b.version(), a.root) < std::tuple(b.provenance.favour, a.version(), b.root);
 }
 
+void add_visual_studio(const Host& host, Inventory& inventory, Places& folders) {
+  inventory.visual_studios = locate_visual_studios(host);
+  inventory.windows_sdks = detect_windows_sdks(host);
+  for (VisualStudio& studio : inventory.visual_studios) {
+    read_instance(host.files, studio);
+    for (const Path& bundled : {studio.cmake, studio.ninja}) {
+      if (!bundled.empty()) folders.push_back({bundled.parent(), {{studio.label()}}});
+    }
+  }
+}
+
 }  // namespace
 
 Findings Inventory::problems() const {
   Findings found;
   const auto gather = [&](const auto& installs) {
     for (const auto& install : installs) {
-      if (install.problem) found.push_back(*install.problem);
+      if (install.problem) add_once(found, *install.problem);
     }
   };
+  gather(visual_studios);
   gather(toolkits);
   gather(compilers);
   gather(build_tools);
@@ -41,11 +54,14 @@ Inventory discover(const Host& host, const SearchOptions& options) {
   Paths prefixes = options.folders;
   for (const Path& folder : host.environment.paths("KITPROBE_SEARCH_PATH"))
     prefixes.push_back(host.path(folder.text()));
-  const Places folders = program_folders(host, prefixes);
+  Places folders = program_folders(host, prefixes);
+  Inventory inventory;
+  if (host.is_windows()) add_visual_studio(host, inventory, folders);
   auto build_tools = std::async(std::launch::async, [&] { return detect_build_tools(host, folders, options.cmakes); });
 
-  Inventory inventory;
-  inventory.compilers = detect_compilers(host, folders, options.compilers);
+  // On Windows, nvcc works with MSVC alone.
+  inventory.compilers = host.is_windows() ? msvc_compilers(host, inventory.visual_studios, inventory.windows_sdks)
+                                          : detect_compilers(host, folders, options.compilers);
   std::ranges::sort(inventory.compilers, compiler_comes_first);
   const Compiler* any_compiler = first_where(inventory.compilers, std::mem_fn(&Compiler::usable));
   inventory.toolkits = detect_toolkits(host, folders, options.toolkits, any_compiler ? any_compiler->cxx : Path());

@@ -17,6 +17,8 @@ struct Inventory {
   std::vector<BuildTool> build_tools;
   std::vector<Library> libraries;
   GpuSurvey gpu;
+  std::vector<VisualStudio> visual_studios;
+  std::vector<WindowsSdk> windows_sdks;
 
   // What is wrong with the installs that cannot be used.
   Findings problems() const;

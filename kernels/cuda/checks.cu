@@ -16,7 +16,7 @@ void describe_toolkit() {
   observe("cuda-runtime", "%d", runtime);
   observe("cuda-host-compiler", "%s", SUITE_COMPILER);
   observe("cuda-host-library", "%s", SUITE_STANDARD_LIBRARY);
-  observe("cuda-standard", "%ld", static_cast<long>(__cplusplus));
+  observe("cuda-standard", "%ld", static_cast<long>(SUITE_STANDARD));
 }
 
 // Any check can be the first of a process, since the suite is started again after a crash.

@@ -13,7 +13,7 @@ void describe_compilers() {
   observe("c-compiler", "%s", suite_c_compiler());
   observe("cxx-compiler", "%s", SUITE_COMPILER);
   observe("cxx-library", "%s", SUITE_STANDARD_LIBRARY);
-  observe("cxx-standard", "%ld", static_cast<long>(__cplusplus));
+  observe("cxx-standard", "%ld", static_cast<long>(SUITE_STANDARD));
 }
 
 }  // namespace

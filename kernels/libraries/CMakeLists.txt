@@ -16,7 +16,7 @@ endfunction()
 
 foreach(library IN LISTS SUITE_LIBRARIES)
   string(TOUPPER "SUITE_${library}" macro)
-  suite_program(${library}-checks load.cpp)
+  suite_program(${library}-checks load.cpp loaded_file.cpp)
   target_compile_definitions(${library}-checks PRIVATE ${macro} SUITE_LIBRARY="${library}")
   target_link_libraries(${library}-checks PRIVATE ${CMAKE_DL_LIBS} $<$<BOOL:${SUITE_CUDA}>:CUDA::toolkit>)
   if(DEFINED ${library}_search)

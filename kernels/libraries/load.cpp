@@ -1,8 +1,7 @@
 // Loads one library, chosen by a macro, and asks it for its version, which needs no GPU.
 
-#include <dlfcn.h>
-
 #include "harness/check.h"
+#include "libraries/loaded_file.h"
 
 namespace {
 
@@ -98,11 +97,11 @@ namespace {
 
 void load_library() {
   const Versions found = versions();
-  Dl_info loaded{};
-  if (dladdr(dlsym(RTLD_NEXT, found.symbol), &loaded) == 0) fail("%s is in no shared library", found.symbol);
-  observe(SUITE_LIBRARY "-file", "%s", loaded.dli_fname);
+  const char* file = file_that_defines(found.symbol);
+  if (file == nullptr) fail("%s is in no shared library", found.symbol);
+  observe(SUITE_LIBRARY "-file", "%s", file);
   if (found.header != found.library) {
-    fail("the header is of version %ld, but %s is of version %ld", found.header, loaded.dli_fname, found.library);
+    fail("the header is of version %ld, but %s is of version %ld", found.header, file, found.library);
   }
 }
 

@@ -22,6 +22,7 @@ constexpr std::size_t key_digits = 16;
 
 Path configured_folder(const Environment& environment, const Path& working_folder) {
   if (const std::string own = environment.get("KITPROBE_CACHE_DIR"); !own.empty()) return working_folder / own;
+  if (working_folder.is_windows()) return Path(environment.get("LOCALAPPDATA")) / "kitprobe";
   if (const Path base(environment.get("XDG_CACHE_HOME")); base.is_absolute()) return base / "kitprobe";
   if (const Path home(environment.get("HOME")); home.is_absolute()) return home / ".cache/kitprobe";
   return {};

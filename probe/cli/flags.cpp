@@ -17,14 +17,14 @@ Flags with_requirement_flags(Flags flags) {
   append(
       flags,
       {{"--cuda", "VERSION", "12.4, '>=12.4,<13', a toolkit's path, or none"},
-       {"--compiler", "NAME", "gcc, gcc@8, 'clang@>=14', or a compiler's path"},
+       {"--compiler", "NAME", "gcc, gcc@8, 'clang@>=14', msvc@14.44, or a compiler's path"},
        {.name = "--arch",
         .value = "LIST",
         .help = "Architectures, such as 80,90a (default: the GPUs')",
         .repeats = true},
        {"--std", "YEAR", "17, 20 or 23 (default: 17)"},
        {.name = "--with", .value = "LIST", .help = "Libraries, such as cublas,'cudnn>=9','tensorrt?'", .repeats = true},
-       {"--generator", "NAME", "Ninja, 'Ninja Multi-Config' or 'Unix Makefiles'", "-G"},
+       {"--generator", "NAME", "Ninja, 'Ninja Multi-Config', 'Unix Makefiles' or 'Visual Studio'", "-G"},
        {"--cmake", "PATH", "The CMake to use (default: the one on PATH)"},
        {"--gpu", "MODE", "require a proof on the GPU, auto where there is one, or off"},
        config_flag()});

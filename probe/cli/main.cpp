@@ -1,7 +1,7 @@
 #include <charconv>
 
 #include "probe/cli/command_line.h"
-#include "probe/cli/terminal.h"
+#include "probe/cli/progress_line.h"
 #include "probe/report/formats.h"
 #include "probe/system/real_host.h"
 #include "toolchains/host/format.h"
@@ -42,6 +42,7 @@ void run_on_this_machine(const CommandLine& line, const Environment& environment
   const ChildDriver driver(processes);
   const Cache cache(files, environment, working_folder(), !arguments.has("--no-cache"));
   Host host{files, processes, driver, cache, environment, working_folder(), processor_name()};
+  host.registry = system_registry();
   host.deadline = Seconds(number_of(arguments, "--timeout", host.deadline.count(), 86400.0));
   host.jobs = number_of(arguments, "--jobs", core_count(), 1024U);
 
@@ -82,5 +83,5 @@ Exit run(const Strings& words) {
 }  // namespace kitprobe
 
 int main(int argc, char** argv) {
-  return static_cast<int>(kitprobe::run({argv + 1, argv + argc}));
+  return static_cast<int>(kitprobe::run(kitprobe::own_arguments(argc, argv)));
 }

@@ -37,12 +37,16 @@ std::vector<Kit> candidates(const Workspace& workspace, const Pairing& pairing) 
 }
 
 std::string next_step(const Host& host, const Path& folder, const Kit& kit) {
-  const std::string cmake = kit.cmake.is_default ? "cmake" : shell_quote(kit.cmake.path.text());
+  const auto quoted = [&](const std::string& path) {
+    return host.is_windows() && shell_quote(path) != path ? '"' + path + '"' : shell_quote(path);
+  };
+  const std::string cmake = kit.cmake.is_default ? "cmake" : quoted(kit.cmake.path.text());
   const std::string& here = host.working_folder.text();
-  const std::string shown =
-      folder.is_within(host.working_folder) && here != "/" ? "." + folder.text().substr(here.size()) : folder.text();
+  const std::string shown = folder.is_within(host.working_folder) && !here.ends_with('/')
+                                ? "." + folder.text().substr(here.size())
+                                : folder.text();
   return fmt::format("{0}{1} --preset {2} && {1} --build --preset {2}",
-                     shown == "." ? "" : "cd " + shell_quote(shown) + " && ", cmake, alias_name);
+                     shown == "." ? "" : "cd " + quoted(shown) + " && ", cmake, alias_name);
 }
 
 class Setup {

@@ -16,7 +16,17 @@ struct Symptom {
 };
 
 // clang-format off
-constexpr std::array<Symptom, 14> symptoms{{
+constexpr auto symptoms = std::to_array<Symptom>({
+    {"unsupported Microsoft Visual Studio version", Code::msvc_too_new, "nvcc refuses this MSVC.",
+     "Use another toolset, or a newer toolkit; `kitprobe kits` lists the pairs."},
+    {"STL1002", Code::msvc_stl_needs_newer_cuda, "MSVC's library refuses this toolkit as too old.",
+     "Use an older toolset, or a newer toolkit; `kitprobe kits` lists the pairs."},
+    {"No CUDA toolset found", Code::vs_integration_missing, "MSBuild has no files for the toolkit.",
+     "Use Ninja, or add cuda=ROOT to the preset's toolset."},
+    {"Cannot find compiler 'cl.exe' in PATH", Code::vcvars_missing, "The build runs without MSVC's environment.",
+     "Run it in a developer prompt, or let `kitprobe setup` write a preset that carries that environment."},
+    {"LNK1104: cannot open file 'kernel32.lib'", Code::vcvars_missing, "The build runs without MSVC's environment.",
+     "Run it in a developer prompt, or let `kitprobe setup` write a preset that carries that environment."},
     {"unsupported GNU version", Code::host_compiler_too_new, "nvcc refuses this GCC as too new.",
      "Use an older compiler, or a newer toolkit; `kitprobe kits` lists the pairs."},
     {"unsupported clang version", Code::host_compiler_too_new, "nvcc refuses this clang as too new.",
@@ -45,7 +55,7 @@ constexpr std::array<Symptom, 14> symptoms{{
      "Take the old one off LD_LIBRARY_PATH, or add the compiler's library folder to CMAKE_BUILD_RPATH."},
     {"cannot open shared object file", Code::runtime_library_not_found, "The loader cannot find a library.",
      "Add its folder to CMAKE_BUILD_RPATH, or to LD_LIBRARY_PATH."},
-}};
+});
 // clang-format on
 
 // The log's lines as their tools wrote them. In a message of its own, CMake indents by two spaces and wraps, and ends

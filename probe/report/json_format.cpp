@@ -49,6 +49,8 @@ Json toolkit_json(const Toolkit& toolkit, const Inventory& inventory) {
           {"standards", facts.standards},
           {"newest_gcc", or_null(toolkit.limits.newest_gcc)},
           {"newest_clang", or_null(toolkit.limits.newest_clang)},
+          {"newest_msc_ver", or_null(toolkit.limits.newest_msc)},
+          {"dll_dir", text_or_null(toolkit.dll_folder)},
           {"libraries", libraries}};
 }
 
@@ -69,6 +71,27 @@ Json compiler_json(const Compiler& compiler) {
           {"glibc", facts ? text_or_null(facts->glibc) : Json()}};
 }
 
+Json studio_json(const VisualStudio& studio) {
+  const Toolset* usual = first_where(studio.toolsets, std::mem_fn(&Toolset::is_default));
+  return {{"version", studio.version.text()},
+          {"root", studio.root.text()},
+          {"vcvars64", studio.toolsets.empty() ? Json() : text_or_null(studio.vcvars64)},
+          {"toolsets", map_to(studio.toolsets, [](const Toolset& toolset) { return toolset.version.text(); })},
+          {"default_toolset", usual ? Json(usual->version.text()) : Json()},
+          {"edition", studio.edition},
+          {"preview", studio.is_preview},
+          {"complete", studio.is_complete},
+          {"cmake", text_or_null(studio.cmake)},
+          {"ninja", text_or_null(studio.ninja)},
+          {"clang_cl", text_or_null(studio.clang_cl)},
+          {"cuda_integrations", map_to(studio.cuda_integrations, &Version::text)},
+          {"found_by", studio.provenance.found_by}};
+}
+
+Json sdk_json(const WindowsSdk& sdk) {
+  return {{"version", sdk.version.text()}, {"root", sdk.root.text()}};
+}
+
 Json build_tool_json(const BuildTool& tool) {
   return {{"name", name_of(tool.kind)},
           {"version", text_or_null(tool.version.value_or(Version()))},
@@ -81,6 +104,7 @@ Json library_json(const Library& library) {
   return {{"name", library.name()},
           {"version", text_or_null(library.version)},
           {"file", library.file.text()},
+          {"dll", text_or_null(library.dll)},
           {"include_dir", library.include_folder.text()},
           {"cuda_major", or_null(library.cuda_major)}};
 }
@@ -142,7 +166,8 @@ std::string as_json(const Report& report) {
             {"exit", static_cast<int>(report.exit)},
             {"toolkits", map_to(inventory.toolkits, [&](const Toolkit& one) { return toolkit_json(one, inventory); })},
             {"compilers", map_to(inventory.compilers, compiler_json)},
-            {"visual_studio", Json::array()},
+            {"visual_studio", map_to(inventory.visual_studios, studio_json)},
+            {"windows_sdks", map_to(inventory.windows_sdks, sdk_json)},
             {"build_tools", map_to(inventory.build_tools, build_tool_json)},
             {"libraries", map_to(inventory.libraries, library_json)},
             {"driver", driver_json(inventory.gpu)},

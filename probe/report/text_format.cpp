@@ -47,6 +47,9 @@ void add_inventory(Lines& lines, const Inventory& inventory, bool verbose) {
     add(one.usable(), {"CUDA", one.version().empty() ? "unknown" : one.version().text(), one.root.text()},
         one.provenance);
   }
+  for (const VisualStudio& one : inventory.visual_studios)
+    add(!one.problem, {"VS", one.label(), one.root.text()}, one.provenance);
+  for (const WindowsSdk& one : inventory.windows_sdks) add(true, {"SDK", one.version.text(), one.root.text()}, {});
   if (inventory.compilers.empty()) lines.row(Mark::plain, {"Compiler", "none"});
   for (const Compiler& one : inventory.compilers) {
     add(one.usable(), {"Compiler", one.facts ? one.label() : "unknown", one.cxx.text(), filesystem_remark(one, "")},

@@ -62,11 +62,6 @@ std::uint64_t tree_size(const Path& folder) {
   return total;
 }
 
-bool is_link(const Path& path) {
-  std::error_code ignored;
-  return fs::is_symlink(native(path), ignored);
-}
-
 FolderLock::FolderLock(const Path& folder) {
   lock(folder, true);
 }

@@ -77,6 +77,11 @@ void replace_file(const Path& file, std::string_view text) {
   });
 }
 
+bool is_link(const Path& path) {
+  std::error_code ignored;
+  return fs::is_symlink(path.text(), ignored);
+}
+
 std::optional<WallTime> change_time(const Path& path) {
   struct stat status{};
   if (::stat(path.text().c_str(), &status) != 0) return std::nullopt;

@@ -58,4 +58,8 @@ std::optional<std::string> RealFiles::read(const Path& file, std::uint64_t offse
   return text;
 }
 
+const Registry* system_registry() {
+  return nullptr;
+}
+
 }  // namespace kitprobe

@@ -29,6 +29,9 @@ class ChildDriver : public Driver {
   const Processes& processes_;
 };
 
+// Null except on Windows.
+const Registry* system_registry();
+
 // The hidden command that ChildDriver runs, and the text that it prints.
 constexpr std::string_view driver_query_command = "query-driver";
 std::string answer_driver_query();

@@ -10,6 +10,7 @@
 
 namespace kitprobe {
 
+Strings own_arguments(int count, char** words);
 Environment own_environment();
 Path own_program();
 Path working_folder();
@@ -17,6 +18,8 @@ std::string processor_name();
 // The cores that this process may use.
 unsigned core_count();
 bool is_terminal(std::FILE* stream);
+// Writes UTF-8 to stdout or stderr. False where it could not all be written.
+bool print(std::FILE* stream, std::string_view text);
 
 // Call once, before any thread starts. From then on Ctrl-C and its kind run every OnInterrupt, newest first, and
 // end the process as they would have.

@@ -12,6 +12,10 @@
 
 namespace kitprobe {
 
+Strings own_arguments(int count, char** words) {
+  return {words + 1, words + count};
+}
+
 Environment own_environment() {
   Environment environment;
   for (char** entry = environ; *entry != nullptr; ++entry) {
@@ -48,6 +52,10 @@ unsigned core_count() {
 
 bool is_terminal(std::FILE* stream) {
   return isatty(fileno(stream)) != 0;
+}
+
+bool print(std::FILE* stream, std::string_view text) {
+  return std::fwrite(text.data(), 1, text.size(), stream) == text.size() && std::fflush(stream) == 0;
 }
 
 void handle_interrupts() {

@@ -77,6 +77,11 @@ Finding cause_of(const CheckResult& result, const Circumstances& circumstances) 
                                              result.cuda_error, evidence);
     return cause.code == Code::driver_too_old ? cause.causing(Exit::broken) : cause;
   }
+  constexpr unsigned dll_not_found = 0xC0000135;  // Windows says nothing more
+  if (static_cast<unsigned>(result.exit_status) == dll_not_found) {
+    return {Code::cuda_dll_not_on_path, "A program of the suite cannot find one of its DLLs.", evidence,
+            "Put the folder of the toolkit's DLLs on the preset's PATH; from CUDA 13 that is bin\\x64."};
+  }
   if (auto known = known_cause_in(result.output)) return std::move(*known);
   if (const std::string library = unlinked_filesystem_library(check, circumstances);
       !library.empty() && check.name.starts_with("filesystem")) {

@@ -25,7 +25,7 @@ std::vector<Traced> words_of(const Json& target, const Json& fragments) {
   std::vector<Traced> words;
   for (const Json& fragment : fragments) {
     const std::string origin = origin_of(target, member(fragment, "backtrace"));
-    for (const std::string& word : shell_words(text_member(fragment, "fragment"))) words.push_back({word, origin});
+    for (const std::string& word : command_words(text_member(fragment, "fragment"))) words.push_back({word, origin});
   }
   return words;
 }
@@ -57,6 +57,10 @@ void add_target(const Json& target, Codemodel& model) {
 }
 
 }  // namespace
+
+Strings command_words(std::string_view line) {
+  return native_syntax == Syntax::windows ? windows_words(line) : shell_words(line);
+}
 
 void request_codemodel(const Path& build_folder) {
   request_reply(build_folder, "codemodel-v2");

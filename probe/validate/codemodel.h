@@ -29,6 +29,9 @@ struct Codemodel {
   CacheVariables cache;
 };
 
+// The words of a command as CMake writes it on this system.
+Strings command_words(std::string_view line);
+
 void request_codemodel(const Path& build_folder);
 // Of that configuration, or of the first.
 Codemodel read_codemodel(const Files& files, const Path& build_folder, const std::string& configuration);

@@ -26,6 +26,14 @@ std::string_view traced_path(std::string_view line) {
   return member == std::string_view::npos ? line.substr(0, line.size() - 1) : line.substr(0, member + 2);
 }
 
+// link.exe names a library behind a word in the display language, and `ninja -t deps` lists headers indented.
+std::string_view traced_windows_path(std::string_view line) {
+  const std::size_t colon = std::min(line.find(":\\"), line.find(":/"));
+  if (colon == std::string_view::npos || colon == 0) return "";
+  line = trim(line.substr(colon - 1));
+  return line.ends_with(':') ? line.substr(0, line.size() - 1) : line;
+}
+
 Paths outside(const Path& own, const std::set<std::string>& texts) {
   Paths paths = map_to(texts, [&](const std::string& text) { return Path(text, own.syntax()); });
   std::erase_if(paths, [&](const Path& path) { return !path.is_absolute() || path.normal().is_within(own); });
@@ -86,7 +94,8 @@ Evidence read_evidence(const Files& files, const Path& build_folder, std::string
   evidence.headers = outside(build_folder.parent(), headers);
 
   std::set<std::string> linked;
-  for (const std::string_view line : lines_of(log)) linked.emplace(traced_path(line));
+  for (const std::string_view line : lines_of(log))
+    linked.emplace(build_folder.is_windows() ? traced_windows_path(line) : traced_path(line));
   evidence.linked = outside(build_folder.parent(), linked);
   std::erase_if(evidence.linked, [&](const Path& path) { return !exists(files, path); });
   return evidence;

@@ -20,15 +20,20 @@ class Judge {
 
   void cxx_compiler(const CompilerFacts& facts) {
     expect_compiler("The C++ compiler", evidence_.value("CMAKE_CXX_COMPILER"));
-    expect_equal("The C++ compiler", said("cxx-compiler"), fmt::format("{} {}", name_of(facts.family), facts.version));
+    // _MSC_FULL_VER is cl's version without its dots.
+    const std::string version = facts.msvc ? replace_all(facts.msvc->cl.text(), ".", "") : facts.version.text();
+    expect_equal("The C++ compiler", said("cxx-compiler"), fmt::format("{} {}", name_of(facts.family), version));
   }
 
   void prescribed_choices(const CompilerFacts& facts) {
     if (!kit_.compiler.cc.empty()) expect_compiler("The C compiler", evidence_.value("CMAKE_C_COMPILER"));
-    const std::string library = fmt::format("{} {}", name_of(facts.library), facts.library_release);
+    const std::string library =
+        facts.msvc ? "msvc" : fmt::format("{} {}", name_of(facts.library), facts.library_release);
     expect(said("cxx-library").starts_with(library), "The C++ library", said("cxx-library"), library);
     if (!kit_.toolkit) return;
-    expect_compiler("nvcc's host compiler", evidence_.nvcc.host_compiler(host_.files).value_or(Path()).text());
+    // No two builds of cl.exe share a version, and nvcc() holds that of CUDA sources against that of C++ ones.
+    if (!facts.msvc)
+      expect_compiler("nvcc's host compiler", evidence_.nvcc.host_compiler(host_.files).value_or(Path()).text());
     expect_equal("The list of architectures", text_of(evidence_.nvcc.embedded_code(), ","),
                  text_of(kit_.architectures, ","));
     const int standard = observed_standard(observed_, "cuda-standard");
@@ -58,12 +63,13 @@ class Judge {
     };
     const std::string release = toolkit.version().first(2).text();
     const std::size_t before_headers = findings_.size();
-    expect_all(evidence_.headers, "cuda_runtime", toolkit.include_folder);
+    // MSBuild leaves no lists of headers, so there only their version tells.
+    if (!is_visual_studio(kit_.generator)) expect_all(evidence_.headers, "cuda_runtime", toolkit.include_folder);
     expect_equal("The CUDA headers' version", version("cuda-headers"), release);
     for (std::size_t index = before_headers; index < findings_.size(); ++index) {
       findings_[index].code = Code::header_version_mismatch;
     }
-    expect_all(evidence_.linked, "libcudart", toolkit.library_folder);
+    expect_all(evidence_.linked, host_.is_windows() ? "cudart" : "libcudart", toolkit.library_folder);
     expect_equal("The CUDA runtime's version", version("cuda-runtime"), release);
     const Path found(evidence_.value("CUDAToolkit_INCLUDE_DIRS"));
     expect_file("What find_package(CUDAToolkit) found", found / "cuda_runtime.h",
@@ -72,11 +78,12 @@ class Judge {
 
   void library(const Library& library) {
     const Path loaded(said(library.name() + "-file"));
-    if (!same_file(host_.files, loaded, library.file)) {
-      findings_.push_back({library.name() == "cudnn" ? Code::cudnn_version_mix : Code::library_version_mix,
-                           fmt::format("Programs load another {} than they were linked with.", library.name()),
-                           fmt::format("linked {}, loaded {}", library.file, loaded),
-                           fmt::format("Take {} off LD_LIBRARY_PATH.", loaded.parent())});
+    if (!same_file(host_.files, loaded, library.loaded_file())) {
+      findings_.push_back(
+          {library.name() == "cudnn" ? Code::cudnn_version_mix : Code::library_version_mix,
+           fmt::format("Programs load another {} than they were linked with.", library.name()),
+           fmt::format("linked {}, loaded {}", library.file, loaded),
+           fmt::format("Take {} off {}.", loaded.parent(), host_.is_windows() ? "PATH" : "LD_LIBRARY_PATH")});
     }
     const auto built_for = parse_int(said(library.name() + "-built-for"));
     if (!built_for || !kit_.toolkit || *built_for == kit_.toolkit->version().major()) return;
@@ -172,7 +179,10 @@ Findings judge_build_against(const Requirements& wanted, const Evidence& evidenc
     if (std::ranges::none_of(built, covers))
       miss("architecture " + one.text(), built.empty() ? "none" : text_of(built, ","));
   }
-  if (wanted.generator && name_of(*wanted.generator) != evidence.value("CMAKE_GENERATOR")) {
+  const auto generator = parse_generator(evidence.value("CMAKE_GENERATOR"));
+  const bool any_year_will_do =
+      wanted.generator == Generator::visual_studio && generator && is_visual_studio(*generator);
+  if (wanted.generator && wanted.generator != generator && !any_year_will_do) {
     miss(std::string(name_of(*wanted.generator)), evidence.value("CMAKE_GENERATOR"));
   }
   return unmet;

@@ -27,7 +27,7 @@ std::optional<Kit> kit_shown_by(const Evidence& evidence, const Pairing& pairing
   const Host& real = pairing.host;
   const SilentDriver silent;
   const Host host{real.files,          real.processes, silent,        real.facts, of_build,
-                  real.working_folder, real.processor, real.deadline, real.jobs};
+                  real.working_folder, real.processor, real.deadline, real.jobs,  real.registry};
   const Path cxx(evidence.value("CMAKE_CXX_COMPILER"), host.environment.syntax());
   const Path nvcc(evidence.value("CMAKE_CUDA_COMPILER"), host.environment.syntax());
   if (cxx.empty()) return std::nullopt;

@@ -48,7 +48,7 @@ class Inspection {
     const Json commands = Json::parse(
         host_.files.read(build_folder_ / "compile_commands.json", 0, SIZE_MAX).value_or(""), nullptr, false);
     for (const Json& entry : commands)
-      judge_command(shell_words(text_member(entry, "command")), text_member(entry, "file"));
+      judge_command(command_words(text_member(entry, "command")), text_member(entry, "file"));
     for (const CompileGroup& group : model_.groups) judge_group(group);
     if (kit_.toolkit) {
       judge_toolkit_files(*kit_.toolkit);
@@ -76,7 +76,9 @@ class Inspection {
     const auto on_path =
         find_program(host_.files, with_variables(host_.environment, trial_.preset.environment).paths("PATH"), program);
     const Path file = on_path.value_or(host_.path(program));
-    if (meets(host_, kit_.compiler, {.path = is_folder(host_.files, file) ? file / "gcc" : file})) return;
+    if (meets(host_, kit_.compiler,
+              {.path = is_folder(host_.files, file) ? as_program(file / (host_.is_windows() ? "cl" : "gcc")) : file}))
+      return;
     report(Code::project_overrides_compiler,
            fmt::format("The project compiles with {}, not the kit's {}.", program, kit_.compiler.label()),
            "for " + source, "", compiler_names);

@@ -25,6 +25,7 @@ void blame(CheckResult& result, const Outcome& outcome, Seconds deadline) {
   result.check.status = timed_out ? Status::timeout : Status::crashed;
   result.check.message =
       timed_out ? fmt::format("it did not finish in {:g} s", deadline.count()) : "it " + outcome.ending_text();
+  result.exit_status = outcome.status;
   result.output = outcome.err;
 }
 

@@ -13,6 +13,7 @@ namespace kitprobe {
 struct CheckResult {
   Check check;
   int cuda_error = 0;
+  int exit_status = 0;
   std::string output;  // what a process that died wrote to stderr
   Variables observed;
 };

@@ -38,7 +38,8 @@ Strings variables_read_by(const Files& files, const Paths& scripts) {
 
 // A new file in any of these could hide one that the build took from a later folder.
 void add_searched_folders(std::set<Path>& paths, const Environment& environment, const ResolvedPreset& preset) {
-  for (const char* list : {"PATH", "CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "COMPILER_PATH"}) {
+  for (const char* list :
+       {"PATH", "CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "COMPILER_PATH", "INCLUDE", "LIB"}) {
     for (const Path& folder : environment.paths(list)) paths.insert(folder);
   }
   Strings flags = environment.assignments();

@@ -38,10 +38,16 @@ std::string key_of(const Host& host, Recipe recipe, const std::string& fingerpri
 }
 
 // The caller's environment, but for what would hide the build's evidence.
-Environment build_environment(Environment environment) {
+Environment build_environment(Environment environment, const Path& folder) {
   environment.set("CCACHE_RECACHE", "1");  // a compiler cache would answer for the compiler
   environment.set("SCCACHE_RECACHE", "1");
   environment.set("LANGUAGE", "en");
+  if (environment.syntax() == Syntax::windows) {
+    environment.set("VSLANG", "1033");
+    // Their servers would be shared with the user's own builds, and die with this one.
+    environment.set("MSBUILDDISABLENODEREUSE", "1");
+    environment.set("_MSPDBSRV_ENDPOINT_", digest({folder.text()}));
+  }
   for (const char* name : {"MAKEFLAGS", "MFLAGS", "CLICOLOR_FORCE", "CMAKE_COLOR_DIAGNOSTICS"}) environment.unset(name);
   return environment;
 }
@@ -88,7 +94,7 @@ void SuiteBuild::write_sources() const {
 bool SuiteBuild::run_step(const std::string& name, const Strings& arguments) {
   const Command command{.program = recipe_.cmake,
                         .arguments = arguments,
-                        .environment = build_environment(context_.host.environment),
+                        .environment = build_environment(context_.host.environment, slot_.folder),
                         .folder = slot_.folder,
                         .deadline = context_.build_deadline(),
                         .output_limit = longest_text_file / 4};
@@ -117,6 +123,18 @@ bool SuiteBuild::run_step(const std::string& name, const Strings& arguments) {
   return false;
 }
 
+// cl.exe writes no dependency file, so Ninja is asked what it saw.
+void SuiteBuild::log_headers_of_cl() {
+  const Outcome outcome =
+      context_.host.processes.run({.program = recipe_.cmake,
+                                   .arguments = {"--build", "--preset", preset_name, "--", "-t", "deps"},
+                                   .environment = context_.host.environment,
+                                   .folder = slot_.folder,
+                                   .deadline = context_.host.deadline});
+  log_ += outcome.out;
+  write_file(slot_.folder / log_name, log_);
+}
+
 void SuiteBuild::make(const std::string& label) {
   log_.clear();
   steps_.clear();
@@ -128,9 +146,10 @@ void SuiteBuild::make(const std::string& label) {
   if (run_step("configure", {"--preset", preset_name})) {
     Strings arguments{"--build", "--preset", preset_name, "--parallel", std::to_string(context_.host.jobs)};
     // Ninja would fold the lists of headers into a file of its own format.
-    if (exists(files, slot_.folder / "build/build.ninja")) append(arguments, {"--", "-d", "keepdepfile"});
+    const bool is_ninja = exists(files, slot_.folder / "build/build.ninja");
+    if (is_ninja) append(arguments, {"--", "-d", "keepdepfile"});
     context_.progress("Building " + label);
-    run_step("build", arguments);
+    if (run_step("build", arguments) && is_ninja && context_.host.is_windows()) log_headers_of_cl();
   } else {
     steps_.push_back({.name = "build", .message = "the suite did not configure"});
   }

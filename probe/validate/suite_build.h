@@ -44,6 +44,7 @@ class SuiteBuild {
 
  private:
   void write_sources() const;
+  void log_headers_of_cl();
   bool run_step(const std::string& name, const Strings& arguments);
 
   const Context& context_;

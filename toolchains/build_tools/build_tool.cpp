@@ -24,7 +24,14 @@ constexpr std::array<KindRow, 3> kinds{{
     {"make", "gmake", "GNU Make "},
 }};
 
-constexpr std::array generator_names{"Ninja", "Ninja Multi-Config", "Unix Makefiles"};
+constexpr std::array generator_names{"Ninja",
+                                     "Ninja Multi-Config",
+                                     "Unix Makefiles",
+                                     "Visual Studio",
+                                     "Visual Studio 15 2017",
+                                     "Visual Studio 16 2019",
+                                     "Visual Studio 17 2022",
+                                     "Visual Studio 18 2026"};
 
 const KindRow& row_of(ToolKind kind) {
   return kinds.at(static_cast<std::size_t>(kind));
@@ -32,7 +39,7 @@ const KindRow& row_of(ToolKind kind) {
 
 // A link to a program of another name may be to one that acts by the name it is called under, as snap does.
 std::optional<Path> real_tool(const Host& host, ToolKind kind, const Path& program) {
-  const auto unwrapped = unwrap(host, program);
+  const auto unwrapped = unwrap(host, as_program(program));
   if (!unwrapped) return std::nullopt;
   const Path real = resolve(host.files, unwrapped->program);
   return contains(real.name(), row_of(kind).name) ? real : unwrapped->program;
@@ -78,8 +85,8 @@ std::string_view name_of(Generator generator) {
 
 std::optional<Generator> parse_generator(std::string_view name) {
   const std::string wanted = lowercase(trim(name));
-  for (const Generator generator : {Generator::ninja, Generator::ninja_multi_config, Generator::make}) {
-    if (wanted == lowercase(name_of(generator))) return generator;
+  for (std::size_t index = 0; index < generator_names.size(); ++index) {
+    if (wanted == lowercase(generator_names.at(index))) return static_cast<Generator>(index);
   }
   return wanted == "make" ? std::optional(Generator::make) : std::nullopt;
 }
@@ -92,7 +99,7 @@ std::vector<BuildTool> detect_build_tools(const Host& host, const Places& folder
   std::vector<BuildTool> tools;
   add_tools(host, ToolKind::cmake, pinned_places(pinned_cmakes), folders, tools);
   add_tools(host, ToolKind::ninja, {}, folders, tools);
-  add_tools(host, ToolKind::make, {}, folders, tools);
+  if (!host.is_windows()) add_tools(host, ToolKind::make, {}, folders, tools);
   in_parallel(tools.size(), host.jobs, [&](std::size_t i) { identify(host, tools[i]); });
   std::ranges::sort(tools, [](const BuildTool& a, const BuildTool& b) {
     return std::tie(a.kind, a.provenance.favour, b.version, a.path) <

@@ -24,7 +24,15 @@ struct BuildTool {
   bool usable() const { return version && !problem; }
 };
 
-enum class Generator : std::uint8_t { ninja, ninja_multi_config, make };
+// `visual_studio` asks for that of whichever instance the compiler belongs to. A kit has one of the years.
+enum class Generator : std::uint8_t { ninja, ninja_multi_config, make, visual_studio, vs2017, vs2019, vs2022, vs2026 };
+
+inline bool is_visual_studio(Generator generator) {
+  return generator >= Generator::visual_studio;
+}
+inline bool is_multi_config(Generator generator) {
+  return generator == Generator::ninja_multi_config || is_visual_studio(generator);
+}
 
 std::string_view name_of(ToolKind kind);
 // As CMake spells it.

@@ -26,6 +26,8 @@ std::string CompilerFacts::filesystem_library() const {
 
 // The first releases in which __cplusplus is past that of the standard before.
 int CompilerFacts::newest_standard() const {
+  if (family == Family::msvc && version >= Version{14, 29}) return 23;
+  if (family == Family::msvc) return version >= Version{14, 14} ? 17 : 14;
   const bool gcc = family == Family::gcc;
   if (version.major() >= (gcc ? 11 : 12)) return 23;
   if (version.major() >= 10) return 20;
@@ -53,7 +55,8 @@ std::string_view name_of(Family family) {
 }
 
 std::string_view name_of(StandardLibrary library) {
-  return library == StandardLibrary::libstdcxx ? "libstdc++" : "libc++";
+  constexpr std::array names{"libstdc++", "libc++", "msvc"};
+  return names.at(static_cast<std::size_t>(library));
 }
 
 std::string_view name_of(FilesystemNeed need) {

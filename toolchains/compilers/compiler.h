@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -8,20 +9,31 @@
 #include "toolchains/findings/finding.h"
 #include "toolchains/host/host.h"
 #include "toolchains/host/version.h"
+#include "toolchains/msvc/visual_studio.h"
 #include "toolchains/search/places.h"
 
 namespace kitprobe {
 
 enum class Family : std::uint8_t { gcc, clang, msvc };
-enum class StandardLibrary : std::uint8_t { libstdcxx, libcxx };
+enum class StandardLibrary : std::uint8_t { libstdcxx, libcxx, msvc };
 
 // Where std::filesystem is.
 enum class FilesystemNeed : std::uint8_t { builtin, stdcxxfs, cxxfs, missing };
 
+struct MsvcFacts {
+  Version cl;          // such as 19.44.35211; the third number need not be that of the toolset
+  Version least_cuda;  // that its standard library accepts
+  Version sdk;
+  std::map<std::string, std::string> environment;  // from vcvars
+  VisualStudio studio;
+
+  int msc_ver() const { return (cl.major() * 100) + cl.minor(); }
+};
+
 // What only the compiler itself can tell.
 struct CompilerFacts {
   Family family = Family::gcc;
-  Version version;
+  Version version;  // for MSVC, that of the toolset
   std::string target;
   StandardLibrary library = StandardLibrary::libstdcxx;
   int library_release = 0;
@@ -29,6 +41,7 @@ struct CompilerFacts {
   Path backend;  // cc1plus, or clang itself
   Paths include_folders;
   std::string signature;  // equal for two programs that compile alike
+  std::optional<MsvcFacts> msvc;
 
   FilesystemNeed filesystem() const;
   // The library to link after the objects, or nothing.
@@ -46,6 +59,7 @@ struct Compiler {
   std::optional<Finding> problem;
 
   bool usable() const { return facts && !problem; }
+  const MsvcFacts* msvc() const { return facts && facts->msvc ? &*facts->msvc : nullptr; }
   // Whether `program` is this compiler's C++ or C driver, under any name.
   bool answers_to(const Files& files, const Path& program) const;
   // Such as "GCC 8.5.0".

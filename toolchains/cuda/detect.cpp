@@ -12,7 +12,8 @@ namespace {
 // The real nvcc that a path leads to, be it nvcc itself, a bin folder, a root, or a root's folder under targets/.
 std::optional<Path> nvcc_at(const Host& host, const Path& path) {
   const Path root = path.parent().name() == "targets" ? path.parent().parent() : path;
-  for (const Path& program : {path, path / "bin/nvcc", path / "nvcc", root / "bin/nvcc"}) {
+  for (const Path& name : {path, path / "bin/nvcc", path / "nvcc", root / "bin/nvcc"}) {
+    const Path program = as_program(name);
     if (!is_program(host.files, program)) continue;
     if (const auto unwrapped = unwrap(host, program)) return resolve(host.files, unwrapped->program);
   }
@@ -49,7 +50,8 @@ Question question_for(const Path& nvcc, Strings arguments) {
 }
 
 NvccTrace dry_run(const Host& host, const Path& nvcc, const Path& host_compiler) {
-  if (host_compiler.empty()) return NvccTrace("");
+  // On Windows it would run vcvars, which takes seconds, and every layout there is the plain one.
+  if (host_compiler.empty() || host.is_windows()) return NvccTrace("");
   const Strings arguments{"--dryrun", "-ccbin", host_compiler.text(), "-E", "-x", "cu", "/dev/null"};
   const Outcome answer = ask(host, question_for(nvcc, arguments));
   return NvccTrace(answer.succeeded() ? answer.err : "");

@@ -26,6 +26,10 @@ HostLimits read_host_limits(std::string_view header) {
     if (contains(directive, "unsupported clang version")) {
       limits.newest_clang = newest_allowed(condition, "__clang_major__");
     }
+    if (contains(directive, "unsupported Microsoft Visual Studio version") && !limits.newest_msc) {
+      limits.oldest_msc = int_after(condition, "_MSC_VER <");
+      limits.newest_msc = newest_allowed(condition, "_MSC_VER");
+    }
     if (contains(directive, "libc++ is not supported")) limits.refuses_libcxx = true;
   }
   return limits;

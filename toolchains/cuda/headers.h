@@ -10,7 +10,9 @@ namespace kitprobe {
 struct HostLimits {
   std::optional<int> newest_gcc;
   std::optional<int> newest_clang;
-  bool refuses_libcxx = false;  // on x86
+  bool refuses_libcxx = false;    // on x86
+  std::optional<int> oldest_msc;  // as _MSC_VER
+  std::optional<int> newest_msc;
 };
 
 // From crt/host_config.h.

@@ -46,6 +46,17 @@ void read_headers(const Files& files, Toolkit& toolkit) {
   toolkit.plain_rsqrt = declares_without_specifier(math, "rsqrt");
 }
 
+void read_windows_parts(const Files& files, Toolkit& toolkit) {
+  for (const char* folder : {"bin/x64", "bin/x86_64", "bin"}) {
+    if (toolkit.dll_folder.empty() && !glob(files, toolkit.root / folder, "cudart64_*.dll").empty())
+      toolkit.dll_folder = toolkit.root / folder;
+  }
+  toolkit.has_msbuild_files = is_folder(files, toolkit.root / "extras/visual_studio_integration/MSBuildExtensions");
+  const auto guard = read_text(files, toolkit.include_folder / "cccl/cuda/std/__cccl/preprocessor.h");
+  toolkit.needs_standard_preprocessor =
+      guard ? contains(*guard, "with traditional preprocessor is used") : toolkit.header_version >= Version{13, 2};
+}
+
 }  // namespace
 
 Toolkit read_layout(const Host& host, const Path& real_nvcc, const NvccTrace& trace) {
@@ -62,10 +73,10 @@ Toolkit read_layout(const Host& host, const Path& real_nvcc, const NvccTrace& tr
   append(includes, usual_folders(host, toolkit.root, {"include"}));
   toolkit.include_folder = folder_with(host.files, includes, "cuda_runtime.h");
 
-  constexpr std::string_view runtime = "libcudart_static.a";
+  const std::string_view runtime = host.is_windows() ? "cudart_static.lib" : "libcudart_static.a";
   toolkit.library_folder = folder_with(host.files, trace.folders("LIBRARIES", "-L"), runtime);
   if (toolkit.library_folder.empty()) {
-    const Strings names{"lib64", "lib", "lib/" + host.processor + "-linux-gnu"};
+    const Strings names{"lib64", "lib", "lib/" + host.processor + "-linux-gnu", "lib/x64"};
     toolkit.library_folder = folder_with(host.files, usual_folders(host, toolkit.root, names), runtime);
     toolkit.nvcc_finds_libraries = trace.empty() || toolkit.is_scattered();
   }
@@ -76,6 +87,7 @@ Toolkit read_layout(const Host& host, const Path& real_nvcc, const NvccTrace& tr
     missing.emplace_back("cuda_runtime.h");
   } else {
     read_headers(host.files, toolkit);
+    if (host.is_windows()) read_windows_parts(host.files, toolkit);
     if (!exists(host.files, toolkit.include_folder / "crt/host_config.h")) missing.emplace_back("crt/host_config.h");
   }
   for (const std::string& name : nvcc_helper_names()) {

@@ -38,7 +38,7 @@ std::vector<int> read_nvcc_standards(std::string_view help) {
 
 NvccTrace::NvccTrace(std::string_view log) {
   for (const std::string_view line : lines_of(log)) {
-    if (line.starts_with("#$ ")) lines_.emplace_back(line.substr(3));
+    if (trim(line).starts_with("#$ ")) lines_.emplace_back(trim(line).substr(3));  // MSBuild indents them
   }
 }
 
@@ -59,7 +59,8 @@ Paths NvccTrace::folders(std::string_view name, std::string_view flag) const {
 }
 
 std::optional<Path> NvccTrace::locate(const Files& files, const std::string& program) const {
-  if (contains(program, "/")) return is_program(files, Path(program)) ? std::optional(Path(program)) : std::nullopt;
+  if (const Path named(program); named.text() != named.name())
+    return find_program(files, {named.parent()}, named.name());
   Environment environment;
   environment.set("PATH", variable("PATH"));
   return find_program(files, environment.paths("PATH"), program);
@@ -78,7 +79,7 @@ std::optional<Path> NvccTrace::host_compiler(const Files& files) const {
 Architectures NvccTrace::embedded_code() const {
   Architectures found;
   for (const std::string& line : lines_) {
-    if (!line.starts_with("fatbinary ")) continue;
+    if (!contains(line, "fatbinary") || !contains(line, "--image3=")) continue;
     for (const std::string& word : shell_words(line)) {  // --image3=kind=elf,sm=90,file=…
       auto architecture = Architecture::parse(before(after(word, ",sm=").value_or(""), ","));
       if (!architecture) continue;

@@ -62,6 +62,8 @@ Finding unified_memory_fault(const Host& host, const std::string& evidence) {
 }  // namespace
 
 bool has_kernel_module(const Host& host) {
+  if (host.is_windows())
+    return exists(host.files, host.path(host.environment.get("SystemRoot")) / "System32/nvcuda.dll");
   const Strings marks{"/proc/driver/nvidia", "/dev/nvidiactl", "/dev/dxg"};
   return std::ranges::any_of(marks, [&](const std::string& mark) { return exists(host.files, host.path(mark)); });
 }
@@ -107,9 +109,8 @@ Finding explain_cuda_error(const Host& host, const Environment& environment, con
     case cuda_error::out_of_memory:
       return {Code::gpu_busy, "The GPU has no free memory.", evidence,
               "Wait for the processes that `nvidia-smi` lists, or choose another GPU with CUDA_VISIBLE_DEVICES."};
-    case cuda_error::unknown:
-      return unified_memory_fault(host, evidence);
     default:
+      if (error == cuda_error::unknown && !host.is_windows()) return unified_memory_fault(host, evidence);
       return {Code::cuda_error, fmt::format("CUDA reported error {}.", error), evidence,
               "Look for Xid errors in `dmesg`, and try another kit with `kitprobe validate --all`."};
   }

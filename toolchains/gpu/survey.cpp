@@ -22,6 +22,7 @@ bool is_nvidia_display(const Files& files, const Path& device) {
 std::string sign_of_gpu(const Host& host, const DriverAnswer& answer) {
   if (!answer.cuda_gpus.empty()) return "CUDA lists " + answer.cuda_gpus[0].name;
   if (!answer.nvml_gpus.empty()) return "NVML lists " + answer.nvml_gpus[0].name;
+  if (host.is_windows()) return "";
   for (const Path& node : glob(host.files, host.path("/dev"), "nvidia*")) {
     if (int_after(node.name(), "nvidia")) return node.text() + " exists";
   }
@@ -43,6 +44,9 @@ std::optional<Finding> fault_of(const Host& host, const Environment& environment
   }
   if (!answer.cuda_gpus.empty() || survey.sign_of_gpu.empty()) return std::nullopt;
   if (answer.cuda_library.empty()) {
+    if (host.is_windows())
+      return Finding{Code::driver_library_missing, "A GPU is there, but System32 has no nvcuda.dll.",
+                     survey.sign_of_gpu, "Install the NVIDIA driver again."};
     if (!has_kernel_module(host)) return driver_not_loaded(survey.sign_of_gpu);
     return Finding{Code::driver_library_missing, "A GPU is there, but the loader finds no libcuda.so.1.",
                    survey.sign_of_gpu,

@@ -15,7 +15,9 @@ std::optional<std::string> Environment::find(std::string_view name) const {
 Paths Environment::paths(std::string_view name) const {
   const std::string list = get(name);
   Paths entries;
-  for (const std::string_view entry : split(list, list_separator())) entries.emplace_back(entry, syntax_);
+  for (const std::string_view entry : split(list, list_separator())) {
+    entries.emplace_back(syntax_ == Syntax::windows ? replace_all(std::string(entry), "\"", "") : entry, syntax_);
+  }
   return entries;
 }
 

@@ -34,7 +34,7 @@ class Environment {
  private:
   std::string key(std::string_view name) const;
 
-  Syntax syntax_ = Syntax::posix;
+  Syntax syntax_ = native_syntax;
   std::map<std::string, std::string> values_;
 };
 

@@ -56,7 +56,8 @@ Paths glob(const Files& files, const Path& base, std::string_view pattern) {
         continue;
       }
       for (const std::string& entry : files.list(folder)) {
-        if (matches(entry, name)) next.push_back(folder / entry);
+        if (base.is_windows() ? matches(lowercase(entry), lowercase(name)) : matches(entry, name))
+          next.push_back(folder / entry);
       }
     }
     found = std::move(next);
@@ -64,9 +65,13 @@ Paths glob(const Files& files, const Path& base, std::string_view pattern) {
   return found;
 }
 
+Path as_program(const Path& path) {
+  return path.is_windows() && !contains(path.name(), ".") ? path + ".exe" : path;
+}
+
 std::optional<Path> find_program(const Files& files, const Paths& folders, std::string_view name) {
   for (const Path& folder : folders) {
-    if (is_program(files, folder / name)) return folder / name;
+    if (const Path program = as_program(folder / name); is_program(files, program)) return program;
   }
   return std::nullopt;
 }

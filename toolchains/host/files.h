@@ -51,6 +51,9 @@ std::string stamp_of(const Files& files, const Path& path);
 // What exists of `pattern` under `base`. Each name in the pattern may hold one '*'.
 Paths glob(const Files& files, const Path& base, std::string_view pattern);
 
+// With ".exe" on Windows, unless it has an extension.
+Path as_program(const Path& path);
+
 // The first program of that name in `folders`.
 std::optional<Path> find_program(const Files& files, const Paths& folders, std::string_view name);
 

@@ -9,6 +9,7 @@
 #include "toolchains/host/environment.h"
 #include "toolchains/host/files.h"
 #include "toolchains/host/processes.h"
+#include "toolchains/host/registry.h"
 
 namespace kitprobe {
 
@@ -32,6 +33,12 @@ struct Host {
   std::string processor = "x86_64";  // as a compiler's triple starts
   Seconds deadline{20};              // for one probe or check
   unsigned jobs = 1;
+  const Registry* registry = nullptr;  // on Windows
+
+  bool is_windows() const { return working_folder.is_windows(); }
+  std::optional<std::string> registry_text(std::string_view key, std::string_view name) const {
+    return registry == nullptr ? std::nullopt : registry->text(key, name);
+  }
 
   // A path as the user typed it, made absolute.
   Path path(std::string_view text) const { return (working_folder / text).normal(); }

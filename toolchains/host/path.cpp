@@ -22,6 +22,10 @@ std::size_t Path::root_length() const {
   return text_.size() >= 3 && text_[1] == ':' && text_[2] == '/' ? 3 : 0;
 }
 
+std::string Path::native_text() const {
+  return is_windows() ? replace_all(text_, "/", "\\") : text_;
+}
+
 std::string Path::name() const {
   return text_.substr(text_.rfind('/') + 1);
 }
@@ -35,6 +39,8 @@ Path Path::parent() const {
 Path Path::operator/(std::string_view tail) const {
   Path other(tail, syntax_);
   if (other.is_absolute() || empty()) return other;
+  const bool starts_at_root_of_drive = other.text_.starts_with('/') && root_length() == 3;
+  if (starts_at_root_of_drive) return Path(text_.substr(0, 2) + other.text_, syntax_);
   return Path(text_ + "/" + other.text_, syntax_);
 }
 

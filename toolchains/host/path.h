@@ -10,15 +10,24 @@ namespace kitprobe {
 
 enum class Syntax : std::uint8_t { posix, windows };
 
+#ifdef _WIN32
+constexpr Syntax native_syntax = Syntax::windows;
+#else
+constexpr Syntax native_syntax = Syntax::posix;
+#endif
+
 // A path on a host, which need not be the system that kitprobe runs on. It is UTF-8 with forward slashes, which
 // Windows and CMake both take. Windows paths compare without regard to letter case.
 class Path {
  public:
   Path() = default;
-  explicit Path(std::string_view text, Syntax syntax = Syntax::posix);
+  explicit Path(std::string_view text, Syntax syntax = native_syntax);
 
   const std::string& text() const { return text_; }
+  // With backslashes on Windows, for programs there that take nothing else.
+  std::string native_text() const;
   Syntax syntax() const { return syntax_; }
+  bool is_windows() const { return syntax_ == Syntax::windows; }
   bool empty() const { return text_.empty(); }
   bool is_absolute() const { return root_length() > 0; }
 
@@ -42,7 +51,7 @@ class Path {
   std::size_t root_length() const;
 
   std::string text_;
-  Syntax syntax_ = Syntax::posix;
+  Syntax syntax_ = native_syntax;
 };
 
 using Paths = std::vector<Path>;

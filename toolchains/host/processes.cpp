@@ -13,7 +13,9 @@ std::string Command::text() const {
 std::string Outcome::ending_text() const {
   switch (ending) {
     case Ending::exited:
-      return fmt::format("exited with status {}", status);
+      // Windows' own failures are large numbers, which people know in hex.
+      return status < 0 ? fmt::format("exited with status 0x{:08X}", static_cast<unsigned>(status))
+                        : fmt::format("exited with status {}", status);
     case Ending::signalled:
       return fmt::format("was killed by signal {}", status);
     case Ending::timed_out:

@@ -133,6 +133,23 @@ Strings shell_words(std::string_view line) {
   return words;
 }
 
+Strings windows_words(std::string_view line) {
+  Strings words;
+  bool in_word = false;
+  bool quoted = false;
+  for (std::size_t i = 0; i < line.size(); ++i) {
+    const bool parts_words = !quoted && contains(spaces, line.substr(i, 1));
+    if (!parts_words && !in_word) words.emplace_back();
+    in_word = !parts_words;
+    if (line[i] == '"') {
+      quoted = !quoted;
+    } else if (in_word) {
+      words.back() += line.substr(i, 2) == "\\\"" ? line[++i] : line[i];
+    }
+  }
+  return words;
+}
+
 std::string shell_quote(std::string_view word) {
   const auto is_plain = [](char letter) {
     return std::isalnum(static_cast<unsigned char>(letter)) != 0 || contains("_-+=/.,:@%", {&letter, 1});

@@ -35,6 +35,8 @@ std::optional<int> macro_int(std::string_view source, std::string_view name);
 
 // Splits at spaces as a POSIX shell would, minding quotes and backslashes. Nothing is expanded.
 Strings shell_words(std::string_view line);
+// The same for a line of Windows, where only a double quote quotes, and a backslash escapes nothing else.
+Strings windows_words(std::string_view line);
 
 // One word for a POSIX shell, quoted only where it must be.
 std::string shell_quote(std::string_view word);

@@ -50,6 +50,8 @@ std::optional<Finding> judge_characters(const Path& path, PathRole role, bool re
   };
   for (const Hazard& hazard : hazards) {
     if ((hazard.paths & kind) == 0 || (hazard.only_for_nvcc && !reaches_nvcc)) continue;
+    // The others were tried on Linux only. On Windows, the proof decides.
+    if (path.is_windows() && hazard.characters != ";" && hazard.characters != ",") continue;
     const auto at = text.find_first_of(hazard.characters);
     if (at != std::string::npos) return refusal(text[at], hazard.reason);
   }

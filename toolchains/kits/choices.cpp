@@ -2,6 +2,7 @@
 
 #include "toolchains/host/format.h"
 #include "toolchains/host/lists.h"
+#include "toolchains/kits/msvc_gates.h"
 
 namespace kitprobe {
 namespace {
@@ -16,6 +17,7 @@ struct CmakeFeature {
 
 std::vector<CmakeFeature> features_needed(const Kit& kit, const CmakeNeeds& project) {
   std::vector<CmakeFeature> features{{{3, 21}, "A preset with a toolchain file"}, {project.least, project.reason}};
+  if (kit.generator == Generator::vs2026) features.push_back({{4, 2}, "The generator of Visual Studio 2026"});
   if (!kit.toolkit) return features;
   for (const Architecture& architecture : kit.architectures) {
     const std::string reason = "Architecture " + architecture.name();
@@ -89,6 +91,29 @@ void choose_library(const Inventory& inventory, const LibraryNeed& need, Kit& ki
   kit.findings.push_back(need.optional ? reason->as(Severity::note) : *reason);
 }
 
+void choose_visual_studio(Generator wanted, Kit& kit) {
+  const MsvcFacts* msvc = kit.compiler.msvc();
+  const int major = msvc == nullptr ? 0 : msvc->studio.version.major();
+  kit.generator = year_of_visual_studio(major)
+                      ? static_cast<Generator>(static_cast<int>(Generator::vs2017) + major - 15)
+                      : Generator::visual_studio;
+  if (msvc == nullptr || msvc->studio.msbuild.empty() || kit.generator == Generator::visual_studio ||
+      (wanted != Generator::visual_studio && wanted != kit.generator)) {
+    kit.findings.push_back(
+        {Code::generator_missing,
+         fmt::format("{} cannot build with the generator {}.", kit.compiler.label(), name_of(wanted)),
+         msvc == nullptr ? "" : "it belongs to " + msvc->studio.label(),
+         "Install Ninja, and use `--generator Ninja`."});
+    return;
+  }
+  kit.build_program = {.path = msvc->studio.msbuild, .version = msvc->studio.version};
+  if (generator_toolset(kit) || !kit.toolkit) return;
+  kit.findings.push_back({Code::vs_integration_missing,
+                          fmt::format("MSBuild of {} has no files for {}.", msvc->studio.label(), kit.toolkit->label()),
+                          fmt::format("neither {} nor {} holds them", msvc->studio.root, kit.toolkit->root),
+                          "Use `--generator Ninja`, or install the toolkit's Visual Studio integration."});
+}
+
 }  // namespace
 
 void choose_cmake(const Host& host, const Inventory& inventory, const Requirements& wanted, const CmakeNeeds& project,
@@ -126,8 +151,14 @@ void choose_cmake(const Host& host, const Inventory& inventory, const Requiremen
 
 void choose_generator(const Inventory& inventory, const Requirements& wanted, Kit& kit) {
   const auto acceptable =
-      wanted.generator ? std::vector{*wanted.generator} : std::vector{Generator::ninja, Generator::make};
+      wanted.generator
+          ? std::vector{*wanted.generator}
+          : std::vector{Generator::ninja, kit.compiler.msvc() ? Generator::visual_studio : Generator::make};
   for (const Generator generator : acceptable) {
+    if (is_visual_studio(generator)) {
+      choose_visual_studio(generator, kit);
+      return;
+    }
     for (const BuildTool& program : tools_of(inventory, tool_of(generator))) {
       if (!program.usable()) continue;
       kit.generator = generator;

@@ -10,7 +10,7 @@ namespace kitprobe {
 void choose_cmake(const Host& host, const Inventory& inventory, const Requirements& wanted, const CmakeNeeds& project,
                   Kit& kit);
 
-// Ninja where there is one, and else Make.
+// Ninja where there is one, and else Make, or the generator of the compiler's Visual Studio.
 void choose_generator(const Inventory& inventory, const Requirements& wanted, Kit& kit);
 
 // For each library, the toolkit's own copy where there is one, and else the most favoured that fits the toolkit.

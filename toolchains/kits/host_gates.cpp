@@ -2,11 +2,13 @@
 
 #include "toolchains/host/format.h"
 #include "toolchains/host/lists.h"
+#include "toolchains/kits/msvc_gates.h"
 
 namespace kitprobe {
 namespace {
 
 std::optional<int> limit_for(const Toolkit& toolkit, const CompilerFacts& compiler) {
+  if (compiler.msvc) return std::nullopt;
   return compiler.family == Family::gcc ? toolkit.limits.newest_gcc : toolkit.limits.newest_clang;
 }
 
@@ -64,6 +66,7 @@ Findings judge_against_toolkit(const Inventory& inventory, const Kit& kit, const
          fmt::format("{}/crt/math_functions.h declares {} without noexcept", toolkit.include_folder, function),
          advise_compiler(inventory, kit, "Install a newer toolkit, or a compiler with an older sysroot.")});
   }
+  append(found, judge_msvc(inventory, toolkit, kit.compiler));
   const std::vector<int> standards = toolkit.facts ? toolkit.facts->standards : std::vector<int>();
   if (!standards.empty() && !has(standards, kit.standard)) {
     found.push_back({Code::standard_too_new, fmt::format("{} does not know C++{}.", toolkit.label(), kit.standard),

@@ -9,7 +9,8 @@ namespace kitprobe {
 std::string plain_name(const Kit& kit) {
   const std::string toolkit = kit.toolkit ? fmt::format("cuda{}", kit.toolkit->version().first(2)) : "cpu";
   const auto& facts = kit.compiler.facts;
-  return facts ? fmt::format("{}-{}{}", toolkit, name_of(facts->family), facts->version.major()) : toolkit + "-unknown";
+  if (!facts) return toolkit + "-unknown";
+  return fmt::format("{}-{}{}", toolkit, name_of(facts->family), facts->version.first(facts->msvc ? 2 : 1));
 }
 
 // CMake's own path and version are left out: a preset does not decide which CMake runs it.
@@ -23,6 +24,7 @@ std::string id_of(const Kit& kit) {
   if (const auto& facts = kit.compiler.facts) {
     parts.push_back(fmt::format("{} {}", name_of(facts->library), facts->library_release));
   }
+  if (const MsvcFacts* msvc = kit.compiler.msvc()) append(parts, {msvc->cl.text(), msvc->sdk.text()});
   if (kit.toolkit) append(parts, {kit.toolkit->nvcc.text(), kit.toolkit->version().text()});
   for (const Library& library : kit.libraries) append(parts, {library.file.text(), library.version.text()});
   return digest(parts, 8);
@@ -51,8 +53,25 @@ Paths tool_files(const Kit& kit) {
 
 Strings build_variables(const Environment& environment) {
   // Wider than needed where that is cheap: one variable too many costs a build, and one too few a false green.
-  const Strings names{"PATH",     "CC", "CXX", "CPP", "AS", "AR", "LD", "RANLIB", "INCLUDES", "SYSTEM_INCLUDES",
-                      "LIBRARIES"};
+  const Strings names{"PATH",
+                      "CC",
+                      "CXX",
+                      "CPP",
+                      "AS",
+                      "AR",
+                      "LD",
+                      "RANLIB",
+                      "INCLUDES",
+                      "SYSTEM_INCLUDES",
+                      "LIBRARIES",
+                      "INCLUDE",
+                      "EXTERNAL_INCLUDE",
+                      "LIB",
+                      "LIBPATH",
+                      "CL",
+                      "_CL_",
+                      "LINK",
+                      "_LINK_"};
   const Strings prefixes{"CUDA",     "NVCC",   "CMAKE_", "LD_",  "GCC_",     "CCC_", "CLANG_", "CCACHE_",
                          "SCCACHE_", "VCPKG_", "CUDNN",  "NCCL", "TENSORRT", "DNNL", "NIX_",   "CICC"};
   const Strings suffixes{"FLAGS", "CPATH", "_INCLUDE_PATH", "LIBRARY_PATH", "COMPILER_PATH", "_ROOT"};

@@ -18,6 +18,7 @@ namespace {
 // Find modules try these folders by name, and would take a library built for another toolkit from them.
 Paths foreign_folders(const Host& host, const Inventory& inventory, const Toolkit& toolkit) {
   Paths folders;
+  if (host.is_windows()) return folders;
   // Some images make a system folder a link into their toolkit.
   for (const char* name : {"/usr/local/include", "/usr/local/lib", "/usr/local/lib64"}) {
     const Path real = resolve(host.files, host.path(name));
@@ -95,8 +96,8 @@ Kit Pairing::pair(const std::optional<Toolkit>& toolkit, const Compiler& compile
                              judge_characters(toolkit ? toolkit->root : Path(), PathRole::toolkit, true)}) {
     if (hazard) kit.findings.push_back(*hazard);
   }
-  choose_cmake(host, inventory, wanted, project, kit);
   choose_generator(inventory, wanted, kit);
+  choose_cmake(host, inventory, wanted, project, kit);
   choose_libraries(inventory, wanted, kit);
 
   for (Finding& finding : kit.findings) finding.exit = Exit::unmet;  // nothing was tried, so nothing broke

@@ -26,7 +26,7 @@ std::optional<Finding> lack_of(const std::vector<Install>& installs, IsWanted is
   for (const Install& install : installs) {
     if (install.problem && is_wanted(install)) return install.problem->causing(Exit::unmet);
   }
-  absent.evidence = usable_labels(installs);
+  if (absent.evidence.empty()) absent.evidence = usable_labels(installs);
   return absent;
 }
 
@@ -65,6 +65,13 @@ Findings missing_installs(const Host& host, const Inventory& inventory, const Re
   if (wanted.compiler) {
     no_compiler = {Code::requirement_unmet, fmt::format("No compiler matches {}.", wanted.compiler->text()), "",
                    fmt::format("Install it, {}.", search_advice)};
+  }
+  if (host.is_windows() && inventory.compilers.empty()) {
+    const VisualStudio* lacking =
+        first_where(inventory.visual_studios, [](const VisualStudio& one) { return one.problem.has_value(); });
+    no_compiler = {Code::compiler_missing, "No Visual Studio was found.", "",
+                   "Install it or its Build Tools, with the workload Microsoft.VisualStudio.Workload.VCTools."};
+    if (lacking != nullptr && lacking->problem) no_compiler = lacking->problem->causing(Exit::unmet);
   }
   Finding no_toolkit{Code::toolkit_missing, "No CUDA toolkit was found.", "",
                      fmt::format("Install one (a driver or a runtime image has no nvcc), {}.", search_advice)};

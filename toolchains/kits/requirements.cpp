@@ -138,7 +138,8 @@ std::vector<LibraryNeed> parse_library_needs(std::string_view list) {
 
 Generator parse_generator_name(std::string_view text) {
   const auto generator = parse_generator(text);
-  if (!generator) refuse(text, "a supported generator", "Ninja, 'Ninja Multi-Config' or 'Unix Makefiles'");
+  if (!generator)
+    refuse(text, "a supported generator", "Ninja, 'Ninja Multi-Config', 'Unix Makefiles' or 'Visual Studio'");
   return *generator;
 }
 

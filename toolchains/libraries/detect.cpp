@@ -14,13 +14,14 @@ struct Site {
   Paths library_folders;
   Provenance provenance;
   const Toolkit* toolkit = nullptr;
+  std::string cuda_release;  // of the subfolders in which cuDNN's installer keeps one set for each CUDA
 };
 
 Site site_at(const Host& host, const Path& prefix, const Provenance& provenance) {
   const std::string triple = host.processor + "-linux-gnu";
   return {prefix,
           {prefix / "include", prefix / "include" / triple},
-          {prefix / "lib64", prefix / "lib", prefix / "lib" / triple},
+          {prefix / "lib64", prefix / "lib", prefix / "lib" / triple, prefix / "lib/x64"},
           provenance};
 }
 
@@ -56,8 +57,16 @@ std::vector<Site> separate_sites(const Host& host, const Places& program_folders
     add(folder, "*", {{"--search"}, favour::on_path});
   }
   // The system's copy comes before a wheel's, which belongs to its Python.
-  for (const char* pattern : {"usr", "usr/local", "usr/local/TensorRT*", "opt/*"}) {
-    add(host.path("/"), pattern, {{"system"}, favour::on_path + 1});
+  const Provenance system{{"system"}, favour::on_path + 1};
+  for (const std::string& pattern :
+       host.is_windows() ? Strings{"TensorRT*"} : Strings{"usr", "usr/local", "usr/local/TensorRT*", "opt/*"}) {
+    add(host.path("/"), pattern, system);
+  }
+  const Path programs(host.environment.get("ProgramFiles"), Syntax::windows);
+  for (const Path& headers :
+       programs.is_absolute() ? glob(host.files, programs, "NVIDIA/CUDNN/*/include/*") : Paths()) {
+    const Path root = headers.parent().parent();
+    sites.push_back({root, {headers}, {root / "lib" / headers.name() / "x64"}, system, nullptr, headers.name()});
   }
   for (const Place& folder : program_folders) add(folder.path.parent(), "", {folder.provenance.found_by});
   for (const Path& wheels : wheel_folders(host, program_folders)) add(wheels, "*", {{"wheel"}});
@@ -83,14 +92,39 @@ Path link_file(const Files& files, const Paths& folders, const LibraryKind& kind
   return {};
 }
 
+// No rule leads from a toolkit's version to these names: CUDA 13 has cublas64_13.dll, but cufft64_12.dll.
+Path windows_file(const Files& files, const Paths& folders, const Strings& patterns) {
+  for (const Path& folder : folders) {
+    for (const std::string& pattern : patterns) {
+      for (const Path& file : glob(files, folder, pattern)) {
+        if (!contains(file.name(), ".alt.")) return file;
+      }
+    }
+  }
+  return {};
+}
+
+bool find_files(const Files& files, const Site& site, Library& library) {
+  if (!site.root.is_windows()) {
+    library.file = link_file(files, site.library_folders, *library.kind);
+    return !library.file.empty();
+  }
+  const std::string stem(library.kind->file_stem);
+  const Path bin = site.root / "bin" / site.cuda_release;
+  library.file = windows_file(files, site.library_folders, {stem + ".lib", stem + "_1*.lib"});
+  library.dll = windows_file(files, {bin / "x64", bin / "x86_64", bin, site.root / "lib"},
+                             {stem + "64_*.dll", stem + "_1*.dll", stem + ".dll"});
+  library.cuda_major = int_after(site.cuda_release, "");
+  return !library.file.empty() && !library.dll.empty();
+}
+
 std::optional<Library> library_at(const Files& files, const Site& site, const LibraryKind& kind) {
   for (const Path& folder : site.include_folders) {
     Paths headers = glob(files, folder, replace_all(std::string(kind.header), "*", ""));
     if (headers.empty() && site.root.text() == "/usr") headers = glob(files, folder, kind.header);
     if (headers.empty()) continue;
     Library library{&kind, {}, resolve(files, site.root), resolve(files, folder)};
-    library.file = link_file(files, site.library_folders, kind);
-    if (library.file.empty()) return std::nullopt;
+    if (!find_files(files, site, library)) return std::nullopt;
     const bool has_own_version = !kind.version_macros[0].empty();
     library.version = has_own_version ? version_in(files, headers[0], kind) : site.toolkit->version().first(2);
     if (site.toolkit != nullptr) library.toolkit = site.toolkit->root;
@@ -143,7 +177,7 @@ std::vector<Library> detect_libraries(const Host& host, const Places& program_fo
         return other.kind == &kind && same_file(host.files, other.file, library->file);
       });
       if (known == nullptr) {
-        if (has(wanted, kind.name)) library->cuda_major = built_for(host, *library);
+        if (has(wanted, kind.name) && !library->cuda_major) library->cuda_major = built_for(host, *library);
         known = &libraries.emplace_back(*library);
       }
       known->provenance.merge(library->provenance);

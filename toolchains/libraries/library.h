@@ -39,7 +39,9 @@ struct Library {
   Path toolkit;  // the root of the toolkit that it came with or was copied into
   std::optional<int> cuda_major;
   Provenance provenance;
+  Path dll;  // on Windows, where `file` is an import library
 
+  const Path& loaded_file() const { return dll.empty() ? file : dll; }
   std::string name() const { return std::string(kind->name); }
 };
 

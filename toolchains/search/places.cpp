@@ -4,6 +4,7 @@
 #include <map>
 
 #include "toolchains/host/lists.h"
+#include "toolchains/search/windows_places.h"
 
 namespace kitprobe {
 namespace {
@@ -103,6 +104,16 @@ void add_module_trees(const Host& host, FolderList& folders) {
   }
 }
 
+void add_linux_folders(const Host& host, FolderList& folders) {
+  for (const Pattern& pattern : system_prefixes) folders.add_prefixes(host.path("/"), pattern);
+  for (const auto& [variable, pattern] : variable_prefixes) {
+    const std::string base = host.environment.get(variable);
+    if (!base.empty()) folders.add_prefixes(host.path(base), pattern);
+  }
+  add_conda_environments(host, folders);
+  add_module_trees(host, folders);
+}
+
 }  // namespace
 
 void Provenance::merge(const Provenance& other) {
@@ -119,18 +130,16 @@ Places program_folders(const Host& host, const Paths& extra_prefixes) {
   }
 
   for (const Path& folder : extra_prefixes) {
-    for (const std::string_view layout : {"", "*", "*/root/usr", "cuda/*", "*/*/cuda/*"}) {
+    for (const std::string_view layout : {"", "*", "*/root/usr", "cuda/*", "*/*/cuda/*", "Library", "*/Library"}) {
       folders.add_prefixes(folder, {layout, "--search"});
     }
   }
 
-  for (const Pattern& pattern : system_prefixes) folders.add_prefixes(host.path("/"), pattern);
-  for (const auto& [variable, pattern] : variable_prefixes) {
-    const std::string base = host.environment.get(variable);
-    if (!base.empty()) folders.add_prefixes(host.path(base), pattern);
+  if (host.is_windows()) {
+    for (const Place& place : windows_program_folders(host)) folders.add(place.path, place.provenance);
+  } else {
+    add_linux_folders(host, folders);
   }
-  add_conda_environments(host, folders);
-  add_module_trees(host, folders);
 
   for (const Path& wheels : wheel_folders(host, folders.places())) folders.add_prefixes(wheels, {"cu*", "wheel"});
   return folders.places();
@@ -143,6 +152,9 @@ Paths wheel_folders(const Host& host, const Places& program_folders) {
   };
   for (const Place& folder : program_folders) {
     for (const Path& python : glob(host.files, folder.path.parent(), "lib/python3*")) add(python, "*-packages/nvidia");
+    // python.exe lies in its prefix, or in Scripts under it.
+    for (const Path& prefix : host.is_windows() ? Paths{folder.path, folder.path.parent()} : Paths())
+      add(prefix, "Lib/site-packages/nvidia");
   }
   for (const Path& folder : host.environment.paths("PYTHONPATH")) add(host.path(folder.text()), "nvidia");
   return found;

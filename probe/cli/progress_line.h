@@ -1,15 +1,9 @@
-// Standard output and standard error.
 #pragma once
 
-#include <cstdio>
 #include <mutex>
 #include <string>
-#include <string_view>
 
 namespace kitprobe {
-
-// False where the text could not all be written.
-bool print(std::FILE* stream, std::string_view text);
 
 // On a terminal, one line that is written over and then goes. In a log, a line for each step.
 class ProgressLine {

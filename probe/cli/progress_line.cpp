@@ -1,6 +1,7 @@
-#include "probe/cli/terminal.h"
+#include "probe/cli/progress_line.h"
 
 #include "probe/report/lines.h"
+#include "probe/system/this_process.h"
 
 namespace kitprobe {
 namespace {
@@ -8,10 +9,6 @@ namespace {
 constexpr std::string_view clear_line = "\r\x1b[K";
 
 }  // namespace
-
-bool print(std::FILE* stream, std::string_view text) {
-  return std::fwrite(text.data(), 1, text.size(), stream) == text.size() && std::fflush(stream) == 0;
-}
 
 ProgressLine::~ProgressLine() {
   if (is_live_ && is_shown_) print(stderr, clear_line);

@@ -1,0 +1,20 @@
+find_package(Threads REQUIRED)
+
+# A cross build cannot use the system's packages, whose include folder holds the system's C library too.
+set(KITPROBE_HEADERS "" CACHE PATH "A folder with the headers of Boost, CLI11, fmt and nlohmann_json, and no others")
+if(KITPROBE_HEADERS)
+  foreach(target Boost::headers CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+    add_library(${target} INTERFACE IMPORTED)
+    target_include_directories(${target} INTERFACE "${KITPROBE_HEADERS}")
+  endforeach()
+  target_compile_definitions(fmt::fmt INTERFACE FMT_HEADER_ONLY)
+else()
+  find_package(Boost 1.81 REQUIRED CONFIG)
+  find_package(CLI11 2.1 REQUIRED)
+  find_package(fmt 9.1 REQUIRED)
+  find_package(nlohmann_json 3.11 REQUIRED)
+endif()
+
+if(WIN32)
+  add_compile_definitions(NOMINMAX WIN32_LEAN_AND_MEAN _WIN32_WINNT=0x0A00 BOOST_ALL_NO_LIB)
+endif()

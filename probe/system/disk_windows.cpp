@@ -1,0 +1,106 @@
+#include <atomic>
+#include <filesystem>
+
+#include "probe/system/disk.h"
+#include "probe/system/real_host.h"
+#include "probe/system/win32.h"
+#include "toolchains/host/format.h"
+
+namespace kitprobe {
+namespace {
+
+// A virus scanner, or an editor that is reading, holds a file for a moment.
+template <typename Attempt>
+bool patiently(Attempt attempt) {
+  for (int tries = 20; !attempt(); Sleep(25)) {
+    const DWORD error = GetLastError();
+    if (--tries == 0 || (error != ERROR_SHARING_VIOLATION && error != ERROR_ACCESS_DENIED)) return false;
+  }
+  return true;
+}
+
+std::string unique_suffix() {
+  static std::atomic<unsigned> serial;
+  return fmt::format("{}-{}", GetCurrentProcessId(), serial++);
+}
+
+void write_and_rename(const Path& file, std::string_view text, bool is_users) {
+  const auto lock = defer_interrupts();
+  const Path draft = file + ("." + unique_suffix() + ".tmp");
+  Handle opened = open_file(draft, GENERIC_WRITE, CREATE_ALWAYS);
+  DWORD written = 0;
+  bool done = opened && WriteFile(opened.get(), text.data(), static_cast<DWORD>(text.size()), &written, nullptr) != 0 &&
+              written == text.size() && (!is_users || FlushFileBuffers(opened.get()) != 0);
+  if (done) opened.reset();
+  // Not ReplaceFileW, which takes the old file away before the new one is in its place.
+  done = done && patiently([&] {
+           return MoveFileExW(wide(draft).c_str(), wide(file).c_str(), MOVEFILE_REPLACE_EXISTING) != 0;
+         });
+  if (done) return;
+  const std::error_code error = last_error();
+  opened.reset();
+  DeleteFileW(wide(draft).c_str());
+  refuse_to_write(file, error);
+}
+
+}  // namespace
+
+void write_file(const Path& file, std::string_view text) {
+  write_and_rename(file, text, false);
+}
+
+// The new file takes its folder's permissions. One that is marked read-only is refused by the rename.
+void replace_file(const Path& file, std::string_view text) {
+  write_and_rename(resolve(RealFiles(), file), text, true);
+}
+
+bool is_link(const Path& path) {
+  const DWORD attributes = GetFileAttributesW(wide(path).c_str());
+  return attributes != INVALID_FILE_ATTRIBUTES && (attributes & FILE_ATTRIBUTE_REPARSE_POINT) != 0;
+}
+
+std::optional<WallTime> change_time(const Path& path) {
+  const Handle file = open_file(path, FILE_READ_ATTRIBUTES);
+  FILE_BASIC_INFO times{};
+  if (!file || GetFileInformationByHandleEx(file.get(), FileBasicInfo, &times, sizeof times) == 0) return std::nullopt;
+  using Ticks = std::chrono::duration<std::int64_t, std::ratio<1, 10'000'000>>;
+  constexpr std::chrono::seconds from_1601_to_1970(11'644'473'600);
+  return WallTime(Ticks(times.ChangeTime.QuadPart) - from_1601_to_1970);
+}
+
+// %LOCALAPPDATA% is its user's alone.
+bool claim_folder(const Path& folder) {
+  std::error_code error;
+  std::filesystem::create_directories(wide(folder), error);
+  return !error && open_file(folder, FILE_ADD_FILE) != nullptr;
+}
+
+// Windows cannot lock a folder. A file that no one else may open, and that goes with its handle, does as well.
+bool FolderLock::lock(const Path& folder, bool wait) {
+  for (;; Sleep(20)) {
+    HANDLE handle = INVALID_HANDLE_VALUE;
+    DWORD error = 0;
+    patiently([&] {
+      handle = CreateFileW(wide(folder / ".kitprobe.lock").c_str(), GENERIC_WRITE, 0, nullptr, OPEN_ALWAYS,
+                           FILE_FLAG_DELETE_ON_CLOSE, nullptr);
+      error = handle == INVALID_HANDLE_VALUE ? GetLastError() : 0;
+      return error != ERROR_ACCESS_DENIED;  // as while the last holder's file is being deleted
+    });
+    if (handle != INVALID_HANDLE_VALUE) handle_ = Handle(handle);
+    if (error != ERROR_SHARING_VIOLATION) return true;  // where it cannot be written, nothing else will be either
+    if (!wait) return false;
+  }
+}
+
+Path make_temporary_folder() {
+  std::wstring base(MAX_PATH + 1, 0);
+  base.resize(GetTempPathW(static_cast<DWORD>(base.size()), base.data()));
+  for (;;) {
+    Path folder = Path(narrow(base)) / ("kitprobe-" + unique_suffix());
+    if (CreateDirectoryW(wide(folder).c_str(), nullptr) != 0) return folder;
+    if (const std::error_code error = last_error(); error.value() != ERROR_ALREADY_EXISTS)
+      refuse_to_write(folder, error);
+  }
+}
+
+}  // namespace kitprobe
