@@ -5,6 +5,8 @@ target_compile_features(device-linked PRIVATE cuda_std_17)
 
 add_library(from-cxx OBJECT from_cxx.cpp)
 target_link_libraries(from-cxx PRIVATE CUDA::toolkit)
+target_compile_definitions(from-cxx PRIVATE
+  TOOLKIT_MAJOR=${CUDAToolkit_VERSION_MAJOR} TOOLKIT_MINOR=${CUDAToolkit_VERSION_MINOR})
 
 include(../cmake/batch.cmake)
 math(EXPR batch_count "(${SUITE_JOBS} + 1) / 2") # the other half of the cores builds the other sources

@@ -26,12 +26,21 @@ std::string_view traced_path(std::string_view line) {
   return member == std::string_view::npos ? line.substr(0, line.size() - 1) : line.substr(0, member + 2);
 }
 
-// link.exe names a library behind a word in the display language, and `ninja -t deps` lists headers indented.
-std::string_view traced_windows_path(std::string_view line) {
+// link.exe names a library among words of the display language, which may stand on either side.
+std::string_view searched_library(std::string_view line) {
   const std::size_t colon = std::min(line.find(":\\"), line.find(":/"));
-  if (colon == std::string_view::npos || colon == 0) return "";
-  line = trim(line.substr(colon - 1));
-  return line.ends_with(':') ? line.substr(0, line.size() - 1) : line;
+  const std::size_t suffix = lowercase(line).rfind(".lib");
+  if (colon == 0 || suffix == std::string_view::npos || colon > suffix) return "";
+  return line.substr(0, suffix + 4).substr(colon - 1);
+}
+
+// `ninja -t deps` lists them indented under each object, and those on the build's drive by a relative path.
+void add_headers_of_cl(const Path& build_folder, std::string_view log, std::set<std::string>& headers) {
+  bool in_list = false;
+  for (const std::string_view line : lines_of(log)) {
+    in_list = contains(line, ": #deps ") || (in_list && line.starts_with("    "));
+    if (in_list && line.starts_with(' ')) headers.insert((build_folder / trim(line)).normal().text());
+  }
 }
 
 Paths outside(const Path& own, const std::set<std::string>& texts) {
@@ -91,11 +100,12 @@ Evidence read_evidence(const Files& files, const Path& build_folder, std::string
   for (const Path& depfile : depfiles) {
     for (std::string& header : read_depfile(read_text(files, depfile).value_or(""))) headers.insert(std::move(header));
   }
+  add_headers_of_cl(build_folder, log, headers);
   evidence.headers = outside(build_folder.parent(), headers);
 
   std::set<std::string> linked;
   for (const std::string_view line : lines_of(log))
-    linked.emplace(build_folder.is_windows() ? traced_windows_path(line) : traced_path(line));
+    linked.emplace(build_folder.is_windows() ? searched_library(line) : traced_path(line));
   evidence.linked = outside(build_folder.parent(), linked);
   std::erase_if(evidence.linked, [&](const Path& path) { return !exists(files, path); });
   return evidence;

@@ -44,7 +44,7 @@ class Judge {
   void nvcc(const Toolkit& toolkit) {
     const std::string named = evidence_.value("CMAKE_CUDA_COMPILER");
     expect(!named.empty() && is_named_by(host_, toolkit, host_.path(named)), "nvcc", named, toolkit.nvcc.text());
-    expect_file("nvcc", Path(evidence_.nvcc.variable("_HERE_")) / toolkit.real_nvcc.name(), toolkit.real_nvcc);
+    expect_file("nvcc", as_path(evidence_.nvcc.variable("_HERE_")) / toolkit.real_nvcc.name(), toolkit.real_nvcc);
     expect_equal("nvcc", said("nvcc"), toolkit.version().text());
     for (const auto& [name, helper] : toolkit.helpers) {
       expect_file(name, evidence_.nvcc.helper(host_.files, name).value_or(Path()), helper);
@@ -71,13 +71,13 @@ class Judge {
     }
     expect_all(evidence_.linked, host_.is_windows() ? "cudart" : "libcudart", toolkit.library_folder);
     expect_equal("The CUDA runtime's version", version("cuda-runtime"), release);
-    const Path found(evidence_.value("CUDAToolkit_INCLUDE_DIRS"));
+    const Path found = as_path(evidence_.value("CUDAToolkit_INCLUDE_DIRS"));
     expect_file("What find_package(CUDAToolkit) found", found / "cuda_runtime.h",
                 toolkit.include_folder / "cuda_runtime.h");
   }
 
   void library(const Library& library) {
-    const Path loaded(said(library.name() + "-file"));
+    const Path loaded = as_path(said(library.name() + "-file"));
     if (!same_file(host_.files, loaded, library.loaded_file())) {
       findings_.push_back(
           {library.name() == "cudnn" ? Code::cudnn_version_mix : Code::library_version_mix,
@@ -94,6 +94,7 @@ class Judge {
 
  private:
   std::string said(const std::string& key) const { return seen(observed_, key); }
+  Path as_path(std::string_view text) const { return Path(text, host_.working_folder.syntax()); }
 
   // One finding for each part, however many ways it shows.
   void expect(bool holds, const std::string& part, const std::string& found, const std::string& wanted) {
@@ -121,7 +122,7 @@ class Judge {
   // There must be such a file, and every one must be the toolkit's.
   void expect_all(const Paths& used, const std::string& prefix, const Path& folder) {
     Paths matching = used;
-    std::erase_if(matching, [&](const Path& file) { return !file.name().starts_with(prefix); });
+    std::erase_if(matching, [&](const Path& file) { return !lowercase(file.name()).starts_with(prefix); });
     expect(!matching.empty(), prefix, "", folder.text());
     for (const Path& file : matching) expect_file(file.name(), file, folder / file.name());
   }
