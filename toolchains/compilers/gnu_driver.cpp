@@ -21,16 +21,16 @@ constexpr std::array<DriverPair, 4> drivers{{{"clang++", "clang"}, {"g++", "gcc"
 
 Paths include_folders(const Files& files, std::string_view log) {
   const auto list = before(after(log, "#include <...> search starts here:").value_or(""), "End of search list.");
-  return map_to(lines_of(list), [&](std::string_view line) { return resolve(files, Path(trim(line))); });
+  return map_to(lines_of(list), [&](std::string_view line) { return resolve(files, Path(trim(line), Syntax::posix)); });
 }
 
 // The program that does the work: the first word of the line on which the driver starts it.
 Path backend(const Files& files, std::string_view log) {
   for (const std::string_view line : lines_of(log)) {
     if (!line.starts_with(' ')) continue;
-    if (contains(line, " -cc1 ")) return resolve(files, Path(shell_words(line).at(0)));
-    if (contains(line, "cc1plus -E")) return resolve(files, Path(trim(before(line, " -E"))));
-    if (contains(line, "cc1plus\" -E")) return resolve(files, Path(shell_words(line).at(0)));
+    if (contains(line, " -cc1 ")) return resolve(files, Path(shell_words(line).at(0), Syntax::posix));
+    if (contains(line, "cc1plus -E")) return resolve(files, Path(trim(before(line, " -E")), Syntax::posix));
+    if (contains(line, "cc1plus\" -E")) return resolve(files, Path(shell_words(line).at(0), Syntax::posix));
   }
   return {};
 }
@@ -45,7 +45,7 @@ Paths witnesses(const Files& files, const Path& cxx, std::string_view log) {
   paths.push_back(backend(files, log));
   paths.push_back(resolve(files, cxx).parent());
   for (const std::string_view marker : {"Configuration file: ", "Reading specs from ", "Selected GCC installation: "}) {
-    const Path named(rest_of_line(log, marker));
+    const Path named(rest_of_line(log, marker), Syntax::posix);
     if (!named.empty()) append(paths, {named, named.parent()});
   }
   return paths;

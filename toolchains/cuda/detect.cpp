@@ -60,7 +60,7 @@ NvccTrace dry_run(const Host& host, const Path& nvcc, const Path& host_compiler)
 // A script or a launcher, such as the HPC SDK's, gives away the nvcc that it ran.
 Path nvcc_behind(const Host& host, const Path& nvcc, const NvccTrace& trace) {
   const std::string folder = trace.variable("_HERE_");
-  return folder.empty() ? nvcc : resolve(host.files, Path(folder) / "nvcc");
+  return folder.empty() ? nvcc : resolve(host.files, host.path(folder) / "nvcc");
 }
 
 Finding broken(const Question& question, const Outcome& answer) {

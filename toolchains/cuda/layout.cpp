@@ -28,7 +28,8 @@ std::optional<Path> own_helper(const Host& host, const Toolkit& toolkit, const N
                                const std::string& name) {
   const Path bin = toolkit.real_nvcc.parent();
   Paths folders{bin, bin.parent() / "nvvm/bin", toolkit.root / "bin"};
-  if (const Path named(trace.variable("CICC_PATH")); !named.empty()) folders.insert(folders.begin(), named);
+  if (const Path named(trace.variable("CICC_PATH"), bin.syntax()); !named.empty())
+    folders.insert(folders.begin(), named);
   const auto found = find_program(host.files, folders, name);
   return found ? std::optional(resolve(host.files, *found)) : std::nullopt;
 }
@@ -54,7 +55,7 @@ void read_windows_parts(const Files& files, Toolkit& toolkit) {
   toolkit.has_msbuild_files = is_folder(files, toolkit.root / "extras/visual_studio_integration/MSBuildExtensions");
   const auto guard = read_text(files, toolkit.include_folder / "cccl/cuda/std/__cccl/preprocessor.h");
   toolkit.needs_standard_preprocessor =
-      guard ? contains(*guard, "with traditional preprocessor is used") : toolkit.header_version >= Version{13, 2};
+      toolkit.header_version >= Version{13, 2} || contains(guard.value_or(""), "with traditional preprocessor is used");
 }
 
 }  // namespace
@@ -65,7 +66,7 @@ Toolkit read_layout(const Host& host, const Path& real_nvcc, const NvccTrace& tr
   toolkit.nvcc = real_nvcc;
   toolkit.root = real_nvcc.parent().parent();
   if (toolkit.root.text() == debian_folder) {  // CMake finds the scattered headers only from the script in /usr/bin
-    toolkit.root = Path("/usr");
+    toolkit.root = host.path("/usr");
     toolkit.nvcc = toolkit.root / "bin/nvcc";
   }
 

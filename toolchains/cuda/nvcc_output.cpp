@@ -12,6 +12,12 @@ std::vector<std::string_view> allowed_values(std::string_view help, const std::s
   return split(values, "',. \r\n");
 }
 
+// A trace is of the system that printed it, which its first folder gives away.
+Syntax syntax_of(const NvccTrace& trace) {
+  const std::string folder = trace.variable("_HERE_") + trace.variable("PATH");
+  return !folder.starts_with('/') && Path(folder, Syntax::windows).is_absolute() ? Syntax::windows : Syntax::posix;
+}
+
 }  // namespace
 
 std::optional<Version> read_nvcc_version(std::string_view text) {
@@ -53,15 +59,15 @@ std::string NvccTrace::variable(std::string_view name) const {
 Paths NvccTrace::folders(std::string_view name, std::string_view flag) const {
   Paths found;
   for (const std::string& word : shell_words(variable(name))) {
-    if (word.starts_with(flag)) found.emplace_back(word.substr(flag.size()));
+    if (word.starts_with(flag)) found.emplace_back(word.substr(flag.size()), syntax_of(*this));
   }
   return found;
 }
 
 std::optional<Path> NvccTrace::locate(const Files& files, const std::string& program) const {
-  if (const Path named(program); named.text() != named.name())
+  if (const Path named(program, syntax_of(*this)); named.text() != named.name())
     return find_program(files, {named.parent()}, named.name());
-  Environment environment;
+  Environment environment(syntax_of(*this));
   environment.set("PATH", variable("PATH"));
   return find_program(files, environment.paths("PATH"), program);
 }

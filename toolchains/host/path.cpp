@@ -13,7 +13,7 @@ Path::Path(std::string_view text, Syntax syntax) : syntax_(syntax) {
     const bool starts_share_name = windows && text_.size() == 1;
     if (letter != '/' || !text_.ends_with('/') || starts_share_name) text_ += letter;
   }
-  if (text_.size() > root_length() && text_.ends_with('/')) text_.pop_back();
+  if (text_.size() > std::max<std::size_t>(root_length(), 1) && text_.ends_with('/')) text_.pop_back();
 }
 
 std::size_t Path::root_length() const {

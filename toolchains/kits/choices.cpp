@@ -82,9 +82,11 @@ void choose_library(const Inventory& inventory, const LibraryNeed& need, Kit& ki
   }
   if (!reason) {
     const bool in_toolkit = need.kind->is_part_of_toolkit();
+    const std::string stem(need.kind->file_stem);
+    const std::string file = kit.compiler.cxx.is_windows() ? stem + ".lib and its DLL" : "lib" + stem + ".so";
     reason = {need.kind->name == "tensorrt" ? Code::tensorrt_missing : Code::library_missing,
               fmt::format("No {} was found for {}.", need.kind->name, kit.toolkit ? kit.toolkit->label() : "a CPU kit"),
-              fmt::format("looked for {} with lib{}.so", need.kind->header, need.kind->file_stem),
+              fmt::format("looked for {} with {}", need.kind->header, file),
               in_toolkit ? "Install its development package into that toolkit."
                          : "Install its development package, or name its folder with `--search`."};
   }

@@ -86,7 +86,7 @@ Path parse_program(const Host& host, const Path& folder, std::string_view text) 
   text = trim(text);
   if (text.empty()) refuse(text, "a program", "its path");
   const auto on_path = find_program(host.files, host.environment.paths("PATH"), text);
-  return (folder / (on_path && !looks_like_path(text) ? on_path->text() : text)).normal();
+  return as_program((folder / (on_path && !looks_like_path(text) ? on_path->text() : text)).normal());
 }
 
 Architectures parse_architectures(std::string_view list) {

@@ -25,6 +25,16 @@ Site site_at(const Host& host, const Path& prefix, const Provenance& provenance)
           provenance};
 }
 
+std::vector<Site> sites_by_release(const Files& files, const Path& root, const Provenance& provenance) {
+  std::vector<Site> sites;
+  for (const std::string& release : files.list(root / "include")) {
+    if (!Version::parse(release)) continue;
+    sites.push_back(
+        {root, {root / "include" / release}, {root / "lib" / release / "x64"}, provenance, nullptr, release});
+  }
+  return sites;
+}
+
 std::vector<Site> toolkit_sites(const Host& host, const std::vector<Toolkit>& toolkits) {
   std::vector<Site> sites;
   for (const Toolkit& toolkit : toolkits) {
@@ -43,6 +53,7 @@ std::vector<Site> separate_sites(const Host& host, const Places& program_folders
   const auto add = [&](const Path& base, std::string_view pattern, const Provenance& provenance) {
     for (const Path& prefix : glob(host.files, base, pattern)) {
       if (is_folder(host.files, prefix / "include")) sites.push_back(site_at(host, prefix, provenance));
+      if (host.is_windows()) append(sites, sites_by_release(host.files, prefix, provenance));
     }
   };
   for (const LibraryKind& kind : library_kinds()) {
@@ -63,11 +74,7 @@ std::vector<Site> separate_sites(const Host& host, const Places& program_folders
     add(host.path("/"), pattern, system);
   }
   const Path programs(host.environment.get("ProgramFiles"), Syntax::windows);
-  for (const Path& headers :
-       programs.is_absolute() ? glob(host.files, programs, "NVIDIA/CUDNN/*/include/*") : Paths()) {
-    const Path root = headers.parent().parent();
-    sites.push_back({root, {headers}, {root / "lib" / headers.name() / "x64"}, system, nullptr, headers.name()});
-  }
+  if (programs.is_absolute()) add(programs, "NVIDIA/CUDNN/*", system);
   for (const Place& folder : program_folders) add(folder.path.parent(), "", {folder.provenance.found_by});
   for (const Path& wheels : wheel_folders(host, program_folders)) add(wheels, "*", {{"wheel"}});
   return sites;

@@ -29,12 +29,16 @@ Environment clean_base(const Environment& caller) {
   return base;
 }
 
+std::string widened(std::string_view ascii) {
+  std::string wide;
+  for (const char letter : ascii) wide.append({letter, '\0'});
+  return wide;
+}
+
 // With /u, cmd itself writes UTF-16, whatever the display language. Programs that the script starts do not, so the
 // text is known to be UTF-16 only from where `start` stands in that form.
 std::string decoded_from(std::string_view bytes, std::string_view start) {
-  std::string wide_start;
-  for (const char letter : start) wide_start.append({letter, '\0'});
-  bytes.remove_prefix(std::min(bytes.find(wide_start), bytes.size()));
+  bytes.remove_prefix(std::min(bytes.find(widened(start)), bytes.size()));
   std::u16string wide(bytes.size() / 2, 0);
   std::memcpy(wide.data(), bytes.data(), wide.size() * 2);
   return boost::locale::conv::utf_to_utf<char>(wide);
@@ -63,10 +67,12 @@ std::map<std::string, std::string> changes_in(std::string_view listing, const En
 
 // An error of an extension, such as Team Explorer's, does not bear on a build.
 std::string error_in(std::string_view bytes) {
-  const std::string said = decoded_from(bytes, "[ERROR:");
-  for (const std::string_view line : lines_of(before(said, mark))) {
+  const std::string start = widened("[ERROR:");
+  bytes = before(bytes, widened(mark));
+  for (auto at = bytes.find(start); at != std::string_view::npos; at = bytes.find(start, at + 1)) {
+    std::string line = excerpt(decoded_from(bytes.substr(at), "[ERROR:"));
     const std::string script = lowercase(before(line, "]"));
-    if (line.starts_with("[ERROR:") && (contains(script, "vcvars") || contains(script, "winsdk"))) return excerpt(line);
+    if (contains(script, "vcvars") || contains(script, "winsdk")) return line;
   }
   return "";
 }
@@ -110,7 +116,8 @@ Finding no_windows_sdk() {
 Vcvars capture_vcvars(const Host& host, const VisualStudio& studio, const Toolset& toolset,
                       const std::vector<WindowsSdk>& sdks) {
   const Environment base = clean_base(host.environment);
-  Strings key{"vcvars", studio.version.text(), toolset.folder.text(), base.get("PATH")};
+  Strings key{"vcvars", studio.version.text(), toolset.folder.text()};
+  append(key, base.assignments());  // an answer from another base would pass its TEMP off as the script's work
   for (const Path& file :
        {studio.vcvars64, studio.vcvars64.parent(), studio.root / "Common7/Tools/VsDevCmd.bat", toolset.folder}) {
     key.push_back(stamp_of(host.files, file));
