@@ -9,7 +9,7 @@ namespace {
 std::string refused_in(PathRole role, bool reaches_nvcc) {
   std::string refused = "\t !\"#$%&'()*+,-.:;<=>?@[\\]^_`{|}~";
   std::erase_if(refused,
-                [&](char one) { return !judge_characters(Path("/a" + std::string{one} + "z"), role, reaches_nvcc); });
+                [&](char one) { return !judge_characters(posix("/a" + std::string{one} + "z"), role, reaches_nvcc); });
   return refused;
 }
 
@@ -19,7 +19,7 @@ TEST_CASE("Which characters are refused depends on whose path it is, and on whet
   CHECK(refused_in(PathRole::toolkit, true) == "\t\"$:;[\\]`|");
   CHECK(refused_in(PathRole::compiler, false) == "\";[\\]");
   CHECK(refused_in(PathRole::compiler, true) == "\"$;=[\\]`");
-  CHECK_FALSE(judge_characters(Path("/größe (1)/[old]"), PathRole::project, true));
+  CHECK_FALSE(judge_characters(posix("/größe (1)/[old]"), PathRole::project, true));
 }
 
 TEST_CASE_METHOD(Machine, "A compiler whose path nvcc cannot bear still makes a CPU kit") {

@@ -37,9 +37,9 @@ TEST_CASE_METHOD(Debian, "A GCC with many names is asked once, and kept under th
   set("PATH", "/usr/bin:/bin");
   const Compiler gcc = only_compiler(*this);
   CHECK(gcc.label() == "GCC 12.2.0");
-  CHECK(gcc.cxx == Path("/usr/bin/g++-12"));
-  CHECK(gcc.cc == Path("/usr/bin/gcc-12"));
-  CHECK(gcc.facts.value().backend == Path("/usr/libexec/gcc/12/cc1plus"));
+  CHECK(gcc.cxx == posix("/usr/bin/g++-12"));
+  CHECK(gcc.cc == posix("/usr/bin/gcc-12"));
+  CHECK(gcc.facts.value().backend == posix("/usr/libexec/gcc/12/cc1plus"));
   CHECK(gcc.facts.value().glibc == Version{2, 36});
   CHECK(std::ranges::count_if(commands(), [](const Command& one) { return has(one.arguments, "-dM"); }) == 1);
 }
@@ -71,7 +71,7 @@ TEST_CASE_METHOD(Debian, "Toolsets, conda and LLVM's folders are searched, and c
 TEST_CASE_METHOD(Machine, "Copies of one driver are one compiler, and two installs of one version are two") {
   add_gcc("/opt/a/bin/x86_64-conda-linux-gnu-{}", {8});
   add_gcc("/opt/a/bin/x86_64-conda_cos6-linux-gnu-{}", {8});
-  CHECK(only_compiler(*this).cxx == Path("/opt/a/bin/x86_64-conda-linux-gnu-g++"));
+  CHECK(only_compiler(*this).cxx == posix("/opt/a/bin/x86_64-conda-linux-gnu-g++"));
   add_gcc("/opt/b/bin/{}", {8});
   CHECK(labels_of(*this) == Strings{"GCC 8.2.0", "GCC 8.2.0"});
 }
@@ -94,8 +94,8 @@ TEST_CASE_METHOD(WithCcache, "ccache's links are seen through, and ccache is kep
   CHECK(scan().compilers.at(0).launcher.empty());
   set("PATH", "/usr/lib/ccache:/usr/bin");
   const std::vector<Compiler> compilers = scan().compilers;
-  CHECK(map_to(compilers, &Compiler::cxx) == Paths{Path("/usr/bin/g++-12"), Path("/usr/bin/g++-11")});
-  CHECK(compilers.at(0).launcher == Path("/usr/bin/ccache"));
+  CHECK(map_to(compilers, &Compiler::cxx) == Paths{posix("/usr/bin/g++-12"), posix("/usr/bin/g++-11")});
+  CHECK(compilers.at(0).launcher == posix("/usr/bin/ccache"));
 }
 
 TEST_CASE_METHOD(WithCcache, "A pin on a ccache link means the compiler behind that link, and no other") {
@@ -103,7 +103,7 @@ TEST_CASE_METHOD(WithCcache, "A pin on a ccache link means the compiler behind t
     set("PATH", path);
     CHECK(pinned(*this, "/usr/lib/ccache/g++-11").label() == "GCC 11.2.0");
     CHECK(pinned(*this, "/usr/lib/ccache/g++").label() == "GCC 12.2.0");
-    CHECK(pinned(*this, "/usr/lib/ccache/gcc").launcher == Path("/usr/bin/ccache"));
+    CHECK(pinned(*this, "/usr/lib/ccache/gcc").launcher == posix("/usr/bin/ccache"));
     CHECK(codes_of(why_no_kit({.compiler = compiler("/usr/lib/ccache/clang++")})) == Strings{"requirement-unmet"});
   }
 }
@@ -111,20 +111,20 @@ TEST_CASE_METHOD(WithCcache, "A pin on a ccache link means the compiler behind t
 TEST_CASE_METHOD(WithCcache, "CXX may hold a launcher and flags, and puts its compiler first") {
   set("CXX", "ccache g++-11 -O2");
   const Compiler first = scan().compilers.at(0);
-  CHECK(first.cxx == Path("/usr/bin/g++-11"));
-  CHECK(first.launcher == Path("/usr/bin/ccache"));
+  CHECK(first.cxx == posix("/usr/bin/g++-11"));
+  CHECK(first.launcher == posix("/usr/bin/ccache"));
 }
 
 TEST_CASE_METHOD(Debian, "A wrapper that changes nothing is the compiler that it runs") {
   add_script("/usr/local/bin/g++", "# a comment\nexec /usr/bin/g++-12 \"$@\"");
   add_script("/opt/site/bin/g++", "log \"$@\"\nexec /usr/bin/g++-12 \"$@\"", forwarding_to("/usr/bin/g++-12"));
   const Compiler gcc = only_compiler(*this);
-  CHECK(gcc.cxx == Path("/usr/bin/g++-12"));
-  CHECK(gcc.answers_to(host.files, Path("/usr/local/bin/g++")));
+  CHECK(gcc.cxx == posix("/usr/bin/g++-12"));
+  CHECK(gcc.answers_to(host.files, posix("/usr/local/bin/g++")));
 
   const Compiler wrapper = pinned(*this, "/opt/site/bin/g++");
-  CHECK(wrapper.cxx == Path("/opt/site/bin/g++"));
-  CHECK(wrapper.cc == Path("/usr/bin/gcc-12"));
+  CHECK(wrapper.cxx == posix("/opt/site/bin/g++"));
+  CHECK(wrapper.cc == posix("/usr/bin/gcc-12"));
 }
 
 TEST_CASE_METHOD(Debian, "Links to a script that acts by its name are as many compilers as it runs") {
@@ -136,7 +136,7 @@ TEST_CASE_METHOD(Debian, "Links to a script that acts by its name are as many co
   for (const std::string name : {"g++-9", "gcc-9", "g++-10", "gcc-10"})
     add_link("/opt/site/bin/" + name, "../dispatch");
   CHECK(labels_of(*this) == Strings{"GCC 12.2.0", "GCC 10.2.0", "GCC 9.2.0"});
-  CHECK(pinned(*this, "/opt/site/bin/g++-9").cc == Path("/opt/site/bin/gcc-9"));
+  CHECK(pinned(*this, "/opt/site/bin/g++-9").cc == posix("/opt/site/bin/gcc-9"));
 }
 
 TEST_CASE_METHOD(Debian, "Wrappers and links that lead in a circle, and relative entries of PATH, give nothing") {
@@ -151,7 +151,7 @@ TEST_CASE_METHOD(Debian, "Wrappers and links that lead in a circle, and relative
 TEST_CASE_METHOD(Debian, "Where c++ is clang and gcc stands beside it, the two are never mixed") {
   add_clang("/usr/lib/llvm-16", {16, 12});
   add_link("/usr/bin/c++", "../lib/llvm-16/bin/clang++");
-  CHECK(pinned(*this, "/usr/bin/c++").cc == Path("/usr/lib/llvm-16/bin/clang"));
+  CHECK(pinned(*this, "/usr/bin/c++").cc == posix("/usr/lib/llvm-16/bin/clang"));
   CHECK(pinned(*this, "/usr/bin/gcc").label() == "GCC 12.2.0");
   CHECK(pinned(*this, "/usr/bin/cc").label() == "GCC 12.2.0");
 }
@@ -159,8 +159,8 @@ TEST_CASE_METHOD(Debian, "Where c++ is clang and gcc stands beside it, the two a
 TEST_CASE_METHOD(Debian, "Where g++ and gcc are of different versions, each keeps its own twin") {
   add_gcc("/usr/bin/{}-11", {11});
   add_link("/usr/bin/g++", "g++-11");
-  CHECK(pinned(*this, "/usr/bin/g++").cc == Path("/usr/bin/gcc-11"));
-  CHECK(pinned(*this, "/usr/bin/gcc").cxx == Path("/usr/bin/x86_64-linux-gnu-g++-12"));
+  CHECK(pinned(*this, "/usr/bin/g++").cc == posix("/usr/bin/gcc-11"));
+  CHECK(pinned(*this, "/usr/bin/gcc").cxx == posix("/usr/bin/x86_64-linux-gnu-g++-12"));
 }
 
 TEST_CASE_METHOD(Debian, "A compiler that hangs, crashes or prints nonsense is an unusable entry beside the rest") {
@@ -199,7 +199,7 @@ TEST_CASE_METHOD(Machine, "What a script or a failing tool said is never remembe
   add_script("/usr/bin/shim", "choose", prints("one"));
   add_program("/usr/bin/flaky", ends(Ending::timed_out));
   for (const char* program : {"/usr/bin/shim", "/usr/bin/shim", "/usr/bin/flaky", "/usr/bin/flaky"}) {
-    ask(host, {.program = Path(program)});
+    ask(host, {.program = posix(program)});
   }
   CHECK(commands().size() == 4);
 }
@@ -208,7 +208,7 @@ TEST_CASE_METHOD(Debian, "A tool is asked in the C locale, under the deadline, w
   set("LC_ALL", "de_DE.UTF-8");
   set("CPATH", "/elsewhere");
   host.deadline = Seconds(3);
-  ask(host, identity_question(host.files, Path("/usr/bin/g++")));
+  ask(host, identity_question(host.files, posix("/usr/bin/g++")));
   const Command command = commands().at(0);
   CHECK(command.environment.get("LC_ALL") == "C");
   CHECK_FALSE(command.environment.find("CPATH"));

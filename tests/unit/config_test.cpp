@@ -9,7 +9,7 @@ namespace kitprobe {
 namespace {
 
 Config config_from(const std::string& text) {
-  return parse_config(FakeHost().host, text, Path("/p/kitprobe.json"));
+  return parse_config(FakeHost().host, text, posix("/p/kitprobe.json"));
 }
 
 std::string said_by(const Config& config) {

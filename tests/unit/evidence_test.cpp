@@ -30,10 +30,10 @@ TEST_CASE("the evidence names the headers and libraries outside the suite, as ea
   fake.add_file("/slot/build/own.a");
   fake.add_file("/slot/build/cuda/x.o.d", "x.o: /slot/cuda/x.cu ../rel.h /cuda/cuda_runtime.h");
   fake.add_file("/slot/build/evidence.txt", "LIST=a\nLIST=b=c\n");
-  const Evidence evidence = read_evidence(fake.host.files, Path("/slot/build"),
+  const Evidence evidence = read_evidence(fake.host.files, posix("/slot/build"),
                                           "/lib/liba.a(x.o)\n(/lib/libb.a)x.o\n-lc (/lib/libc.so)\n/lib/libd.a\n"
                                           "/slot/build/own.a\n/lib/absent.a\n[1/2] Linking\n");
-  CHECK(evidence.headers == Paths{Path("/cuda/cuda_runtime.h")});
+  CHECK(evidence.headers == Paths{posix("/cuda/cuda_runtime.h")});
   CHECK(map_to(evidence.linked, &Path::name) == Strings{"liba.a", "libb.a", "libc.so", "libd.a"});
   CHECK(evidence.values("LIST") == Strings{"a", "b=c"});
   CHECK(evidence.value("ABSENT").empty());
@@ -44,9 +44,9 @@ TEST_CASE("the programs are those of the configuration that was built whole") {
   fake.add_file("/slot/build/programs-Debug.txt", "/slot/debug/a\n/slot/debug/b\n");
   fake.add_file("/slot/build/programs-Release.txt", "/slot/release/a\n");
   fake.add_program("/slot/debug/a");
-  CHECK(read_evidence(fake.host.files, Path("/slot/build"), "").programs.empty());
+  CHECK(read_evidence(fake.host.files, posix("/slot/build"), "").programs.empty());
   fake.add_program("/slot/release/a");
-  CHECK(read_evidence(fake.host.files, Path("/slot/build"), "").programs == Paths{Path("/slot/release/a")});
+  CHECK(read_evidence(fake.host.files, posix("/slot/build"), "").programs == Paths{posix("/slot/release/a")});
 }
 
 TEST_CASE("architectures are read from every spelling of nvcc's flags") {
@@ -106,7 +106,7 @@ TEST_CASE("a pack that is cut at any length, changed at any byte or extended giv
 
 TEST_CASE("the state of some files changes when one appears, is rewritten or goes") {
   FakeHost fake;
-  const auto state = [&] { return state_of(fake.host.files, {Path("/a"), Path("/b")}); };
+  const auto state = [&] { return state_of(fake.host.files, {posix("/a"), posix("/b")}); };
   fake.add_file("/a");
   const std::string without = state();
   fake.add_file("/b", "1");

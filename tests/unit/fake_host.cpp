@@ -1,5 +1,7 @@
 #include "tests/unit/fake_host.h"
 
+#include "toolchains/host/lists.h"
+
 namespace kitprobe {
 
 Behaviour prints(std::string out) {
@@ -10,12 +12,23 @@ Behaviour ends(Ending ending, int status, std::string err) {
   return [outcome = Outcome{ending, status, "", std::move(err)}](const Command&) { return outcome; };
 }
 
-FakeHost::FakeHost() : host{*this, *this, *this, *this, Environment(), Path("/home/me/project")} {
-  nodes_[Path("/")].is_folder = true;
-  add_folder(host.working_folder.text());
-  set("PATH", "/usr/bin");
-  set("HOME", "/home/me");
+FakeHost::FakeHost(Syntax syntax)
+    : host{*this,
+           *this,
+           *this,
+           *this,
+           Environment(syntax),
+           syntax == Syntax::windows ? windows("C:/Users/me/project") : posix("/home/me/project")} {
   host.jobs = 2;
+  if (host.is_windows()) {
+    for (const char* drive : {"C:/", "D:/"}) nodes_[windows(drive)].is_folder = true;
+    host.registry = this;
+  } else {
+    nodes_[posix("/")].is_folder = true;
+    set("PATH", "/usr/bin");
+    set("HOME", "/home/me");
+  }
+  add_folder(host.working_folder.text());
 }
 
 // As on a disk, a folder's stamp changes with its entries.
@@ -53,8 +66,12 @@ void FakeHost::remove(std::string_view path) {
   nodes_.at(folder).stamp = ++clock_;
 }
 
+void FakeHost::set_registry(std::string_view key, std::string_view name, std::string_view value) {
+  registry_[windows(key) / name] = value;
+}
+
 Behaviour FakeHost::forwarding_to(std::string_view program) const {
-  return [this, path = Path(program)](Command command) {
+  return [this, path = host.path(program)](Command command) {
     command.program = path;
     return run(command);
   };
@@ -66,11 +83,12 @@ std::vector<Command> FakeHost::commands() const {
 }
 
 std::optional<Path> FakeHost::follow(const Path& path, int links_left) const {
-  Path at("/");
-  for (const std::string_view name : split(path.text(), "/")) {
-    at = (at / name).normal();
-    const auto entry = nodes_.find(at);
+  const std::size_t root_length = host.is_windows() ? 3 : 1;
+  Path at(path.text().substr(0, root_length), path.syntax());
+  for (const std::string_view name : split(std::string_view(path.text()).substr(root_length), "/")) {
+    const auto entry = nodes_.find((at / name).normal());
     if (entry == nodes_.end()) return std::nullopt;
+    at = entry->first;  // in the letter case that it was made with
     if (entry->second.link.empty()) continue;
     const auto target = links_left == 0 ? std::nullopt : follow(at.parent() / entry->second.link, links_left - 1);
     if (!target) return std::nullopt;
@@ -86,7 +104,7 @@ std::optional<Path> FakeHost::real_path(const Path& path) const {
 
 const FakeHost::Node* FakeHost::node_at(const Path& path) const {
   const auto real = real_path(path);
-  return real ? &nodes_.at(*real) : nullptr;
+  return real && nodes_.contains(*real) ? &nodes_.at(*real) : nullptr;
 }
 
 std::optional<FileInfo> FakeHost::info(const Path& path) const {
@@ -100,7 +118,7 @@ Strings FakeHost::list(const Path& folder) const {
   const auto real = real_path(folder);
   if (!real) return names;
   for (auto entry = nodes_.upper_bound(*real); entry != nodes_.end(); ++entry) {
-    if (!entry->first.text().starts_with(real->text())) break;
+    if (!lowercase(entry->first.text()).starts_with(lowercase(real->text()))) break;
     if (entry->first.parent() == *real) names.push_back(entry->first.name());
   }
   return names;
@@ -142,6 +160,19 @@ void FakeHost::remember(const std::string& question, const Outcome& answer, cons
   for (const Path& witness : witnesses) fact.stamps[witness] = stamp_of(*this, witness);
   const std::scoped_lock lock(mutex_);
   facts_[question] = std::move(fact);
+}
+
+std::optional<std::string> FakeHost::text(std::string_view key, std::string_view name) const {
+  const auto value = registry_.find(windows(key) / name);
+  return value == registry_.end() ? std::nullopt : std::optional(value->second);
+}
+
+Strings FakeHost::subkeys(std::string_view key) const {
+  Strings names;
+  for (const auto& [value, text] : registry_) {
+    if (value.parent().parent() == windows(key)) add_once(names, value.parent().name());
+  }
+  return names;
 }
 
 }  // namespace kitprobe

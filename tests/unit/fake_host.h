@@ -1,10 +1,11 @@
-// A machine in memory: files, links, programs that answer as a test tells them to, and a driver.
+// A machine in memory: files, links, programs that answer as a test tells them to, a driver and a registry.
 #pragma once
 
 #include <functional>
 #include <map>
 #include <mutex>
 
+#include "tests/unit/paths.h"
 #include "toolchains/host/host.h"
 
 namespace kitprobe {
@@ -15,9 +16,9 @@ Behaviour prints(std::string out);
 Behaviour ends(Ending ending, int status = 0, std::string err = "");
 
 // Build it first and then look at it: only looking is safe from several threads.
-class FakeHost : Files, Processes, Driver, FactCache {
+class FakeHost : Files, Processes, Driver, FactCache, Registry {
  public:
-  FakeHost();
+  explicit FakeHost(Syntax syntax = Syntax::posix);
 
   // Each makes the folders above it, and replaces what was there.
   void add_folder(std::string_view path);
@@ -29,12 +30,13 @@ class FakeHost : Files, Processes, Driver, FactCache {
   void remove(std::string_view path);
 
   void set(std::string_view variable, std::string_view value) { host.environment.set(variable, value); }
+  void set_registry(std::string_view key, std::string_view name, std::string_view value);
   // Runs another program in a command's place, as a wrapper does.
   Behaviour forwarding_to(std::string_view program) const;
   // Every command that was run, in order.
   std::vector<Command> commands() const;
 
-  Host host;  // with PATH=/usr/bin and HOME=/home/me, in /home/me/project
+  Host host;  // with PATH=/usr/bin and HOME=/home/me, in /home/me/project; on Windows, in C:\Users\me\project
   DriverAnswer driver_answer;
   bool runs_nothing = false;
 
@@ -59,12 +61,15 @@ class FakeHost : Files, Processes, Driver, FactCache {
   DriverAnswer query(const Environment& environment, Seconds deadline) const override;
   std::optional<Outcome> recall(const std::string& question) const override;
   void remember(const std::string& question, const Outcome& answer, const Paths& witnesses) const override;
+  std::optional<std::string> text(std::string_view key, std::string_view name) const override;
+  Strings subkeys(std::string_view key) const override;
 
   void add(const Path& path, Node node);
   const Node* node_at(const Path& path) const;
   std::optional<Path> follow(const Path& path, int links_left) const;
 
   std::map<Path, Node> nodes_;
+  std::map<Path, std::string> registry_;  // by key and name, which ignore case as paths do
   int clock_ = 0;
   mutable std::mutex mutex_;
   mutable std::vector<Command> commands_;

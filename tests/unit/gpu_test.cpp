@@ -36,7 +36,7 @@ struct H100Node : Node {
 };
 
 TEST_CASE_METHOD(Node, "A driver library alone is no GPU, and no fault") {
-  driver_answer = {.cuda_library = Path("/usr/lib/libcuda.so.1"), .cuda_error = cuda_error::stub_library};
+  driver_answer = {.cuda_library = posix("/usr/lib/libcuda.so.1"), .cuda_error = cuda_error::stub_library};
   add_file("/dev/nvidia-uvm");
   CHECK(survey().sign_of_gpu.empty());
   CHECK_FALSE(survey().fault);
@@ -93,7 +93,7 @@ TEST_CASE_METHOD(H100Node, "Each way that CUDA fails to start has its own findin
 TEST_CASE_METHOD(H100Node, "The fix for a wrong driver library names the folder that brings it in") {
   add_file("/opt/cuda/compat/libcuda.so.580.95");
   add_link("/opt/cuda/compat/libcuda.so.1", "libcuda.so.580.95");
-  driver_answer.cuda_library = Path("/opt/cuda/compat/libcuda.so.1");
+  driver_answer.cuda_library = posix("/opt/cuda/compat/libcuda.so.1");
   CHECK(contains(fault_when(803).value().fix, "/opt/cuda/compat out of /etc/ld.so.conf.d"));
   set("LD_LIBRARY_PATH", "/usr/lib:/opt/cuda/compat");
   CHECK(fault_when(803).value().fix == "Take /opt/cuda/compat off LD_LIBRARY_PATH.");
@@ -110,7 +110,7 @@ TEST_CASE_METHOD(H100Node, "A kernel's error names the architecture to build, an
 }
 
 TEST_CASE("Two environments reach the same GPUs unless a variable of the loader or of CUDA differs") {
-  Environment other;
+  Environment other(Syntax::posix);
   other.set("CXX", "g++");
   CHECK(reach_same_gpus({}, other));
   other.set("CUDA_VISIBLE_DEVICES", "");

@@ -20,8 +20,8 @@ struct Build : Debian {
                           {"CMAKE_CUDA_COMPILER", {"/opt/cuda/bin/nvcc"}},
                           {"CMAKE_GENERATOR", {"Ninja"}},
                           {"CUDAToolkit_INCLUDE_DIRS", {"/opt/cuda/include"}}};
-    evidence.headers = {Path("/opt/cuda/include/cuda_runtime.h")};
-    evidence.linked = {Path("/opt/cuda/lib64/libcudart_static.a")};
+    evidence.headers = {posix("/opt/cuda/include/cuda_runtime.h")};
+    evidence.linked = {posix("/opt/cuda/lib64/libcudart_static.a")};
     evidence.nvcc = NvccTrace(trace);
     observed["cxx-compiler"] = observed["cuda-host-compiler"] = "gcc " + kit.compiler.facts.value().version.text();
   }

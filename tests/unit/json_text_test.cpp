@@ -9,7 +9,7 @@ namespace kitprobe {
 namespace {
 
 Json parsed(const std::string& text) {
-  return parse_json_object(text, Path("/p/file.json"));
+  return parse_json_object(text, posix("/p/file.json"));
 }
 
 std::string refusal_of(const std::string& text) {

@@ -23,7 +23,7 @@ TEST_CASE_METHOD(Workstation, "A part of the toolkit is taken from the kit's own
   add_cublas("/usr");
   CHECK(codes_of(kit_with("cublas").findings) == Strings{"library-missing"});
   add_cublas("/opt/cuda");
-  CHECK(kit_with("cublas>=12.4").libraries.at(0).file == Path("/opt/cuda/targets/x86_64-linux/lib/libcublas.so"));
+  CHECK(kit_with("cublas>=12.4").libraries.at(0).file == posix("/opt/cuda/targets/x86_64-linux/lib/libcublas.so"));
 }
 
 TEST_CASE_METHOD(Debian, "The HPC SDK's libraries lie beside its toolkit") {
@@ -31,7 +31,7 @@ TEST_CASE_METHOD(Debian, "The HPC SDK's libraries lie beside its toolkit") {
   add_toolkit(sdk + "/cuda/12.4", cuda_12_4());
   add_file(sdk + "/math_libs/12.4/include/cufft.h", "#define CUFFT_VER_MAJOR 11\n");
   add_file(sdk + "/math_libs/12.4/lib64/libcufft.so");
-  CHECK(best_kit({.libraries = parse_library_needs("cufft")}).libraries.at(0).root == Path(sdk + "/math_libs/12.4"));
+  CHECK(best_kit({.libraries = parse_library_needs("cufft")}).libraries.at(0).root == posix(sdk + "/math_libs/12.4"));
 }
 
 TEST_CASE_METHOD(Workstation, "A library built for another CUDA is passed over, and is the reason if none fits") {
@@ -39,7 +39,7 @@ TEST_CASE_METHOD(Workstation, "A library built for another CUDA is passed over, 
   CHECK(codes_of(kit_with("cudnn").findings) == Strings{"library-cuda-mismatch"});
   add_cudnn("/usr/lib/python3/dist-packages/nvidia/cudnn", 9, 12);
   CHECK(kit_with("cudnn").libraries.at(0).file ==
-        Path("/usr/lib/python3/dist-packages/nvidia/cudnn/lib/libcudnn.so.9"));
+        posix("/usr/lib/python3/dist-packages/nvidia/cudnn/lib/libcudnn.so.9"));
 }
 
 TEST_CASE_METHOD(Workstation, "A library inside another toolkit is not borrowed") {

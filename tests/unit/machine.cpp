@@ -44,15 +44,6 @@ std::string nvcc_help(const CudaRelease& release) {
          codes + ".\n\n--generate-code <specification>,...             (-gencode)\n";
 }
 
-Behaviour nvcc(const CudaRelease& release, const std::string& trace) {
-  return [=](const Command& command) -> Outcome {
-    if (has(command.arguments, "--help")) return {.out = nvcc_help(release)};
-    if (has(command.arguments, "--dryrun")) return {.err = trace};
-    return {.out = fmt::format("nvcc: NVIDIA (R) Cuda compiler driver\nCuda compilation tools, release {}, V{}\n",
-                               release.version.first(2), release.version)};
-  };
-}
-
 Behaviour driver(std::string macros, const std::string& backend_line, const CompilerBuild& build) {
   const int release = build.library_release;
   macros += fmt::format("#define __GLIBC__ 2\n#define __GLIBC_MINOR__ {}\n", build.glibc_minor);
@@ -66,6 +57,15 @@ Behaviour driver(std::string macros, const std::string& backend_line, const Comp
 }
 
 }  // namespace
+
+Behaviour nvcc_of(const CudaRelease& release, const std::string& trace) {
+  return [=](const Command& command) -> Outcome {
+    if (has(command.arguments, "--help")) return {.out = nvcc_help(release)};
+    if (has(command.arguments, "--dryrun")) return {.err = trace};
+    return {.out = fmt::format("nvcc: NVIDIA (R) Cuda compiler driver\nCuda compilation tools, release {}, V{}\n",
+                               release.version.first(2), release.version)};
+  };
+}
 
 CudaRelease cuda_12_4() {
   return {{12, 4, 131}, 13, 17, "50 52 53 60 61 62 70 72 75 80 86 87 89 90 90a", true};
@@ -97,7 +97,7 @@ void Machine::add_toolkit(const std::string& root, const CudaRelease& release, L
     trace += fmt::format(R"(#$ INCLUDES="-I{0}/include"{2}#$ LIBRARIES=  "-L{0}/{1}/stubs" "-L{0}/{1}"{2})", home,
                          layout == Layout::wheel ? "lib64" : "lib", '\n');
   }
-  add_program(bin + "/nvcc", nvcc(release, trace));
+  add_program(bin + "/nvcc", nvcc_of(release, trace));
   add_file(bin + "/nvcc.profile");
   add_program(debian ? bin + "/cicc" : root + "/nvvm/bin/cicc");
   for (const char* helper : {"cudafe++", "ptxas", "fatbinary", "nvlink"}) add_program(root + "/bin/" + helper);
@@ -121,7 +121,7 @@ void Machine::add_toolkit(const std::string& root, const CudaRelease& release, L
 }
 
 void Machine::add_gcc(const std::string& pattern, const CompilerBuild& build) {
-  const std::string backend = fmt::format("{}/libexec/gcc/{}/cc1plus", Path(pattern).parent().parent(), build.major);
+  const std::string backend = fmt::format("{}/libexec/gcc/{}/cc1plus", posix(pattern).parent().parent(), build.major);
   add_program(backend);
   const Behaviour behaviour = driver(fmt::format("#define __GNUC__ {}\n#define __GNUC_MINOR__ 2\n", build.major),
                                      backend + " -E -quiet -v -", build);
@@ -168,7 +168,7 @@ void Machine::add_cudnn(const std::string& prefix, int major, int built_for_cuda
 }
 
 void Machine::add_driver(const Version& cuda, std::vector<Gpu> gpus) {
-  const Path library("/usr/lib/x86_64-linux-gnu/libcuda.so.1");
+  const Path library = posix("/usr/lib/x86_64-linux-gnu/libcuda.so.1");
   for (const char* file : {"/dev/nvidiactl", "/dev/nvidia0", "/dev/nvidia-uvm", library.text().c_str()}) add_file(file);
   driver_answer = {.cuda_library = library, .cuda_version = cuda, .version = {580, 178}, .nvml_gpus = gpus};
   int ordinal = 0;

@@ -18,6 +18,9 @@ CudaRelease cuda_12_4();
 CudaRelease cuda_12_9();
 CudaRelease cuda_13_0();
 
+// Answers --version and --help, and --dryrun with `trace`.
+Behaviour nvcc_of(const CudaRelease& release, const std::string& trace = "");
+
 enum class Layout : std::uint8_t { nvidia, conda, wheel, debian };
 
 struct CompilerBuild {
@@ -32,6 +35,8 @@ Gpu gpu_of(const Version& compute_capability);
 
 class Machine : public FakeHost {
  public:
+  using FakeHost::FakeHost;
+
   // Debian's layout takes /usr as its root.
   void add_toolkit(const std::string& root, const CudaRelease& release, Layout layout = Layout::nvidia);
   // `pattern` is a driver's path with {} for its name, as in /usr/bin/{}-12.

@@ -47,7 +47,7 @@ TEST_CASE_METHOD(WithCuda, "The standard must be known to the toolkit, the compi
   CHECK(objections({.standard = 20}) == Strings{"cmake-too-old"});
   CHECK(objections({.cuda = cuda("none"), .standard = 20}).empty());
   add_cmake("/opt/cmake/bin/cmake", "4.4.0");
-  CHECK(best_kit({.standard = 20}).cmake.path == Path("/opt/cmake/bin/cmake"));
+  CHECK(best_kit({.standard = 20}).cmake.path == posix("/opt/cmake/bin/cmake"));
   CHECK(objections({.standard = 23}) == Strings{"standard-too-new"});
   CHECK(objections({.compiler = compiler("gcc@8"), .standard = 20}) == Strings{"host-compiler-too-old"});
 }
@@ -136,7 +136,7 @@ TEST_CASE_METHOD(Debian, "A CPU kit is made on request, or where there is no too
 TEST_CASE_METHOD(Machine, "An empty machine is told what it lacks, a step at a time") {
   CHECK(codes_of(why_no_kit()) == Strings{"compiler-missing"});
   add_gcc("/usr/bin/{}", {12});
-  CHECK(codes_of(why_no_kit()) == Strings{"cmake-missing", "generator-missing"});
+  CHECK(codes_of(why_no_kit()) == Strings{"generator-missing", "cmake-missing"});
   add_cmake("/usr/bin/cmake3", "3.19.4");
   add_make("/usr/bin/gmake");
   CHECK(codes_of(why_no_kit()) == Strings{"cmake-too-old"});
@@ -148,15 +148,15 @@ TEST_CASE_METHOD(WithCuda, "The CMake on PATH is taken while it will do, and a p
   add_program("/opt/bad/bin/cmake", prints("Segmentation fault"));
   CHECK(best_kit().cmake.is_default);
   CHECK(best_kit({}, {{3, 28}, "The project"}).cmake.version == Version{4, 4});
-  CHECK(objections({.cmake = Path("/opt/old/bin/cmake")}) == Strings{"cmake-too-old"});
-  CHECK(objections({.cmake = Path("/opt/bad/bin/cmake")}) == Strings{"tool-broken"});
-  CHECK(objections({.cmake = Path("/opt/no/bin/cmake")}) == Strings{"cmake-missing"});
+  CHECK(objections({.cmake = posix("/opt/old/bin/cmake")}) == Strings{"cmake-too-old"});
+  CHECK(objections({.cmake = posix("/opt/bad/bin/cmake")}) == Strings{"tool-broken"});
+  CHECK(objections({.cmake = posix("/opt/no/bin/cmake")}) == Strings{"cmake-missing"});
 }
 
 TEST_CASE_METHOD(WithCuda, "CMake 4 is passed over for a project that it would refuse") {
   add_cmake("/opt/new/bin/cmake", "4.4.0");
   set("PATH", "/opt/new/bin:/usr/bin");
-  CHECK(best_kit({}, {.predates_3_5 = true}).cmake.path == Path("/usr/bin/cmake"));
+  CHECK(best_kit({}, {.predates_3_5 = true}).cmake.path == posix("/usr/bin/cmake"));
   remove("/usr/bin/cmake");
   CHECK(codes_of(best_kit({}, {.predates_3_5 = true}).findings) == Strings{"cmake-too-new"});
 }
@@ -175,7 +175,7 @@ TEST_CASE_METHOD(WithCuda, "A wheel's script stands for the CMake that it starts
   add_cmake(real, "4.4.0");
   add_script("/venv/bin/cmake", "import sys\nfrom cmake import cmake\nsys.exit(cmake())");
   set("PATH", "/venv/bin:/usr/bin");
-  CHECK(best_kit().cmake.path == Path(real));
+  CHECK(best_kit().cmake.path == posix(real));
   CHECK(best_kit().cmake.is_default);
 }
 
@@ -183,7 +183,7 @@ TEST_CASE_METHOD(WithCuda, "Ninja is preferred, Make stands in, and a pinned gen
   add_make("/usr/bin/make");
   CHECK(best_kit().generator == Generator::ninja);
   add_program("/usr/bin/ninja", ends(Ending::signalled, 4));
-  CHECK(best_kit().build_program.path == Path("/usr/bin/make"));
+  CHECK(best_kit().build_program.path == posix("/usr/bin/make"));
   CHECK(objections({.generator = Generator::ninja_multi_config}) == Strings{"generator-missing"});
 }
 
@@ -191,14 +191,14 @@ TEST_CASE_METHOD(WithCuda, "The default toolkit's folders are foreign to every o
   add_toolkit("/usr/local/cuda-13.0", cuda_13_0());
   add_link("/usr/local/cuda", "cuda-13.0");
   CHECK(best_kit({.cuda = cuda("13")}).foreign_folders.empty());
-  CHECK(has(best_kit({.cuda = cuda("12.4")}).foreign_folders, Path("/usr/local/cuda/lib64")));
+  CHECK(has(best_kit({.cuda = cuda("12.4")}).foreign_folders, posix("/usr/local/cuda/lib64")));
 }
 
 TEST_CASE_METHOD(WithCuda, "A system folder that is a link into one toolkit is foreign to every other") {
   add_toolkit("/opt/cuda-13.0", cuda_13_0());
   add_link("/usr/local/lib64", "/opt/cuda-13.0/lib64");
   CHECK(best_kit({.cuda = cuda("13")}).foreign_folders.empty());
-  CHECK(best_kit({.cuda = cuda("12.4")}).foreign_folders == Paths{Path("/usr/local/lib64")});
+  CHECK(best_kit({.cuda = cuda("12.4")}).foreign_folders == Paths{posix("/usr/local/lib64")});
 }
 
 TEST_CASE_METHOD(WithCuda, "The id follows a kit's choices, and not its CMake or the files' dates") {

@@ -16,10 +16,10 @@ TEST_CASE_METHOD(Debian, "A requirement is written back in a form that reads the
 }
 
 TEST_CASE_METHOD(Debian, "A bare program is looked for on PATH, and a relative one from the given folder") {
-  CHECK(compiler("g++-12").path == Path("/usr/bin/g++-12"));
-  CHECK(compiler("./g++-12").path == Path("/home/me/project/g++-12"));
-  CHECK(cuda("../cuda").path == Path("/home/me/cuda"));
-  CHECK(parse_program(host, Path("/elsewhere"), "cmake") == Path("/usr/bin/cmake"));
+  CHECK(compiler("g++-12").path == posix("/usr/bin/g++-12"));
+  CHECK(compiler("./g++-12").path == posix("/home/me/project/g++-12"));
+  CHECK(cuda("../cuda").path == posix("/home/me/cuda"));
+  CHECK(parse_program(host, posix("/elsewhere"), "cmake") == posix("/usr/bin/cmake"));
 }
 
 TEST_CASE_METHOD(Debian, "A value that cannot be read is a usage error") {

@@ -143,7 +143,7 @@ TEST_CASE("a preset beats its parents, and the first parent's whole line beats t
       {"name": "child", "inherits": ["first", "second"], "cacheVariables": {"C": true}})");
   const ResolvedPreset child = folder.resolved("child");
   CHECK(child.generator == "Ninja");
-  CHECK(child.build_folder == Path("/home/me/project/out/child"));
+  CHECK(child.build_folder == posix("/home/me/project/out/child"));
   CHECK(child.cache == CacheVariables{{"A", {"root"}}, {"B", {"first"}}, {"C", {"TRUE", "BOOL"}}, {"D", {"2"}}});
 }
 

@@ -21,7 +21,7 @@ struct Suite : FakeHost {
     add_program("/build/checks", [this, runs](const Command&) { return runs.at(commands().size() - 1); });
   }
 
-  SuiteProgram program() const { return {host, Path("/build/checks"), host.environment}; }
+  SuiteProgram program() const { return {host, posix("/build/checks"), host.environment}; }
   CheckResults run_checks() const { return program().run({"a", "b", "c"}, 1); }
   std::string statuses() const {
     return join(map_to(run_checks(), [](const CheckResult& one) { return std::string(name_of(one.check.status)); }),

@@ -9,6 +9,7 @@
 #include <catch2/catch.hpp>
 #endif
 
+#include "tests/unit/paths.h"
 #include "toolchains/findings/finding.h"
 #include "toolchains/host/lists.h"
 #include "toolchains/host/path.h"

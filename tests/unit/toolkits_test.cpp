@@ -24,8 +24,8 @@ TEST_CASE_METHOD(Debian, "NVIDIA's toolkit is one entry, however many names lead
   const Toolkit toolkit = only_toolkit(*this);
   REQUIRE(toolkit.usable());
   CHECK(toolkit.version() == Version{12, 4, 131});
-  CHECK(toolkit.nvcc == Path("/usr/local/cuda-12.4/bin/nvcc"));
-  CHECK(toolkit.library_folder == Path("/usr/local/cuda-12.4/targets/x86_64-linux/lib"));
+  CHECK(toolkit.nvcc == posix("/usr/local/cuda-12.4/bin/nvcc"));
+  CHECK(toolkit.library_folder == posix("/usr/local/cuda-12.4/targets/x86_64-linux/lib"));
   CHECK(toolkit.nvcc_finds_libraries);
   CHECK(toolkit.provenance.found_by == Strings{"CUDA_HOME", "PATH", "system", "/usr/local"});
 }
@@ -46,8 +46,8 @@ TEST_CASE_METHOD(Debian, "A conda toolkit is run from its prefix, and not throug
 
   const Toolkit toolkit = only_toolkit(*this);
   CHECK(toolkit.usable());
-  CHECK(toolkit.nvcc == Path("/data/env/bin/nvcc"));
-  CHECK(toolkit.home() == Path("/data/env/targets/x86_64-linux"));
+  CHECK(toolkit.nvcc == posix("/data/env/bin/nvcc"));
+  CHECK(toolkit.home() == posix("/data/env/targets/x86_64-linux"));
   CHECK(toolkit.provenance.found_by == Strings{"CUDA_PATH", "conda"});
 }
 
@@ -56,9 +56,9 @@ TEST_CASE_METHOD(Debian, "Debian's scattered toolkit is rooted at /usr and run t
   const Toolkit toolkit = only_toolkit(*this);
   CHECK(toolkit.usable());
   CHECK(toolkit.is_scattered());
-  CHECK(toolkit.nvcc == Path("/usr/bin/nvcc"));
-  CHECK(toolkit.real_nvcc == Path("/usr/lib/nvidia-cuda-toolkit/bin/nvcc"));
-  CHECK(toolkit.library_folder == Path("/usr/lib/x86_64-linux-gnu"));
+  CHECK(toolkit.nvcc == posix("/usr/bin/nvcc"));
+  CHECK(toolkit.real_nvcc == posix("/usr/lib/nvidia-cuda-toolkit/bin/nvcc"));
+  CHECK(toolkit.library_folder == posix("/usr/lib/x86_64-linux-gnu"));
 }
 
 TEST_CASE_METHOD(Debian, "A wheel's toolkit is found from its environment, with the libraries that its nvcc misses") {
@@ -70,7 +70,7 @@ TEST_CASE_METHOD(Debian, "A wheel's toolkit is found from its environment, with 
 
   const Toolkit toolkit = only_toolkit(*this);
   CHECK(toolkit.usable());
-  CHECK(toolkit.library_folder == Path(wheels + "/cu13/lib"));
+  CHECK(toolkit.library_folder == posix(wheels + "/cu13/lib"));
   CHECK_FALSE(toolkit.nvcc_finds_libraries);
 }
 
@@ -80,7 +80,7 @@ TEST_CASE_METHOD(Debian, "The HPC SDK's launcher stands for the toolkit that it 
   add_toolkit(sdk + "/cuda/12.9", cuda_12_9());
   add_program(sdk + "/compilers/bin/nvcc", forwarding_to(sdk + "/cuda/12.4/bin/nvcc"));
   set("PATH", sdk + "/compilers/bin:/usr/bin");
-  CHECK(roots_of(*this) == Paths{Path(sdk + "/cuda/12.4"), Path(sdk + "/cuda/12.9")});
+  CHECK(roots_of(*this) == Paths{posix(sdk + "/cuda/12.4"), posix(sdk + "/cuda/12.9")});
 
   const std::vector<Kit> pinned = kits({.cuda = cuda(sdk + "/compilers/bin/nvcc")});
   CHECK(map_to(pinned, &Kit::is_rejected) == std::vector{false, true});
@@ -88,9 +88,9 @@ TEST_CASE_METHOD(Debian, "The HPC SDK's launcher stands for the toolkit that it 
 }
 
 TEST_CASE_METHOD(Debian, "Spack and module trees are searched without loading anything") {
-  const Paths roots{Path("/sw/spack/opt/spack/linux-x86_64/cuda-13.0.0-abcdef"),
-                    Path("/sw/spack/opt/spack/linux-rhel8-zen2/gcc-8.5.0/cuda-12.9.0-fedcba"),
-                    Path("/apps/software/CUDA/12.4.0")};
+  const Paths roots{posix("/sw/spack/opt/spack/linux-x86_64/cuda-13.0.0-abcdef"),
+                    posix("/sw/spack/opt/spack/linux-rhel8-zen2/gcc-8.5.0/cuda-12.9.0-fedcba"),
+                    posix("/apps/software/CUDA/12.4.0")};
   add_toolkit(roots[0].text(), cuda_13_0());
   add_toolkit(roots[1].text(), cuda_12_9());
   add_toolkit(roots[2].text(), cuda_12_4());
@@ -103,9 +103,9 @@ TEST_CASE_METHOD(Debian, "Spack and module trees are searched without loading an
 TEST_CASE_METHOD(Debian, "A search folder is a prefix, or a folder of prefixes") {
   add_toolkit("/data/größe 1/cuda", cuda_12_4());
   add_toolkit("/data/other", cuda_13_0());
-  search = {Path("/data/größe 1")};
+  search = {posix("/data/größe 1")};
   set("KITPROBE_SEARCH_PATH", "../../../data/other");
-  CHECK(roots_of(*this) == Paths{Path("/data/other"), Path("/data/größe 1/cuda")});
+  CHECK(roots_of(*this) == Paths{posix("/data/other"), posix("/data/größe 1/cuda")});
 }
 
 TEST_CASE_METHOD(Debian, "A hint may hold flags, or a folder with a dash in its name") {
@@ -113,7 +113,7 @@ TEST_CASE_METHOD(Debian, "A hint may hold flags, or a folder with a dash in its 
   add_toolkit("/data/new", cuda_13_0());
   set("CUDACXX", "/data/new/bin/nvcc -O2");
   set("CUDA_HOME", "/data/CUDA - old");
-  CHECK(roots_of(*this) == Paths{Path("/data/new"), Path("/data/CUDA - old")});
+  CHECK(roots_of(*this) == Paths{posix("/data/new"), posix("/data/CUDA - old")});
 }
 
 TEST_CASE_METHOD(Debian, "A toolkit answers to its root, its home, its bin folder and its nvcc") {
@@ -123,18 +123,18 @@ TEST_CASE_METHOD(Debian, "A toolkit answers to its root, its home, its bin folde
     CAPTURE(path);
     CHECK(is_named_by(host, toolkit, path));
   }
-  CHECK_FALSE(is_named_by(host, toolkit, Path("/opt")));
+  CHECK_FALSE(is_named_by(host, toolkit, posix("/opt")));
 }
 
 TEST_CASE_METHOD(Debian, "A toolkit that lacks a part is unusable, even where PATH has that part") {
   for (const std::string part : {"bin/ptxas", "nvvm/bin/cicc", "lib64/libcudart_static.a", "include/cuda_runtime.h",
                                  "include/crt/host_config.h"}) {
     add_toolkit("/opt/cuda", cuda_12_4());
-    add_program("/usr/bin/" + Path(part).name());
+    add_program("/usr/bin/" + posix(part).name());
     remove("/opt/cuda/" + part);
     const Toolkit toolkit = only_toolkit(*this);
     REQUIRE(code_of(toolkit.problem) == "toolkit-incomplete");
-    CHECK(contains(toolkit.problem->message, Path(part).name()));
+    CHECK(contains(toolkit.problem->message, posix(part).name()));
   }
 }
 
@@ -164,7 +164,7 @@ TEST_CASE_METHOD(Machine, "With no host compiler to run nvcc with, the usual lay
   add_toolkit("/opt/cuda", cuda_12_4());
   const Toolkit toolkit = only_toolkit(*this);
   CHECK(toolkit.usable());
-  CHECK(toolkit.include_folder == Path("/opt/cuda/targets/x86_64-linux/include"));
+  CHECK(toolkit.include_folder == posix("/opt/cuda/targets/x86_64-linux/include"));
 }
 
 TEST_CASE_METHOD(Debian, "On a host that runs nothing, the headers give the version and no tool is called broken") {
@@ -185,9 +185,9 @@ TEST_CASE_METHOD(Debian, "nvcc's trace tells which programs it ran and which cod
 #$ "/usr/bin"/g++-12 -D__CUDA_ARCH__=900 -E -x c++  -m64 "a.cu"
 #$ fatbinary -64 "--image3=kind=elf,sm=80,file=a" "--image3=kind=elf,sm=90a,file=b" "--image3=kind=ptx,sm=90a,file=c"
 )");
-  CHECK(trace.helper(host.files, "cicc") == Path("/opt/cuda/nvvm/bin/cicc"));
-  CHECK(trace.helper(host.files, "ptxas") == Path("/usr/bin/ptxas"));
-  CHECK(trace.host_compiler(host.files) == Path("/usr/bin/g++-12"));
+  CHECK(trace.helper(host.files, "cicc") == posix("/opt/cuda/nvvm/bin/cicc"));
+  CHECK(trace.helper(host.files, "ptxas") == posix("/usr/bin/ptxas"));
+  CHECK(trace.host_compiler(host.files) == posix("/usr/bin/g++-12"));
   CHECK(text_of(trace.embedded_code(), ";") == "80-real;90a");
 }
 

@@ -45,19 +45,19 @@ TEST_CASE("A bound speaks only of the parts that it names") {
 }
 
 TEST_CASE("Paths join, part and become normal by their text alone") {
-  CHECK(Path("/a//b/") / "c" == Path("/a/b/c"));
-  CHECK(Path("/a") / "/b" == Path("/b"));
-  CHECK(Path("/a") / "" == Path("/a"));
-  CHECK(Path("/a").parent() == Path("/"));
-  CHECK(Path("/../a/./b/../c").normal() == Path("/a/c"));
-  CHECK(Path("../../a").normal().text() == "../../a");
+  CHECK(posix("/a//b/") / "c" == posix("/a/b/c"));
+  CHECK(posix("/a") / "/b" == posix("/b"));
+  CHECK(posix("/a") / "" == posix("/a"));
+  CHECK(posix("/a").parent() == posix("/"));
+  CHECK(posix("/../a/./b/../c").normal() == posix("/a/c"));
+  CHECK(posix("../../a").normal().text() == "../../a");
 }
 
 TEST_CASE("A path is within a folder only at the end of a name") {
-  CHECK(Path("/opt/cuda/bin").is_within(Path("/opt/cuda")));
-  CHECK(Path("/opt").is_within(Path("/")));
-  CHECK_FALSE(Path("/opt/cuda-12").is_within(Path("/opt/cuda")));
-  CHECK_FALSE(Path("/opt").is_within(Path()));
+  CHECK(posix("/opt/cuda/bin").is_within(posix("/opt/cuda")));
+  CHECK(posix("/opt").is_within(posix("/")));
+  CHECK_FALSE(posix("/opt/cuda-12").is_within(posix("/opt/cuda")));
+  CHECK_FALSE(posix("/opt").is_within(Path()));
 }
 
 TEST_CASE("Windows paths and variable names ignore letter case") {
@@ -68,7 +68,7 @@ TEST_CASE("Windows paths and variable names ignore letter case") {
   CHECK(folders[0] == Path("c:/tools", Syntax::windows));
   CHECK(folders[0].parent().text() == "C:/");
   CHECK(folders[1].text() == "//server/share");
-  CHECK(Path("/Tools") != Path("/tools"));
+  CHECK(posix("/Tools") != posix("/tools"));
 }
 
 TEST_CASE("A quoted word comes back from the shell's rules unchanged") {
