@@ -1,5 +1,6 @@
 #include "presets/condition.h"
 
+#include <algorithm>
 #include <regex>
 
 #include "presets/json.h"

@@ -35,19 +35,9 @@ void remove_file(const Path& file) {
   if (error) refuse_to_write(file, error);
 }
 
-void remove_tree(const Path& path) {
-  std::error_code ignored;
-  fs::remove_all(native(path), ignored);
-}
-
 void remove_if_empty(const Path& folder) {
   std::error_code ignored;
   if (!is_link(folder) && fs::is_directory(native(folder), ignored)) fs::remove(native(folder), ignored);
-}
-
-void touch(const Path& file) {
-  std::error_code ignored;
-  fs::last_write_time(native(file), fs::file_time_type::clock::now(), ignored);
 }
 
 std::uint64_t tree_size(const Path& folder) {

@@ -56,6 +56,7 @@ Path make_temporary_folder();
 class ScratchFolder {
  public:
   ScratchFolder() : path_(make_temporary_folder()), on_interrupt_([this] { remove_tree(path_); }) {}
+  // NOLINTNEXTLINE(bugprone-exception-escape): wide() skips bad UTF-8, and never takes the branch that throws
   ~ScratchFolder() { remove_tree(path_); }
   ScratchFolder(const ScratchFolder&) = delete;
   ScratchFolder& operator=(const ScratchFolder&) = delete;

@@ -77,6 +77,15 @@ void replace_file(const Path& file, std::string_view text) {
   });
 }
 
+void remove_tree(const Path& path) {
+  std::error_code ignored;
+  std::filesystem::remove_all(path.text(), ignored);
+}
+
+void touch(const Path& file) {
+  ::utimensat(AT_FDCWD, file.text().c_str(), nullptr, 0);
+}
+
 bool is_link(const Path& path) {
   std::error_code ignored;
   return fs::is_symlink(path.text(), ignored);

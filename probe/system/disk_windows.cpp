@@ -54,6 +54,27 @@ void replace_file(const Path& file, std::string_view text) {
   write_and_rename(resolve(RealFiles(), file), text, true);
 }
 
+// MinGW's remove_all would follow a junction, and give up at the first file that is read-only or in use.
+void remove_tree(const Path& path) {
+  const std::wstring name = wide(path);
+  const DWORD attributes = GetFileAttributesW(name.c_str());
+  if (attributes == INVALID_FILE_ATTRIBUTES) return;
+  if ((attributes & FILE_ATTRIBUTE_READONLY) != 0) SetFileAttributesW(name.c_str(), FILE_ATTRIBUTE_NORMAL);
+  if ((attributes & FILE_ATTRIBUTE_DIRECTORY) == 0) {
+    patiently([&] { return DeleteFileW(name.c_str()) != 0; });
+    return;
+  }
+  for (const std::string& entry : is_link(path) ? Strings() : RealFiles().list(path)) remove_tree(path / entry);
+  RemoveDirectoryW(name.c_str());
+}
+
+// MinGW's last_write_time cannot open a folder.
+void touch(const Path& file) {
+  FILETIME now{};
+  GetSystemTimeAsFileTime(&now);
+  if (const Handle opened = open_file(file, FILE_WRITE_ATTRIBUTES)) SetFileTime(opened.get(), nullptr, nullptr, &now);
+}
+
 bool is_link(const Path& path) {
   const DWORD attributes = GetFileAttributesW(wide(path).c_str());
   return attributes != INVALID_FILE_ATTRIBUTES && (attributes & FILE_ATTRIBUTE_REPARSE_POINT) != 0;

@@ -1,6 +1,7 @@
 // Each program runs in a job object, which ends all that it started, even if kitprobe itself is killed. It has to
 // start suspended to be put there in time, so this calls CreateProcessW itself.
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 
@@ -65,7 +66,7 @@ Child launch(const Command& command) {
   for (const std::string& assignment : command.environment.assignments()) variables += wide(assignment) + L'\0';
   variables += L'\0';
 
-  Pipe in = make_pipe();
+  const Pipe in = make_pipe();
   Pipe out = make_pipe();
   Pipe err = make_pipe();
   DWORD written = 0;  // an input is a few lines, which the pipe holds with no reader
