@@ -1,0 +1,8 @@
+// fmt's compiled part, made from its headers once and not in every source. Unoptimized, this one call leaves a
+// definition of all that fmt::format needs, in any version of fmt.
+#define FMT_HEADER_ONLY
+#include <fmt/format.h>
+
+std::string define_fmt(fmt::string_view text, fmt::format_args arguments) {
+  return fmt::vformat(text, arguments);
+}

@@ -1,0 +1,142 @@
+# shellcheck shell=bash
+# The part of ./dev that knows what is needed, and installs what is missing.
+
+# What comes from conda-forge goes here. The build prefers it; kitprobe itself sees the user's own tools first.
+cache=${XDG_CACHE_HOME:-$HOME/.cache}
+prefix=$cache/kitprobe-dev
+mingw=x86_64-w64-mingw32-g++-posix
+
+say() { echo "dev: $*" >&2; }
+has() { command -v "$1" >/dev/null; }
+
+# name: Debian's and Ubuntu's packages | conda-forge's
+declare -A packages=(
+  [compiler]='g++|gxx=14 binutils'
+  [cmake]='cmake|cmake'
+  [ninja]='ninja-build|ninja'
+  [boost]='libboost-dev|libboost-devel=1.85'
+  [cli11]='libcli11-dev|cli11'
+  [fmt]='libfmt-dev|fmt'
+  [json]='nlohmann-json3-dev|nlohmann_json'
+  [catch2]='catch2|catch2'
+  [make]='make|make'
+  [git]='git|git'
+  [python]='python3|python'
+  [pytest]='python3-pytest python3-pytest-xdist python3-jsonschema|pytest pytest-xdist jsonschema'
+  [clang-format]='clang-format-19|clang-format=19'
+  [clang-tidy]='clang-tidy-19|clang-tools=19'
+  [shellcheck]='shellcheck|shellcheck'
+  [mypy]='mypy|mypy'
+  [ccache]='ccache|ccache'
+  [pip]='python3-pip|pip'
+  [mingw]='g++-mingw-w64-x86-64-posix|'
+  [wine]='wine wine64|'
+  [ruff]='|ruff=0.16'
+)
+
+# Whether a preprocessor condition holds, after the lines that follow it.
+compiler_says() {
+  printf '%s\n' "${@:2}" "#if !($1)" '#error' '#endif' |
+    "${CXX:-c++}" -std=c++20 -isystem "$prefix/include" -x c++ -E - &>/dev/null
+}
+
+# Prints the first Python that has all of these modules.
+python_with() {
+  local python
+  for python in /usr/bin/python3 "$prefix/bin/python3" python3; do
+    if "$python" -c 'import importlib.util, sys; sys.exit(not all(map(importlib.util.find_spec, sys.argv[1:])))' "$@" \
+      2>/dev/null; then
+      echo "$python"
+      return
+    fi
+  done
+  return 1
+}
+
+# Prints the name of an LLVM tool of version 19. Other versions format and warn differently.
+llvm_tool() {
+  local name
+  for name in "$1-19" "$1"; do
+    if [[ $("$name" --version 2>/dev/null) == *'version 19.'* ]]; then
+      echo "$name"
+      return
+    fi
+  done
+  return 1
+}
+
+is_present() {
+  case $1 in
+    compiler) compiler_says '__cplusplus >= 202002L' ;;
+    cmake) has cmake && printf '3.21\n%s\n' "$(cmake --version | awk 'NR == 1 { print $3 }')" | sort -CV ;;
+    boost) compiler_says 'BOOST_VERSION >= 108100' '#include <boost/version.hpp>' ;;
+    cli11) compiler_says '__has_include(<CLI/CLI.hpp>)' ;;
+    fmt) compiler_says 'FMT_VERSION >= 90100' '#include <fmt/core.h>' ;;
+    json) compiler_says '__has_include(<nlohmann/json.hpp>)' ;;
+    catch2) compiler_says '__has_include(<catch2/catch.hpp>) || __has_include(<catch2/catch_all.hpp>)' ;;
+    python) python_with json ;;
+    pytest) python_with pytest xdist jsonschema ;;
+    pip) python_with pip ;;
+    mingw) has "$mingw" ;;
+    clang-*) llvm_tool "$1" ;;
+    *) has "$1" ;;
+  esac >/dev/null
+}
+
+# Leaves in `missing` those of its arguments that are not present.
+find_missing() {
+  local name
+  missing=()
+  hash -r
+  for name; do is_present "$name" || missing+=("$name"); done
+}
+
+# Prints the packages for `missing`, one a line: 1 for apt's, 2 for conda-forge's.
+packages_from() {
+  local name
+  for name in "${missing[@]}"; do cut -d '|' -f "$1" <<<"${packages[$name]}"; done | xargs -r -n 1
+}
+
+install_with_apt() {
+  local name names offered=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
+  mapfile -t names < <(packages_from 1)
+  has apt-get && ((${#names[@]})) || return 0
+  if ((EUID != 0)); then
+    has sudo || return 0
+    apt=(sudo "${apt[@]}")
+  fi
+  say "installing with apt: ${names[*]}"
+  "${apt[@]}" update || say "apt could not update its lists"
+  for name in "${names[@]}"; do
+    # Debian 12's default Boost is too old for Boost.Process v2.
+    if [[ $name == libboost-dev ]] && grep -qs '^VERSION_CODENAME=bookworm' /etc/os-release; then
+      name=libboost1.81-dev
+    fi
+    if apt-cache show "$name" &>/dev/null; then offered+=("$name"); fi
+  done
+  "${apt[@]}" install -y --no-install-recommends --no-remove "${offered[@]}" || say "apt failed"
+}
+
+install_with_micromamba() {
+  local names verb=create
+  mapfile -t names < <(packages_from 2)
+  has micromamba && ((${#names[@]})) || return 0
+  if [[ -d $prefix/conda-meta ]]; then verb=install; fi
+  say "installing from conda-forge into $prefix: ${names[*]}"
+  micromamba "$verb" -q -y -p "$prefix" --override-channels -c conda-forge "${names[@]}" || say "micromamba failed"
+}
+
+need() {
+  local installer
+  find_missing "$@"
+  for installer in install_with_apt install_with_micromamba; do
+    ((${#missing[@]})) || return 0
+    "$installer" >&2
+    find_missing "$@"
+  done
+  ((${#missing[@]})) || return 0
+  say "missing, or too old: ${missing[*]}"
+  say "install them, or install micromamba and run this again"
+  say "their names for apt: $(packages_from 1 | xargs); on conda-forge: $(packages_from 2 | xargs)"
+  exit 1
+}

@@ -1,0 +1,84 @@
+"""Fixtures: one Wine prefix, which each test finds empty of tools, and the makers' wheels."""
+
+import fcntl
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import jsonschema
+import pytest
+
+HERE = Path(__file__).resolve().parent
+sys.path.append(str(HERE.parent / "e2e"))
+pytest.register_assert_rewrite("sandbox", "machine")
+
+from machine import Machine, wine_environment  # noqa: E402
+
+CACHE_HOME = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
+TOOLCHAINS = Path(os.environ.get("KITPROBE_TEST_TOOLCHAINS", CACHE_HOME / "kitprobe-test-toolchains")).resolve()
+
+
+@pytest.fixture(scope="session")
+def prefix():
+    """Kept between runs, since making it takes long. It has one registry, so one test runs at a time."""
+    folder = TOOLCHAINS / "wine"
+    folder.mkdir(parents=True, exist_ok=True)
+
+    def run(*words, check=True):
+        # Wine's own services outlive the command, and would hold a pipe open.
+        quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+        subprocess.run(words, env=wine_environment(folder), check=check, timeout=600, **quiet)
+
+    with open(TOOLCHAINS / "wine.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        run("wineserver", "--kill", check=False)  # this prefix's, if a run was cut short
+        run("wineserver", "--persistent=120")
+        try:
+            run("wine", "cmd", "/c", "exit")
+            Machine.forget_keys(folder)
+            yield folder
+        finally:
+            run("wineserver", "--kill", check=False)
+
+
+@pytest.fixture(scope="session")
+def stand_ins(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("stand-ins")
+    for made, flag in {"tool.exe": "-municode", "relay.exe": "-mconsole", "driver.dll": "-shared"}.items():
+        source = (HERE / "stand_ins" / made).with_suffix(".c")
+        subprocess.run(["x86_64-w64-mingw32-gcc-posix", "-s", flag, source, "-o", folder / made], check=True)
+    shutil.copy(HERE / "stand_ins/vcvars64.bat", folder)
+    return folder
+
+
+@pytest.fixture
+def pc(prefix, stand_ins):
+    machine = Machine(prefix, stand_ins)
+    yield machine
+    Machine.forget_keys(prefix, machine.keys)
+
+
+@pytest.fixture(scope="session")
+def wheels():
+    folder = TOOLCHAINS / "windows-wheels"
+    if not (folder / ".installed").exists():
+        is_required = os.environ.get("KITPROBE_TEST_REQUIRE_TOOLCHAINS", "0") not in ("", "0")
+        (pytest.fail if is_required else pytest.skip)(f"{folder} is not installed")
+    return folder
+
+
+@pytest.fixture
+def cmake(pc, wheels):
+    """The real cmake.exe. It and the real ninja.exe are on PATH."""
+    pc.put_first_on_path(wheels / "bin")
+    pc.put_first_on_path(wheels / "cmake/data/bin")
+    return wheels / "cmake/data/bin/cmake.exe"
+
+
+@pytest.fixture(scope="session")
+def presets_schema(wheels):
+    schema = json.loads(next(wheels.glob("cmake/data/share/*/Help/manual/presets/schema.json")).read_text())
+    return jsonschema.Draft202012Validator(schema)
