@@ -117,8 +117,7 @@ TEST_CASE_METHOD(Prompt, "a failure of vcvars is not remembered") {
 TEST_CASE("cl's version is read from its banner in any language") {
   for (const char* banner : {"Microsoft (R) C/C++ Optimizing Compiler Version 19.44.35211 for x64",
                              "Microsoft (R) C/C++-Optimierungscompiler Version 19.44.35211 f\x81r x64",
-                             "Compilateur d'optimisation Microsoft (R) C/C++ version\xFF"
-                             "19.44.35211 pour x64",
+                             "Compilateur d'optimisation Microsoft (R) C/C++ version\37719.44.35211 pour x64",
                              "用于 x64 的 Microsoft (R) C/C++ 优化编译器 19.44.35211 版",
                              "Оптимизирующий компилятор Microsoft (R) C/C++ версии 19.44.35211.1 для x64"}) {
     CHECK(read_cl_version(banner) == Version{19, 44, 35211});

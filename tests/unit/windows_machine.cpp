@@ -122,10 +122,10 @@ void Windows::add_sdk(const std::string& root, const std::string& version) {
 
 void Windows::add_toolset(const std::string& root, const Version& toolset) {
   const std::string folder = fmt::format("{}/VC/Tools/MSVC/{}", root, toolset);
-  const Outcome usage{
+  Outcome usage{
       .out = "usage: cl [ option... ] filename... [ /link linkoption... ]\r\n",
       .err = fmt::format("Microsoft (R) C/C++ Optimizing Compiler Version 19.{}.35211 for x64\r\n", toolset.minor())};
-  add_program(folder + "/bin/HostX64/x64/cl.exe", [usage](const Command&) { return usage; });
+  add_program(folder + "/bin/HostX64/x64/cl.exe", [answer = std::move(usage)](const Command&) { return answer; });
   add_file(folder + "/include/yvals_core.h", with_crlf(yvals_core_of(toolset.minor())));
 }
 

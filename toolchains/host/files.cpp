@@ -71,7 +71,7 @@ Path as_program(const Path& path) {
 
 std::optional<Path> find_program(const Files& files, const Paths& folders, std::string_view name) {
   for (const Path& folder : folders) {
-    if (const Path program = as_program(folder / name); is_program(files, program)) return program;
+    if (Path program = as_program(folder / name); is_program(files, program)) return program;
   }
   return std::nullopt;
 }
