@@ -17,6 +17,9 @@ add_custom_command(
 
 add_library(probe STATIC ${sources} suite_files.cpp)
 target_link_libraries(probe PUBLIC presets PRIVATE Boost::headers ${CMAKE_DL_LIBS})
+if(WIN32)
+  target_link_libraries(probe PRIVATE ws2_32 mswsock)
+endif()
 target_compile_definitions(probe PUBLIC KITPROBE_VERSION="${PROJECT_VERSION}")
 # Boost.Process is headers only until 1.85, and a compiled library after.
 if(NOT WIN32 AND Boost_VERSION VERSION_GREATER_EQUAL 1.86)

@@ -33,7 +33,8 @@ void collect(const CLI::App& app, const Flags& flags, Arguments& arguments) {
 }  // namespace
 
 CommandLine parse_command_line(const Strings& words) {
-  const std::vector<CommandSpec> commands{scan_command(), kits_command(), setup_command(), validate_command()};
+  const std::vector<CommandSpec> commands{scan_command(),     kits_command(),  setup_command(),
+                                          validate_command(), serve_command(), status_command()};
   CLI::App app("Finds this machine's CUDA C++ toolchains, writes CMake presets, and proves them on the GPU.",
                "kitprobe");
   app.set_version_flag("--version", "kitprobe " KITPROBE_VERSION);
@@ -43,7 +44,7 @@ CommandLine parse_command_line(const Strings& words) {
   add_flags(app, common_flags(), "On every command");
   for (const CommandSpec& command : commands) {
     CLI::App& sub = *app.add_subcommand(command.name, command.summary);
-    sub.add_option("DIR")->description("The project's folder (default: the current one)");
+    if (command.takes_folder) sub.add_option("DIR")->description("The project's folder (default: the current one)");
     add_flags(sub, command.flags, "Options");
     add_flags(sub, common_flags(), "On every command");
     sub.footer("Examples:\n  " + replace_all(command.examples, "\n", "\n  "));
@@ -70,7 +71,7 @@ CommandLine parse_command_line(const Strings& words) {
     line.command = command;
     collect(sub, common_flags(), line.arguments);
     collect(sub, command.flags, line.arguments);
-    collect(sub, {{.name = "DIR"}}, line.arguments);
+    if (command.takes_folder) collect(sub, {{.name = "DIR"}}, line.arguments);
   }
   return line;
 }

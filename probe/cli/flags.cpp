@@ -1,5 +1,7 @@
 #include "probe/cli/flags.h"
 
+#include <charconv>
+
 #include "toolchains/host/format.h"
 #include "toolchains/host/lists.h"
 
@@ -41,6 +43,21 @@ Flags common_flags() {
           {.name = "--quiet", .help = "Show errors only", .letter = "-q", .excludes = {"--verbose"}},
           {"--color", "WHEN", "auto, always or never"}};
 }
+
+template <typename Number>
+Number number_of(const Arguments& arguments, const std::string& flag, Number otherwise, Number most) {
+  const auto given = arguments.last(flag);
+  if (!given) return otherwise;
+  const std::string_view text = trim(*given);
+  Number number{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error == std::errc() && end == text.data() + text.size() && number > 0 && number <= most) return number;
+  throw Stop({Code::usage, fmt::format("`{}` cannot be \"{}\".", flag, *given), "",
+              fmt::format("Write a number above 0, and up to {}.", most)});
+}
+
+template double number_of(const Arguments&, const std::string&, double, double);
+template unsigned number_of(const Arguments&, const std::string&, unsigned, unsigned);
 
 Invocation invocation_of(const Host& host, const Arguments& arguments) {
   const Path& here = host.working_folder;

@@ -43,12 +43,15 @@ struct CommandSpec {
   std::string examples;
   Flags flags;
   std::function<void(const Context&, const Arguments&, Report&)> run;
+  bool takes_folder = true;
 };
 
 CommandSpec scan_command();
 CommandSpec kits_command();
 CommandSpec setup_command();
 CommandSpec validate_command();
+CommandSpec serve_command();
+CommandSpec status_command();
 
 // These flags, and then the requirements, which every command that chooses a kit takes.
 Flags with_requirement_flags(Flags flags);
@@ -57,6 +60,10 @@ Flag project_flag();
 
 // The flags of every command.
 Flags common_flags();
+
+// A double or an unsigned, above 0.
+template <typename Number>
+Number number_of(const Arguments& arguments, const std::string& flag, Number otherwise, Number most);
 
 Invocation invocation_of(const Host& host, const Arguments& arguments);
 

@@ -1,5 +1,3 @@
-#include <charconv>
-
 #include "probe/cli/command_line.h"
 #include "probe/cli/progress_line.h"
 #include "probe/report/formats.h"
@@ -9,18 +7,6 @@
 
 namespace kitprobe {
 namespace {
-
-template <typename Number>
-Number number_of(const Arguments& arguments, const std::string& flag, Number otherwise, Number most) {
-  const auto given = arguments.last(flag);
-  if (!given) return otherwise;
-  const std::string_view text = trim(*given);
-  Number number{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error == std::errc() && end == text.data() + text.size() && number > 0 && number <= most) return number;
-  throw Stop({Code::usage, fmt::format("`{}` cannot be \"{}\".", flag, *given), "",
-              fmt::format("Write a number above 0, and up to {}.", most)});
-}
 
 bool is_smart_terminal(std::FILE* stream, const Environment& environment) {
   return is_terminal(stream) && environment.get("TERM") != "dumb";
@@ -59,23 +45,22 @@ Exit run(const Strings& words) {
   handle_interrupts();
   Report report;
   TextStyle style;
-  try {
+  std::optional<std::string> help;
+  run_reporting_faults(report, [&] {
     const CommandLine line = parse_command_line(words);
-    if (line.help) return print(stdout, *line.help) ? Exit::ok : Exit::usage;
+    help = line.help;
+    if (help) return;
     const Environment environment = own_environment();
     report.command = line.command.name;
     style = style_of(line.arguments, environment);
     run_on_this_machine(line, environment, report);
-  } catch (const Stop& stop) {
-    conclude(report, {stop.finding().as(Severity::error)});
-  } catch (const std::exception& error) {
-    conclude(report, {{Code::internal_error, "kitprobe met a fault of its own.", error.what(), "Please report it."}});
-  }
+  });
+  if (help) return print(stdout, *help) ? Exit::ok : Exit::usage;
 
   const auto uninterrupted =
       defer_interrupts();  // a run whose tools were just killed must not report that as its result
   if (has(words, "--json")) return print(stdout, as_json(report)) ? report.exit : Exit::usage;
-  const bool is_only_a_message = (!report.inventory && report.files.empty()) || style.quiet;
+  const bool is_only_a_message = (!report.inventory && !report.daemon && report.files.empty()) || style.quiet;
   return print(is_only_a_message ? stderr : stdout, as_text(report, style)) ? report.exit : Exit::usage;
 }
 

@@ -34,6 +34,9 @@ void setup(const Context& context, const Invocation& invocation, const SetupOpti
 // Adds the findings that the report does not have yet, and sets its exit status by them all.
 void conclude(Report& report, const Findings& findings);
 
+// Runs `work`, and makes a finding of whatever it throws.
+void run_reporting_faults(Report& report, const std::function<void()>& work);
+
 // Looks at the machine, and notes it and its broken installs in the report.
 const Inventory& take_inventory(const Context& context, const SearchOptions& options, Report& report);
 

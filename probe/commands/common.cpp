@@ -17,6 +17,16 @@ void conclude(Report& report, const Findings& findings) {
   report.exit = exit_status(report.findings);
 }
 
+void run_reporting_faults(Report& report, const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const Stop& stop) {
+    conclude(report, {stop.finding().as(Severity::error)});
+  } catch (const std::exception& error) {
+    conclude(report, {{Code::internal_error, "kitprobe met a fault of its own.", error.what(), "Please report it."}});
+  }
+}
+
 const Inventory& take_inventory(const Context& context, const SearchOptions& options, Report& report) {
   const Inventory& inventory = report.inventory.emplace(discover(context.host, options));
   conclude(report, inventory.problems());

@@ -18,4 +18,11 @@ struct TextStyle {
 
 std::string as_text(const Report& report, const TextStyle& style);
 
+// These four are of the daemon's report.
+std::string as_status_line(const Report& report);
+std::string as_metrics(const Report& report);  // for Prometheus
+std::string as_labels(const Report& report,
+                      std::chrono::system_clock::time_point expiry);  // for Node Feature Discovery
+std::string as_html(const Report& report);
+
 }  // namespace kitprobe

@@ -132,6 +132,14 @@ Json check_json(const Check& check) {
   return json;
 }
 
+Json daemon_json(const DaemonState& state) {
+  return {{"ready", state.is_ready},
+          {"proving", state.is_proving},
+          {"postponed", state.is_postponed},
+          {"proved_at", state.proved_at ? Json(std::chrono::system_clock::to_time_t(*state.proved_at)) : Json()},
+          {"proofs", state.proofs}};
+}
+
 Json kit_json(const KitReport& entry) {
   const auto& kit = entry.kit;
   Json json{{"name", entry.name},
@@ -159,6 +167,7 @@ Json kit_json(const KitReport& entry) {
 }  // namespace
 
 std::string as_json(const Report& report) {
+  if (!report.relayed_json.empty()) return report.relayed_json;
   const Inventory inventory = report.inventory.value_or(Inventory());
   Json json{{"schema", schema},
             {"kitprobe", KITPROBE_VERSION},
@@ -173,6 +182,7 @@ std::string as_json(const Report& report) {
             {"driver", driver_json(inventory.gpu)},
             {"gpus", map_to(inventory.gpu.gpus, gpu_json)},
             {"findings", map_to(report.findings, finding_json)}};
+  if (report.daemon) json["daemon"] = daemon_json(*report.daemon);
   if (report.kits) json["kits"] = map_to(*report.kits, kit_json);
   for (const FileChange& change : report.files) {
     Json& file = json["files"].emplace_back(Json{{"path", change.file.text()}, {"action", name_of(change.action)}});

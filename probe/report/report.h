@@ -1,6 +1,7 @@
 // The result of any command. Every output format renders this value.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -37,6 +38,7 @@ struct KitReport {
   Path log;
   std::string preset;
   Path build_folder;
+  Paths inputs;  // the files that its proof rests on
 };
 
 struct FileChange {
@@ -45,6 +47,14 @@ struct FileChange {
   Path file;
   Action action = Action::keep;
   std::string text;
+};
+
+struct DaemonState {
+  bool is_ready = false;
+  bool is_proving = false;
+  bool is_postponed = false;                                       // the periodic proof, while a job uses the GPU
+  std::optional<std::chrono::system_clock::time_point> proved_at;  // absent while no proof stands
+  std::uint64_t proofs = 0;
 };
 
 struct Report {
@@ -59,6 +69,10 @@ struct Report {
   bool files_written = false;
   bool shows_file_texts = false;
   std::string next;  // the command to type
+
+  // Of serve and status.
+  std::optional<DaemonState> daemon;
+  std::string relayed_json;  // the daemon's own text, which may have keys that this kitprobe does not know
 };
 
 // A kit as pairing left it: untested, or rejected.

@@ -183,6 +183,8 @@ std::string account_of_files(const Report& report) {
 
 std::string as_text(const Report& report, const TextStyle& style) {
   Lines lines(style.color);
+  if (report.daemon && !style.quiet)
+    lines.sentence(report.daemon->is_ready ? Mark::good : Mark::bad, as_status_line(report));
   if (report.inventory && !style.quiet) {
     if (!report.kits) {
       add_inventory(lines, *report.inventory, style.verbose);

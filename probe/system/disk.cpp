@@ -40,6 +40,11 @@ void remove_if_empty(const Path& folder) {
   if (!is_link(folder) && fs::is_directory(native(folder), ignored)) fs::remove(native(folder), ignored);
 }
 
+void remove_if_file(const Path& path) {
+  std::error_code ignored;
+  if (!fs::is_directory(native(path), ignored)) fs::remove(native(path), ignored);
+}
+
 std::uint64_t tree_size(const Path& folder) {
   std::uint64_t total = 0;
   std::error_code error;

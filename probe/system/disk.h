@@ -24,9 +24,10 @@ void replace_file(const Path& file, std::string_view text);
 
 void remove_file(const Path& file);
 
-// These three do what they can, and never stop the command.
+// These do what they can, and never stop the command.
 void remove_tree(const Path& path);
 void remove_if_empty(const Path& folder);
+void remove_if_file(const Path& path);  // or a socket
 void touch(const Path& file);
 
 std::optional<WallTime> change_time(const Path& path);

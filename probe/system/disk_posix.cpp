@@ -28,12 +28,13 @@ bool write_all(const Descriptor& file, std::string_view text) {
   return true;
 }
 
-// Writes beside the file, lets `finish` see the copy, and renames it into place.
+// Writes beside the file under a name with a dot, which those who read the whole folder pass over, lets `finish` see
+// the copy, and renames it into place.
 template <typename Finish>
 void write_and_rename(const Path& file, std::string_view text, Finish finish) {
   static std::atomic<unsigned> serial;
   const auto lock = defer_interrupts();
-  const std::string draft = fmt::format("{}.{}-{}.tmp", file, ::getpid(), serial++);
+  const std::string draft = (file.parent() / fmt::format(".{}.{}-{}.tmp", file.name(), ::getpid(), serial++)).text();
   ::unlink(draft.c_str());  // left by a killed process of the same id
   Descriptor opened(::open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
   if (opened.is_open() && write_all(opened, text) && finish(opened) && ::close(opened.release()) == 0 &&

@@ -16,6 +16,7 @@ namespace {
 
 constexpr int capability_major_attribute = 75;
 constexpr int capability_minor_attribute = 76;
+constexpr unsigned busy_percent = 20;  // above what a desktop or a quick proof leaves
 constexpr unsigned longest_name = 255;
 using Name = std::array<char, longest_name + 1>;
 
@@ -53,9 +54,19 @@ Json ask_cuda() {
     cuda.call("cuDeviceGetAttribute", &major, capability_major_attribute, device);
     cuda.call("cuDeviceGetAttribute", &minor, capability_minor_attribute, device);
     cuda.call("cuDeviceTotalMem_v2", &memory, device);
-    answer["gpus"].push_back({name.data(), uuid_text(uuid), major, minor, memory});
+    answer["gpus"].push_back({name.data(), uuid_text(uuid), major, minor, memory, false});
   }
   return answer;
+}
+
+// Asked with no room for a list, NVML gives the count of processes. A container may be shown none but its own, so the
+// share of time in which a kernel ran counts too.
+bool is_in_use(const DriverLibrary& nvml, void* device) {
+  unsigned processes = 0;
+  std::array<unsigned, 2> kernels_and_memory{};
+  nvml.call("nvmlDeviceGetComputeRunningProcesses_v3", device, &processes, static_cast<void*>(nullptr));
+  nvml.call("nvmlDeviceGetUtilizationRates", device, kernels_and_memory.data());
+  return processes > 0 || kernels_and_memory[0] >= busy_percent;
 }
 
 Json ask_nvml() {
@@ -84,14 +95,14 @@ Json ask_nvml() {
     nvml.call("nvmlDeviceGetUUID", device, uuid.data(), longest_name);
     nvml.call("nvmlDeviceGetCudaComputeCapability", device, &major, &minor);
     nvml.call("nvmlDeviceGetMemoryInfo", device, total_free_used.data());
-    answer["gpus"].push_back({name.data(), uuid.data(), major, minor, total_free_used[0]});
+    answer["gpus"].push_back({name.data(), uuid.data(), major, minor, total_free_used[0], is_in_use(nvml, device)});
   }
   return answer;
 }
 
 std::vector<Gpu> gpus_of(const Json& answer) {
   return map_to(answer.at("gpus"), [](const Json& gpu) {
-    return Gpu{gpu.at(0), gpu.at(1), {gpu.at(2).get<int>(), gpu.at(3).get<int>()}, gpu.at(4)};
+    return Gpu{gpu.at(0), gpu.at(1), {gpu.at(2).get<int>(), gpu.at(3).get<int>()}, gpu.at(4), std::nullopt, gpu.at(5)};
   });
 }
 

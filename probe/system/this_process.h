@@ -25,6 +25,9 @@ bool print(std::FILE* stream, std::string_view text);
 // end the process as they would have.
 void handle_interrupts();
 
+// From now on SIGHUP calls this, on another thread, and does not end the process. Windows has no such signal.
+void on_hangup(std::function<void()> reload);
+
 // While one lives, an interrupt calls its function, on another thread.
 class OnInterrupt {
  public:

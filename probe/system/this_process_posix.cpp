@@ -11,6 +11,20 @@
 #include "toolchains/findings/finding.h"
 
 namespace kitprobe {
+namespace {
+
+bool is_ignored(int signal) {
+  struct sigaction action{};
+  sigaction(signal, nullptr, &action);
+  return action.sa_handler == SIG_IGN;
+}
+
+std::function<void()>& hangup_handler() {
+  static std::function<void()> handler;
+  return handler;
+}
+
+}  // namespace
 
 Strings own_arguments(int count, char** words) {
   return {words + 1, words + count};
@@ -66,19 +80,30 @@ void handle_interrupts() {
 
   sigset_t interrupts;
   sigemptyset(&interrupts);
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-    struct sigaction action{};
-    sigaction(signal, nullptr, &action);
-    if (action.sa_handler != SIG_IGN) sigaddset(&interrupts, signal);  // nohup stays in force
+  sigaddset(&interrupts, SIGHUP);
+  for (const int signal : {SIGINT, SIGTERM}) {
+    if (!is_ignored(signal)) sigaddset(&interrupts, signal);
   }
   pthread_sigmask(SIG_BLOCK, &interrupts, nullptr);
-  std::thread([interrupts] {
+  const bool under_nohup = std::signal(SIGHUP, SIG_DFL) == SIG_IGN;
+  std::thread([interrupts, under_nohup] {
     int signal = 0;
-    sigwait(&interrupts, &signal);
+    while (sigwait(&interrupts, &signal) == 0 && signal == SIGHUP) {
+      auto lock = defer_interrupts();
+      const auto reload = hangup_handler();
+      lock.unlock();
+      if (!reload && !under_nohup) break;
+      if (reload) reload();
+    }
     OnInterrupt::run_all();
     pthread_sigmask(SIG_UNBLOCK, &interrupts, nullptr);
     std::raise(signal);
   }).detach();
+}
+
+void on_hangup(std::function<void()> reload) {
+  const auto lock = defer_interrupts();
+  hangup_handler() = std::move(reload);
 }
 
 }  // namespace kitprobe

@@ -78,6 +78,8 @@ bool print(std::FILE* stream, std::string_view text) {
           done == text.size());
 }
 
+void on_hangup(std::function<void()>) {}  // NOLINT(performance-unnecessary-value-param)
+
 void handle_interrupts() {
   // Children inherit this: a missing DLL must be an exit status, and not a dialog that waits for a click.
   SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX | SEM_NOOPENFILEERRORBOX);

@@ -42,6 +42,7 @@ class Proof {
     append(report_.findings, judge_machine(survey_, options_.wanted, subject_.recipe.with_cuda));
     report_.verdict = verdict_of(report_.checks, survey_.visible().size());
     if (report_.verdict == Verdict::failed) report_.log = build_.keep_log();
+    report_.inputs = inputs();
     report_.seconds = stopwatch_.seconds();
     return report_;
   }
@@ -49,6 +50,17 @@ class Proof {
  private:
   std::string fingerprint(const std::optional<Kit>& kit) const {
     return kit ? fingerprint_of(host_.files, host_.environment, *kit) : "";
+  }
+
+  Paths inputs() const {
+    const Evidence& evidence = build_.evidence();
+    Paths files = report_.kit ? tool_files(*report_.kit) : Paths();
+    files.push_back(host_.path(evidence.value("CMAKE_LINKER")));
+    append(files, build_.scripts());
+    std::erase_if(files, [&](const Path& file) { return !exists(host_.files, file) || file == host_.working_folder; });
+    append(files, evidence.headers);
+    append(files, evidence.linked);
+    return files;
   }
 
   void learn_kit() {
@@ -166,8 +178,10 @@ class Proof {
                          "Use GCC or clang for C++, and nvcc for CUDA."}});
       return;
     }
-    if (!subject_.kit)
+    if (!subject_.kit) {
       report_.kit->standard = observed_standard(observed_, report_.kit->toolkit ? "cuda-standard" : "cxx-standard");
+      report_.fingerprint = fingerprint(report_.kit);
+    }
     add_judged_check("identity", judge_identity(host_, *report_.kit, subject_.kit.has_value(), evidence, observed_));
     append(report_.findings, judge_build_against(options_.wanted, evidence, observed_));
   }

@@ -14,17 +14,6 @@ namespace {
 
 constexpr std::string_view seal_name = "seal";
 
-// The toolchain files and modules that CMake read.
-Paths cmake_inputs(const Files& files, const Path& folder) {
-  const Json reply = read_reply(files, folder / "build", "cmakeFiles-v1");
-  Paths inputs;
-  for (const Json& input : member(reply, "inputs")) {
-    const Path path(text_member(input, "path"), folder.syntax());
-    if (path.is_absolute() && !path.is_within(folder)) add_once(inputs, path);
-  }
-  return inputs;
-}
-
 // A toolchain file may act on any variable.
 Strings variables_read_by(const Files& files, const Paths& scripts) {
   std::set<std::string> names;
@@ -75,6 +64,16 @@ std::string state_of(const Host& host, const Paths& paths, std::string_view vari
 }
 
 }  // namespace
+
+Paths cmake_inputs(const Files& files, const Path& folder) {
+  const Json reply = read_reply(files, folder / "build", "cmakeFiles-v1");
+  Paths inputs;
+  for (const Json& input : member(reply, "inputs")) {
+    const Path path(text_member(input, "path"), folder.syntax());
+    if (path.is_absolute() && !path.is_within(folder)) add_once(inputs, path);
+  }
+  return inputs;
+}
 
 void seal_build(const Host& host, const Path& folder, const ResolvedPreset& preset, const Evidence& evidence,
                 const std::string& fingerprint, WallTime started) {

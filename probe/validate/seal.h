@@ -10,6 +10,9 @@
 
 namespace kitprobe {
 
+// The toolchain files and modules that CMake read for the build in `folder`.
+Paths cmake_inputs(const Files& files, const Path& folder);
+
 // Does nothing if an input has changed since the build `started`, as it may then have read either version.
 void seal_build(const Host& host, const Path& folder, const ResolvedPreset& preset, const Evidence& evidence,
                 const std::string& fingerprint, WallTime started);

@@ -160,6 +160,10 @@ void SuiteBuild::seal(const std::string& fingerprint) const {
   if (!slot_.scratch) seal_build(context_.host, slot_.folder, recipe_.preset, evidence_, fingerprint, started_);
 }
 
+Paths SuiteBuild::scripts() const {
+  return cmake_inputs(context_.host.files, slot_.folder);
+}
+
 Path SuiteBuild::keep_log() {
   if (!slot_.scratch) return slot_.folder / log_name;
   if (kept_log_.empty()) kept_log_ = make_temporary_folder() / log_name;

@@ -39,6 +39,8 @@ class SuiteBuild {
   const Checks& steps() const { return steps_; }
   const std::optional<Finding>& failure() const { return failure_; }
   const Evidence& evidence() const { return evidence_; }
+  // The toolchain files and modules that CMake read.
+  Paths scripts() const;
   // The log's place, which outlives this run even where there is no cache.
   Path keep_log();
 

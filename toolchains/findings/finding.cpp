@@ -29,6 +29,11 @@ std::string_view name_of(Code code) {
   return row_of(code).name;
 }
 
+std::optional<Code> code_named(std::string_view name) {
+  const Row* row = first_where(table, [&](const Row& one) { return one.name == name; });
+  return row == nullptr ? std::nullopt : std::optional(static_cast<Code>(row - table.data()));
+}
+
 std::string_view name_of(Severity severity) {
   constexpr std::array names{"error", "warning", "note"};
   return names.at(static_cast<std::size_t>(severity));

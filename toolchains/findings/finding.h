@@ -21,6 +21,7 @@ enum class Code : std::uint8_t {
 };
 
 std::string_view name_of(Code code);
+std::optional<Code> code_named(std::string_view name);
 std::string_view name_of(Severity severity);
 Severity usual_severity(Code code);
 Exit usual_exit(Code code);

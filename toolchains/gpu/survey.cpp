@@ -76,7 +76,8 @@ GpuSurvey survey_gpus(const Host& host, const Environment& environment) {
   survey.gpus = answer.cuda_gpus;
   for (const Gpu& gpu : answer.nvml_gpus) {
     const auto is_same = [&](const Gpu& other) { return other.uuid == gpu.uuid; };
-    if (std::ranges::none_of(answer.cuda_gpus, is_same)) survey.gpus.push_back(gpu);
+    Gpu* known = first_where(survey.gpus, is_same);
+    (known == nullptr ? survey.gpus.emplace_back(gpu) : *known).is_in_use = gpu.is_in_use;
   }
   survey.fault = fault_of(host, environment, answer, survey);
   return survey;

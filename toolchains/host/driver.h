@@ -18,6 +18,7 @@ struct Gpu {
   Version compute_capability;
   std::uint64_t memory_bytes = 0;
   std::optional<int> ordinal;  // CUDA's number for it; none where CUDA does not show it to this process
+  bool is_in_use = false;      // by some job, as far as NVML tells
 };
 
 // What the driver's two libraries said.

@@ -1,0 +1,149 @@
+#include "probe/daemon/daemon.h"
+
+#include <cstdlib>
+#include <utility>
+
+#include "probe/daemon/routes.h"
+#include "probe/daemon/server.h"
+#include "probe/report/formats.h"
+#include "probe/report/lines.h"
+#include "probe/system/service.h"
+#include "toolchains/host/format.h"
+#include "toolchains/host/lists.h"
+
+namespace kitprobe {
+namespace {
+
+void log(const std::string& line) {
+  print(stderr, printable(line) + "\n");
+}
+
+void require_guarded(const Host& host, const ServeOptions& options) {
+  for (const Address& address : options.addresses) {
+    if (!address.socket.empty() || is_loopback(address.host)) continue;
+    if (host.is_windows())
+      throw Stop({Code::usage, "On Windows the daemon listens on loopback only.", address.text(),
+                  "Use `--listen 127.0.0.1:PORT`."});
+    if (options.token_file) continue;
+    throw Stop({Code::usage, fmt::format("{} can be reached from other machines, and needs a token.", address.text()),
+                "", "Add `--token-file FILE`, or listen on 127.0.0.1."});
+  }
+}
+
+Access access_of(const Host& host, const ServeOptions& options) {
+  Access access{.token = options.token_file ? read_token(host.files, *options.token_file) : "",
+                .hosts = map_to(options.allowed_hosts, host_name_in)};
+  for (const Address& address : options.addresses) {
+    if (address.socket.empty()) access.hosts.push_back(address.host);
+  }
+  return access;
+}
+
+// Tells the log, systemd and Node Feature Discovery of each state.
+class Herald {
+ public:
+  Herald(const ServiceManager& manager, const ServeOptions& options) : manager_(manager), options_(options) {}
+
+  void announce(const Snapshot& snapshot) {
+    const auto uninterrupted = defer_interrupts();  // or labels could be written after they were withdrawn
+    update_labels(snapshot);
+    const DaemonState& state = snapshot.state();
+    // The age is left out of the comparison, so that a proof which only grows older logs nothing.
+    Report ageless{.findings = snapshot.report.findings, .daemon = state};
+    ageless.daemon->proved_at.reset();
+    const std::string summary = fmt::format("{} {}", state.proofs, as_status_line(ageless));
+    if (std::exchange(last_summary_, summary) != summary) {
+      const std::string line = as_status_line(snapshot.report);
+      log(line);
+      manager_.notify("STATUS=" + printable(line));
+    }
+    for (const Finding& finding : snapshot.report.findings) {
+      if (finding.code == Code::untrusted_folder && !has(warned_, finding.message))
+        log(warned_.emplace_back(finding.message));
+    }
+  }
+
+  void withdraw_labels() const {
+    if (options_.labels_file) remove_if_file(*options_.labels_file);
+  }
+
+ private:
+  // They expire unless they are written again, so a daemon that was killed leaves none for long.
+  void update_labels(const Snapshot& snapshot) const {
+    if (!options_.labels_file || !snapshot.state().is_ready) {
+      withdraw_labels();
+      return;
+    }
+    const auto lifetime =
+        std::chrono::ceil<std::chrono::seconds>((3 * options_.schedule.poll) + std::chrono::minutes(2));
+    try {
+      write_file(*options_.labels_file, as_labels(snapshot.report, std::chrono::system_clock::now() + lifetime));
+    } catch (const Stop& stop) {
+      log(stop.finding().message + " " + stop.finding().evidence);
+    }
+  }
+
+  const ServiceManager& manager_;
+  const ServeOptions& options_;
+  std::string last_summary_;
+  Strings warned_;
+};
+
+void require_labels_file(const Files& files, const Path& file) {
+  if (exists(files, file) && files.read(file, 0, generated_mark.size()) != generated_mark) {
+    throw Stop({Code::usage, fmt::format("{} is not a file that kitprobe wrote.", file), "",
+                "Name a new file with `--labels`."});
+  }
+  write_file(file, generated_mark);  // a folder that cannot be written is better found now than after the proof
+}
+
+}  // namespace
+
+void serve(const Context& context, const Invocation& invocation, const ServeOptions& options) {
+  Host host = context.host;
+  const ServiceManager manager(host.environment);
+  const Context quiet{host, context.cache, [](const std::string&) {}};
+  require_guarded(host, options);
+  config_of(host, invocation);  // a mistake in it ends the start; a later one only ends readiness
+
+  std::mutex access_mutex;
+  auto access = std::make_shared<const Access>(access_of(host, options));
+  Server server(options.addresses);
+  if (options.labels_file) require_labels_file(host.files, *options.labels_file);
+  for (const Address& address : server.addresses()) log("listening at " + address.text());
+
+  Herald herald(manager, options);
+  // It comes before any child, and so runs after they have all been ended.
+  const OnInterrupt shut_down([&] {
+    manager.notify("STOPPING=1");
+    herald.withdraw_labels();
+    for (const Address& address : options.addresses) remove_if_file(address.socket);
+    log("stopped");
+    std::_Exit(EXIT_SUCCESS);
+  });
+  Monitor monitor(quiet, invocation, options.schedule, [&](const Snapshot& snapshot) { herald.announce(snapshot); });
+  on_hangup([&] {
+    log("reading the configuration again");
+    try {
+      const auto fresh = std::make_shared<const Access>(access_of(host, options));
+      const std::scoped_lock lock(access_mutex);
+      access = fresh;
+    } catch (const Stop& stop) {
+      log(stop.finding().message + " The old token stays.");
+    }
+    monitor.reload();
+  });
+  monitor.start();
+
+  manager.notify("READY=1");
+  if (const auto period = manager.watchdog_period()) server.every(*period, [&] { manager.notify("WATCHDOG=1"); });
+  const auto answer = [&](const HttpRequest& request) {
+    std::unique_lock lock(access_mutex);
+    const auto current = access;
+    lock.unlock();
+    return Routes{host, *current, monitor.snapshot(), [&] { monitor.request_proof(); }}.answer(request);
+  };
+  server.run({answer, is_answered_at_once});
+}
+
+}  // namespace kitprobe

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "probe/daemon/address.h"
+#include "probe/daemon/monitor.h"
+
+namespace kitprobe {
+
+struct ServeOptions {
+  std::vector<Address> addresses;
+  std::optional<Path> token_file;
+  Strings allowed_hosts;
+  std::optional<Path> labels_file;
+  Schedule schedule;
+};
+
+// Runs until a signal ends the process. What keeps it from starting stops the command.
+[[noreturn]] void serve(const Context& context, const Invocation& invocation, const ServeOptions& options);
+
+}  // namespace kitprobe

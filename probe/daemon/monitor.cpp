@@ -1,0 +1,204 @@
+#include "probe/daemon/monitor.h"
+
+#include <thread>
+
+#include "probe/cache/stamps.h"
+#include "probe/report/formats.h"
+#include "toolchains/host/format.h"
+#include "toolchains/host/lists.h"
+
+namespace kitprobe {
+namespace {
+
+// An install writes many files. A scan waits until they stop, but not for ever.
+constexpr Seconds quiet_time{0.3};
+constexpr Seconds longest_wait{2};
+// It may go on in folders that are not watched yet, so more scans follow, at doubling distances.
+constexpr Seconds first_follow_up{1};
+constexpr Seconds last_follow_up{16};
+// A fault that passes by itself should not keep a machine out of service for a whole interval.
+constexpr Seconds retry_after_failure{300};
+
+template <typename TimePoint>
+TimePoint later(TimePoint start, Seconds wait) {
+  return start + std::chrono::duration_cast<typename TimePoint::duration>(wait);
+}
+
+bool met_a_busy_gpu(const Report& report) {
+  const Finding* cause = first_error(report.findings);
+  return report.exit == Exit::unmet && cause != nullptr &&
+         has(std::array{Code::gpu_busy, Code::gpu_exclusive}, cause->code);
+}
+
+}  // namespace
+
+Monitor::Monitor(const Context& context, Invocation invocation, Schedule schedule,
+                 std::function<void(const Snapshot&)> on_publish)
+    : context_(context), invocation_(std::move(invocation)), schedule_(schedule), on_publish_(std::move(on_publish)) {
+  publish();
+}
+
+void Monitor::start() {
+  std::thread([this] { keep_scanning(); }).detach();
+  std::thread([this] { keep_proving(); }).detach();
+  std::thread([this] { watcher_.run([this] { on_file_change(); }); }).detach();
+}
+
+SnapshotPointer Monitor::snapshot() const {
+  const std::scoped_lock lock(snapshot_mutex_);
+  return snapshot_;
+}
+
+void Monitor::request_proof() {
+  const std::scoped_lock lock(mutex_);
+  if (is_proving_ || proof_is_due_) return;
+  proof_is_due_ = true;
+  publish();
+  wake_.notify_all();
+}
+
+void Monitor::reload() {
+  const std::scoped_lock lock(mutex_);
+  next_scan_ = Clock::now();
+  proof_is_due_ = true;
+  check_proof();
+  wake_.notify_all();
+}
+
+void Monitor::on_file_change() {
+  const std::scoped_lock lock(mutex_);
+  const auto now = Clock::now();
+  if (!first_unscanned_change_) first_unscanned_change_ = now;
+  next_scan_ = std::min(later(now, quiet_time), later(*first_unscanned_change_, longest_wait));
+  follow_up_ = first_follow_up;
+  const bool held = proof_ && proof_->void_because.empty();
+  check_proof();
+  if (held && proof_ && !proof_->void_because.empty()) publish();
+  wake_.notify_all();
+}
+
+void Monitor::keep_scanning() {
+  std::unique_lock lock(mutex_);
+  follow_up_ = first_follow_up;  // nothing is watched during the first scan
+  for (;;) {
+    while (Clock::now() < next_scan_) wake_.wait_until(lock, next_scan_);
+    first_unscanned_change_.reset();
+    lock.unlock();
+    Scan scan = scan_machine(context_, invocation_);
+    lock.lock();
+    take(std::move(scan));
+    if (!first_unscanned_change_) {
+      const bool follows_up = follow_up_ > Seconds(0) && follow_up_ <= last_follow_up;
+      next_scan_ = later(Clock::now(), follows_up ? std::min(follow_up_, schedule_.poll) : schedule_.poll);
+      follow_up_ *= follows_up ? 2 : 0;
+      if (const auto due = next_periodic_proof(); due && *due > Clock::now()) next_scan_ = std::min(next_scan_, *due);
+    }
+    wake_.notify_all();
+  }
+}
+
+void Monitor::keep_proving() {
+  std::unique_lock lock(mutex_);
+  for (;;) {
+    wake_.wait(lock, [&] { return proof_is_due_ && scan_ && !first_unscanned_change_; });
+    StandingProof proof{.premises = scan_ ? scan_->premises : "", .outcome = scan_ ? scan_->outcome : ""};
+    proof_is_due_ = false;
+    is_postponed_ = false;
+    is_proving_ = true;
+    publish();
+    lock.unlock();
+    proof.run = prove_machine(context_, invocation_);
+    lock.lock();
+    is_proving_ = false;
+    take(std::move(proof));
+    wake_.notify_all();
+  }
+}
+
+void Monitor::take(Scan scan) {
+  scan_ = std::move(scan);
+  Interest interest = scan_->interest;
+  if (proof_) interest.paths.insert(proof_->run.inputs.begin(), proof_->run.inputs.end());
+  watcher_.watch(interest);
+  check_proof();
+  check_age();
+  publish();
+}
+
+void Monitor::take(StandingProof proof) {
+  ++proofs_;
+  proof.finished = Clock::now();
+  const bool old_one_holds = proof_ && proof_->void_because.empty() && proof_->run.report.exit == Exit::ok;
+  if (old_one_holds && met_a_busy_gpu(proof.run.report)) {  // a job came between the scan and the proof
+    is_postponed_ = true;
+    proof_->outcome = proof.outcome;
+  } else {
+    if (proof.run.was_disturbed) proof.void_because = "A file of the kit changed during its proof.";
+    proof_ = std::move(proof);
+    next_scan_ = Clock::now();  // that watches the new kit's files, and sets the time of the next proof
+  }
+  check_proof();
+  publish();
+}
+
+// A proof that is void stays so, even if the change is undone: what ran in between is not known.
+void Monitor::check_proof() {
+  if (!proof_ || !scan_) return;
+  std::string& reason = proof_->void_because;
+  if (reason.empty() && proof_->premises != scan_->premises)
+    reason = "The configuration, the driver or the GPUs have changed.";
+  if (reason.empty() && state_of(context_.host.files, proof_->run.inputs) != proof_->run.state_of_inputs) {
+    reason = "A file of the kit has changed.";
+  }
+  if (!is_proving_ && (!reason.empty() || proof_->outcome != scan_->outcome)) proof_is_due_ = true;
+}
+
+std::optional<Monitor::Clock::time_point> Monitor::next_periodic_proof() const {
+  if (!proof_ || schedule_.interval == Seconds(0)) return std::nullopt;
+  const bool passed = proof_->run.report.exit == Exit::ok;
+  return later(proof_->finished, passed ? schedule_.interval : std::min(schedule_.interval, retry_after_failure));
+}
+
+// Called after a scan, which has just asked whether the GPU is in use.
+void Monitor::check_age() {
+  const auto due = next_periodic_proof();
+  if (!due || Clock::now() < *due || is_proving_ || proof_is_due_) return;
+  is_postponed_ = scan_ && scan_->gpu_is_in_use;
+  proof_is_due_ = !is_postponed_;
+}
+
+Report Monitor::current_report() const {
+  if (proof_ && scan_ && proof_->void_because.empty()) {
+    Report report = proof_->run.report;
+    report.inventory = scan_->report.inventory;
+    return report;
+  }
+  Report report = scan_ ? scan_->report : Report{.command = "serve", .kits = std::vector<KitReport>()};
+  if (report.exit == Exit::ok) {
+    conclude(report, {{Code::no_verdict, proof_ ? proof_->void_because : "The first proof has not ended yet.", "",
+                       "Wait for the proof, as with `kitprobe status --wait 600`."}});
+  }
+  return report;
+}
+
+void Monitor::publish() {
+  const auto snapshot = std::make_shared<Snapshot>(Snapshot{.report = current_report()});
+  const bool holds = proof_ && proof_->void_because.empty();
+  snapshot->report.daemon = {.is_ready = holds && snapshot->report.exit == Exit::ok,
+                             .is_proving = is_proving_ || proof_is_due_,
+                             .is_postponed = is_postponed_,
+                             .proved_at = holds ? std::optional(proof_->run.finished) : std::nullopt,
+                             .proofs = proofs_};
+  snapshot->json = as_json(snapshot->report);
+  if (scan_) {
+    snapshot->config = scan_->config;
+    snapshot->needs = scan_->needs;
+  }
+  {
+    const std::scoped_lock lock(snapshot_mutex_);
+    snapshot_ = snapshot;
+  }
+  on_publish_(*snapshot);
+}
+
+}  // namespace kitprobe

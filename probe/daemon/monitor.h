@@ -1,0 +1,80 @@
+// Keeps the daemon's answer true: it decides when to scan and to prove, and whether the last proof still holds.
+#pragma once
+
+#include <condition_variable>
+#include <functional>
+#include <mutex>
+#include <optional>
+
+#include "probe/daemon/inspection.h"
+#include "probe/daemon/snapshot.h"
+
+namespace kitprobe {
+
+struct Schedule {
+  Seconds interval{3600};  // between proofs; zero for none
+  Seconds poll{60};        // between scans that no notification asked for
+};
+
+// Its threads run until the process ends.
+class Monitor {
+ public:
+  // `on_publish` is called with each new snapshot, one at a time, and at least once in each poll.
+  Monitor(const Context& context, Invocation invocation, Schedule schedule,
+          std::function<void(const Snapshot&)> on_publish);
+
+  void start();
+
+  // These three are safe to call from any thread, and return at once.
+  SnapshotPointer snapshot() const;
+  // Joins the proof that is running or waiting, if there is one.
+  void request_proof();
+  void reload();
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  struct StandingProof {
+    ProofRun run;
+    std::string premises;
+    std::string outcome;
+    Clock::time_point finished;
+    std::string void_because;  // empty while it holds
+  };
+
+  [[noreturn]] void keep_scanning();
+  [[noreturn]] void keep_proving();
+  void on_file_change();
+
+  // These need `mutex_`.
+  void take(Scan scan);
+  void take(StandingProof proof);
+  void check_proof();
+  void check_age();
+  std::optional<Clock::time_point> next_periodic_proof() const;
+  Report current_report() const;
+  void publish();
+
+  const Context& context_;
+  const Invocation invocation_;
+  const Schedule schedule_;
+  const std::function<void(const Snapshot&)> on_publish_;
+  Watcher watcher_;
+
+  std::mutex mutex_;
+  std::condition_variable wake_;
+  std::optional<Scan> scan_;
+  std::optional<StandingProof> proof_;
+  Clock::time_point next_scan_;
+  std::optional<Clock::time_point> first_unscanned_change_;
+  Seconds follow_up_{0};
+  bool proof_is_due_ = true;
+  bool is_proving_ = false;
+  bool is_postponed_ = false;
+  std::uint64_t proofs_ = 0;
+
+  mutable std::mutex snapshot_mutex_;  // apart, so that no query waits for a slow file system
+  SnapshotPointer snapshot_;
+};
+
+}  // namespace kitprobe

@@ -1,0 +1,210 @@
+// The one user of Beast, which is slow to compile.
+
+#include "probe/daemon/server.h"
+
+#include "probe/daemon/sockets.h"
+
+// The rest.
+#include <boost/asio/post.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <boost/asio/thread_pool.hpp>
+#include <boost/asio/write.hpp>
+#include <boost/beast/core/flat_buffer.hpp>
+#include <boost/beast/http/parser.hpp>
+#include <boost/beast/http/read.hpp>
+#include <boost/beast/http/string_body.hpp>
+#include <list>
+
+#include "toolchains/host/format.h"
+#include "toolchains/host/lists.h"
+
+namespace kitprobe {
+namespace {
+
+namespace http = boost::beast::http;
+using boost::system::error_code;
+using Clock = std::chrono::steady_clock;
+
+class Connection;
+
+struct Hub {
+  asio::io_context context{1};
+  asio::thread_pool second_thread{1};
+  Handlers handlers;
+  std::list<Connection*> connections;  // the one that has been silent longest comes first
+};
+
+HttpRequest plain_request(const http::request<http::string_body>& request, const std::string& local_address) {
+  const auto header = [&](http::field name) {
+    return request.count(name) == 0 ? std::nullopt : std::optional(std::string(request[name]));
+  };
+  const std::string target(request.target());
+  return {std::string(request.method_string()),
+          std::string(before(target, "?")),
+          std::string(after(target, "?").value_or("")),
+          request.count(http::field::host) > 1 ? "" : header(http::field::host),
+          header(http::field::origin),
+          header(http::field::authorization).value_or(""),
+          local_address};
+}
+
+std::string head_of(const HttpResponse& response, bool keeps_alive) {
+  std::string head = fmt::format(
+      "HTTP/1.1 {} {}\r\nContent-Type: {}\r\nContent-Length: {}\r\nConnection: {}\r\nCache-Control: no-store\r\n"
+      "X-Content-Type-Options: nosniff\r\n"
+      "Content-Security-Policy: default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'\r\n",
+      response.status, std::string(http::obsolete_reason(http::int_to_status(response.status))), response.content_type,
+      response.body->size(), keeps_alive ? "keep-alive" : "close");
+  for (const auto& [name, value] : response.headers) head += fmt::format("{}: {}\r\n", name, value);
+  return head + "\r\n";
+}
+
+class Connection : public std::enable_shared_from_this<Connection> {
+ public:
+  Connection(Hub& hub, Protocol::socket socket)
+      : hub_(hub), socket_(std::move(socket)), place_(hub.connections.insert(hub.connections.end(), this)) {
+    error_code error;
+    const Protocol::endpoint local = socket_.local_endpoint(error);
+    local_address_ = error ? "unknown" : tcp_address_of(local).host;
+  }
+  ~Connection() { close(); }
+  Connection(const Connection&) = delete;
+  Connection& operator=(const Connection&) = delete;
+
+  Clock::time_point deadline() const { return deadline_; }
+
+  void close() {
+    if (!is_open_.exchange(false)) return;
+    hub_.connections.erase(place_);
+    error_code ignored;
+    std::ignore = socket_.close(ignored);
+  }
+
+  void read() {
+    renew();
+    auto& parser = parser_.emplace();
+    parser.header_limit(longest_header);
+    parser.body_limit(longest_body);
+    http::async_read(socket_, buffer_, parser,
+                     [self = shared_from_this()](error_code error, std::size_t) { self->on_read(error); });
+  }
+
+ private:
+  void renew() {
+    deadline_ = Clock::now() + longest_idle;
+    if (is_open_) hub_.connections.splice(hub_.connections.end(), hub_.connections, place_);
+  }
+
+  void refuse(error_code error) {
+    keeps_alive_ = false;
+    wants_body_ = true;
+    if (error == http::error::header_limit || error == http::error::buffer_overflow) {
+      write(respond_in_words(431, fmt::format("A request's header can have {} bytes at most.", longest_header)));
+    } else if (error == http::error::body_limit) {
+      write(respond_in_words(413, fmt::format("A request's body can have {} bytes at most.", longest_body)));
+    } else if (error != http::error::end_of_stream &&
+               error.category() == error_code(http::error::bad_method).category()) {
+      write(respond_in_words(400, "That is not an HTTP request."));
+    }
+  }
+
+  void on_read(error_code error) {
+    if (error || !parser_) {
+      refuse(error);
+      return;
+    }
+    const HttpRequest request = plain_request(parser_->get(), local_address_);
+    keeps_alive_ = parser_->get().keep_alive();
+    wants_body_ = request.method != "HEAD";
+    if (hub_.handlers.is_quick(request)) {
+      write(hub_.handlers.answer(request));
+      return;
+    }
+    // The connection is handed on each time, so that it is always destroyed on the server's thread.
+    asio::post(hub_.second_thread, [self = shared_from_this(), request]() mutable {
+      Hub& hub = self->hub_;
+      const HttpResponse response = self->is_open_ ? hub.handlers.answer(request) : respond_in_words(503, "Too late.");
+      asio::post(hub.context, [back = std::move(self), response] { back->write(response); });
+    });
+  }
+
+  void write(const HttpResponse& response) {
+    renew();
+    head_ = head_of(response, keeps_alive_);
+    const std::array buffers{asio::buffer(std::as_const(head_)),
+                             asio::buffer(*response.body, wants_body_ ? SIZE_MAX : 0)};
+    asio::async_write(socket_, buffers,
+                      [self = shared_from_this(), body = response.body](error_code error, std::size_t) {
+                        if (!error && self->keeps_alive_) self->read();
+                      });
+  }
+
+  Hub& hub_;
+  Protocol::socket socket_;
+  std::list<Connection*>::iterator place_;
+  std::string local_address_;
+  std::atomic<bool> is_open_ = true;
+  Clock::time_point deadline_;
+  boost::beast::flat_buffer buffer_{longest_header + longest_body};
+  std::optional<http::request_parser<http::string_body>> parser_;
+  std::string head_;
+  bool keeps_alive_ = false;
+  bool wants_body_ = true;
+};
+
+// When it is full, the longest silent client makes room. Turning the new one away would let a few idle sockets shut
+// everyone out.
+void accept(Hub& hub, Acceptor& acceptor) {
+  acceptor.async_accept([&](error_code error, Protocol::socket socket) {
+    const bool is_full = error == asio::error::no_descriptors || hub.connections.size() >= most_connections;
+    if (is_full && !hub.connections.empty()) hub.connections.front()->close();
+    if (!error) std::make_shared<Connection>(hub, std::move(socket))->read();
+    accept(hub, acceptor);
+  });
+}
+
+void repeat(const std::shared_ptr<asio::steady_timer>& timer, Seconds period, const std::function<void()>& beat) {
+  timer->expires_after(std::chrono::duration_cast<Clock::duration>(period));
+  timer->async_wait([=](error_code) {
+    beat();
+    repeat(timer, period, beat);
+  });
+}
+
+}  // namespace
+
+struct Server::Parts {
+  Hub hub;
+  std::vector<Acceptor> acceptors;
+  std::vector<Address> addresses;
+};
+
+Server::Server(const std::vector<Address>& addresses) : parts_(std::make_unique<Parts>()) {
+  for (const Address& address : addresses) {
+    const Acceptor& acceptor = parts_->acceptors.emplace_back(listen_at(parts_->hub.context, address));
+    parts_->addresses.push_back(address.socket.empty() ? tcp_address_of(acceptor.local_endpoint()) : address);
+  }
+}
+
+Server::~Server() = default;
+
+std::vector<Address> Server::addresses() const {
+  return parts_->addresses;
+}
+
+void Server::every(Seconds period, const std::function<void()>& beat) {
+  repeat(std::make_shared<asio::steady_timer>(parts_->hub.context), period, beat);
+}
+
+void Server::run(Handlers handlers) {
+  Hub& hub = parts_->hub;
+  hub.handlers = std::move(handlers);
+  for (Acceptor& acceptor : parts_->acceptors) accept(hub, acceptor);
+  every(Seconds(1), [&hub] {
+    while (!hub.connections.empty() && hub.connections.front()->deadline() < Clock::now())
+      hub.connections.front()->close();
+  });
+  for (;;) hub.context.run();
+}
+
+}  // namespace kitprobe

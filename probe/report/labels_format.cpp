@@ -1,0 +1,49 @@
+#include <fmt/chrono.h>
+
+#include "presets/toolchain_file.h"
+#include "probe/report/formats.h"
+#include "toolchains/host/format.h"
+
+namespace kitprobe {
+namespace {
+
+// Kubernetes takes 63 letters, digits, dots, dashes and underscores, with a letter or digit at each end.
+std::string label_value(std::string text) {
+  const auto is_alphanumeric = [](unsigned char letter) { return letter < 128 && std::isalnum(letter) != 0; };
+  std::ranges::replace_if(
+      text,
+      [&](char letter) {
+        return !is_alphanumeric(static_cast<unsigned char>(letter)) && letter != '.' && letter != '_';
+      },
+      '-');
+  text.erase(text.begin(), std::ranges::find_if(text, is_alphanumeric));
+  text.resize(std::min<std::size_t>(text.size(), 63));
+  text.erase(text.find_last_not_of("-._") + 1);
+  return text;
+}
+
+}  // namespace
+
+std::string as_labels(const Report& report, std::chrono::system_clock::time_point expiry) {
+  std::string text = fmt::format("{}\n# +expiry-time={:%Y-%m-%dT%H:%M:%SZ}\n", generated_mark,
+                                 fmt::gmtime(std::chrono::system_clock::to_time_t(expiry)));
+  const auto add = [&](std::string_view name, std::string_view value) {
+    text += fmt::format("feature.node.kubernetes.io/kitprobe.{}={}\n", name, label_value(std::string(value)));
+  };
+  if (!report.kits || report.kits->empty()) return text;
+  const KitReport& entry = report.kits->front();
+  add("verdict", name_of(entry.verdict));
+  add("kit", entry.name);
+  if (!entry.kit) return text;
+  const Kit& kit = *entry.kit;
+  if (kit.toolkit) {
+    add("cuda", kit.toolkit->version().first(2).text());
+    add("cuda.major", kit.toolkit->version().first(1).text());
+  }
+  if (const auto& facts = kit.compiler.facts)
+    add("compiler", fmt::format("{}{}", name_of(facts->family), facts->version.major()));
+  for (const Library& library : kit.libraries) add(library.name(), library.version.text());
+  return text;
+}
+
+}  // namespace kitprobe

@@ -1,0 +1,137 @@
+#include <map>
+
+#include "presets/json.h"
+#include "probe/report/formats.h"
+#include "toolchains/host/format.h"
+#include "toolchains/host/lists.h"
+
+namespace kitprobe {
+namespace {
+
+using Labels = std::vector<std::pair<std::string_view, std::string>>;
+
+// One byte that is not UTF-8 would void the whole scrape; the trip through JSON replaces it.
+std::string escaped(const std::string& value) {
+  const std::string valid = Json::parse(compact_text(value));
+  return replace_all(replace_all(replace_all(valid, "\\", "\\\\"), "\"", "\\\""), "\n", "\\n");
+}
+
+// Samples of one name stay together, and a set of labels stands once.
+class Exposition {
+ public:
+  void add(const std::string& name, std::string_view help, const Labels& labels, double value) {
+    const Strings pairs =
+        map_to(labels, [](const auto& label) { return fmt::format("{}=\"{}\"", label.first, escaped(label.second)); });
+    Family& family = families_["kitprobe_" + name];
+    family.help = help;
+    family.samples[pairs.empty() ? "" : "{" + join(pairs, ",") + "}"] = value;
+  }
+
+  void add_flag(const std::string& name, std::string_view help, const Labels& labels, bool holds) {
+    add(name, help, labels, holds ? 1 : 0);
+  }
+
+  std::string text() const {
+    std::string text;
+    for (const auto& [name, family] : families_) {
+      text += fmt::format("# HELP {0} {1}\n# TYPE {0} {2}\n", name, family.help,
+                          name.ends_with("_total") ? "counter" : "gauge");
+      for (const auto& [labels, value] : family.samples) text += fmt::format("{}{} {}\n", name, labels, value);
+    }
+    return text;
+  }
+
+ private:
+  struct Family {
+    std::string_view help;
+    std::map<std::string, double> samples;
+  };
+
+  std::map<std::string, Family> families_;
+};
+
+void add_state(Exposition& metrics, const DaemonState& state) {
+  metrics.add_flag("ready", "1 while the last proof passed and nothing under it has changed.", {}, state.is_ready);
+  metrics.add_flag("proving", "1 while a proof is running or about to.", {}, state.is_proving);
+  metrics.add_flag("proof_postponed", "1 while a periodic proof waits for a job to leave the GPU.", {},
+                   state.is_postponed);
+  metrics.add("proofs_total", "Proofs that have ended since the daemon started.", {},
+              static_cast<double>(state.proofs));
+  if (!state.proved_at) return;
+  metrics.add("proof_timestamp_seconds", "When the standing proof ended.", {},
+              Seconds(state.proved_at->time_since_epoch()).count());
+  metrics.add("proof_age_seconds", "The age of the standing proof.", {},
+              Seconds(std::chrono::system_clock::now() - *state.proved_at).count());
+}
+
+void add_inventory(Exposition& metrics, const Inventory& inventory) {
+  const auto word = [](bool holds) { return std::string(holds ? "true" : "false"); };
+  for (const Toolkit& one : inventory.toolkits) {
+    metrics.add("toolkit_info", "An installed CUDA toolkit.",
+                {{"version", one.version().text()}, {"root", one.root.text()}, {"usable", word(one.usable())}}, 1);
+  }
+  for (const Compiler& one : inventory.compilers) {
+    const CompilerFacts facts = one.facts.value_or(CompilerFacts());
+    metrics.add("compiler_info", "An installed compiler.",
+                {{"family", one.facts ? std::string(name_of(facts.family)) : ""},
+                 {"version", facts.version.text()},
+                 {"path", one.cxx.text()},
+                 {"usable", word(one.usable())}},
+                1);
+  }
+  const GpuSurvey& survey = inventory.gpu;
+  if (!survey.driver_version.empty()) {
+    metrics.add("driver_info", "The NVIDIA driver.",
+                {{"version", survey.driver_version.text()}, {"cuda_version", survey.cuda_version.text()}}, 1);
+  }
+  for (const Gpu& gpu : survey.visible()) {
+    metrics.add("gpu_info", "A GPU that CUDA shows.",
+                {{"gpu", std::to_string(gpu.ordinal.value_or(0))},
+                 {"name", gpu.name},
+                 {"compute_capability", gpu.compute_capability.text()}},
+                1);
+  }
+}
+
+void add_kit(Exposition& metrics, const KitReport& entry) {
+  for (const Verdict verdict :
+       {Verdict::rejected, Verdict::untested, Verdict::failed, Verdict::built, Verdict::proven}) {
+    metrics.add_flag("verdict", "1 for the verdict of the chosen kit.", {{"verdict", std::string(name_of(verdict))}},
+                     entry.verdict == verdict);
+  }
+  if (const auto& kit = entry.kit) {
+    metrics.add("kit_info", "The chosen kit.",
+                {{"kit", entry.name},
+                 {"cuda", kit->toolkit ? kit->toolkit->version().text() : ""},
+                 {"compiler", kit->compiler.label()}},
+                1);
+  }
+  for (const Check& check : entry.checks) {
+    const Labels which{{"check", check.name}, {"gpu", check.gpu ? std::to_string(*check.gpu) : ""}};
+    metrics.add("check_duration_seconds", "How long a check of the standing proof took.", which, check.seconds);
+    for (const Status status : {Status::passed, Status::failed, Status::skipped, Status::timeout, Status::crashed}) {
+      Labels labels = which;
+      labels.emplace_back("status", name_of(status));
+      metrics.add_flag("check_status", "1 for the status of a check of the standing proof.", labels,
+                       check.status == status);
+    }
+  }
+}
+
+}  // namespace
+
+std::string as_metrics(const Report& report) {
+  Exposition metrics;
+  metrics.add("build_info", "The version of kitprobe.", {{"version", KITPROBE_VERSION}}, 1);
+  add_state(metrics, report.daemon.value_or(DaemonState()));
+  if (report.inventory) add_inventory(metrics, *report.inventory);
+  if (report.kits && !report.kits->empty()) add_kit(metrics, report.kits->front());
+  for (const Finding& finding : report.findings) {
+    metrics.add("finding", "A finding of the report.",
+                {{"code", std::string(name_of(finding.code))}, {"severity", std::string(name_of(finding.severity))}},
+                1);
+  }
+  return metrics.text();
+}
+
+}  // namespace kitprobe

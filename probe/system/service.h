@@ -1,0 +1,32 @@
+// What a long-running process needs of its system.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "toolchains/host/processes.h"
+
+namespace kitprobe {
+
+// systemd's notification protocol. It does nothing where no service manager asked for it.
+class ServiceManager {
+ public:
+  // Takes its variables out of `environment`, since they are not for the daemon's children.
+  explicit ServiceManager(Environment& environment);
+
+  void notify(const std::string& state) const;
+  // How often to send WATCHDOG=1.
+  std::optional<Seconds> watchdog_period() const { return watchdog_period_; }
+
+ private:
+  std::string socket_;
+  std::optional<Seconds> watchdog_period_;
+};
+
+// Nothing for root, and on Windows.
+std::optional<unsigned> ordinary_user_id();
+
+// For root: the file or folder through which another user could put something else at `path`. Nothing for other users.
+std::optional<Path> place_open_to_others(const Path& path);
+
+}  // namespace kitprobe

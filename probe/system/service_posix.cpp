@@ -1,0 +1,73 @@
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+
+#include <cstddef>
+#include <cstdlib>
+#include <filesystem>
+
+#include "probe/system/descriptor.h"
+#include "probe/system/service.h"
+
+namespace kitprobe {
+namespace {
+
+constexpr int most_links = 40;
+
+// Walks down from the root as the kernel would. In a sticky folder such as /tmp, others can add names but cannot
+// touch root's, so a folder of root's in it is safe.
+std::optional<Path> first_open_place(const Path& path, int links_left) {
+  Path place("/");
+  bool is_in_sticky_folder = false;
+  const auto names = split(path.text(), "/");
+  for (std::size_t index = 0; index < names.size(); ++index) {
+    const Path next = (place / names[index]).normal();
+    struct stat status{};
+    const bool is_there = ::lstat(next.text().c_str(), &status) == 0;
+    if (is_in_sticky_folder && (!is_there || !S_ISDIR(status.st_mode))) return place;
+    if (!is_there) return std::nullopt;
+    if (S_ISLNK(status.st_mode)) {
+      std::error_code error;
+      Path target = place / std::filesystem::read_symlink(next.text(), error).string();
+      while (++index < names.size()) target = target / names[index];
+      return links_left == 0 || error ? next : first_open_place(target, links_left - 1);
+    }
+    const bool others_write =
+        (status.st_mode & S_IWOTH) != 0 || ((status.st_mode & S_IWGRP) != 0 && status.st_gid != 0);
+    is_in_sticky_folder = others_write && S_ISDIR(status.st_mode) && (status.st_mode & S_ISVTX) != 0;
+    if (status.st_uid != 0 || (others_write && !is_in_sticky_folder)) return next;
+    place = next;
+  }
+  return is_in_sticky_folder ? std::optional(place) : std::nullopt;
+}
+
+}  // namespace
+
+ServiceManager::ServiceManager(Environment& environment) : socket_(environment.get("NOTIFY_SOCKET")) {
+  const double microseconds = std::strtod(environment.get("WATCHDOG_USEC").c_str(), nullptr);
+  const bool is_for_this_process = parse_int(environment.get("WATCHDOG_PID")).value_or(::getpid()) == ::getpid();
+  if (microseconds > 0 && is_for_this_process) watchdog_period_ = Seconds(microseconds / 1e6 / 2);
+  for (const char* name : {"NOTIFY_SOCKET", "WATCHDOG_USEC", "WATCHDOG_PID"}) environment.unset(name);
+}
+
+void ServiceManager::notify(const std::string& state) const {
+  sockaddr_un address{.sun_family = AF_UNIX};
+  if (socket_.empty() || socket_.size() >= sizeof address.sun_path) return;
+  socket_.copy(address.sun_path, socket_.size());
+  if (socket_[0] == '@') address.sun_path[0] = '\0';  // an abstract socket
+  const Descriptor sender(::socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0));
+  ::sendto(sender.get(), state.data(), state.size(), MSG_DONTWAIT | MSG_NOSIGNAL,
+           reinterpret_cast<const sockaddr*>(&address),
+           static_cast<socklen_t>(offsetof(sockaddr_un, sun_path) + socket_.size()));
+}
+
+std::optional<unsigned> ordinary_user_id() {
+  return ::geteuid() == 0 ? std::nullopt : std::optional(::geteuid());
+}
+
+std::optional<Path> place_open_to_others(const Path& path) {
+  if (ordinary_user_id()) return std::nullopt;
+  return path.is_absolute() ? first_open_place(path, most_links) : path;
+}
+
+}  // namespace kitprobe

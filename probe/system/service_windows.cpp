@@ -1,0 +1,19 @@
+// Windows has no systemd, and its folders' access lists are not read: run the daemon there as an ordinary account.
+
+#include "probe/system/service.h"
+
+namespace kitprobe {
+
+ServiceManager::ServiceManager(Environment&) {}
+
+void ServiceManager::notify(const std::string&) const {}
+
+std::optional<unsigned> ordinary_user_id() {
+  return std::nullopt;
+}
+
+std::optional<Path> place_open_to_others(const Path&) {
+  return std::nullopt;
+}
+
+}  // namespace kitprobe

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <set>
+
+#include "toolchains/host/path.h"
+
+namespace kitprobe {
+
+struct Interest {
+  std::set<Path> paths;   // whether or not they exist
+  std::set<Path> listed;  // folders in which any name matters
+};
+
+// Tells of changes to files. It may tell of one too many, and misses those that another machine makes on a network
+// file system, so its user must also look by itself now and then.
+class Watcher {
+ public:
+  Watcher();
+  ~Watcher();
+  Watcher(const Watcher&) = delete;
+  Watcher& operator=(const Watcher&) = delete;
+
+  // Replaces what is watched. Safe to call while another thread is in run().
+  void watch(const Interest& interest);
+  [[noreturn]] void run(const std::function<void()>& on_change);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace kitprobe

@@ -1,0 +1,53 @@
+// A notification on Windows holds its folder open, and an installer then cannot rename or remove the folders above
+// it. So this looks every two seconds instead.
+
+#include <mutex>
+#include <thread>
+
+#include "probe/system/real_host.h"
+#include "probe/system/watcher.h"
+#include "toolchains/host/lists.h"
+
+namespace kitprobe {
+namespace {
+
+Strings stamps_of(const Paths& paths) {
+  const RealFiles files;
+  return map_to(paths, [&](const Path& path) { return stamp_of(files, path); });
+}
+
+}  // namespace
+
+struct Watcher::State {
+  std::mutex mutex;
+  Paths paths;
+  Strings stamps;
+};
+
+Watcher::Watcher() : state_(std::make_unique<State>()) {}
+
+Watcher::~Watcher() = default;
+
+void Watcher::watch(const Interest& interest) {
+  const RealFiles files;
+  Paths paths(interest.listed.begin(), interest.listed.end());
+  for (const Path& path : interest.paths) {
+    if (!is_folder(files, path)) paths.push_back(path);
+  }
+  const std::scoped_lock lock(state_->mutex);
+  state_->stamps = stamps_of(paths);
+  state_->paths = std::move(paths);
+}
+
+void Watcher::run(const std::function<void()>& on_change) {
+  for (;; std::this_thread::sleep_for(std::chrono::seconds(2))) {
+    std::unique_lock lock(state_->mutex);
+    Strings stamps = stamps_of(state_->paths);
+    stamps.swap(state_->stamps);
+    const bool has_changed = stamps != state_->stamps;
+    lock.unlock();
+    if (has_changed) on_change();
+  }
+}
+
+}  // namespace kitprobe
