@@ -31,6 +31,14 @@ declare -A packages=(
   [pip]='python3-pip|pip'
   [mingw]='g++-mingw-w64-x86-64-posix|'
   [wine]='wine wine64|'
+  [prometheus]='prometheus|'
+  [munge]='munge|'
+  [slurmctld]='slurm-wlm|'
+  [slurmd]='slurm-wlm|'
+  [systemd-analyze]='systemd|'
+  [etcd]='|etcd'
+  [kube-apiserver]='|kubernetes-server'
+  [kubectl]='|kubernetes-client'
   [ruff]='|ruff=0.16'
 )
 
@@ -78,6 +86,7 @@ is_present() {
     pytest) python_with pytest xdist jsonschema ;;
     pip) python_with pip ;;
     mingw) has "$mingw" ;;
+    slurm*) PATH=$PATH:/usr/sbin has "$1" ;;
     clang-*) llvm_tool "$1" ;;
     *) has "$1" ;;
   esac >/dev/null
@@ -140,3 +149,18 @@ need() {
   say "their names for apt: $(packages_from 1 | xargs); on conda-forge: $(packages_from 2 | xargs)"
   exit 1
 }
+
+# Debian starts and enables the service of a package that it installs, unless policy-rc.d forbids the first and
+# someone undoes the second. Each name is also its service's. One that was there before is left as it is.
+need_without_services() (
+  find_missing "$@"
+  ((${#missing[@]})) || return 0
+  new=("${missing[@]}") policy=/usr/sbin/policy-rc.d as_root=()
+  if ((EUID != 0)); then as_root=(sudo); fi
+  if has apt-get && [[ ! -e $policy ]]; then
+    trap '"${as_root[@]}" rm -f "$policy"' EXIT
+    printf '#!/bin/sh\nexit 101\n' | "${as_root[@]}" install -m 755 /dev/stdin "$policy"
+  fi
+  need "$@"
+  if has systemctl; then "${as_root[@]}" systemctl --quiet disable "${new[@]}"; fi
+)
