@@ -26,9 +26,22 @@ spec:
       nodeSelector: {nvidia.com/gpu.present: "true"}
       tolerations:
         - {key: nvidia.com/gpu, operator: Exists, effect: NoSchedule}
+      initContainers:
+        # Anyone can write an emptyDir, and as root the daemon runs nothing from such a folder, its own builds included.
+        - name: scratch
+          image: &image your-build-image # with its compilers, its toolkit, CMake and kitprobe
+          command: [mkdir, -p, -m, "700", /volume/own]
+          securityContext: &confined
+            runAsUser: 0 # the folder of Node Feature Discovery is root's
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+            seccompProfile: {type: RuntimeDefault}
+          volumeMounts:
+            - {name: scratch, mountPath: /volume}
       containers:
         - name: kitprobe
-          image: your-build-image # with its compilers, its toolkit, CMake and kitprobe
+          image: *image
           command: [kitprobe, serve, /etc/kitprobe]
           args:
             - --listen=0.0.0.0:9477
@@ -52,17 +65,12 @@ spec:
           resources:
             requests: {cpu: 10m, memory: 64Mi}
             limits: {memory: 2Gi} # the compilers' share, during a proof
-          securityContext:
-            runAsUser: 0 # the folder of Node Feature Discovery is root's
-            allowPrivilegeEscalation: false
-            readOnlyRootFilesystem: true
-            capabilities: {drop: [ALL]}
-            seccompProfile: {type: RuntimeDefault}
+          securityContext: *confined
           volumeMounts:
             - {name: requirements, mountPath: /etc/kitprobe/kitprobe.json, subPath: kitprobe.json, readOnly: true}
             - {name: token, mountPath: /var/run/secrets/kitprobe, readOnly: true}
             - {name: features, mountPath: /features.d}
-            - {name: scratch, mountPath: /scratch}
+            - {name: scratch, mountPath: /scratch, subPath: own}
       volumes:
         - {name: requirements, configMap: {name: kitprobe}}
         - {name: token, secret: {secretName: kitprobe, defaultMode: 0400}}
