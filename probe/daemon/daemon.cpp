@@ -69,15 +69,21 @@ class Herald {
 
  private:
   // They expire unless they are written again, so a daemon that was killed leaves none for long.
-  void update_labels(const Snapshot& snapshot) const {
+  void update_labels(const Snapshot& snapshot) {
     if (!options_.labels_file || !snapshot.state().is_ready) {
       withdraw_labels();
+      labelled_proof_.reset();
       return;
     }
+    // Not after every scan: in a watched folder, each writing would cause the next.
+    const auto now = std::chrono::steady_clock::now();
+    if (labelled_proof_ == snapshot.state().proofs && now - labelled_at_ < options_.schedule.poll / 2) return;
     const auto lifetime =
         std::chrono::ceil<std::chrono::seconds>((3 * options_.schedule.poll) + std::chrono::minutes(2));
     try {
       write_file(*options_.labels_file, as_labels(snapshot.report, std::chrono::system_clock::now() + lifetime));
+      labelled_proof_ = snapshot.state().proofs;
+      labelled_at_ = now;
     } catch (const Stop& stop) {
       log(stop.finding().message + " " + stop.finding().evidence);
     }
@@ -87,6 +93,8 @@ class Herald {
   const ServeOptions& options_;
   std::string last_summary_;
   Strings warned_;
+  std::optional<std::uint64_t> labelled_proof_;
+  std::chrono::steady_clock::time_point labelled_at_;
 };
 
 void require_labels_file(const Files& files, const Path& file) {

@@ -1,5 +1,6 @@
 #include "probe/daemon/monitor.h"
 
+#include <set>
 #include <thread>
 
 #include "probe/cache/stamps.h"
@@ -13,6 +14,8 @@ namespace {
 // An install writes many files. A scan waits until they stop, but not for ever.
 constexpr Seconds quiet_time{0.3};
 constexpr Seconds longest_wait{2};
+// So does a proof: a watched folder may hold a log that is written all the time.
+constexpr Seconds longest_wait_for_calm{3};
 // It may go on in folders that are not watched yet, so more scans follow, at doubling distances.
 constexpr Seconds first_follow_up{1};
 constexpr Seconds last_follow_up{16};
@@ -28,6 +31,14 @@ bool met_a_busy_gpu(const Report& report) {
   const Finding* cause = first_error(report.findings);
   return report.exit == Exit::unmet && cause != nullptr &&
          has(std::array{Code::gpu_busy, Code::gpu_exclusive}, cause->code);
+}
+
+// A build that breaks does not tell what it read, so the file whose repair matters is known only from the one before.
+void keep_watching(const Files& files, const Paths& earlier_inputs, ProofRun& run) {
+  std::set<Path> inputs(run.inputs.begin(), run.inputs.end());
+  inputs.insert(earlier_inputs.begin(), earlier_inputs.end());
+  run.inputs.assign(inputs.begin(), inputs.end());
+  run.state_of_inputs = state_of(files, run.inputs);
 }
 
 }  // namespace
@@ -60,8 +71,10 @@ void Monitor::request_proof() {
 void Monitor::reload() {
   const std::scoped_lock lock(mutex_);
   next_scan_ = Clock::now();
+  if (!first_unscanned_change_) first_unscanned_change_ = next_scan_;  // a scan that is running may be too early
   proof_is_due_ = true;
   check_proof();
+  publish();
   wake_.notify_all();
 }
 
@@ -86,12 +99,13 @@ void Monitor::keep_scanning() {
     lock.unlock();
     Scan scan = scan_machine(context_, invocation_);
     lock.lock();
+    const auto taken = Clock::now();  // a proof that falls due after this is not seen by take()
     take(std::move(scan));
     if (!first_unscanned_change_) {
       const bool follows_up = follow_up_ > Seconds(0) && follow_up_ <= last_follow_up;
       next_scan_ = later(Clock::now(), follows_up ? std::min(follow_up_, schedule_.poll) : schedule_.poll);
       follow_up_ *= follows_up ? 2 : 0;
-      if (const auto due = next_periodic_proof(); due && *due > Clock::now()) next_scan_ = std::min(next_scan_, *due);
+      if (const auto due = next_periodic_proof(); due && *due > taken) next_scan_ = std::min(next_scan_, *due);
     }
     wake_.notify_all();
   }
@@ -99,8 +113,9 @@ void Monitor::keep_scanning() {
 
 void Monitor::keep_proving() {
   std::unique_lock lock(mutex_);
-  for (;;) {
-    wake_.wait(lock, [&] { return proof_is_due_ && scan_ && !first_unscanned_change_; });
+  for (Seconds rest{0};;) {
+    wake_.wait(lock, [&] { return proof_is_due_ && scan_; });
+    wake_.wait_for(lock, longest_wait_for_calm, [&] { return !first_unscanned_change_; });
     StandingProof proof{.premises = scan_ ? scan_->premises : "", .outcome = scan_ ? scan_->outcome : ""};
     proof_is_due_ = false;
     is_postponed_ = false;
@@ -110,8 +125,13 @@ void Monitor::keep_proving() {
     proof.run = prove_machine(context_, invocation_);
     lock.lock();
     is_proving_ = false;
+    const bool was_disturbed = proof.run.was_disturbed;
     take(std::move(proof));
     wake_.notify_all();
+
+    // A build that changes its own inputs would otherwise be run back to back for ever.
+    if (was_disturbed) wake_.wait_for(lock, rest, [] { return false; });
+    rest = was_disturbed ? std::min((2 * rest) + Seconds(1), retry_after_failure) : Seconds(0);
   }
 }
 
@@ -134,6 +154,9 @@ void Monitor::take(StandingProof proof) {
     proof_->outcome = proof.outcome;
   } else {
     if (proof.run.was_disturbed) proof.void_because = "A file of the kit changed during its proof.";
+    if (proof_ && first_error(proof.run.report.findings) != nullptr) {
+      keep_watching(context_.host.files, proof_->run.inputs, proof.run);
+    }
     proof_ = std::move(proof);
     next_scan_ = Clock::now();  // that watches the new kit's files, and sets the time of the next proof
   }
@@ -150,6 +173,10 @@ void Monitor::check_proof() {
   if (reason.empty() && state_of(context_.host.files, proof_->run.inputs) != proof_->run.state_of_inputs) {
     reason = "A file of the kit has changed.";
   }
+  // No file of a kit need change for it to be ruled out, as when its folder is opened to other users.
+  const bool is_ruled_out =
+      proof_->run.report.exit == Exit::ok && scan_->report.exit != Exit::ok && proof_->outcome != scan_->outcome;
+  if (reason.empty() && is_ruled_out) reason = "The kit no longer meets the requirements.";
   if (!is_proving_ && (!reason.empty() || proof_->outcome != scan_->outcome)) proof_is_due_ = true;
 }
 

@@ -1,3 +1,4 @@
+#include "presets/json.h"
 #include "probe/report/formats.h"
 #include "toolchains/host/format.h"
 #include "toolchains/host/lists.h"
@@ -16,7 +17,8 @@ th, td { text-align: left; vertical-align: top; padding: .25rem .8rem .25rem 0; 
 td { white-space: pre-line; overflow-wrap: break-word }
 )";
 
-std::string escaped(std::string text) {
+std::string escaped(const std::string& raw) {
+  std::string text = Json::parse(compact_text(raw));  // which replaces the bytes that are not UTF-8
   constexpr std::array<std::pair<const char*, const char*>, 5> entities{
       {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}, {"'", "&#39;"}}};
   for (const auto& [letter, entity] : entities) text = replace_all(text, letter, entity);

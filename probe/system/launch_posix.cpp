@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include <atomic>
@@ -56,6 +57,17 @@ Descriptor pipe_holding(const std::string& text) {
   return std::move(pipe.read_end);
 }
 
+// Asio's sockets would be inherited, and a compiler would then hold the daemon's address and its clients' connections.
+void close_others_on_exec() {
+  constexpr int first = 3;
+#ifdef SYS_close_range
+  constexpr unsigned only_on_exec = 4;  // CLOSE_RANGE_CLOEXEC, of Linux 5.11
+  if (::syscall(SYS_close_range, first, ~0U, only_on_exec) == 0) return;
+#endif
+  constexpr int more_than_are_opened = 1024;
+  for (int number = first; number < more_than_are_opened; ++number) ::fcntl(number, F_SETFD, FD_CLOEXEC);
+}
+
 // What happens between fork and exec, where only async-signal-safe calls may be made.
 struct ChildSetup {
   std::array<int, 3> streams;
@@ -70,6 +82,7 @@ struct ChildSetup {
     std::signal(SIGXFSZ, SIG_DFL);
     ::setsid();
     ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+    close_others_on_exec();
     bool ready = *folder == '\0' || ::chdir(folder) == 0;
     for (int number = 0; ready && number < 3; ++number)
       ready = ::dup2(streams[static_cast<unsigned>(number)], number) >= 0;
