@@ -1,5 +1,6 @@
 """Fixtures: a sandbox for each test, and the real toolchains of tests/install-toolchains."""
 
+import contextlib
 import fcntl
 import os
 import shutil
@@ -8,9 +9,10 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("sandbox")
+pytest.register_assert_rewrite("sandbox", "serving")
 
 from sandbox import HAS_GPU, HERE, Sandbox  # noqa: E402
+from serving import Daemon  # noqa: E402
 
 CACHE_HOME = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
 TOOLCHAINS = Path(os.environ.get("KITPROBE_TEST_TOOLCHAINS", CACHE_HOME / "kitprobe-test-toolchains")).resolve()
@@ -40,6 +42,13 @@ def shared(tmp_path_factory):
 @pytest.fixture
 def box(tmp_path, shared):
     return Sandbox(tmp_path, shared / "cache")
+
+
+@pytest.fixture
+def serve(box):
+    """Starts daemons, and ends them with the test."""
+    with contextlib.ExitStack() as daemons:
+        yield lambda *flags, **options: daemons.enter_context(Daemon(box, *flags, **options))
 
 
 @pytest.fixture

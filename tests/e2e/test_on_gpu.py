@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from sandbox import REPOSITORY, UNPROVED
+from tools import eventually
 
 pytestmark = pytest.mark.usefixtures("gpu")
 
@@ -76,3 +77,22 @@ def test_the_toolkits_stub_in_the_drivers_place_is_named(box, toolkit):
     stub = next(toolkit.glob("**/stubs/libcuda.so"), None) or pytest.skip("the toolkit has no stub")
     (box.folder / "libcuda.so.1").symlink_to(stub)
     assert box.validate(env={"LD_LIBRARY_PATH": box.folder}, status=1).errors == {"driver-stub"}
+
+
+def test_the_daemon_turns_ready_with_a_proven_kit_and_then_holds_no_gpu_memory(box, serve):
+    def holdings():
+        """In a container the process ids are the host's or hidden, so the memory in use is compared too."""
+        queries = ("--query-compute-apps=pid", "--query-gpu=memory.used")
+        pids, used = (box.run("nvidia-smi", query, "--format=csv,noheader,nounits").stdout.split() for query in queries)
+        return set(pids), sum(int(mebibytes) for mebibytes in used if mebibytes.isdigit())
+
+    pids_before, used_before = holdings()
+    daemon = serve()
+    assert daemon.status("--wait", 300).kit["verdict"] == "proven"
+    assert daemon.is_ready()
+
+    def holds_nothing():
+        pids, used = holdings()
+        return pids <= pids_before and used <= used_before + 32  # a context takes hundreds of MiB
+
+    assert eventually(holds_nothing), holdings()

@@ -3,6 +3,7 @@
 //   STAND_IN_DRIVER       what cuInit does: "hang", "crash", or the number that it returns
 //   STAND_IN_DRIVER_CUDA  the CUDA version that it implements, such as 11080
 //   STAND_IN_DRIVER_PIDS  a file in which cuInit notes its process
+//   STAND_IN_DRIVER_JOB   a file: while it exists, a job is using the GPU
 
 #include <signal.h>
 #include <stdio.h>
@@ -101,4 +102,10 @@ int nvmlDeviceGetCudaComputeCapability(void* device, int* major, int* minor) {
 int nvmlDeviceGetMemoryInfo(void* device, unsigned long long* total_free_used) {
   total_free_used[0] = memory;
   return 0;
+}
+
+int nvmlDeviceGetComputeRunningProcesses_v3(void* device, unsigned* count, void* processes) {
+  const int insufficient_size = 7;
+  *count = access(setting("STAND_IN_DRIVER_JOB", ""), F_OK) == 0;
+  return *count == 0 ? 0 : insufficient_size;
 }
