@@ -30,6 +30,7 @@ declare -A packages=(
   [ccache]='ccache|ccache'
   [pip]='python3-pip|pip'
   [mingw]='g++-mingw-w64-x86-64-posix|'
+  [wrk]='wrk|'
   [wine]='wine wine64|'
   [prometheus]='prometheus|'
   [munge]='munge|'
