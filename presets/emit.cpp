@@ -109,12 +109,17 @@ class Emitter {
   // To Windows, Path and PATH are one variable. To a preset they are two.
   std::string spelling_of(const std::string& name) const { return plan_.folder.is_windows() ? uppercase(name) : name; }
 
+  Variables respelled(const Variables& variables) const {
+    Variables result;
+    for (const auto& [name, value] : variables) result[spelling_of(name)] = value;
+    return result;
+  }
+
   // The kit's and the user's variables, laid over those that are inherited.
   Json environment_over(const Variables& of_parents) {
     Variables own;
     for (const auto& [name, value] : plan_.options.environment) own[spelling_of(name)] = escape_option(value);
-    Variables inherited;
-    for (const auto& [name, value] : of_parents) inherited[spelling_of(name)] = value;
+    const Variables inherited = respelled(of_parents);
     Json variables{{toolchain_variable, toolchain_}};
     for (const Setting& setting : kit_environment(kit_)) {
       const std::string& name = setting.name;

@@ -106,11 +106,8 @@ void Cache::trim() const {
     const FileInfo info = files_.info(entry).value_or(FileInfo());
     total += info.is_folder ? tree_size(entry) : info.size;
     if (total <= limit_bytes_) continue;
-    if (!info.is_folder) {
-      remove_tree(entry);
-    } else if (const auto unused = FolderLock::try_lock(lock_folder(entry.name()))) {
-      remove_tree(entry);
-    }
+    const auto unused = info.is_folder ? FolderLock::try_lock(lock_folder(entry.name())) : std::nullopt;
+    if (!info.is_folder || unused) remove_tree(entry);
   }
 }
 

@@ -25,6 +25,9 @@ class Cache : public FactCache {
   std::optional<Outcome> recall(const std::string& question) const override;
   void remember(const std::string& question, const Outcome& answer, const Paths& witnesses) const override;
 
+  // Empty where nothing is kept.
+  const Path& folder() const { return folder_; }
+
   // Waits while another run has the same slot.
   BuildSlot slot_for(const std::string& key) const;
 

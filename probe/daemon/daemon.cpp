@@ -30,6 +30,19 @@ void require_guarded(const Host& host, const ServeOptions& options) {
   }
 }
 
+// The suite's programs are built there, and run from there.
+void require_closed_cache(const Cache& cache) {
+  const ScratchFolder scratch;
+  const Path& folder = cache.folder().empty() ? scratch.path() : cache.folder();
+  if (const auto place = place_open_to_others(folder)) {
+    throw Stop(Finding{Code::untrusted_folder,
+                       fmt::format("Other users can write {}, so as root the daemon builds nothing under it.", *place),
+                       folder.text(),
+                       "Name a folder of root's with KITPROBE_CACHE_DIR, or run the daemon as an ordinary user."}
+                   .causing(Exit::usage));
+  }
+}
+
 Access access_of(const Host& host, const ServeOptions& options) {
   Access access{.token = options.token_file ? read_token(host.files, *options.token_file) : "",
                 .hosts = map_to(options.allowed_hosts, host_name_in)};
@@ -112,6 +125,7 @@ void serve(const Context& context, const Invocation& invocation, const ServeOpti
   const ServiceManager manager(host.environment);
   const Context quiet{host, context.cache, [](const std::string&) {}};
   require_guarded(host, options);
+  require_closed_cache(context.cache);
   config_of(host, invocation);  // a mistake in it ends the start; a later one only ends readiness
 
   std::mutex access_mutex;
@@ -145,10 +159,12 @@ void serve(const Context& context, const Invocation& invocation, const ServeOpti
 
   manager.notify("READY=1");
   if (const auto period = manager.watchdog_period()) server.every(*period, [&] { manager.notify("WATCHDOG=1"); });
+  const auto current_access = [&] {
+    const std::scoped_lock lock(access_mutex);
+    return access;
+  };
   const auto answer = [&](const HttpRequest& request) {
-    std::unique_lock lock(access_mutex);
-    const auto current = access;
-    lock.unlock();
+    const auto current = current_access();
     return Routes{host, *current, monitor.snapshot(), [&] { monitor.request_proof(); }}.answer(request);
   };
   server.run({answer, is_answered_at_once});

@@ -141,3 +141,10 @@ def test_as_root_a_kit_whose_folder_is_opened_to_others_ends_readiness(box, serv
     compiler.parent.chmod(0o777)
     daemon.until(lambda: not daemon.is_ready(), 5)
     assert "untrusted-folder" in daemon.settled(2).codes
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root is this careful")
+def test_as_root_a_cache_that_others_can_write_stops_the_start(box, own_cache):
+    own_cache.mkdir()
+    own_cache.chmod(0o777)
+    assert str(own_cache) in box.kitprobe("serve", "--listen", "127.0.0.1:0", status=2).says("untrusted-folder")
