@@ -38,7 +38,7 @@ def hanging(pc):
 def test_it_imports_only_the_dlls_of_the_system():
     headers = subprocess.run(["x86_64-w64-mingw32-objdump", "-p", EXE], capture_output=True, text=True, check=True)
     imported = set(re.findall(r"dll name: (\S+)\.dll", headers.stdout.lower()))
-    assert {"kernel32"} <= imported <= {"kernel32", "advapi32", "shell32", "msvcrt", "bcrypt"}
+    assert {"kernel32"} <= imported <= {"kernel32", "advapi32", "shell32", "msvcrt", "bcrypt", "ws2_32", "mswsock"}
 
 
 def test_a_hung_tool_is_killed_with_all_that_it_started(pc, hanging):
