@@ -9,6 +9,7 @@
 #include "probe/validate/identity.h"
 #include "probe/validate/observed_kit.h"
 #include "probe/validate/project_trial.h"
+#include "probe/validate/seal.h"
 #include "probe/validate/stopwatch.h"
 #include "toolchains/host/format.h"
 #include "toolchains/host/lists.h"
@@ -55,18 +56,7 @@ class Proof {
   Paths inputs() const {
     const Evidence& evidence = build_.evidence();
     Paths files = report_.kit ? tool_files(*report_.kit) : Paths();
-    const Path linker = host_.path(evidence.value("CMAKE_LINKER"));
-    files.push_back(linker);
-    // No evidence names the other programs that a compiler runs, but they lie beside those that are known.
-    if (const std::string name = linker.name(); name.ends_with("ld")) {
-      for (const char* tool : {"as", "ar", "ranlib"}) {
-        files.push_back(linker.parent() / (name.substr(0, name.size() - 2) + tool));
-      }
-    }
-    if (report_.kit && report_.kit->compiler.facts && !report_.kit->compiler.facts->backend.empty()) {
-      const Path folder = report_.kit->compiler.facts->backend.parent();
-      append(files, {folder / "cc1", folder / "collect2", folder / "liblto_plugin.so"});
-    }
+    append(files, binary_tools(host_, evidence));
     append(files, build_.scripts());
     std::erase_if(files, [&](const Path& file) { return !exists(host_.files, file) || file == host_.working_folder; });
     append(files, evidence.headers);

@@ -49,6 +49,7 @@ Paths inputs_of(const Host& host, const ResolvedPreset& preset, const Evidence& 
   for (const auto& [name, values] : evidence.variables) {
     for (const std::string& value : values) paths.emplace(value, host.environment.syntax());
   }
+  for (const Path& tool : binary_tools(host, evidence)) paths.insert(tool);
   add_searched_folders(paths, with_variables(host.environment, preset.build_environment), preset);
   std::erase_if(paths, [](const Path& path) { return !path.is_absolute(); });
   return {paths.begin(), paths.end()};
@@ -64,6 +65,16 @@ std::string state_of(const Host& host, const Paths& paths, std::string_view vari
 }
 
 }  // namespace
+
+Paths binary_tools(const Host& host, const Evidence& evidence) {
+  const Path linker = host.path(evidence.value("CMAKE_LINKER"));
+  Paths tools{linker};
+  if (const std::string name = linker.name(); name.ends_with("ld")) {
+    for (const char* tool : {"as", "ar", "ranlib"})
+      tools.push_back(linker.parent() / (name.substr(0, name.size() - 2) + tool));
+  }
+  return tools;
+}
 
 Paths cmake_inputs(const Files& files, const Path& folder) {
   const Json reply = read_reply(files, folder / "build", "cmakeFiles-v1");

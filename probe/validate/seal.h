@@ -10,6 +10,9 @@
 
 namespace kitprobe {
 
+// The linker, and the assembler and archiver beside it, which no evidence names. Some may not exist.
+Paths binary_tools(const Host& host, const Evidence& evidence);
+
 // The toolchain files and modules that CMake read for the build in `folder`.
 Paths cmake_inputs(const Files& files, const Path& folder);
 

@@ -46,12 +46,13 @@ def test_report_and_readiness_follow_a_toolchain_that_is_added_broken_mended_and
     daemon.until(lambda: compilers_in(daemon, prefix)[0]["usable"], FOLLOWS_WITHIN)
     daemon.until(daemon.is_ready)
 
-    next(prefix.glob("bin/*-conda-linux-gnu-as")).unlink()
+    box.script("assembler", "exit 1").replace(next(prefix.glob("bin/*-conda-linux-gnu-as")))
     daemon.until(lambda: not daemon.is_ready(), FOLLOWS_WITHIN)
+    assert daemon.status("--wait", 120, status=1).kit["verdict"] == "failed"
 
     shutil.rmtree(prefix)
     daemon.until(lambda: not daemon.is_ready() and not compilers_in(daemon, prefix), FOLLOWS_WITHIN)
-    assert daemon.status("--wait", 60, status=3).errors
+    daemon.until(lambda: daemon.report()["exit"] == 3 and "no-verdict" not in daemon.report().errors)
 
 
 def test_a_header_that_breaks_ends_readiness_and_its_labels(box, serve):

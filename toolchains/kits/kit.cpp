@@ -40,7 +40,12 @@ std::string fingerprint_of(const Files& files, const Environment& environment, c
 
 Paths tool_files(const Kit& kit) {
   Paths files{kit.compiler.cxx, kit.compiler.cc, kit.compiler.launcher, kit.cmake.path, kit.build_program.path};
-  if (kit.compiler.facts) files.push_back(kit.compiler.facts->backend);
+  if (const auto& facts = kit.compiler.facts; facts && !facts->backend.empty()) {
+    files.push_back(facts->backend);
+    if (facts->family == Family::gcc) {
+      for (const char* name : {"cc1", "collect2", "liblto_plugin.so"}) files.push_back(facts->backend.parent() / name);
+    }
+  }
   if (const auto& toolkit = kit.toolkit) {
     append(files, {toolkit->nvcc, toolkit->real_nvcc, toolkit->real_nvcc.parent() / "nvcc.profile"});
     append(files, {toolkit->include_folder, toolkit->library_folder, toolkit->root / "nvvm/libdevice/libdevice.10.bc"});
