@@ -21,7 +21,7 @@ std::optional<Path> first_open_place(const Path& path, int links_left) {
   bool is_in_sticky_folder = false;
   const auto names = split(path.text(), "/");
   for (std::size_t index = 0; index < names.size(); ++index) {
-    const Path next = (place / names[index]).normal();
+    Path next = (place / names[index]).normal();
     struct stat status{};
     const bool is_there = ::lstat(next.text().c_str(), &status) == 0;
     if (is_in_sticky_folder && (!is_there || !S_ISDIR(status.st_mode))) return place;

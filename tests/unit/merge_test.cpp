@@ -17,7 +17,7 @@ struct Project : Debian {
   }
 
   Catalog catalog() const { return load_catalog(host, host.working_folder); }
-  std::string text() const { return catalog().user_text.value_or("no file"); }
+  std::string user_text() const { return catalog().user_text.value_or("no file"); }
   bool has_preset(std::string_view name) const { return catalog().find(PresetKind::configure, name) != nullptr; }
 
   void write(const Presets& ours) {
@@ -33,9 +33,9 @@ struct Project : Debian {
   }
   void take_out() { write({}); }
 
-  void edit(std::string_view from, std::string_view to) { add_file(user_file, replace_all(text(), from, to)); }
+  void edit(std::string_view from, std::string_view to) { add_file(user_file, replace_all(user_text(), from, to)); }
   void add_own(const std::string& list, const std::string& body) {
-    Json root = Json::parse(text());
+    Json root = Json::parse(user_text());
     root[list].push_back(Json::parse(body));
     add_file(user_file, indented_text(root));
   }
