@@ -110,7 +110,7 @@ Child launch(const Command& command) {
   const Descriptor input = pipe_holding(command.input);
   Pipe out = make_pipe();
   Pipe err = make_pipe();
-  ChildSetup setup{{input.get(), out.write_end.get(), err.write_end.get()}, command.folder.text().c_str()};
+  const ChildSetup setup{{input.get(), out.write_end.get(), err.write_end.get()}, command.folder.text().c_str()};
 
   boost::asio::io_context context;
   process::posix::default_launcher launcher;

@@ -84,9 +84,10 @@ class Proof {
     if (const auto& failure = build_.failure()) report_.findings.push_back(*failure);
     if (report_.kit) append(report_.findings, report_.kit->findings);
     // No run will show that a hand-written preset has no code for the GPU, and nvlink can fail for that very reason.
-    if (build_.failure() && !subject_.kit && report_.kit && report_.kit->toolkit && reason_to_skip_gpus().empty() &&
-        !report_.kit->architectures.empty()) {
-      append(report_.findings, judge_against_gpus(*report_.kit->toolkit, report_.kit->architectures, survey_));
+    if (!build_.failure() || subject_.kit || !reason_to_skip_gpus().empty()) return;
+    if (const auto& kit = report_.kit; kit && !kit->architectures.empty()) {
+      if (const auto& toolkit = kit->toolkit)
+        append(report_.findings, judge_against_gpus(*toolkit, kit->architectures, survey_));
     }
   }
 
