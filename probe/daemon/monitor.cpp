@@ -27,6 +27,16 @@ TimePoint later(TimePoint start, Seconds wait) {
   return start + std::chrono::duration_cast<typename TimePoint::duration>(wait);
 }
 
+// A scan that hangs, as on a dead network mount, sees no change any more.
+constexpr int deadlines_for_a_scan = 10;
+
+SnapshotPointer stuck_snapshot() {
+  Report report{.command = "serve", .kits = std::vector<KitReport>(), .daemon = DaemonState()};
+  conclude(report, {{Code::no_verdict, "A scan does not end, so the last proof may no longer hold.", "",
+                     "Look for a network mount that does not answer, or tools that hang."}});
+  return std::make_shared<const Snapshot>(Snapshot{report, as_json(report)});
+}
+
 bool met_a_busy_gpu(const Report& report) {
   const Finding* cause = first_error(report.findings);
   return report.exit == Exit::unmet && cause != nullptr &&
@@ -45,7 +55,11 @@ void keep_watching(const Files& files, const Paths& earlier_inputs, ProofRun& ru
 
 Monitor::Monitor(const Context& context, Invocation invocation, Schedule schedule,
                  std::function<void(const Snapshot&)> on_publish)
-    : context_(context), invocation_(std::move(invocation)), schedule_(schedule), on_publish_(std::move(on_publish)) {
+    : context_(context),
+      invocation_(std::move(invocation)),
+      schedule_(schedule),
+      on_publish_(std::move(on_publish)),
+      while_stuck_(stuck_snapshot()) {
   publish();
 }
 
@@ -57,7 +71,7 @@ void Monitor::start() {
 
 SnapshotPointer Monitor::snapshot() const {
   const std::scoped_lock lock(snapshot_mutex_);
-  return snapshot_;
+  return scan_overdue_at_ && Clock::now() > *scan_overdue_at_ ? while_stuck_ : snapshot_;
 }
 
 void Monitor::request_proof() {
@@ -137,6 +151,10 @@ void Monitor::keep_proving() {
 
 void Monitor::take(Scan scan) {
   scan_ = std::move(scan);
+  {
+    const std::scoped_lock lock(snapshot_mutex_);
+    scan_overdue_at_ = later(Clock::now(), schedule_.poll + (deadlines_for_a_scan * context_.host.deadline));
+  }
   Interest interest = scan_->interest;
   if (proof_) interest.paths.insert(proof_->run.inputs.begin(), proof_->run.inputs.end());
   watcher_.watch(interest);

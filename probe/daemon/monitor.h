@@ -75,6 +75,8 @@ class Monitor {
 
   mutable std::mutex snapshot_mutex_;  // apart, so that no query waits for a slow file system
   SnapshotPointer snapshot_;
+  SnapshotPointer while_stuck_;
+  std::optional<Clock::time_point> scan_overdue_at_;
 };
 
 }  // namespace kitprobe

@@ -29,9 +29,9 @@ std::string uuid_text(const std::array<unsigned char, 16>& bytes) {
   return text;
 }
 
-Json ask_cuda() {
+Json ask_cuda(const DriverLibrary& cuda) {
   Json answer{{"gpus", Json::array()}};
-  const DriverLibrary cuda(DriverLibrary::Which::cuda);
+
   if (!cuda.is_loaded()) return answer;
   answer["library"] = cuda.file().text();
   int version = 0;
@@ -123,8 +123,9 @@ DriverAnswer read_answer(const Json& cuda, const Json& nvml) {
 
 // On a line of its own, whatever a library may have printed before.
 std::string answer_driver_query() {
+  const DriverLibrary cuda(DriverLibrary::Which::cuda);  // first, since NVML loads it too
   auto nvml = std::async(std::launch::async, ask_nvml);
-  Json answer{{"cuda", ask_cuda()}};
+  Json answer{{"cuda", ask_cuda(cuda)}};
   answer["nvml"] = nvml.get();
   return "\n" + compact_text(answer) + "\n";
 }

@@ -66,8 +66,9 @@ class Inspection {
       if (origin.empty() && places_.contains(name)) origin = fmt::format("{}, which sets {}", places_.at(name), name);
     }
     if (!origin.empty()) evidence += "; see " + origin;
-    Finding finding{code, message, evidence,
-                    "Let the project set it only where it is not defined, or pass the project's own option with `-D`."};
+    const Finding finding{
+        code, message, evidence,
+        "Let the project set it only where it is not defined, or pass the project's own option with `-D`."};
     findings_.push_back(code == Code::project_overrides_standard && trial_.pins_standard ? finding.as(Severity::error)
                                                                                          : finding);
   }

@@ -54,7 +54,7 @@ TEST_CASE("a new file gets each kind of preset, and goes when they are taken out
     }
   }
   project.take_out();
-  CHECK(project.text() == "no file");
+  CHECK(project.user_text() == "no file");
 }
 
 TEST_CASE("a user's file is the same to the byte after any setups and a removal") {
@@ -72,7 +72,7 @@ TEST_CASE("a user's file is the same to the byte after any setups and a removal"
       CHECK(project.has_preset("cuda13.0-gcc12"));
       CHECK_FALSE(project.has_preset("cuda12.4-gcc12"));
       project.take_out();
-      CHECK(project.text() == original);
+      CHECK(project.user_text() == original);
     }
   }
 }
@@ -80,10 +80,10 @@ TEST_CASE("a user's file is the same to the byte after any setups and a removal"
 TEST_CASE("a second merge changes no byte, even after the file was laid out anew") {
   Project project;
   project.setup();
-  project.add_file(user_file, nlohmann::json::parse(project.text()).dump(4));  // sorts the keys too
-  const std::string first = project.text();
+  project.add_file(user_file, nlohmann::json::parse(project.user_text()).dump(4));  // sorts the keys too
+  const std::string first = project.user_text();
   project.setup();
-  CHECK(project.text() == first);
+  CHECK(project.user_text() == first);
 }
 
 TEST_CASE("a file that kitprobe began stays once the user has put something in it") {
@@ -92,12 +92,12 @@ TEST_CASE("a file that kitprobe began stays once the user has put something in i
   SECTION("a preset") {
     project.add_own("configurePresets", R"({"name": "mine"})");
     project.take_out();
-    CHECK(compact_text(Json::parse(project.text())) == R"({"version":3,"configurePresets":[{"name":"mine"}]})");
+    CHECK(compact_text(Json::parse(project.user_text())) == R"({"version":3,"configurePresets":[{"name":"mine"}]})");
   }
   SECTION("a comment") {
-    project.add_file(user_file, project.text() + "// remember\n");
+    project.add_file(user_file, project.user_text() + "// remember\n");
     project.take_out();
-    CHECK(project.text() == "{\n  \"version\": 3\n}\n// remember\n");
+    CHECK(project.user_text() == "{\n  \"version\": 3\n}\n// remember\n");
   }
 }
 
@@ -149,9 +149,9 @@ TEST_CASE("a comment inside kitprobe's preset stops only a change to that preset
   Project project;
   project.setup();
   project.edit("\"generator\"", "/* why */ \"generator\"");
-  const std::string commented = project.text();
+  const std::string commented = project.user_text();
   project.setup();
-  CHECK(project.text() == commented);
+  CHECK(project.user_text() == commented);
   CHECK(code_of(stop_of([&] { project.setup("13.0"); })) == "comment-would-be-lost");
   CHECK(code_of(stop_of([&] { project.take_out(); })) == "comment-would-be-lost");
 }
@@ -162,7 +162,7 @@ TEST_CASE("the file's version is raised only as far as the presets need") {
     project.with_conan = with_conan;
     project.add_file(user_file, Json{{"version", version}}.dump());
     project.setup();
-    return Json::parse(project.text()).at("version").get<int>();
+    return Json::parse(project.user_text()).at("version").get<int>();
   };
   CHECK(version_after(2, false) == 3);
   CHECK(version_after(3, true) == 4);
@@ -175,7 +175,8 @@ TEST_CASE("an include that Conan left dangling is dropped, and any other is kept
   project.add_file(user_file, R"({"version": 4, "vendor": {"conan": {}},
       "include": ["build/Release/CMakePresets.json", "build/Debug/CMakePresets.json", "team.json"]})");
   project.setup();
-  CHECK(texts_member(Json::parse(project.text()), "include") == Strings{"build/Debug/CMakePresets.json", "team.json"});
+  CHECK(texts_member(Json::parse(project.user_text()), "include") ==
+        Strings{"build/Debug/CMakePresets.json", "team.json"});
 }
 
 TEST_CASE("the record in a preset gives back the kit that was written") {
