@@ -1,6 +1,7 @@
 // Loads one library, chosen by a macro, and asks it for its version, which needs no GPU.
 
 #include "harness/check.h"
+#include "libraries/gpu_check.h"
 #include "libraries/loaded_file.h"
 
 namespace {
@@ -108,7 +109,13 @@ void load_library() {
 }  // namespace
 
 const Check* checks() {
-  static const Check table[] = {{"load-" SUITE_LIBRARY, Place::host, load_library}, {}};
+  static const Check table[] = {
+      {"load-" SUITE_LIBRARY, Place::host, load_library},
+#ifdef SUITE_GPU_CHECK
+      {SUITE_LIBRARY, Place::gpu, check_library_on_gpu},
+#endif
+      {},
+  };
   return table;
 }
 
