@@ -31,10 +31,12 @@ class Entry {
     return file_.text().substr(span_.value, span_.end - span_.value);
   }
 
+  Strings texts() const { return map_to(items(), &Entry::text); }
+
   // A lone value is a list of one.
-  Strings texts() const {
-    if (opener_ != '[') return {text()};
-    return map_to(span_.items, [&](const Span& item) { return Entry(file_, item).text(); });
+  std::vector<Entry> items() const {
+    if (opener_ != '[') return {*this};
+    return map_to(span_.items, [&](const Span& item) { return Entry(file_, item); });
   }
 
   std::vector<Entry> members() const {
@@ -79,6 +81,18 @@ GpuNeeds read_gpu_needs(const Entry& object) {
   return needs;
 }
 
+SkipRule read_skip_rule(const Entry& object) {
+  const Readers<SkipRule> readers{
+      {"check", [](const Entry& entry, SkipRule& to) { to.check = lowercase(trim(entry.text())); }},
+      {"cuda", [](const Entry& entry, SkipRule& to) { to.cuda = parse_versions(entry.text()); }},
+      {"reason", [](const Entry& entry, SkipRule& to) { to.reason = trim(entry.text()); }}};
+  SkipRule rule;
+  for (const Entry& entry : object.members()) read_member(readers, entry, rule);
+  if (rule.check.empty() || rule.reason.empty())
+    refuse("A skip needs a check and a reason.", R"(Write {"check": "conv2d", "cuda": "<12.4", "reason": "why"}.)");
+  return rule;
+}
+
 void add_cache_variable(CacheVariables& cache, std::string_view typed_name, std::string_view value) {
   const std::string name(trim(before(typed_name, ":")));
   const std::string type = uppercase(trim(after(typed_name, ":").value_or("")));
@@ -116,6 +130,7 @@ Readers<Config> config_readers(const Host& host, const Path& folder) {
        [](E e, Config& to) {
          for (E variable : e.members()) add_environment_variable(to.options.environment, variable);
        }},
+      {"skip", [](E e, Config& to) { to.skips = map_to(e.items(), read_skip_rule); }},
       {"inherit", [](E e, Config& to) { to.options.inherit = e.texts(); }},
       {"build_dir", [](E e, Config& to) { to.options.build_folder = e.text(); }},
   };

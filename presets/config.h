@@ -32,12 +32,20 @@ struct ProjectOptions {
   ProjectOptions over(const ProjectOptions& weaker) const;
 };
 
+// A check that is known not to hold with some toolkits.
+struct SkipRule {
+  std::string check;
+  VersionRange cuda;
+  std::string reason;
+};
+
 struct Config {
   Requirements requirements;
   ProjectOptions options;
+  std::vector<SkipRule> skips;  // no preset records them
 
   Config over(const Config& weaker) const {
-    return {requirements.over(weaker.requirements), options.over(weaker.options)};
+    return {requirements.over(weaker.requirements), options.over(weaker.options), skips.empty() ? weaker.skips : skips};
   }
 };
 

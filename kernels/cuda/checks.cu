@@ -19,13 +19,6 @@ void describe_toolkit() {
   observe("cuda-standard", "%ld", static_cast<long>(SUITE_STANDARD));
 }
 
-// Any check can be the first of a process, since the suite is started again after a crash.
-template <void (*check)()>
-void on_device() {
-  CUDA_CALL(cudaSetDevice(device_ordinal()));
-  check();
-}
-
 }  // namespace
 
 const Check* checks() {

@@ -23,6 +23,13 @@ inline void await_kernel() {
   require_success(cudaDeviceSynchronize(), "a running kernel");
 }
 
+// Any check can be the first of a process, since the suite is started again after a crash.
+template <void (*check)()>
+void on_device() {
+  CUDA_CALL(cudaSetDevice(device_ordinal()));
+  check();
+}
+
 constexpr unsigned block_size = 256;
 
 inline unsigned blocks_for(std::size_t threads, unsigned per_block = block_size) {

@@ -33,6 +33,12 @@ int device_ordinal();
 // Ends the check: CUDA reported an error. With the context lost, it ends the process too.
 [[noreturn]] void fail_with_cuda_error(int code, const char* text, const char* call, bool context_lost);
 
+// Ends the check: this kit or GPU lacks what it needs, and that is no fault.
+[[noreturn]] void skip(const char* reason);
+
+// For a check that has timed something, and found its results right.
+void report_rate(double rate, const char* unit);
+
 // Reports something that the check saw, for kitprobe to judge.
 void observe(const char* key, const char* format, ...) SUITE_PRINTF(2);
 

@@ -1,7 +1,7 @@
 // The entry point of every program in the suite. It prints one JSON object to a line:
 //
 //   PROGRAM list                    {"protocol":1,"event":"listed","check":…,"place":…} for each check
-//   PROGRAM run DEVICE CHECK...     "started", any "observed", then "passed" or "failed", for each check
+//   PROGRAM run DEVICE CHECK...     "started", any "observed" or "measured", then "passed", "failed" or "skipped"
 
 #include <chrono>
 #include <cstdarg>
@@ -22,6 +22,10 @@ struct Failure {
   char message[longest_text] = {};
   int cuda_error = 0;
   bool context_lost = false;
+};
+
+struct Skip {
+  const char* reason;
 };
 
 int chosen_device = 0;
@@ -78,6 +82,11 @@ bool run_check(const Check& check, Failure& failure) {
   try {
     check.run();
     passed = true;
+  } catch (const Skip& skipped) {
+    begin_event("skipped", check.name);
+    print_text("message", skipped.reason);
+    end_event();
+    return true;
   } catch (const Failure& thrown) {
     failure = thrown;
   } catch (const std::exception& error) {
@@ -129,6 +138,17 @@ void fail_with_cuda_error(int code, const char* text, const char* call, bool con
   failure.cuda_error = code;
   failure.context_lost = context_lost;
   throw Failure(failure);
+}
+
+void skip(const char* reason) {
+  throw Skip{reason};
+}
+
+void report_rate(double rate, const char* unit) {
+  begin_event("measured", running_check);
+  std::printf(R"(,"rate":%.6g)", rate);
+  print_text("unit", unit);
+  end_event();
 }
 
 void observe(const char* key, const char* format, ...) {

@@ -11,6 +11,10 @@ Flag config_flag() {
   return {"--config", "FILE", "Read the requirements from FILE, in place of DIR/kitprobe.json"};
 }
 
+Flag level_flag() {
+  return {"--level", "LEVEL", "quick, or full, which adds operators, libraries and speed"};
+}
+
 Flag project_flag() {
   return {"--project", "", "Also configure the project itself, and check that it takes the kit"};
 }
@@ -68,6 +72,11 @@ Invocation invocation_of(const Host& host, const Arguments& arguments) {
     if (!is_folder(host.files, folder))
       throw Stop({Code::usage, fmt::format("{} is not a folder.", folder), "", "Correct `--search`."});
   }
+
+  const std::string level = lowercase(trim(arguments.last("--level").value_or("quick")));
+  if (level != "quick" && level != "full")
+    throw Stop({Code::usage, fmt::format("There is no level \"{}\".", level), "", "Write quick or full."});
+  if (level == "full") invocation.level = Level::full;
 
   Requirements& wanted = invocation.flags.requirements;
   if (const auto text = arguments.last("--cuda")) wanted.cuda = parse_cuda_pin(here, *text);

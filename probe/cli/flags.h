@@ -57,6 +57,7 @@ CommandSpec status_command();
 Flags with_requirement_flags(Flags flags);
 Flag config_flag();
 Flag project_flag();
+Flag level_flag();
 
 // The flags of every command.
 Flags common_flags();

@@ -42,6 +42,7 @@ CommandSpec serve_command() {
       {.name = "--allow-host", .value = "NAME", .help = "One more name that clients call it by", .repeats = true},
       {"--interval", "SECONDS", "Between proofs; 0 for none (default: 3600)"},
       {"--poll", "SECONDS", "Between looks at the driver and at network folders (default: 60)"},
+      level_flag(),
       {"--labels", "FILE", "Keep labels for Node Feature Discovery in FILE"}};
   return {.name = "serve",
           .summary = "Keep a proof of this machine up to date, and answer for it over HTTP",

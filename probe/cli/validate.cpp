@@ -1,19 +1,39 @@
 #include "probe/cli/flags.h"
 #include "toolchains/host/format.h"
+#include "toolchains/host/lists.h"
 
 namespace kitprobe {
 namespace {
 
+Strings patterns_of(const Arguments& arguments, const std::string& flag) {
+  const std::string all = lowercase(join(arguments.all(flag), ","));
+  Strings patterns = map_to(split(all, ", "), [](std::string_view pattern) { return std::string(pattern); });
+  if (patterns.empty() && arguments.has(flag))
+    throw Stop({Code::usage, fmt::format("`{}` names nothing.", flag), "", "Name a check."});
+  return patterns;
+}
+
 void run(const Context& context, const Arguments& arguments, Report& report) {
-  if (const std::string level = arguments.last("--level").value_or("quick"); lowercase(trim(level)) != "quick") {
-    throw Stop({Code::usage, fmt::format("There is no level \"{}\".", level), "", "Write `--level quick`."});
+  const Host& host = context.host;
+  Invocation invocation = invocation_of(host, arguments);
+  if (arguments.has("--baseline") && !arguments.has("--level")) invocation.level = Level::full;
+  if (arguments.has("--baseline") ? invocation.level != Level::full : arguments.has("--tolerance")) {
+    throw Stop({Code::usage, "`--tolerance` needs `--baseline`, and that needs the full level.", "",
+                "See `kitprobe validate --help`."});
   }
   if (arguments.last("--preset") == "")
     throw Stop({Code::usage, "`--preset` names nothing.", "", "Name a preset of DIR."});
-  const ValidateOptions options{.all = arguments.has("--all"),
-                                .preset = arguments.last("--preset").value_or(""),
-                                .tries_project = arguments.has("--project")};
-  validate(context, invocation_of(context.host, arguments), options, report);
+  ValidateOptions options{.all = arguments.has("--all"),
+                          .preset = arguments.last("--preset").value_or(""),
+                          .tries_project = arguments.has("--project"),
+                          .only = patterns_of(arguments, "--only"),
+                          .skip = patterns_of(arguments, "--skip"),
+                          .only_lists = arguments.has("--list")};
+  if (const auto file = arguments.last("--baseline")) {
+    options.baseline =
+        read_baseline(host.files, host.path(*file), number_of(arguments, "--tolerance", default_tolerance, 100.0));
+  }
+  validate(context, invocation, options, report);
 }
 
 }  // namespace
@@ -24,7 +44,17 @@ CommandSpec validate_command() {
                      .value = "NAME",
                      .help = "Prove this preset of DIR, whoever wrote it",
                      .excludes = {"--all"}},
-                    {"--level", "LEVEL", "quick"},
+                    level_flag(),
+                    {.name = "--only",
+                     .value = "CHECKS",
+                     .help = "Run only these checks on the GPU; * stands for any text",
+                     .repeats = true},
+                    {.name = "--skip", .value = "CHECKS", .help = "Leave these out", .repeats = true},
+                    {.name = "--list",
+                     .help = "Build the suite, and print the names of its checks on the GPU",
+                     .excludes = {"--all"}},
+                    {"--baseline", "REPORT", "Fail a rate that is under that of this --json report"},
+                    {"--tolerance", "PERCENT", "How far under (default: 10)"},
                     project_flag()};
   return {.name = "validate",
           .summary = "Prove a kit or a preset on the GPU; never falls back, and writes nothing in DIR",

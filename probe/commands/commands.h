@@ -6,6 +6,7 @@
 #include "probe/context.h"
 #include "probe/project/workspace.h"
 #include "probe/report/report.h"
+#include "probe/validate/baseline.h"
 
 namespace kitprobe {
 
@@ -16,6 +17,10 @@ struct ValidateOptions {
   bool all = false;
   std::string preset;
   bool tries_project = false;
+  Strings only;
+  Strings skip;
+  std::optional<Baseline> baseline;
+  bool only_lists = false;
 };
 
 void validate(const Context& context, const Invocation& invocation, const ValidateOptions& options, Report& report);

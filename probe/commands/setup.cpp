@@ -137,7 +137,11 @@ class Setup {
   }
 
   std::vector<Kit> take_proved(const Pairing& pairing, const std::vector<Kit>& kits) {
-    const ProofOptions proof{workspace_.wanted, workspace_.plan.request.search, options_.tries_project};
+    const ProofOptions proof{workspace_.wanted,
+                             workspace_.plan.request.search,
+                             options_.tries_project,
+                             Level::quick,
+                             {.rules = workspace_.skips}};
     if (options_.all) {
       reports_ = prove_each(context_, workspace_, pairing, kits, proof);
     } else {

@@ -105,7 +105,15 @@ void validate(const Context& context, const Invocation& invocation, const Valida
 
   const Inventory& inventory = take_inventory(context, workspace.search_options(host.files), report);
   const Pairing pairing = workspace.pairing(host, inventory);
-  const ProofOptions proof{workspace.wanted, workspace.plan.request.search, options.tries_project};
+  ProofOptions proof{workspace.wanted,
+                     workspace.plan.request.search,
+                     options.tries_project,
+                     invocation.level,
+                     {options.only, options.skip, workspace.skips},
+                     options.baseline,
+                     options.only_lists};
+  if (options.only_lists) proof.wanted.gpu = GpuMode::off;
+  report.lists_checks = options.only_lists;
   if (preset != nullptr) {
     reports.push_back(prove_preset(context, workspace, pairing, *preset, proof));
     conclude(report, reports.front().findings);

@@ -139,6 +139,7 @@ Workspace open_workspace(const Host& host, const Invocation& invocation, std::st
   flags.requirements.gpu = sources.flags.requirements.gpu;
   Config config = layered(flags, sources.file);
   workspace.wanted = with_gpu_mode(config.requirements, usual_mode);
+  workspace.skips = config.skips;
 
   request.parents = config.options.inherit.value_or(Strings());
   config.options.inherit = living_parents(workspace, request.parents);

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "presets/emit.h"
+#include "probe/report/report.h"
 #include "toolchains/kits/pairing.h"
 
 namespace kitprobe {
@@ -16,6 +17,7 @@ struct Invocation {
   std::optional<Path> config_file;
   Paths search;
   bool fresh = false;  // forget what an earlier setup recorded
+  Level level = Level::quick;
 };
 
 // The flags over the file that --config names, or over the folder's kitprobe.json.
@@ -30,6 +32,7 @@ struct Workspace {
   bool flags_choose = false;    // so the recorded kit has no say
   bool config_changed = false;  // since the record was made
   Requirements wanted;
+  std::vector<SkipRule> skips;
   CmakeNeeds needs;
   PresetPlan plan;
   Findings findings;

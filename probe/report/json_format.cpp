@@ -127,6 +127,7 @@ Json driver_json(const GpuSurvey& survey) {
 Json check_json(const Check& check) {
   Json json{{"name", check.name}, {"status", name_of(check.status)}, {"seconds", rounded(check.seconds)}};
   if (check.gpu) json["gpu"] = *check.gpu;
+  if (check.rate) json.update({{"rate", *check.rate}, {"unit", check.unit}});
   if (check.cached) json["cached"] = true;
   if (!check.message.empty()) json["message"] = check.message;
   return json;
@@ -155,6 +156,7 @@ Json kit_json(const KitReport& entry) {
                  {"standard", kit->standard},
                  {"libraries", map_to(kit->libraries, library_json)}});
   }
+  if (entry.is_partial()) json["partial"] = true;
   if (!entry.preset.empty()) json["preset"] = entry.preset;
   if (!entry.build_folder.empty()) json["build_dir"] = entry.build_folder.text();
   if (!entry.log.empty()) json["log"] = entry.log.text();
@@ -182,6 +184,7 @@ std::string as_json(const Report& report) {
             {"driver", driver_json(inventory.gpu)},
             {"gpus", map_to(inventory.gpu.gpus, gpu_json)},
             {"findings", map_to(report.findings, finding_json)}};
+  if (report.kits && std::ranges::any_of(*report.kits, &KitReport::is_partial)) json["partial"] = true;
   if (report.daemon) json["daemon"] = daemon_json(*report.daemon);
   if (report.kits) json["kits"] = map_to(*report.kits, kit_json);
   for (const FileChange& change : report.files) {

@@ -109,6 +109,12 @@ void add_kit(Exposition& metrics, const KitReport& entry) {
   for (const Check& check : entry.checks) {
     const Labels which{{"check", check.name}, {"gpu", check.gpu ? std::to_string(*check.gpu) : ""}};
     metrics.add("check_duration_seconds", "How long a check of the standing proof took.", which, check.seconds);
+    if (check.rate && check.unit == "GB/s")
+      metrics.add("check_bytes_per_second", "The bandwidth that a check measured.", which, *check.rate * 1e9);
+    if (check.rate && check.unit == "TFLOP/s")
+      metrics.add("check_flops", "The operations a second that a check measured.", which, *check.rate * 1e12);
+    if (check.rate && check.unit == "us")
+      metrics.add("check_latency_seconds", "The latency that a check measured.", which, *check.rate / 1e6);
     for (const Status status : {Status::passed, Status::failed, Status::skipped, Status::timeout, Status::crashed}) {
       Labels labels = which;
       labels.emplace_back("status", name_of(status));

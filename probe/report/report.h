@@ -1,6 +1,7 @@
 // The result of any command. Every output format renders this value.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstdint>
 #include <optional>
@@ -14,13 +15,19 @@ namespace kitprobe {
 enum class Status : std::uint8_t { passed, failed, skipped, timeout, crashed };
 enum class Verdict : std::uint8_t { rejected, untested, failed, built, proven };
 
+enum class Level : std::uint8_t { quick, full };
+
 struct Check {
   std::string name;
   Status status = Status::skipped;
   std::string message;  // why it did not pass
   double seconds = 0;
-  std::optional<int> gpu;  // CUDA's ordinal
-  bool cached = false;     // a build step that an earlier run made
+  std::optional<int> gpu;        // CUDA's ordinal
+  bool cached = false;           // a build step that an earlier run made
+  bool is_inapplicable = false;  // skipped by the check itself, for what the kit or the GPU lacks
+  bool is_left_out = false;      // by the user
+  std::optional<double> rate;
+  std::string unit;
 
   bool went_wrong() const { return status != Status::passed && status != Status::skipped; }
 };
@@ -39,6 +46,8 @@ struct KitReport {
   std::string preset;
   Path build_folder;
   Paths inputs;  // the files that its proof rests on
+
+  bool is_partial() const { return std::ranges::any_of(checks, &Check::is_left_out); }
 };
 
 struct FileChange {
@@ -63,6 +72,8 @@ struct Report {
   std::optional<Inventory> inventory;
   Findings findings;
   std::optional<std::vector<KitReport>> kits;  // the chosen one first
+
+  bool lists_checks = false;  // and ran none
 
   // Of setup.
   std::vector<FileChange> files;

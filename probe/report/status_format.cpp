@@ -22,6 +22,7 @@ std::string as_status_line(const Report& report) {
   } else if (report.kits && !report.kits->empty()) {
     line += fmt::format(": {} is {}", report.kits->front().name, name_of(report.kits->front().verdict));
   }
+  if (report.kits && std::ranges::any_of(*report.kits, &KitReport::is_partial)) line += " in part";
   if (state.proved_at) line += fmt::format("; the proof is {} old", age_in_words(*state.proved_at));
   if (state.is_postponed) line += "; the next is put off while a job uses the GPU";
   if (state.is_proving) line += "; proving";

@@ -96,7 +96,7 @@ std::string summary_of(const KitReport& entry) {
     if (check.gpu) gpus.insert(*check.gpu);
   }
   const bool is_proven = entry.verdict == Verdict::proven;
-  return fmt::format("{}{}, {:.1f} s", counted(passed, "check"),
+  return fmt::format("{}{}{}, {:.1f} s", entry.is_partial() ? "in part: " : "", counted(passed, "check"),
                      is_proven ? " on " + counted(gpus.size(), "GPU") : ", not proven on a GPU", entry.seconds);
 }
 
@@ -106,12 +106,14 @@ Mark mark_of_verdict(const KitReport& entry) {
   return first_error(entry.findings) == nullptr ? Mark::good : Mark::warning;
 }
 
-void add_checks(Lines& lines, const Checks& checks) {
+void add_checks(Lines& lines, const Checks& checks, bool verbose) {
   for (const Check& check : checks) {
+    if (!verbose && !check.rate && !check.is_inapplicable) continue;
     const std::string name = check.gpu ? fmt::format("{} on GPU {}", check.name, *check.gpu) : check.name;
-    const std::string time = check.cached ? "from the cache" : fmt::format("{:.3f} s", check.seconds);
+    std::string figure = check.cached ? "from the cache" : fmt::format("{:.3f} s", check.seconds);
+    if (check.rate) figure = fmt::format("{:.1f} {}", *check.rate, check.unit);
     lines.detail(
-        fmt::format("{:<8} {:<26} {}", name_of(check.status), name, check.message.empty() ? time : check.message));
+        fmt::format("{:<8} {:<26} {}", name_of(check.status), name, check.message.empty() ? figure : check.message));
   }
 }
 
@@ -128,7 +130,7 @@ void add_verdict(Lines& lines, const KitReport& entry, const Report& report, boo
     for (const std::string_view line : lines_of(cause->evidence)) lines.detail(std::string(line));
     lines.detail("Fix: " + cause->fix);
   }
-  if (verbose) add_checks(lines, entry.checks);
+  add_checks(lines, entry.checks, verbose);
 }
 
 // A toolkit or compiler that the user's environment favours, and that the chosen kit does not have.
@@ -182,6 +184,9 @@ std::string account_of_files(const Report& report) {
 }  // namespace
 
 std::string as_text(const Report& report, const TextStyle& style) {
+  if (report.lists_checks && report.exit == Exit::ok && report.kits && !report.kits->empty()) {
+    return join(map_to(report.kits->front().checks, [](const Check& check) { return check.name + "\n"; }), "");
+  }
   Lines lines(style.color);
   if (report.daemon && !style.quiet)
     lines.sentence(report.daemon->is_ready ? Mark::good : Mark::bad, as_status_line(report));

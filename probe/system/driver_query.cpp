@@ -54,7 +54,7 @@ Json ask_cuda(const DriverLibrary& cuda) {
     cuda.call("cuDeviceGetAttribute", &major, capability_major_attribute, device);
     cuda.call("cuDeviceGetAttribute", &minor, capability_minor_attribute, device);
     cuda.call("cuDeviceTotalMem_v2", &memory, device);
-    answer["gpus"].push_back({name.data(), uuid_text(uuid), major, minor, memory, false});
+    answer["gpus"].push_back({name.data(), uuid_text(uuid), major, minor, memory, false, {false, 0, 0, 0}});
   }
   return answer;
 }
@@ -67,6 +67,20 @@ bool is_in_use(const DriverLibrary& nvml, void* device) {
   nvml.call("nvmlDeviceGetComputeRunningProcesses_v3", device, &processes, static_cast<void*>(nullptr));
   nvml.call("nvmlDeviceGetUtilizationRates", device, kernels_and_memory.data());
   return processes > 0 || kernels_and_memory[0] >= busy_percent;
+}
+
+Json health_of(const DriverLibrary& nvml, void* device) {
+  constexpr std::uint64_t heat_or_power_brake = 0xE8;  // idling, the power cap and set clocks are no faults
+  constexpr int uncorrected = 1;
+  constexpr int since_the_driver_was_loaded = 0;
+  std::uint64_t reasons = 0;
+  GpuHealth health;
+  nvml.call("nvmlDeviceGetCurrentClocksThrottleReasons", device, &reasons);
+  nvml.call("nvmlDeviceGetTotalEccErrors", device, uncorrected, since_the_driver_was_loaded,
+            &health.uncorrected_errors);
+  nvml.call("nvmlDeviceGetCurrPcieLinkWidth", device, &health.link_lanes);
+  nvml.call("nvmlDeviceGetMaxPcieLinkWidth", device, &health.most_link_lanes);
+  return {(reasons & heat_or_power_brake) != 0, health.uncorrected_errors, health.link_lanes, health.most_link_lanes};
 }
 
 Json ask_nvml() {
@@ -95,14 +109,22 @@ Json ask_nvml() {
     nvml.call("nvmlDeviceGetUUID", device, uuid.data(), longest_name);
     nvml.call("nvmlDeviceGetCudaComputeCapability", device, &major, &minor);
     nvml.call("nvmlDeviceGetMemoryInfo", device, total_free_used.data());
-    answer["gpus"].push_back({name.data(), uuid.data(), major, minor, total_free_used[0], is_in_use(nvml, device)});
+    answer["gpus"].push_back(
+        {name.data(), uuid.data(), major, minor, total_free_used[0], is_in_use(nvml, device), health_of(nvml, device)});
   }
   return answer;
 }
 
 std::vector<Gpu> gpus_of(const Json& answer) {
   return map_to(answer.at("gpus"), [](const Json& gpu) {
-    return Gpu{gpu.at(0), gpu.at(1), {gpu.at(2).get<int>(), gpu.at(3).get<int>()}, gpu.at(4), std::nullopt, gpu.at(5)};
+    const Json& health = gpu.at(6);
+    return Gpu{gpu.at(0),
+               gpu.at(1),
+               {gpu.at(2).get<int>(), gpu.at(3).get<int>()},
+               gpu.at(4),
+               std::nullopt,
+               gpu.at(5),
+               {health.at(0), health.at(1), health.at(2), health.at(3)}};
   });
 }
 

@@ -72,6 +72,10 @@ bool is_beyond_any_kit(const Finding& finding) {
 Finding cause_of(const CheckResult& result, const Circumstances& circumstances) {
   const Check& check = result.check;
   const std::string evidence = fmt::format("{}: {}", place_of(check), check.message);
+  if (result.is_too_slow) {
+    return {Code::rate_dropped, fmt::format("The check {} is slower than the baseline.", place_of(check)), evidence,
+            "See that no job shares the GPU, and look at `nvidia-smi -q -d PERFORMANCE`; or raise `--tolerance`."};
+  }
   if (result.cuda_error != 0) {
     const Finding cause = explain_cuda_error(circumstances.host, circumstances.environment, circumstances.survey,
                                              result.cuda_error, evidence);

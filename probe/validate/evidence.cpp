@@ -49,11 +49,15 @@ Paths outside(const Path& own, const std::set<std::string>& texts) {
   return paths;
 }
 
+Paths programs_in(const Files& files, const Path& list) {
+  const std::string text = read_text(files, list).value_or("");
+  return map_to(lines_of(text), [&](std::string_view line) { return Path(line, list.syntax()); });
+}
+
 // A multi-configuration generator writes a list for each, of which one was built.
 Paths built_programs(const Files& files, const Path& build_folder) {
   for (const Path& list : glob(files, build_folder, "programs-*.txt")) {
-    const std::string text = read_text(files, list).value_or("");
-    Paths programs = map_to(lines_of(text), [&](std::string_view line) { return Path(line, list.syntax()); });
+    Paths programs = programs_in(files, list);
     if (std::ranges::all_of(programs, [&](const Path& program) { return exists(files, program); })) return programs;
   }
   return {};
@@ -67,6 +71,16 @@ Strings Evidence::values(const std::string& name) const {
 
 std::string Evidence::value(const std::string& name) const {
   return variables.contains(name) ? variables.at(name).front() : "";
+}
+
+Paths surviving_programs(const Files& files, const Path& build_folder) {
+  Paths found;
+  for (const Path& list : glob(files, build_folder, "programs-*.txt")) {
+    for (const Path& program : programs_in(files, list)) {
+      if (exists(files, program)) add_once(found, program);
+    }
+  }
+  return found;
 }
 
 Strings read_depfile(std::string_view text) {

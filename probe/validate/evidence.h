@@ -25,6 +25,9 @@ struct Evidence {
 // are the suite's own, are left out.
 Evidence read_evidence(const Files& files, const Path& build_folder, std::string_view log);
 
+// The programs that a failed build made all the same.
+Paths surviving_programs(const Files& files, const Path& build_folder);
+
 // The prerequisites in a compiler's dependency file.
 Strings read_depfile(std::string_view text);
 

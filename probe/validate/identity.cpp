@@ -119,7 +119,7 @@ class Judge {
            kit_.compiler.cxx.text());
   }
 
-  // There must be such a file, and every one must be the toolkit's.
+  // There must be such a file, and every one must be the toolkit's. CUB has a cuda_runtime.cuh of its own.
   void expect_all(const Paths& used, const std::string& prefix, const Path& folder) {
     Paths matching = used;
     std::erase_if(matching, [&](const Path& file) { return !lowercase(file.name()).starts_with(prefix); });

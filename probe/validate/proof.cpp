@@ -1,23 +1,27 @@
 #include "probe/validate/proof.h"
 
-#include <future>
-#include <mutex>
 #include <set>
 #include <utility>
 
 #include "probe/validate/causes.h"
+#include "probe/validate/gpu_health.h"
 #include "probe/validate/identity.h"
 #include "probe/validate/observed_kit.h"
 #include "probe/validate/project_trial.h"
 #include "probe/validate/seal.h"
 #include "probe/validate/stopwatch.h"
+#include "probe/validate/suite.h"
 #include "toolchains/host/format.h"
 #include "toolchains/host/lists.h"
-#include "toolchains/host/parallel.h"
 #include "toolchains/kits/gpu_gates.h"
 
 namespace kitprobe {
 namespace {
+
+Recipe at_level(Recipe recipe, Level level) {
+  recipe.level = level;
+  return recipe;
+}
 
 class Proof {
  public:
@@ -28,17 +32,22 @@ class Proof {
         subject_(subject),
         options_(options),
         report_{.name = subject.name, .kit = subject.kit, .fingerprint = fingerprint(subject.kit)},
-        build_(context, subject.recipe, report_.fingerprint),
+        build_(context, at_level(subject.recipe, options.level), report_.fingerprint),
         environment_(with_variables(host_.environment, build_.preset().test_environment)),
         survey_(reach_same_gpus(host_.environment, environment_) ? pairing.inventory.gpu
                                                                  : survey_gpus(host_, environment_)) {}
 
   KitReport run() {
+    if (options_.baseline) options_.baseline->require_same_models(survey_);
     build();
-    if (!build_.failure()) {
-      run_checks();
-      check_identity();
+    if (options_.only_lists && !build_.failure()) {
+      report_.checks = map_to(suite().gpu_checks(),
+                              [](const std::string& name) { return Check{.name = name, .message = "`--list`"}; });
+      return report_;
     }
+    // A library that does not build leaves the other programs to run.
+    if (!build_.failure() || (!subject_.recipe.libraries.empty() && !options_.only_lists)) run_checks();
+    if (!build_.failure()) check_identity();
     if (options_.tries_project) check_project();
     append(report_.findings, judge_machine(survey_, options_.wanted, subject_.recipe.with_cuda));
     report_.verdict = verdict_of(report_.checks, survey_.visible().size());
@@ -98,32 +107,6 @@ class Proof {
     return survey_.visible().empty() ? "this machine has no GPU" : "";
   }
 
-  CheckResults run_on_gpus(const SuiteProgram& program, const Strings& names) const {
-    if (const std::string reason = reason_to_skip_gpus(); !reason.empty() || names.empty()) {
-      return map_to(names,
-                    [&](const std::string& name) { return CheckResult{.check = {.name = name, .message = reason}}; });
-    }
-    static std::mutex one_proof_at_a_time;  // a GPU in an exclusive mode admits one process
-    const std::scoped_lock lock(one_proof_at_a_time);
-    const std::vector<Gpu> gpus = survey_.visible();
-    std::vector<CheckResults> by_gpu(gpus.size());
-    in_parallel(gpus.size(), host_.jobs,
-                [&](std::size_t index) { by_gpu[index] = program.run(names, gpus[index].ordinal); });
-    CheckResults results;
-    for (const CheckResults& some : by_gpu) append(results, some);
-    return results;
-  }
-
-  CheckResults run_program(const Path& file) const {
-    const SuiteProgram program{host_, file, environment_};
-    const SuiteProgram::Listing listing = program.list();
-    if (listing.failure) return {*listing.failure};
-    auto on_gpus = std::async(std::launch::async, [&] { return run_on_gpus(program, listing.gpu_checks); });
-    CheckResults results = program.run(listing.host_checks, std::nullopt);
-    append(results, on_gpus.get());
-    return results;
-  }
-
   // The checks ran on the GPUs that the driver listed. A program that sees more has some that were never tried.
   void compare_gpu_count(CheckResult& result) const {
     const std::string listed = std::to_string(survey_.visible().size());
@@ -144,17 +127,26 @@ class Proof {
       if (!is_consequence && !has(map_to(report_.findings, &Finding::code), cause.code))
         report_.findings.push_back(cause);
     }
+    append(report_.findings, judge_bandwidth(result, survey_));
     report_.checks.push_back(result.check);
+  }
+
+  Version cuda_version() const {
+    return report_.kit && report_.kit->toolkit ? report_.kit->toolkit->version() : Version();
+  }
+
+  Suite suite() const {
+    return {host_,          build_.evidence().programs, environment_,
+            survey_,        reason_to_skip_gpus(),      options_.selection,
+            cuda_version(), options_.baseline,          !build_.failure()};
   }
 
   void run_checks() {
     context_.progress("Running the checks of " + subject_.name);
-    const Paths& programs = build_.evidence().programs;
-    std::vector<CheckResults> by_program(programs.size());
-    in_parallel(programs.size(), host_.jobs,
-                [&](std::size_t index) { by_program[index] = run_program(programs[index]); });
-    for (const CheckResults& results : by_program) {
-      for (const CheckResult& result : results) record(result);
+    for (const CheckResult& result : suite().run()) record(result);
+    if (options_.baseline) append(report_.findings, options_.baseline->not_compared(report_.checks));
+    if (options_.level == Level::full && subject_.recipe.with_cuda && reason_to_skip_gpus().empty()) {
+      append(report_.findings, judge_health(survey_gpus(host_, environment_)));
     }
   }
 
@@ -222,6 +214,7 @@ Verdict verdict_of(const Checks& checks, std::size_t gpus) {
   if (std::ranges::any_of(checks, &Check::went_wrong)) return Verdict::failed;
   std::set<int> tried;
   for (const Check& check : checks) {
+    if (check.is_inapplicable || check.is_left_out) continue;
     if (check.status != Status::passed) return Verdict::built;
     if (check.gpu) tried.insert(*check.gpu);
   }

@@ -4,6 +4,8 @@
 #include <optional>
 #include <string>
 
+#include "probe/validate/baseline.h"
+#include "probe/validate/selection.h"
 #include "probe/validate/suite_build.h"
 #include "toolchains/kits/pairing.h"
 
@@ -19,12 +21,17 @@ struct ProofOptions {
   Requirements wanted;  // by the user; `gpu` is always set
   Paths search_folders;
   bool tries_project = false;
+  Level level = Level::quick;
+  Selection selection;
+  std::optional<Baseline> baseline;
+  bool only_lists = false;  // the checks on the GPU, and runs none
 };
 
 // Safe to call from several threads.
 KitReport prove(const Context& context, const Pairing& pairing, const Subject& subject, const ProofOptions& options);
 
-// Failed if any check went wrong. Proven only if every check passed, and some did so on each of `gpus` GPUs.
+// Failed if any check went wrong. Proven only if every check that applies passed, and some did so on each of `gpus`
+// GPUs.
 Verdict verdict_of(const Checks& checks, std::size_t gpus);
 
 }  // namespace kitprobe

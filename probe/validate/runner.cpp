@@ -35,8 +35,13 @@ bool read_result(const std::vector<Json>& events, CheckResult& result) {
     if (text_member(event, "check") != result.check.name) continue;
     const std::string kind = text_member(event, "event");
     if (kind == "observed") result.observed[text_member(event, "key")] = text_member(event, "value");
-    if (kind != "passed" && kind != "failed") continue;
-    result.check.status = kind == "passed" ? Status::passed : Status::failed;
+    if (const Json& rate = member(event, "rate"); kind == "measured" && rate.is_number()) {
+      result.check.rate = rate.get<double>();
+      result.check.unit = text_member(event, "unit");
+    }
+    if (kind != "passed" && kind != "failed" && kind != "skipped") continue;
+    result.check.is_inapplicable = kind == "skipped";
+    if (!result.check.is_inapplicable) result.check.status = kind == "passed" ? Status::passed : Status::failed;
     result.check.message = text_member(event, "message");
     if (const Json& seconds = member(event, "seconds"); seconds.is_number()) result.check.seconds = seconds;
     if (const Json& error = member(event, "cuda_error"); error.is_number_integer()) result.cuda_error = error;

@@ -16,6 +16,7 @@ struct CheckResult {
   int exit_status = 0;
   std::string output;  // what a process that died wrote to stderr
   Variables observed;
+  bool is_too_slow = false;
 };
 
 using CheckResults = std::vector<CheckResult>;

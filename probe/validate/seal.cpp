@@ -95,6 +95,7 @@ void seal_build(const Host& host, const Path& folder, const ResolvedPreset& pres
 
   Paths paths = inputs;
   append(paths, evidence.programs);
+  append(paths, glob(host.files, folder / "build/out", "*"));  // with their own shared libraries
   append(paths, {folder / "build.log", folder / "build/evidence.txt"});
   append(paths, glob(host.files, folder / "build", "programs-*.txt"));
   Strings fields{fingerprint, variable_names, state_of(host, paths, variable_names)};

@@ -31,6 +31,7 @@ std::string key_of(const Host& host, Recipe recipe, const std::string& fingerpri
                 recipe.cmake.text(),
                 stamp_of(host.files, recipe.cmake),
                 recipe.with_cuda ? "cuda" : "",
+                recipe.level == Level::full ? "full" : "",
                 join(recipe.libraries, ";")};
   append(parts, map_to(recipe.staged, &GeneratedFile::text));
   append(parts, build_variables(host.environment));
@@ -86,8 +87,9 @@ void SuiteBuild::write_sources() const {
   for (const GeneratedFile& file : recipe_.staged) write(slot_.folder / own_folder_name / file.name, file.text);
   write(slot_.folder / "CMakePresets.json", flat_presets(recipe_.preset, preset_name));
   write(slot_.folder / "options.cmake",
-        fmt::format("set(SUITE_CUDA {})\nset(SUITE_JOBS {})\nset(SUITE_LIBRARIES \"{}\")\n",
-                    recipe_.with_cuda ? "ON" : "OFF", context_.host.jobs, join(recipe_.libraries, ";")));
+        fmt::format("set(SUITE_CUDA {})\nset(SUITE_FULL {})\nset(SUITE_JOBS {})\nset(SUITE_LIBRARIES \"{}\")\n",
+                    recipe_.with_cuda ? "ON" : "OFF", recipe_.level == Level::full ? "ON" : "OFF", context_.host.jobs,
+                    join(recipe_.libraries, ";")));
   request_reply(slot_.folder / "build", "cmakeFiles-v1");
 }
 
@@ -148,12 +150,15 @@ void SuiteBuild::make(const std::string& label) {
     // Ninja would fold the lists of headers into a file of its own format.
     const bool is_ninja = exists(files, slot_.folder / "build/build.ninja");
     if (is_ninja) append(arguments, {"--", "-d", "keepdepfile"});
+    if (is_ninja && !recipe_.libraries.empty()) arguments.emplace_back("-k0");  // past a library that is broken
+    if (exists(files, slot_.folder / "build/Makefile") && !recipe_.libraries.empty()) append(arguments, {"--", "-k"});
     context_.progress("Building " + label);
     if (run_step("build", arguments) && is_ninja && context_.host.is_windows()) log_headers_of_cl();
   } else {
     steps_.push_back({.name = "build", .message = "the suite did not configure"});
   }
   evidence_ = read_evidence(files, slot_.folder / "build", log_);
+  if (failure_) evidence_.programs = surviving_programs(files, slot_.folder / "build");
 }
 
 void SuiteBuild::seal(const std::string& fingerprint) const {

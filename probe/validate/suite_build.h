@@ -21,6 +21,7 @@ struct Recipe {
   Path cmake;
   bool with_cuda = true;
   Strings libraries;
+  Level level = Level::quick;
 };
 
 class SuiteBuild {

@@ -77,7 +77,9 @@ GpuSurvey survey_gpus(const Host& host, const Environment& environment) {
   for (const Gpu& gpu : answer.nvml_gpus) {
     const auto is_same = [&](const Gpu& other) { return other.uuid == gpu.uuid; };
     Gpu* known = first_where(survey.gpus, is_same);
-    (known == nullptr ? survey.gpus.emplace_back(gpu) : *known).is_in_use = gpu.is_in_use;
+    if (known == nullptr) known = &survey.gpus.emplace_back(gpu);
+    known->is_in_use = gpu.is_in_use;
+    known->health = gpu.health;
   }
   survey.fault = fault_of(host, environment, answer, survey);
   return survey;

@@ -12,6 +12,14 @@
 
 namespace kitprobe {
 
+// Zero where NVML does not tell.
+struct GpuHealth {
+  bool is_throttled = false;
+  std::uint64_t uncorrected_errors = 0;
+  unsigned link_lanes = 0;
+  unsigned most_link_lanes = 0;
+};
+
 struct Gpu {
   std::string name;
   std::string uuid;
@@ -19,6 +27,7 @@ struct Gpu {
   std::uint64_t memory_bytes = 0;
   std::optional<int> ordinal;  // CUDA's number for it; none where CUDA does not show it to this process
   bool is_in_use = false;      // by some job, as far as NVML tells
+  GpuHealth health;
 };
 
 // What the driver's two libraries said.

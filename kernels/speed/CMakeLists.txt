@@ -1,0 +1,21 @@
+# The peers that need cuBLAS are a program of their own, so that a broken cuBLAS stops no other check.
+suite_program(speed-checks checks.cu bandwidth.cu transfers.cu gemm_fp32.cu gemm_bf16.cu)
+suite_program(speed-peer-checks cublas_peers.cu)
+if(TARGET CUDA::cublas AND EXISTS "${CUDA_cublas_LIBRARY}")
+  target_link_libraries(speed-peer-checks PRIVATE CUDA::cublas)
+  target_compile_definitions(speed-peer-checks PRIVATE SUITE_HAS_CUBLAS)
+endif()
+
+# Hopper reaches its speed only with instructions of sm_90a, so a kit that builds for sm_90 gets that one file too.
+if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.0 AND CMAKE_CUDA_ARCHITECTURES MATCHES "(^|;)90a?(-real)?(;|$)")
+  add_library(gemm-hopper OBJECT gemm_hopper.cu)
+  target_include_directories(gemm-hopper PRIVATE ..)
+  target_compile_features(gemm-hopper PRIVATE cuda_std_17)
+  target_compile_options(gemm-hopper PRIVATE -gencode=arch=compute_90a,code=sm_90a)
+  set_target_properties(gemm-hopper PROPERTIES CUDA_ARCHITECTURES OFF CUDA_SEPARABLE_COMPILATION OFF)
+  target_link_libraries(speed-checks PRIVATE gemm-hopper)
+  target_compile_definitions(speed-checks PRIVATE SUITE_HAS_HOPPER)
+endif()
+
+target_compile_features(speed-checks PRIVATE cuda_std_17)
+target_compile_features(speed-peer-checks PRIVATE cuda_std_17)

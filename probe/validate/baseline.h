@@ -1,0 +1,29 @@
+// The rates of an earlier report, which a proof must come close to.
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+
+#include "probe/report/report.h"
+
+namespace kitprobe {
+
+constexpr double default_tolerance = 10;
+
+struct Baseline {
+  std::set<std::string> gpu_models;
+  Checks checks;                         // those with a rate
+  double tolerance = default_tolerance;  // in percent
+
+  // Why this check is too slow, or nothing.
+  std::optional<std::string> shortfall_of(const Check& check) const;
+  // Stops the command: rates of other GPUs say nothing of these.
+  void require_same_models(const GpuSurvey& survey) const;
+  // A warning for the rates that `now` does not have, unless they were left out on purpose.
+  Findings not_compared(const Checks& now) const;
+};
+
+Baseline read_baseline(const Files& files, const Path& report, double tolerance);
+
+}  // namespace kitprobe

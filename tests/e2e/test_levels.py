@@ -1,0 +1,39 @@
+"""The full level, and narrowing a proof."""
+
+import json
+
+from sandbox import CPU, REPOSITORY
+
+
+def test_the_full_suite_builds_with_the_oldest_kit_and_each_check_has_a_planted_fault(box, old_kit):
+    listed = box.text("validate", *old_kit, "--level", "full", "--list", "--timeout", "60").stdout.split()
+    assert len(listed) == len(set(listed)) and {"launch", "copy", "gemm-bf16", "softmax"} <= set(listed)
+    faults = [one for file in (REPOSITORY / "tests/gpu/faults").iterdir() for one in json.loads(file.read_text())]
+    assert set(listed) - {fault["check"] for fault in faults} <= {"peer-copy"}
+    for fault in faults:
+        assert (REPOSITORY / "kernels" / fault["file"]).read_text().count(fault["from"]) == 1, fault
+
+
+def test_a_narrowed_run_says_that_it_is_partial_and_why(box, old_kit):
+    assert "partial" not in box.validate(*old_kit)
+    rules = [{"check": "fp16", "cuda": "<12.5", "reason": "ours"}, {"check": "saxpy", "cuda": "13", "reason": "not now"}]
+    box.write("kitprobe.json", {"skip": rules})
+    report = box.validate(*old_kit, "--skip", "memcpy-*")
+    said = {check["name"]: check.get("message") for check in report.kit["checks"]}
+    assert report["partial"] and report.kit["partial"]
+    assert "ours" in said["fp16"] and "--skip" in said["memcpy-to-host"] and "left out" not in said["saxpy"]
+
+
+def test_a_mistyped_name_or_no_check_left_is_bad_usage(box, old_kit):
+    assert "sxapy" in box.validate(*old_kit, "--only", "launch,sxapy", status=2).says("usage")
+    assert box.validate(*old_kit, "--skip", "*", status=2).errors == {"usage"}
+
+
+def test_a_skip_needs_its_reason(box):
+    box.write("kitprobe.json", {"skip": [{"check": "fp16"}]})
+    assert "reason" in box.validate(*CPU, status=2).says("file-invalid")
+
+
+def test_a_baseline_with_no_rates_is_refused(box):
+    box.write("old.json", dict(box.kitprobe("scan")))
+    assert "no rates" in box.validate(*CPU, "--baseline", "old.json", status=2).says("file-invalid")
