@@ -122,7 +122,9 @@ class Judge {
   // There must be such a file, and every one must be the toolkit's. CUB has a cuda_runtime.cuh of its own.
   void expect_all(const Paths& used, const std::string& prefix, const Path& folder) {
     Paths matching = used;
-    std::erase_if(matching, [&](const Path& file) { return !lowercase(file.name()).starts_with(prefix); });
+    std::erase_if(matching, [&](const Path& file) {
+      return !lowercase(file.name()).starts_with(prefix) || file.name().ends_with(".cuh");
+    });
     expect(!matching.empty(), prefix, "", folder.text());
     for (const Path& file : matching) expect_file(file.name(), file, folder / file.name());
   }
