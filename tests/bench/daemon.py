@@ -18,6 +18,8 @@ CONNECTIONS = 100
 LEAST_RATE = 5000
 MOST_MEGABYTES = 30
 REQUESTS_FOR_GROWTH = 100_000
+FOLLOW_UP_SECONDS = 35  # for which the daemon goes on scanning after its start
+POLL_SECONDS = 60
 
 SUMMARY = """
 done = function(summary, latency)
@@ -106,9 +108,10 @@ def measure(daemon, seconds):
         requests += daemon.load(1).requests
     print(f"{'growth':<34}{daemon.megabytes() - before:+.2f} MB over {requests} requests")
 
+    time.sleep(FOLLOW_UP_SECONDS)
     start = daemon.cpu_seconds()
-    time.sleep(4 * seconds)
-    print(f"{'idle':<34}{(daemon.cpu_seconds() - start) / (4 * seconds):.2%} of a core over {4 * seconds} s")
+    time.sleep(POLL_SECONDS)
+    print(f"{'idle':<34}{(daemon.cpu_seconds() - start) / POLL_SECONDS:.2%} of a core over {POLL_SECONDS} s")
 
     with daemon.proving():
         show_load("1 connection, in a proof", daemon.load(seconds, 1))

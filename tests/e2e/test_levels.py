@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from sandbox import CPU, REPOSITORY
 
 
@@ -16,7 +17,7 @@ def test_the_full_suite_builds_with_the_oldest_kit_and_each_check_has_a_planted_
 
 def test_a_narrowed_run_says_that_it_is_partial_and_why(box, old_kit):
     assert "partial" not in box.validate(*old_kit)
-    rules = [{"check": "fp16", "cuda": "<12.5", "reason": "ours"}, {"check": "saxpy", "cuda": "13", "reason": "not now"}]
+    rules = [{"check": "fp16", "cuda": "<12.5", "reason": "ours"}, {"check": "saxpy", "cuda": "13", "reason": "later"}]
     box.write("kitprobe.json", {"skip": rules})
     report = box.validate(*old_kit, "--skip", "memcpy-*")
     said = {check["name"]: check.get("message") for check in report.kit["checks"]}
@@ -37,3 +38,14 @@ def test_a_skip_needs_its_reason(box):
 def test_a_baseline_with_no_rates_is_refused(box):
     box.write("old.json", dict(box.kitprobe("scan")))
     assert "no rates" in box.validate(*CPU, "--baseline", "old.json", status=2).says("file-invalid")
+
+
+@pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
+def test_a_library_that_does_not_build_fails_and_the_other_checks_still_run(box, generator):
+    prefix = box.folder / "onednn"
+    box.write(prefix / "include/oneapi/dnnl/dnnl_version.h", "#define DNNL_VERSION_MAJOR 3\n")
+    box.write(prefix / "include/dnnl.h", "#error cut short\n")
+    box.write(prefix / "lib/libdnnl.so", "")
+    report = box.validate(*CPU, "--with", "onednn", "-G", generator, status=1, env={"DNNL_ROOT": prefix})
+    assert "cut short" in report.says("build-failed")
+    assert (report.kit["verdict"], report.checks["filesystem-cxx"]) == ("failed", "passed")
