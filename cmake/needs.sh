@@ -41,6 +41,13 @@ declare -A packages=(
   [kube-apiserver]='|kubernetes-server'
   [kubectl]='|kubernetes-client'
   [ruff]='|ruff=0.16'
+  [dash]='dash|'
+  [zsh]='zsh|zsh'
+  [fish]='fish|fish'
+  [pwsh]='|powershell'
+  [meson]='meson|meson'
+  [actionlint]='|actionlint'
+  [chromium]='chromium|'
 )
 
 # Whether a preprocessor condition holds, after the lines that follow it.
