@@ -10,7 +10,6 @@
 namespace kitprobe {
 namespace {
 
-const std::string toolchain_variable = "CMAKE_TOOLCHAIN_FILE";
 const std::string build_type_variable = "CMAKE_BUILD_TYPE";
 
 [[noreturn]] void refuse_option(const std::string& name) {

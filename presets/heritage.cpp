@@ -9,8 +9,6 @@
 namespace kitprobe {
 namespace {
 
-const std::string toolchain_variable = "CMAKE_TOOLCHAIN_FILE";
-
 Preset child_of(const Catalog& catalog, PresetKind kind, const std::string& name, const Strings& parents) {
   return {kind, catalog.user_file(), {{"name", name}, {"inherits", parents}}};
 }

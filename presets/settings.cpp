@@ -2,6 +2,7 @@
 
 #include "toolchains/host/format.h"
 #include "toolchains/host/lists.h"
+#include "toolchains/kits/msvc_gates.h"
 
 namespace kitprobe {
 namespace {
@@ -20,6 +21,15 @@ std::string numbers_with(const Architectures& architectures, bool Architecture::
     if (one.*code) add_once(numbers, std::to_string(one.number));
   }
   return join(numbers, " ");
+}
+
+std::string gencode_flags(const Architectures& architectures) {
+  Strings flags;
+  for (const Architecture& one : architectures) {
+    if (one.machine_code) flags.push_back(fmt::format("-gencode=arch=compute_{0},code=sm_{0}", one.name()));
+    if (one.ptx) flags.push_back(fmt::format("-gencode=arch=compute_{0},code=compute_{0}", one.name()));
+  }
+  return join(flags, " ");
 }
 
 // Every find module has its own spelling. These are PyTorch's, Paddle's, ggml's, OpenCV's and ONNX Runtime's.
@@ -144,6 +154,38 @@ Settings kit_environment(const Kit& kit) {
     for (const Setting& setting : library_variables(library)) {
       if (contains(setting.name, "_ROOT") || setting.name.ends_with("_DIR")) settings.push_back(setting);
     }
+  }
+  return settings;
+}
+
+Settings direct_build_environment(const Kit& kit, bool generator_was_asked_for) {
+  Settings settings;
+  const MsvcFacts* msvc = kit.compiler.msvc();
+  if (generator_was_asked_for || msvc != nullptr)
+    settings.push_back({"CMAKE_GENERATOR", std::string(name_of(kit.generator))});
+  if (msvc != nullptr && is_visual_studio(kit.generator)) {
+    append(settings, {{"CMAKE_GENERATOR_INSTANCE", msvc->studio.root.text()},
+                      {"CMAKE_GENERATOR_PLATFORM", "x64"},
+                      {"CMAKE_GENERATOR_TOOLSET", generator_toolset(kit).value_or("")}});
+    for (const auto& [name, value] : msvc->environment) {
+      settings.push_back({name, value, name == "PATH" ? Setting::Mode::prepend_path : Setting::Mode::assign});
+    }
+  }
+  if (msvc != nullptr) settings.push_back({"DISTUTILS_USE_SDK", "1"});  // or setuptools runs vcvars itself
+
+  for (const BuildTool* tool : {&kit.build_program, &kit.cmake}) {
+    const bool is_needed = tool == &kit.cmake || generator_was_asked_for || msvc != nullptr;
+    if (is_needed && !tool->is_default)
+      settings.push_back({"PATH", tool->path.parent().native_text(), Setting::Mode::prepend_path});
+  }
+  if (const std::string library = kit.compiler.facts ? kit.compiler.facts->filesystem_library() : "";
+      !library.empty()) {
+    settings.push_back({"LDLIBS", "-l" + library, Setting::Mode::append_flag});
+  }
+  if (const auto& toolkit = kit.toolkit) {
+    settings.push_back({"NVCC_GENCODE", gencode_flags(kit.architectures)});
+    if (toolkit->home() != toolkit->root)
+      settings.push_back({"CUDA_INC_PATH", toolkit->include_folder.text()});  // PyTorch's
   }
   return settings;
 }

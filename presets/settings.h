@@ -36,4 +36,8 @@ Settings finder_variables(const Kit& kit);
 // here too, but each renderer has its own way to say where that file is.
 Settings kit_environment(const Kit& kit);
 
+// What builds with no preset need beside that: Make, setup.py, and a plain `cmake -B`, which is told the generator
+// only where it was asked for or where CMake's default would not do.
+Settings direct_build_environment(const Kit& kit, bool generator_was_asked_for);
+
 }  // namespace kitprobe

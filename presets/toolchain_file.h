@@ -18,6 +18,8 @@ using GeneratedFiles = std::vector<GeneratedFile>;
 // The first line of each, which tells them from any file that a user has put beside them.
 constexpr std::string_view generated_mark = "# Written by kitprobe.";
 
+inline const std::string toolchain_variable = "CMAKE_TOOLCHAIN_FILE";
+
 // The cache variable in which a build folder remembers what it was configured with.
 constexpr std::string_view build_mark_variable = "KITPROBE_KIT";
 std::string build_mark(const Kit& kit, const Path& chained);

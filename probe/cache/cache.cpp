@@ -4,6 +4,7 @@
 #include <span>
 
 #include "probe/cache/stamps.h"
+#include "probe/system/service.h"
 #include "toolchains/findings/finding.h"
 #include "toolchains/host/digest.h"
 #include "toolchains/host/format.h"
@@ -17,6 +18,7 @@ namespace {
 constexpr std::string_view facts_folder = "facts-1";
 constexpr std::string_view builds_folder = "builds-1";
 
+constexpr std::string_view kits_folder = "kits-1";
 constexpr int default_limit_mb = 1024;
 constexpr std::size_t key_digits = 16;
 
@@ -78,6 +80,15 @@ Path Cache::lock_folder(const std::string& key) const {
   Path folder = folder_ / builds_folder / "locks" / key.substr(0, 2);
   make_folders(folder);
   return folder;
+}
+
+Path Cache::lasting_folder() const {
+  if (!folder_.empty() && claim_folder(folder_ / kits_folder)) return folder_ / kits_folder;
+  const Path fresh = make_temporary_folder();
+  const Path own = fresh.parent() / fmt::format("kitprobe-kits-{}", ordinary_user_id().value_or(0));
+  const bool is_ours = !is_link(own) && claim_folder(own);
+  if (is_ours) remove_if_empty(fresh);
+  return is_ours ? own : fresh;
 }
 
 BuildSlot Cache::slot_for(const std::string& key) const {

@@ -28,6 +28,9 @@ class Cache : public FactCache {
   // Empty where nothing is kept.
   const Path& folder() const { return folder_; }
 
+  // For the few files that are never evicted. With no cache, it lies in the temporary folder.
+  Path lasting_folder() const;
+
   // Waits while another run has the same slot.
   BuildSlot slot_for(const std::string& key) const;
 

@@ -8,6 +8,8 @@
 namespace kitprobe {
 namespace {
 
+constexpr std::string_view how_to_exec = "Write the command behind `--`, as in `kitprobe exec -- make`.";
+
 void add_flags(CLI::App& app, const Flags& flags, const std::string& group) {
   for (const Flag& flag : flags) {
     const std::string names = flag.letter.empty() ? flag.name : flag.letter + "," + flag.name;
@@ -18,6 +20,12 @@ void add_flags(CLI::App& app, const Flags& flags, const std::string& group) {
     option->multi_option_policy(flag.repeats ? CLI::MultiOptionPolicy::TakeAll : CLI::MultiOptionPolicy::TakeLast);
     for (const std::string& other : flag.excludes) option->excludes(other);
   }
+}
+
+void add_operand(CLI::App& app, const Flag& operand) {
+  if (operand.name.empty()) return;
+  CLI::Option* option = app.add_option(operand.name)->description(operand.help);
+  if (operand.repeats) option->expected(1, CLI::detail::expected_max_vector_size)->allow_extra_args();
 }
 
 void collect(const CLI::App& app, const Flags& flags, Arguments& arguments) {
@@ -32,11 +40,20 @@ void collect(const CLI::App& app, const Flags& flags, Arguments& arguments) {
 
 }  // namespace
 
+std::vector<CommandSpec> all_commands() {
+  return {scan_command(), kits_command(),  setup_command(),  validate_command(), env_command(),
+          exec_command(), serve_command(), status_command(), manual_command(),   completion_command()};
+}
+
+bool is_exec(const Strings& words) {
+  const Strings names = map_to(all_commands(), &CommandSpec::name);
+  const std::string* command = first_where(words, [&](const std::string& word) { return has(names, word); });
+  return command != nullptr && *command == "exec";
+}
+
 CommandLine parse_command_line(const Strings& words) {
-  const std::vector<CommandSpec> commands{scan_command(),     kits_command(),  setup_command(),
-                                          validate_command(), serve_command(), status_command()};
-  CLI::App app("Finds this machine's CUDA C++ toolchains, writes CMake presets, and proves them on the GPU.",
-               "kitprobe");
+  const std::vector<CommandSpec> commands = all_commands();
+  CLI::App app(std::string(program_summary), "kitprobe");
   app.set_version_flag("--version", "kitprobe " KITPROBE_VERSION);
   app.require_subcommand(0, 1);
   app.get_formatter()->column_width(28);
@@ -44,15 +61,16 @@ CommandLine parse_command_line(const Strings& words) {
   add_flags(app, common_flags(), "On every command");
   for (const CommandSpec& command : commands) {
     CLI::App& sub = *app.add_subcommand(command.name, command.summary);
-    if (command.takes_folder) sub.add_option("DIR")->description("The project's folder (default: the current one)");
+    add_operand(sub, command.operand);
     add_flags(sub, command.flags, "Options");
     add_flags(sub, common_flags(), "On every command");
     sub.footer("Examples:\n  " + replace_all(command.examples, "\n", "\n  "));
   }
   app.footer("With no command, it scans. In a CMake project, start with `kitprobe setup`.");
 
+  const auto own_end = is_exec(words) ? std::ranges::find(words, "--") : words.end();
   try {
-    app.parse(Strings(words.rbegin(), words.rend()));
+    app.parse(Strings(std::make_reverse_iterator(own_end), words.rend()));
   } catch (const CLI::CallForVersion& version) {
     return {.help = std::string(version.what()) + "\n"};
   } catch (const CLI::Success&) {
@@ -60,7 +78,9 @@ CommandLine parse_command_line(const Strings& words) {
   } catch (const CLI::ParseError& error) {
     const auto named = app.get_subcommands();
     throw Stop({Code::usage, std::string(trim(error.what())) + ".", "",
-                fmt::format("See `kitprobe {}--help`.", named.empty() ? "" : named[0]->get_name() + " ")});
+                is_exec(words) && own_end == words.end()
+                    ? std::string(how_to_exec)
+                    : fmt::format("See `kitprobe {}--help`.", named.empty() ? "" : named[0]->get_name() + " ")});
   }
 
   CommandLine line{.command = commands.front()};
@@ -71,8 +91,11 @@ CommandLine parse_command_line(const Strings& words) {
     line.command = command;
     collect(sub, common_flags(), line.arguments);
     collect(sub, command.flags, line.arguments);
-    if (command.takes_folder) collect(sub, {{.name = "DIR"}}, line.arguments);
+    if (!command.operand.name.empty()) collect(sub, {command.operand}, line.arguments);
   }
+  if (own_end != words.end()) line.handed_over.assign(own_end + 1, words.end());
+  if (line.command.hands_over && line.handed_over.empty())
+    throw Stop({Code::usage, "`exec` has no command.", "", std::string(how_to_exec)});
   return line;
 }
 

@@ -11,8 +11,18 @@ Flag config_flag() {
   return {"--config", "FILE", "Read the requirements from FILE, in place of DIR/kitprobe.json"};
 }
 
+Flag gpu_flag() {
+  return {.name = "--gpu",
+          .value = "MODE",
+          .help = "require a proof on the GPU, auto where there is one, or off",
+          .choices = {"require", "auto", "off"}};
+}
+
 Flag level_flag() {
-  return {"--level", "LEVEL", "quick, or full, which adds operators, libraries and speed"};
+  return {.name = "--level",
+          .value = "LEVEL",
+          .help = "quick, or full, which adds operators, libraries and speed",
+          .choices = {"quick", "full"}};
 }
 
 Flag project_flag() {
@@ -32,20 +42,23 @@ Flags with_requirement_flags(Flags flags) {
        {.name = "--with", .value = "LIST", .help = "Libraries, such as cublas,'cudnn>=9','tensorrt?'", .repeats = true},
        {"--generator", "NAME", "Ninja, 'Ninja Multi-Config', 'Unix Makefiles' or 'Visual Studio'", "-G"},
        {"--cmake", "PATH", "The CMake to use (default: the one on PATH)"},
-       {"--gpu", "MODE", "require a proof on the GPU, auto where there is one, or off"},
+       gpu_flag(),
        config_flag()});
   return flags;
 }
 
 Flags common_flags() {
-  return {{"--json", "", "Print the report as JSON"},
-          {.name = "--search", .value = "DIR", .help = "One more install prefix, or a folder of them", .repeats = true},
-          {"--no-cache", "", "Neither read nor write the cache"},
-          {"--jobs", "N", "How many tools run at once (default: the cores)", "-j"},
-          {"--timeout", "SECONDS", "For one probe or check; a build gets 20 times that (default: 20)"},
-          {"--verbose", "", "Show every kit and check", "-v"},
-          {.name = "--quiet", .help = "Show errors only", .letter = "-q", .excludes = {"--verbose"}},
-          {"--color", "WHEN", "auto, always or never"}};
+  return {
+      {"--json", "", "Print the report as JSON"},
+      {"--junit", "FILE", "Write it as JUnit XML too"},
+      {"--html", "FILE", "Write it as a page too"},
+      {.name = "--search", .value = "DIR", .help = "One more install prefix, or a folder of them", .repeats = true},
+      {"--no-cache", "", "Neither read nor write the cache"},
+      {"--jobs", "N", "How many tools run at once (default: the cores)", "-j"},
+      {"--timeout", "SECONDS", "For one probe or check; a build gets 20 times that (default: 20)"},
+      {"--verbose", "", "Show every kit and check", "-v"},
+      {.name = "--quiet", .help = "Show errors only", .letter = "-q", .excludes = {"--verbose"}},
+      {.name = "--color", .value = "WHEN", .help = "auto, always or never", .choices = {"auto", "always", "never"}}};
 }
 
 template <typename Number>

@@ -18,11 +18,12 @@ struct Flag {
   std::string letter;    // a short spelling, such as "-v"
   bool repeats = false;  // else the last one given counts
   Strings excludes;
+  Strings choices;  // for completions
 };
 
 using Flags = std::vector<Flag>;
 
-// What was typed, by flag name. The folder stands under "DIR".
+// What was typed, by flag name. The operand stands under its own, such as "DIR".
 class Arguments {
  public:
   void add(const std::string& name, Strings values) { values_[name] = std::move(values); }
@@ -43,20 +44,26 @@ struct CommandSpec {
   std::string examples;
   Flags flags;
   std::function<void(const Context&, const Arguments&, Report&)> run;
-  bool takes_folder = true;
+  Flag operand{.name = "DIR", .help = "The project's folder (default: the current one)"};  // none if it has no name
+  bool hands_over = false;                                                                 // to the command behind `--`
 };
 
 CommandSpec scan_command();
 CommandSpec kits_command();
 CommandSpec setup_command();
 CommandSpec validate_command();
+CommandSpec env_command();
+CommandSpec exec_command();
 CommandSpec serve_command();
 CommandSpec status_command();
+CommandSpec manual_command();
+CommandSpec completion_command();
 
 // These flags, and then the requirements, which every command that chooses a kit takes.
 Flags with_requirement_flags(Flags flags);
 Flag config_flag();
 Flag project_flag();
+Flag gpu_flag();
 Flag level_flag();
 
 // The flags of every command.

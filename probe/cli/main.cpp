@@ -1,6 +1,8 @@
 #include "probe/cli/command_line.h"
+#include "probe/cli/delivery.h"
 #include "probe/cli/progress_line.h"
 #include "probe/report/formats.h"
+#include "probe/system/hand_over.h"
 #include "probe/system/real_host.h"
 #include "toolchains/host/format.h"
 #include "toolchains/host/lists.h"
@@ -39,34 +41,79 @@ void run_on_this_machine(const CommandLine& line, const Environment& environment
   line.command.run({host, cache, show}, arguments, report);
 }
 
-Exit run(const Strings& words) {
+// As env and timeout have them, since every other status is the command's.
+constexpr int exec_failed = 125;
+constexpr int cannot_start = 126;
+constexpr int not_found = 127;
+
+// Returns only where the command cannot be started.
+int run_in_place(const Strings& words, Environment environment, const Exports& exports, Report& report) {
+  for (const Export& one : exports) environment.set(one.name, one.value);
+  const RealFiles files;
+  const Path named(words.front());
+  const bool is_bare_name = named.text() == named.name();
+  const auto program = is_bare_name ? find_program(files, environment.paths("PATH"), named.text()) : as_program(named);
+  std::string reason = "it is in no folder of PATH";
+  try {
+    if (program) hand_over({*program, Strings(words.begin() + 1, words.end()), environment});
+  } catch (const std::system_error& error) {
+    reason = error.code().message();
+  }
+  report.findings = {{Code::command_not_started, fmt::format("{} cannot be started.", named), reason,
+                      named.is_windows() ? "Correct its name; a batch file needs `cmd /c` in front."
+                                         : "Correct its name, or its permissions."}};
+  report.exit = Exit::usage;
+  return program && exists(files, *program) ? cannot_start : not_found;
+}
+
+// False where it could not all be written.
+bool show(const Report& report, TextStyle style, bool as_data) {
+  if (as_data) return print(stdout, as_json(report));
+  // Standard output is then for a program to read, so nothing else may get there, least of all after a failure.
+  style.findings_only = has(std::array{"env", "exec", "lock"}, report.command) || report.output;
+  const bool has_result = report.inventory || report.daemon || !report.files.empty();
+  const bool is_message = style.findings_only || style.quiet || !has_result;
+  const bool is_told = print(is_message ? stderr : stdout, as_text(report, style));
+  return report.output && report.exit == Exit::ok ? print(stdout, *report.output) : is_told || is_message;
+}
+
+int run(const Strings& words) {
   if (words.size() == 1 && words[0] == driver_query_command)
-    return print(stdout, answer_driver_query()) ? Exit::ok : Exit::usage;
+    return print(stdout, answer_driver_query()) ? 0 : static_cast<int>(Exit::usage);
   handle_interrupts();
+
+  const Environment environment = own_environment();
+  const bool as_data = has(Strings(words.begin(), std::ranges::find(words, "--")), "--json");
   Report report;
   TextStyle style;
-  std::optional<std::string> help;
+  CommandLine line;
   run_reporting_faults(report, [&] {
-    const CommandLine line = parse_command_line(words);
-    help = line.help;
-    if (help) return;
-    const Environment environment = own_environment();
+    line = parse_command_line(words);
+    if (line.help) return;
     report.command = line.command.name;
     style = style_of(line.arguments, environment);
     run_on_this_machine(line, environment, report);
   });
-  if (help) return print(stdout, *help) ? Exit::ok : Exit::usage;
+  if (line.help) return print(stdout, *line.help) ? 0 : static_cast<int>(Exit::usage);
 
-  const auto uninterrupted =
-      defer_interrupts();  // a run whose tools were just killed must not report that as its result
-  if (has(words, "--json")) return print(stdout, as_json(report)) ? report.exit : Exit::usage;
-  const bool is_only_a_message = (!report.inventory && !report.daemon && report.files.empty()) || style.quiet;
-  return print(is_only_a_message ? stderr : stdout, as_text(report, style)) ? report.exit : Exit::usage;
+  auto uninterrupted = defer_interrupts();  // a run whose tools were just killed must not report that as its result
+  run_reporting_faults(report, [&] { write_report_files(line.arguments, report); });
+  run_reporting_faults(report, [&] { tell_ci_system(environment, report); });
+  if (!is_exec(words)) return static_cast<int>(show(report, style, as_data) ? report.exit : Exit::usage);
+
+  int status = exec_failed;
+  if (report.exit == Exit::ok) {
+    show(report, style, false);
+    uninterrupted.unlock();
+    status = run_in_place(line.handed_over, environment, report.exports.value_or(Exports()), report);
+  }
+  show(report, style, as_data);
+  return status;
 }
 
 }  // namespace
 }  // namespace kitprobe
 
 int main(int argc, char** argv) {
-  return static_cast<int>(kitprobe::run(kitprobe::own_arguments(argc, argv)));
+  return kitprobe::run(kitprobe::own_arguments(argc, argv));
 }

@@ -17,7 +17,8 @@ ProgressLine::~ProgressLine() {
 void ProgressLine::show(const std::string& step) {
   const std::scoped_lock lock(mutex_);
   is_shown_ = true;
-  print(stderr, is_live_ ? std::string(clear_line) + printable(step) + "…" : printable(step) + "\n");
+  print(stderr,
+        is_live_ ? std::string(clear_line) + printable(step) + "…" : without_ci_commands(printable(step)) + "\n");
 }
 
 }  // namespace kitprobe

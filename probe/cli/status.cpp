@@ -35,7 +35,7 @@ CommandSpec status_command() {
                {"--token-file", "FILE", "The token to send"},
                {"--wait", "SECONDS", "Wait this long for the daemon to start and to reach a verdict"}},
           .run = run,
-          .takes_folder = false};
+          .operand = {}};
 }
 
 }  // namespace kitprobe

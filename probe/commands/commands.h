@@ -36,6 +36,9 @@ struct SetupOptions {
 
 void setup(const Context& context, const Invocation& invocation, const SetupOptions& options, Report& report);
 
+// Fills in the report's exports. It compiles nothing.
+void export_environment(const Context& context, const Invocation& invocation, Report& report);
+
 // Adds the findings that the report does not have yet, and sets its exit status by them all.
 void conclude(Report& report, const Findings& findings);
 
@@ -47,5 +50,8 @@ const Inventory& take_inventory(const Context& context, const SearchOptions& opt
 
 // Why no kit can be tried, or nothing where one can.
 Findings lack_of_kits(const Pairing& pairing, const std::vector<Kit>& kits);
+
+// A warning where the kits are CPU kits only because no toolkit was found.
+Findings fallback_warning(const Pairing& pairing);
 
 }  // namespace kitprobe

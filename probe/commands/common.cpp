@@ -42,4 +42,10 @@ Findings lack_of_kits(const Pairing& pairing, const std::vector<Kit>& kits) {
   return causes;
 }
 
+Findings fallback_warning(const Pairing& pairing) {
+  if (!pairing.is_without_cuda() || pairing.wanted.wants_no_cuda()) return {};
+  return {{Code::toolkit_missing, "No CUDA toolkit was found, so the kit builds C and C++ only.", "",
+           "Install a toolkit and run setup again, or say `--cuda none`.", Severity::warning}};
+}
+
 }  // namespace kitprobe

@@ -212,10 +212,7 @@ class Setup {
 
   void advise(const Pairing& pairing, const Kit& chosen) {
     Findings advice = judge_against_git(host_, workspace_.catalog.user_file());
-    if (pairing.is_without_cuda() && !workspace_.wanted.wants_no_cuda()) {
-      advice.push_back({Code::toolkit_missing, "No CUDA toolkit was found, so the kit builds C and C++ only.", "",
-                        "Install a toolkit and run setup again, or say `--cuda none`.", Severity::warning});
-    }
+    append(advice, fallback_warning(pairing));
     if (!exists(host_.files, folder_ / "CMakeLists.txt")) {
       advice.push_back({Code::project_not_tried, fmt::format("{} has no CMakeLists.txt yet.", folder_), "",
                         "CMake reads presets only beside a project's top CMakeLists.txt.", Severity::warning});

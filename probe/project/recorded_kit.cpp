@@ -2,6 +2,9 @@
 
 #include <utility>
 
+#include "presets/macros.h"
+#include "presets/resolve.h"
+#include "toolchains/host/format.h"
 #include "toolchains/host/lists.h"
 #include "toolchains/kits/pins.h"
 
@@ -38,6 +41,40 @@ std::optional<Kit> recorded_kit(const Pairing& pairing, const Record& record, bo
   if (record.kit.starts_with(kit.name + "-"))
     kit.name = record.kit;  // with the suffix that parted it from its namesake
   return kit;
+}
+
+Kit unchanged_kit(const Pairing& pairing, const Record& record) {
+  // What setup chose stands; whether it meets the requirements is asked below, and of the build.
+  Pairing as_written = pairing;
+  as_written.wanted = record.choices.over(pairing.wanted);
+  const auto kit = recorded_kit(as_written, record, true);
+  if (kit && (id_of(*kit) == record.id || kit->is_rejected())) return *kit;
+  const Path& gone = record.nvcc.empty() || exists(pairing.host.files, record.nvcc) ? record.compiler : record.nvcc;
+  const std::string now = kit ? fmt::format("now it would be {}, by {}", versions_of(*kit), kit->build_program.path)
+                              : fmt::format("{} is gone", gone);
+  throw Stop({Code::kit_changed, fmt::format("The kit {} is no longer what setup wrote.", record.kit),
+              fmt::format("it was {}, by {}\n{}", record.versions, record.build_program, now),
+              "Run `kitprobe setup`."});
+}
+
+void require_current_options(const Workspace& workspace, const Preset& preset) {
+  if (!workspace.record || !workspace.config_changed) return;
+  const PresetFields fields = fields_of(workspace.catalog, preset);
+  Strings missing;
+  for (const auto& [name, entry] : workspace.plan.options.cache) {
+    if (name == "CMAKE_TOOLCHAIN_FILE" || name == "CMAKE_BUILD_TYPE") continue;  // chained; and Debug in some presets
+    if (!fields.cache.contains(name) || fields.cache.at(name).value != escape_option(entry.value))
+      missing.push_back(name);
+  }
+  for (const auto& [name, value] : workspace.plan.options.environment) {
+    if (name == "CMAKE_TOOLCHAIN_FILE") continue;
+    if (!fields.environment.contains(name) || !contains(fields.environment.at(name), escape_option(value)))
+      missing.push_back(name);
+  }
+  if (workspace.plan.request.parents != workspace.record->request.parents) missing.emplace_back("inherit");
+  if (missing.empty()) return;
+  throw Stop({Code::presets_outdated, "kitprobe.json has options that the presets lack.", join(missing, ", "),
+              "Run `kitprobe setup`."});
 }
 
 }  // namespace kitprobe

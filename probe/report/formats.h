@@ -14,15 +14,24 @@ struct TextStyle {
   bool color = false;
   bool verbose = false;
   bool quiet = false;  // errors only
+  bool findings_only = false;
 };
 
 std::string as_text(const Report& report, const TextStyle& style);
 
-// These four are of the daemon's report.
+std::string as_html(const Report& report);
+
+// For CI systems.
+std::string as_junit(const Report& report);
+std::string as_markdown(const Report& report);
+std::string as_github_annotations(const Report& report);
+std::string as_github_outputs(const Report& report);
+std::string as_azure_issues(const Report& report);
+
+// These are of the daemon's report.
 std::string as_status_line(const Report& report);
 std::string as_metrics(const Report& report);  // for Prometheus
 std::string as_labels(const Report& report,
                       std::chrono::system_clock::time_point expiry);  // for Node Feature Discovery
-std::string as_html(const Report& report);
 
 }  // namespace kitprobe

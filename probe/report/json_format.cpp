@@ -193,7 +193,9 @@ std::string as_json(const Report& report) {
   }
   if (report.command == "setup") json["written"] = report.files_written;
   if (!report.next.empty()) json["next"] = report.next;
-  return indented_text(json) + "\n";
+  for (const Export& one : report.exports.value_or(Exports())) json["environment"][one.name] = one.value;
+  // The same value, which a CI system that sees it in a log does not take for a command.
+  return replace_all(indented_text(json), "##", "\\u0023\\u0023") + "\n";
 }
 
 }  // namespace kitprobe

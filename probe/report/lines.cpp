@@ -30,6 +30,18 @@ std::string printable(std::string_view text) {
   return shown;
 }
 
+std::string without_ci_commands(std::string_view text) {
+  std::string safe;
+  bool starts_line = true;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const std::string_view rest = text.substr(at);
+    safe += text[at];
+    if (rest.starts_with("##[") || rest.starts_with("##vso[") || (starts_line && rest.starts_with("::"))) safe += ' ';
+    starts_line = text[at] == '\n' || (starts_line && text[at] == ' ');
+  }
+  return safe;
+}
+
 void Lines::row(Mark mark, Strings cells) {
   while (cells.size() > 1 && cells.back().empty()) cells.pop_back();
   lines_.push_back({mark, std::move(cells)});

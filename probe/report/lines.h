@@ -17,6 +17,9 @@ Mark mark_of(Severity severity);
 // Control characters, with which a tool's output could move the cursor or forge a line, become '?'.
 std::string printable(std::string_view text);
 
+// CI systems take `##[` or `##vso[` anywhere in a log, and `::` at the start of a line, for commands. This parts them.
+std::string without_ci_commands(std::string_view text);
+
 class Lines {
  public:
   explicit Lines(bool color) : color_(color) {}

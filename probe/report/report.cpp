@@ -2,6 +2,9 @@
 
 #include <array>
 
+#include "toolchains/host/format.h"
+#include "toolchains/host/lists.h"
+
 namespace kitprobe {
 
 KitReport untried(const Host& host, const Kit& kit) {
@@ -10,6 +13,18 @@ KitReport untried(const Host& host, const Kit& kit) {
           .fingerprint = fingerprint_of(host.files, host.environment, kit),
           .verdict = kit.is_rejected() ? Verdict::rejected : Verdict::untested,
           .findings = kit.findings};
+}
+
+std::string headline_of(const Report& report) {
+  if (const Finding* cause = first_error(report.findings)) return cause->message;
+  std::vector<KitReport> tried = report.kits.value_or(std::vector<KitReport>());
+  std::erase_if(tried, [](const KitReport& entry) { return entry.checks.empty() || entry.verdict == Verdict::failed; });
+  if (tried.empty() || report.lists_checks) return "Nothing was built or run";
+  const auto is_proven = [](const KitReport& entry) { return entry.verdict == Verdict::proven; };
+  return fmt::format("{} {}{}",
+                     tried.size() == 1 ? tried.front().name + " is" : fmt::format("{} kits are", tried.size()),
+                     std::ranges::all_of(tried, is_proven) ? "proven" : "built, and not proven on a GPU",
+                     std::ranges::any_of(tried, &KitReport::is_partial) ? ", with some checks left out" : "");
 }
 
 std::string_view name_of(Status status) {

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "presets/exports.h"
 #include "toolchains/kits/kit.h"
 
 namespace kitprobe {
@@ -29,6 +30,7 @@ struct Check {
   std::optional<double> rate;
   std::string unit;
 
+  std::string label() const { return gpu ? name + " on GPU " + std::to_string(*gpu) : name; }
   bool went_wrong() const { return status != Status::passed && status != Status::skipped; }
 };
 
@@ -75,6 +77,10 @@ struct Report {
 
   bool lists_checks = false;  // and ran none
 
+  // What the command made for a program to read, such as a script. It stands in place of the report's text.
+  std::optional<std::string> output;
+  std::optional<Exports> exports;  // of env and exec
+
   // Of setup.
   std::vector<FileChange> files;
   bool files_written = false;
@@ -88,6 +94,9 @@ struct Report {
 
 // A kit as pairing left it: untested, or rejected.
 KitReport untried(const Host& host, const Kit& kit);
+
+// The result in one sentence.
+std::string headline_of(const Report& report);
 
 std::string_view name_of(Status status);
 std::string_view name_of(Verdict verdict);

@@ -109,11 +109,11 @@ Mark mark_of_verdict(const KitReport& entry) {
 void add_checks(Lines& lines, const Checks& checks, bool verbose) {
   for (const Check& check : checks) {
     if (!verbose && !check.rate && !check.is_inapplicable) continue;
-    const std::string name = check.gpu ? fmt::format("{} on GPU {}", check.name, *check.gpu) : check.name;
+
     std::string figure = check.cached ? "from the cache" : fmt::format("{:.3f} s", check.seconds);
     if (check.rate) figure = fmt::format("{:.1f} {}", *check.rate, check.unit);
-    lines.detail(
-        fmt::format("{:<8} {:<26} {}", name_of(check.status), name, check.message.empty() ? figure : check.message));
+    lines.detail(fmt::format("{:<8} {:<26} {}", name_of(check.status), check.label(),
+                             check.message.empty() ? figure : check.message));
   }
 }
 
@@ -190,7 +190,7 @@ std::string as_text(const Report& report, const TextStyle& style) {
   Lines lines(style.color);
   if (report.daemon && !style.quiet)
     lines.sentence(report.daemon->is_ready ? Mark::good : Mark::bad, as_status_line(report));
-  if (report.inventory && !style.quiet) {
+  if (report.inventory && !style.quiet && !style.findings_only) {
     if (!report.kits) {
       add_inventory(lines, *report.inventory, style.verbose);
     } else if (report.command == "kits") {
@@ -202,7 +202,7 @@ std::string as_text(const Report& report, const TextStyle& style) {
   for (const Finding& finding : report.findings) {
     if (finding.is_error() || !style.quiet) lines.finding(finding);
   }
-  return lines.text() + (style.quiet ? "" : account_of_files(report));
+  return without_ci_commands(lines.text() + (style.quiet ? "" : account_of_files(report)));
 }
 
 }  // namespace kitprobe

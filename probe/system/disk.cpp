@@ -3,6 +3,7 @@
 #include "probe/system/disk.h"
 
 #include <filesystem>
+#include <fstream>
 
 #include "toolchains/findings/finding.h"
 #include "toolchains/host/format.h"
@@ -16,6 +17,13 @@ fs::path native(const Path& path) {
   return std::u8string(path.text().begin(), path.text().end());
 }
 
+void write_stream(const Path& file, std::string_view text, std::ios::openmode mode) {
+  std::ofstream stream(native(file), mode | std::ios::binary);
+  stream << text;
+  stream.close();
+  if (!stream) refuse_to_write(file, {errno, std::generic_category()});
+}
+
 }  // namespace
 
 void refuse_to_write(const Path& path, const std::error_code& error) {
@@ -27,6 +35,27 @@ void make_folders(const Path& folder) {
   std::error_code error;
   fs::create_directories(native(folder), error);
   if (error) refuse_to_write(folder, error);
+}
+
+void overwrite_file(const Path& file, std::string_view text) {
+  write_stream(file, text, std::ios::trunc);
+}
+
+void append_to_file(const Path& file, std::string_view text) {
+  write_stream(file, text, std::ios::app);
+}
+
+void make_executable(const Path& file) {
+  std::error_code error;
+  fs::permissions(native(file), fs::perms::owner_exec | fs::perms::group_exec | fs::perms::others_exec,
+                  fs::perm_options::add, error);
+  if (error) refuse_to_write(file, error);
+}
+
+std::optional<std::string> link_target(const Path& path) {
+  std::error_code error;
+  const std::u8string target = fs::read_symlink(native(path), error).u8string();
+  return error ? std::nullopt : std::optional(std::string(target.begin(), target.end()));
 }
 
 void remove_file(const Path& file) {

@@ -22,6 +22,11 @@ void write_file(const Path& file, std::string_view text);
 // For a user's file: as write_file, but it survives a power cut, and keeps the file's mode, owner and any link to it.
 void replace_file(const Path& file, std::string_view text);
 
+// For a file that the user named as an output, which may be a device or a pipe, such as /dev/stdout.
+void overwrite_file(const Path& file, std::string_view text);
+void append_to_file(const Path& file, std::string_view text);
+
+void make_executable(const Path& file);
 void remove_file(const Path& file);
 
 // These do what they can, and never stop the command.
@@ -33,6 +38,7 @@ void touch(const Path& file);
 std::optional<WallTime> change_time(const Path& path);
 std::uint64_t tree_size(const Path& folder);
 bool is_link(const Path& path);
+std::optional<std::string> link_target(const Path& path);
 
 // Makes the folder if need be, and says whether it belongs to this user, who can write in it.
 bool claim_folder(const Path& folder);

@@ -5,6 +5,7 @@
 #include <array>
 #include <chrono>
 
+#include "probe/system/hand_over.h"
 #include "probe/system/real_host.h"
 #include "probe/system/this_process.h"
 #include "probe/system/win32.h"
@@ -58,41 +59,46 @@ Handle make_job() {
   return job;
 }
 
-// No two may run at once, or one child would inherit the other's pipes.
-Child launch(const Command& command) {
+// Starts the program in `job`, with these three streams.
+Handle start_in(const Handle& job, const Command& command, const std::array<HANDLE, 3>& streams, DWORD flags) {
   std::string line = quoted(command.program.native_text());
   for (const std::string& argument : command.arguments) line += " " + quoted(argument);
   std::wstring variables;
   for (const std::string& assignment : command.environment.assignments()) variables += wide(assignment) + L'\0';
   variables += L'\0';
 
+  STARTUPINFOW start{.cb = sizeof start,
+                     .dwFlags = STARTF_USESTDHANDLES,
+                     .hStdInput = streams[0],
+                     .hStdOutput = streams[1],
+                     .hStdError = streams[2]};
+  for (HANDLE end : streams) SetHandleInformation(end, HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT);
+  PROCESS_INFORMATION started{};
+  require(CreateProcessW(wide(command.program).c_str(), wide(line).data(), nullptr, nullptr, TRUE,
+                         CREATE_SUSPENDED | CREATE_UNICODE_ENVIRONMENT | flags, variables.data(),
+                         command.folder.empty() ? nullptr : wide(command.folder).c_str(), &start, &started) != 0);
+  Handle process(started.hProcess);
+  const Handle thread(started.hThread);
+  if (AssignProcessToJobObject(job.get(), process.get()) == 0) {
+    const std::error_code error = last_error();
+    TerminateProcess(process.get(), 1);
+    throw std::system_error(error);
+  }
+  ResumeThread(thread.get());
+  return process;
+}
+
+// No two may run at once, or one child would inherit the other's pipes.
+Child launch(const Command& command) {
   const Pipe in = make_pipe();
   Pipe out = make_pipe();
   Pipe err = make_pipe();
   DWORD written = 0;  // an input is a few lines, which the pipe holds with no reader
   if (!command.input.empty())
     WriteFile(in.write_end.get(), command.input.data(), static_cast<DWORD>(command.input.size()), &written, nullptr);
-  STARTUPINFOW start{.cb = sizeof start,
-                     .dwFlags = STARTF_USESTDHANDLES,
-                     .hStdInput = in.read_end.get(),
-                     .hStdOutput = out.write_end.get(),
-                     .hStdError = err.write_end.get()};
-  for (HANDLE end : {start.hStdInput, start.hStdOutput, start.hStdError})
-    SetHandleInformation(end, HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT);
-
   Child child{.job = make_job(), .out = std::move(out.read_end), .err = std::move(err.read_end)};
-  PROCESS_INFORMATION started{};
-  require(CreateProcessW(wide(command.program).c_str(), wide(line).data(), nullptr, nullptr, TRUE,
-                         CREATE_SUSPENDED | CREATE_UNICODE_ENVIRONMENT | CREATE_NEW_PROCESS_GROUP, variables.data(),
-                         command.folder.empty() ? nullptr : wide(command.folder).c_str(), &start, &started) != 0);
-  child.process.reset(started.hProcess);
-  const Handle thread(started.hThread);
-  if (AssignProcessToJobObject(child.job.get(), child.process.get()) == 0) {
-    const std::error_code error = last_error();
-    TerminateProcess(child.process.get(), 1);
-    throw std::system_error(error);
-  }
-  ResumeThread(thread.get());
+  child.process = start_in(child.job, command, {in.read_end.get(), out.write_end.get(), err.write_end.get()},
+                           CREATE_NEW_PROCESS_GROUP);
   return child;
 }
 
@@ -156,6 +162,23 @@ Outcome RealProcesses::run(const Command& command) const {
   Outcome outcome = watch(child, command);
   end_all(child);
   return outcome;
+}
+
+// Windows cannot replace a process, so this one waits. Ctrl-C reaches both, and is the command's to act on.
+void hand_over(const Command& command) {
+  const Handle job = make_job();
+  SetConsoleCtrlHandler([](DWORD) -> BOOL { return TRUE; }, TRUE);
+  const Handle process =
+      start_in(job, command,
+               {GetStdHandle(STD_INPUT_HANDLE), GetStdHandle(STD_OUTPUT_HANDLE), GetStdHandle(STD_ERROR_HANDLE)}, 0);
+  WaitForSingleObject(process.get(), INFINITE);
+  DWORD status = 1;
+  GetExitCodeProcess(process.get(), &status);
+
+  // What the command left running, such as a compiler's server, is meant to stay.
+  JOBOBJECT_EXTENDED_LIMIT_INFORMATION no_limits{};
+  SetInformationJobObject(job.get(), JobObjectExtendedLimitInformation, &no_limits, sizeof no_limits);
+  ExitProcess(status);
 }
 
 }  // namespace kitprobe

@@ -25,6 +25,9 @@ bool print(std::FILE* stream, std::string_view text);
 // end the process as they would have.
 void handle_interrupts();
 
+// On POSIX: undoes that for the calling thread, which is about to become another program.
+void restore_signals();
+
 // From now on SIGHUP calls this, on another thread, and does not end the process. Windows has no such signal.
 void on_hangup(std::function<void()> reload);
 

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <csignal>
 #include <filesystem>
 #include <thread>
@@ -17,6 +18,24 @@ bool is_ignored(int signal) {
   struct sigaction action{};
   sigaction(signal, nullptr, &action);
   return action.sa_handler == SIG_IGN;
+}
+
+// As they were when the process started.
+struct Signals {
+  sigset_t blocked{};
+  std::vector<int> ignored;
+};
+
+constexpr std::array changed_signals{SIGPIPE, SIGXFSZ, SIGCHLD, SIGHUP};
+
+const Signals& inherited_signals() {
+  static const Signals at_start = [] {
+    Signals signals;
+    pthread_sigmask(SIG_BLOCK, nullptr, &signals.blocked);
+    std::ranges::copy_if(changed_signals, std::back_inserter(signals.ignored), is_ignored);
+    return signals;
+  }();
+  return at_start;
 }
 
 std::function<void()>& hangup_handler() {
@@ -73,6 +92,7 @@ bool print(std::FILE* stream, std::string_view text) {
 }
 
 void handle_interrupts() {
+  inherited_signals();
   // A closed pipe or a file size limit is then an error of one write, which leaves time to clean up.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
@@ -99,6 +119,12 @@ void handle_interrupts() {
     pthread_sigmask(SIG_UNBLOCK, &interrupts, nullptr);
     std::raise(signal);
   }).detach();
+}
+
+void restore_signals() {
+  for (const int signal : changed_signals) std::signal(signal, SIG_DFL);
+  for (const int signal : inherited_signals().ignored) std::signal(signal, SIG_IGN);
+  pthread_sigmask(SIG_SETMASK, &inherited_signals().blocked, nullptr);
 }
 
 void on_hangup(std::function<void()> reload) {

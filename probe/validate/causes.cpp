@@ -9,10 +9,6 @@
 namespace kitprobe {
 namespace {
 
-std::string place_of(const Check& check) {
-  return check.gpu ? fmt::format("{} on GPU {}", check.name, *check.gpu) : check.name;
-}
-
 // The library that the kit needs for std::filesystem, if the build went without it.
 std::string unlinked_filesystem_library(const Check& check, const Circumstances& circumstances) {
   const auto& kit = circumstances.kit;
@@ -71,9 +67,9 @@ bool is_beyond_any_kit(const Finding& finding) {
 
 Finding cause_of(const CheckResult& result, const Circumstances& circumstances) {
   const Check& check = result.check;
-  const std::string evidence = fmt::format("{}: {}", place_of(check), check.message);
+  const std::string evidence = fmt::format("{}: {}", check.label(), check.message);
   if (result.is_too_slow) {
-    return {Code::rate_dropped, fmt::format("The check {} is slower than the baseline.", place_of(check)), evidence,
+    return {Code::rate_dropped, fmt::format("The check {} is slower than the baseline.", check.label()), evidence,
             "See that no job shares the GPU, and look at `nvidia-smi -q -d PERFORMANCE`; or raise `--tolerance`."};
   }
   if (result.cuda_error != 0) {
@@ -93,11 +89,11 @@ Finding cause_of(const CheckResult& result, const Circumstances& circumstances) 
             fmt::format("Add -l{} to CMAKE_CXX_STANDARD_LIBRARIES and CMAKE_CUDA_STANDARD_LIBRARIES.", library)};
   }
   if (check.status == Status::timeout) {
-    return {Code::check_timeout, fmt::format("The check {} did not finish.", place_of(check)), evidence,
+    return {Code::check_timeout, fmt::format("The check {} did not finish.", check.label()), evidence,
             "Look for Xid errors in `dmesg`; on a slow or shared machine, raise `--timeout`."};
   }
   if (check.status == Status::crashed) {
-    return {Code::check_crashed, fmt::format("The check {} crashed.", place_of(check)),
+    return {Code::check_crashed, fmt::format("The check {} crashed.", check.label()),
             result.output.empty() ? evidence : evidence + "\n" + first_error_in(result.output),
             "Look at LD_PRELOAD, LD_LIBRARY_PATH and the preset's flags, or use another kit."};
   }
@@ -106,7 +102,7 @@ Finding cause_of(const CheckResult& result, const Circumstances& circumstances) 
             "A library that programs load is not the one that their header belongs to.", evidence,
             "Leave one copy of it on LD_LIBRARY_PATH and in /etc/ld.so.conf.d."};
   }
-  return {Code::wrong_result, fmt::format("The check {} gave a wrong answer.", place_of(check)), evidence,
+  return {Code::wrong_result, fmt::format("The check {} gave a wrong answer.", check.label()), evidence,
           "Do not trust this kit here. If `kitprobe validate --all` fails every kit, suspect the GPU or the flags."};
 }
 

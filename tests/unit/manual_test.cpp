@@ -21,7 +21,7 @@ Strings documented_findings() {
 
 TEST_CASE("the page of findings lists every code in order, with its severity and exit status") {
   const std::vector codes{
-#define KITPROBE_CODE(name, text, severity, status) Code::name,
+#define KITPROBE_CODE(name, ...) Code::name,
 #include "toolchains/findings/codes.def"
 #undef KITPROBE_CODE
   };

@@ -7,30 +7,29 @@
 namespace kitprobe {
 namespace {
 
-struct Row {
-  std::string_view name;
-  Severity severity;
-  Exit exit;
-};
-
 constexpr std::array table{
-#define KITPROBE_CODE(name, text, severity, status) Row{text, Severity::severity, Exit::status},
+#define KITPROBE_CODE(name, text, topic, severity, status, meaning, fix) \
+  CodeFacts{text, Topic::topic, Severity::severity, Exit::status, meaning, fix},
 #include "toolchains/findings/codes.def"
 #undef KITPROBE_CODE
 };
 
-const Row& row_of(Code code) {
+}  // namespace
+
+std::span<const CodeFacts> all_codes() {
+  return table;
+}
+
+const CodeFacts& facts_of(Code code) {
   return table.at(static_cast<std::size_t>(code));
 }
 
-}  // namespace
-
 std::string_view name_of(Code code) {
-  return row_of(code).name;
+  return facts_of(code).name;
 }
 
 std::optional<Code> code_named(std::string_view name) {
-  const Row* row = first_where(table, [&](const Row& one) { return one.name == name; });
+  const CodeFacts* row = first_where(table, [&](const CodeFacts& one) { return one.name == name; });
   return row == nullptr ? std::nullopt : std::optional(static_cast<Code>(row - table.data()));
 }
 
@@ -40,11 +39,11 @@ std::string_view name_of(Severity severity) {
 }
 
 Severity usual_severity(Code code) {
-  return row_of(code).severity;
+  return facts_of(code).severity;
 }
 
 Exit usual_exit(Code code) {
-  return row_of(code).exit;
+  return facts_of(code).exit;
 }
 
 Finding Finding::as(Severity other) const {
@@ -69,6 +68,10 @@ Exit exit_status(const Findings& findings) {
     if (std::ranges::any_of(findings, causes_it)) return status;
   }
   return Exit::ok;
+}
+
+Finding general_finding(Code code, std::string evidence) {
+  return {code, std::string(facts_of(code).meaning), std::move(evidence), std::string(facts_of(code).fix)};
 }
 
 }  // namespace kitprobe

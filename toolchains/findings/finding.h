@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <exception>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,10 +16,39 @@ enum class Severity : std::uint8_t { error, warning, note };
 enum class Exit : std::uint8_t { ok = 0, broken = 1, usage = 2, unmet = 3 };
 
 enum class Code : std::uint8_t {
-#define KITPROBE_CODE(name, text, severity, status) name,
+#define KITPROBE_CODE(name, ...) name,
 #include "toolchains/findings/codes.def"
 #undef KITPROBE_CODE
 };
+
+// The parts of the manual's page of findings.
+enum class Topic : std::uint8_t {
+  files,
+  installed,
+  plain_build,
+  windows,
+  pairing,
+  python,
+  driver,
+  loading,
+  proof,
+  images,
+  daemon,
+  project
+};
+
+// A row of codes.def.
+struct CodeFacts {
+  std::string_view name;
+  Topic topic;
+  Severity severity;
+  Exit exit;
+  std::string_view meaning;
+  std::string_view fix;  // for any machine
+};
+
+std::span<const CodeFacts> all_codes();
+const CodeFacts& facts_of(Code code);
 
 std::string_view name_of(Code code);
 std::optional<Code> code_named(std::string_view name);
@@ -41,6 +71,9 @@ struct Finding {
 };
 
 using Findings = std::vector<Finding>;
+
+// With the words of the table, which hold on any machine.
+Finding general_finding(Code code, std::string evidence);
 
 const Finding* first_error(const Findings& findings);
 

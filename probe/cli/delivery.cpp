@@ -1,0 +1,39 @@
+#include "probe/cli/delivery.h"
+
+#include "probe/report/formats.h"
+#include "probe/system/this_process.h"
+
+namespace kitprobe {
+namespace {
+
+void write_if_asked(const Arguments& arguments, const std::string& flag, std::string (*format)(const Report&),
+                    const Report& report) {
+  const auto name = arguments.last(flag);
+  if (!name) return;
+  const Path file = (working_folder() / *name).normal();
+  make_folders(file.parent());
+  overwrite_file(file, format(report));
+}
+
+}  // namespace
+
+void write_report_files(const Arguments& arguments, const Report& report) {
+  write_if_asked(arguments, "--junit", as_junit, report);
+  write_if_asked(arguments, "--html", as_html, report);
+}
+
+// Both systems read standard error too, and standard output may be going into a file.
+void tell_ci_system(const Environment& environment, const Report& report) {
+  if (lowercase(environment.get("TF_BUILD")) == "true") print(stderr, as_azure_issues(report));
+  if (environment.get("GITHUB_ACTIONS") != "true") return;
+  print(stderr, as_github_annotations(report));
+  if (report.exit == Exit::ok && (report.output || report.exports)) return;
+  const auto append_to = [&](const char* variable, const std::string& text) {
+    if (const std::string file = environment.get(variable); !file.empty())
+      append_to_file(working_folder() / file, text);
+  };
+  append_to("GITHUB_STEP_SUMMARY", as_markdown(report));
+  append_to("GITHUB_OUTPUT", as_github_outputs(report));
+}
+
+}  // namespace kitprobe

@@ -1,0 +1,84 @@
+#include "probe/commands/commands.h"
+#include "probe/project/recorded_kit.h"
+#include "probe/project/subjects.h"
+#include "probe/validate/causes.h"
+#include "toolchains/host/digest.h"
+#include "toolchains/host/format.h"
+#include "toolchains/host/lists.h"
+
+namespace kitprobe {
+namespace {
+
+// A build folder names its toolchain file for as long as it lives, so the file must outlive any trimming of the cache.
+Path keep_toolchain_file(const Context& context, const GeneratedFiles& files) {
+  const Path folder =
+      context.cache.lasting_folder() / digest(map_to(files, &GeneratedFile::text), 16) / own_folder_name;
+  make_folders(folder);
+  for (const GeneratedFile& file : files) {
+    // Writing it again would make every such build folder configure anew.
+    if (read_text(context.host.files, folder / file.name) != file.text) write_file(folder / file.name, file.text);
+  }
+  return folder / files.front().name;
+}
+
+Settings beyond_the_preset(const Workspace& workspace, const Kit& kit) {
+  return direct_build_environment(kit, workspace.wanted.generator.has_value());
+}
+
+void take_written(const Context& context, const Workspace& workspace, const Kit& kit, Report& report) {
+  const Preset& preset = *workspace.catalog.find(PresetKind::configure, alias_name);
+  require_current_options(workspace, preset);
+  KitReport entry = untried(context.host, kit);
+  entry.preset = preset.name();
+  entry.build_folder = subject_for_written(context.host, workspace, preset, kit).recipe.preset.build_folder;
+  report.kits = {entry};
+  report.exports = exports_of(context.host, workspace.catalog, preset, beyond_the_preset(workspace, kit));
+}
+
+void take_untested(const Context& context, const Workspace& workspace, const Kit& kit, Report& report) {
+  const Emission emission = emit(context.host.files, workspace.plan, kit, true);
+  const Catalog catalog = workspace.catalog.with(emission.presets);
+  Exports exports = exports_of(context.host, catalog, *catalog.find(PresetKind::configure, alias_name),
+                               beyond_the_preset(workspace, kit));
+  for (Export& one : exports) {
+    if (one.name == toolchain_variable) one.value = keep_toolchain_file(context, emission.files).text();
+  }
+  report.kits = {untried(context.host, kit)};
+  report.exports = exports;
+  conclude(report, {{Code::kit_untested, fmt::format("The kit {} is untested; `kitprobe setup` proves one.", kit.name),
+                     versions_of(kit), ""}});
+}
+
+// That of the folder's presets, unless the flags ask for another.
+std::optional<Kit> written_kit(const Workspace& workspace, const Pairing& pairing) {
+  if (!workspace.record) return std::nullopt;
+  if (!workspace.flags_choose) return unchanged_kit(pairing, *workspace.record);
+  auto kit = recorded_kit(pairing, *workspace.record, true);
+  return kit && !kit->is_rejected() && id_of(*kit) == workspace.record->id ? kit : std::nullopt;
+}
+
+}  // namespace
+
+void export_environment(const Context& context, const Invocation& invocation, Report& report) {
+  const Host& host = context.host;
+  report.kits.emplace();
+  Workspace workspace = open_workspace(host, invocation, alias_name, GpuMode::automatic);
+  const Inventory& inventory = report.inventory.emplace(discover(host, workspace.search_options(host.files)));
+  const auto written = written_kit(workspace, workspace.pairing(host, inventory));
+  if (!written) workspace.gather_heritage(host);
+  const Pairing pairing = workspace.pairing(host, inventory);
+  const std::vector<Kit> kits = written ? std::vector{*written} : pairing.all_kits();
+  conclude(report, lack_of_kits(pairing, kits));
+  if (report.exit == Exit::ok && workspace.wanted.gpu == GpuMode::require) {
+    conclude(report, judge_machine(inventory.gpu, workspace.wanted, !pairing.is_without_cuda()));
+  }
+  if (report.exit != Exit::ok) return;
+  if (written) {
+    take_written(context, workspace, *written, report);
+    return;
+  }
+  take_untested(context, workspace, kits.front(), report);
+  conclude(report, fallback_warning(pairing));
+}
+
+}  // namespace kitprobe

@@ -1,0 +1,88 @@
+// What GitHub Actions and Azure Pipelines read: annotations, and a step's outputs.
+
+#include "presets/config.h"
+#include "presets/export_formats.h"
+#include "presets/json.h"
+#include "probe/report/formats.h"
+#include "probe/report/lines.h"
+#include "toolchains/host/format.h"
+#include "toolchains/host/lists.h"
+#include "toolchains/host/unicode.h"
+
+namespace kitprobe {
+namespace {
+
+std::string github_escaped(std::string text) {
+  for (const auto& [letter, code] : {std::pair("%", "%25"), {"\r", "%0D"}, {"\n", "%0A"}})
+    text = replace_all(std::move(text), letter, code);
+  return text;
+}
+
+std::string whole_text(const Finding& finding) {
+  Strings lines{finding.message};
+  for (const std::string_view line : lines_of(finding.evidence)) lines.emplace_back(line);
+  if (!finding.fix.empty()) lines.push_back("Fix: " + finding.fix);
+  return without_ci_commands(valid_utf8(join(map_to(lines, printable), "\n")));
+}
+
+// An entry for each kit that can be tried, as `strategy.matrix.include` takes them.
+std::string matrix_of(const std::vector<KitReport>& kits) {
+  Json entries = Json::array();
+  for (const KitReport& entry : kits) {
+    if (!entry.kit || entry.verdict == Verdict::rejected) continue;
+    entries.push_back({{"kit", entry.name},
+                       {"cuda", entry.kit->toolkit ? entry.kit->toolkit->root.text() : "none"},
+                       {"compiler", entry.kit->compiler.cxx.text()}});
+  }
+  return compact_text(entries);
+}
+
+Variables outputs_of(const KitReport& entry) {
+  Variables outputs{{"kit", entry.name},
+                    {"verdict", std::string(name_of(entry.verdict))},
+                    {"preset", entry.preset},
+                    {"build-dir", entry.build_folder.text()}};
+  if (const auto& kit = entry.kit) {
+    outputs["cuda-version"] = kit->toolkit ? kit->toolkit->version().text() : "";
+    outputs["compiler-version"] = kit->compiler.facts ? kit->compiler.facts->version.text() : "";
+    outputs["cmake-version"] = kit->cmake.version.value_or(Version()).text();
+    outputs["architectures"] = text_of(kit->architectures, ",");
+    outputs["libraries"] = join(map_to(kit->libraries, &Library::name), ",");
+  }
+  return outputs;
+}
+
+}  // namespace
+
+std::string as_github_annotations(const Report& report) {
+  std::string lines;
+  for (const Finding& finding : report.findings) {
+    if (finding.severity == Severity::note) continue;
+    lines += fmt::format("::{} title=kitprobe {}::{}\n", name_of(finding.severity), name_of(finding.code),
+                         github_escaped(whole_text(finding)));
+  }
+  return lines;
+}
+
+std::string as_azure_issues(const Report& report) {
+  std::string lines;
+  for (const Finding& finding : report.findings) {
+    if (finding.severity == Severity::note) continue;
+    lines += fmt::format("##vso[task.logissue type={};code={}]{}\n", name_of(finding.severity), name_of(finding.code),
+                         azure_escaped(whole_text(finding)));
+  }
+  return lines;
+}
+
+std::string as_github_outputs(const Report& report) {
+  if (!report.kits) return "";
+  if (report.command == "kits") return github_entry("matrix", matrix_of(*report.kits));
+  // A later step may look at nothing but the verdict, so that of a command which failed is never a good one.
+  if (report.exit != Exit::ok || report.kits->empty())
+    return github_entry("verdict", report.exit == Exit::unmet ? "rejected" : "failed");
+  std::string text;
+  for (const auto& [name, value] : outputs_of(report.kits->front())) text += github_entry(name, value);
+  return text;
+}
+
+}  // namespace kitprobe
