@@ -34,3 +34,4 @@ if(KITPROBE_TESTS)
 endif()
 
 include(cmake/precompile.cmake)
+include(cmake/install.cmake)

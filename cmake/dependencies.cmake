@@ -1,3 +1,10 @@
+include(CheckIncludeFileCXX)
+check_include_file_cxx(span KITPROBE_HAS_CXX20)
+if(NOT KITPROBE_HAS_CXX20)
+  unset(KITPROBE_HAS_CXX20 CACHE)
+  message(FATAL_ERROR "To build kitprobe, name a C++20 compiler in CXX. ${CMAKE_CXX_COMPILER} is too old.")
+endif()
+
 find_package(Threads REQUIRED)
 
 # A cross build cannot use the system's packages, whose include folder holds the system's C library too.
@@ -12,10 +19,22 @@ if(KITPROBE_HEADERS)
   target_compile_options(fmt-library PRIVATE -O0)
   target_link_libraries(fmt::fmt INTERFACE fmt-library)
 else()
-  find_package(Boost 1.81 REQUIRED CONFIG)
-  find_package(CLI11 2.1 REQUIRED)
-  find_package(fmt 9.1 REQUIRED)
-  find_package(nlohmann_json 3.11 REQUIRED)
+  # All that is missing is named at once, with what to install.
+  set(missing "")
+  macro(find_dependency_of_kitprobe name version apt conda)
+    find_package(${name} ${version} QUIET CONFIG)
+    if(NOT ${name}_FOUND)
+      string(APPEND missing "  ${name} ${version} or later (apt: ${apt}; conda-forge: ${conda})\n")
+    endif()
+  endmacro()
+  find_dependency_of_kitprobe(Boost 1.81 "libboost-dev, or libboost1.81-dev on Debian 12" libboost-devel)
+  find_dependency_of_kitprobe(CLI11 2.1 libcli11-dev cli11)
+  find_dependency_of_kitprobe(fmt 9.1 libfmt-dev fmt)
+  find_dependency_of_kitprobe(nlohmann_json 3.11 nlohmann-json3-dev nlohmann_json)
+  if(missing)
+    message(FATAL_ERROR "To build kitprobe, install what is missing or too old:\n${missing}"
+                        "If it is installed elsewhere, name its prefix in CMAKE_PREFIX_PATH.")
+  endif()
 endif()
 
 if(WIN32)

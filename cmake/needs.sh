@@ -48,6 +48,10 @@ declare -A packages=(
   [meson]='meson|meson'
   [actionlint]='|actionlint'
   [chromium]='chromium|'
+  [objdump]='binutils|binutils'
+  [dpkg]='dpkg|'
+  [man]='man-db|'
+  [venv]='python3-venv|python'
 )
 
 # Whether a preprocessor condition holds, after the lines that follow it.
@@ -93,6 +97,7 @@ is_present() {
     python) python_with json ;;
     pytest) python_with pytest xdist jsonschema ;;
     pip) python_with pip ;;
+    venv) python_with ensurepip ;;
     mingw) has "$mingw" ;;
     slurm*) PATH=$PATH:/usr/sbin has "$1" ;;
     clang-*) llvm_tool "$1" ;;
