@@ -1,0 +1,86 @@
+"""Fixtures: clones of HEAD that are gone before anything is run, and the packages that they made."""
+
+import contextlib
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+HERE = Path(__file__).resolve().parent
+sys.path += [str(HERE.parent / "e2e"), str(HERE.parent / "windows")]
+pytest.register_assert_rewrite("sandbox", "installed")
+
+from installed import build  # noqa: E402
+from machine import wine_environment  # noqa: E402
+from sandbox import REPOSITORY, Sandbox  # noqa: E402
+
+
+@pytest.fixture(scope="session")
+def clone(tmp_path_factory):
+    """Lends a clone and then deletes it. All are of one commit, so changes that are not committed are not tested."""
+    commit = build("git", "-C", REPOSITORY, "rev-parse", "HEAD").strip()
+
+    @contextlib.contextmanager
+    def lend():
+        folder = tmp_path_factory.mktemp("clone") / "kitprobe"
+        build("git", "clone", "--quiet", "--no-checkout", REPOSITORY, folder)
+        build("git", "-C", folder, "checkout", "--quiet", "-B", "tested", commit)
+        try:
+            yield folder
+        finally:
+            shutil.rmtree(folder)
+
+    return lend
+
+
+def make(clone, folder, *kinds):
+    """ccache makes this quick after a ./dev package of the same sources."""
+    with clone() as source:
+        build(source / "dev", "package", *kinds)
+        return shutil.move(source / "build/packages", folder / "packages")
+
+
+@pytest.fixture(scope="session")
+def package(clone, tmp_path_factory):
+    """Finds a Linux package by its suffix."""
+    folder = make(clone, tmp_path_factory.mktemp("linux"), "tar", "deb", "wheel")
+    return lambda suffix: next(folder.glob(f"*{suffix}"))
+
+
+@pytest.fixture
+def windows_zip(clone, tmp_path):
+    return next(make(clone, tmp_path, "zip").glob("*.zip"))
+
+
+@pytest.fixture
+def box(tmp_path):
+    return Sandbox(tmp_path, tmp_path / "cache")
+
+
+@pytest.fixture
+def venv(tmp_path):
+    folder = tmp_path / "venv"
+    build(sys.executable, "-m", "venv", folder)
+    return folder
+
+
+@pytest.fixture
+def wine(box):
+    """Runs a program in a Wine prefix of its own, and gives what it printed."""
+    prefix = box.folder / "wine"
+    prefix.mkdir()
+    options = {"env": wine_environment(prefix), "cwd": box.project, "stdin": subprocess.DEVNULL, "timeout": 600}
+
+    def run(*words):
+        # Wine's own services outlive the command, and would hold a pipe open.
+        with open(box.folder / "printed", "w") as out, open(os.devnull, "w") as nowhere:
+            subprocess.run(["wine", *words], stdout=out, stderr=nowhere, check=True, **options)
+        return (box.folder / "printed").read_text()
+
+    yield run
+    subprocess.run(["wineserver", "--kill"], check=False, **options)
+    subprocess.run(["wineserver", "--wait"], check=False, **options)
+    shutil.rmtree(prefix)

@@ -1,0 +1,106 @@
+"""What ./dev package made, in a clone that is gone."""
+
+import json
+import os
+import zipfile
+from pathlib import Path
+
+import pytest
+from installed import LICENCES, VERSION, build, check_help, check_licences, check_main_job
+from sandbox import REPOSITORY
+
+CHECK_PORTABLE = REPOSITORY / "packaging/check-portable"
+TOOLCHAIN = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "kitprobe-portable"
+
+
+@pytest.fixture
+def unpacked(box, package):
+    prefix = box.folder / "prefix"
+    prefix.mkdir()
+    box.run("tar", "-xf", package(".tar.gz"), "-C", prefix, "--strip-components=1")
+    return prefix
+
+
+def test_the_checksums_cover_every_package(box, package):
+    box.project = package("SHA256SUMS").parent
+    assert box.run("sha256sum", "--check", "--strict", "SHA256SUMS").stdout.splitlines() == [
+        f"{name}: OK" for name in box.run("sh", "-c", "ls -d kitprobe*").stdout.split()
+    ]
+    assert all(VERSION in package(suffix).name for suffix in (".tar.gz", ".deb", ".whl"))
+
+
+def test_the_archive_does_the_main_job(box, unpacked):
+    check_main_job(box, unpacked)
+    check_help(box, unpacked)
+    check_licences(unpacked)
+
+
+def test_the_archive_runs_on_the_real_glibc_2_17(box, unpacked):
+    libraries = TOOLCHAIN / "x86_64-conda-linux-gnu/sysroot/lib64"
+    loader = (libraries / "ld-2.17.so", "--inhibit-cache", "--library-path", libraries)
+    loaded = box.run(*loader, "--list", unpacked / "bin/kitprobe").stdout
+    assert all(str(libraries) in line for line in loaded.splitlines() if " => /" in line)
+    done = box.run(*loader, unpacked / "bin/kitprobe", "setup", "--cuda", "none", "--json")
+    assert json.loads(done.stdout)["exit"] == 0
+
+
+@pytest.mark.parametrize(
+    "flag, fault",
+    [
+        ("-O0", "needs GLIBC_2.25"),
+        ("-O0", "needs libstdc++.so.6"),
+        ("-Wl,-rpath,/somewhere", "searches /somewhere"),
+        ("-static", "is static"),
+    ],
+)
+def test_a_program_that_is_not_portable_is_refused(box, flag, fault):
+    source = box.write("new.cpp", "#include <unistd.h>\nint main() { return getentropy(new char, 1); }\n")
+    box.run("c++", flag, source, "-o", "new")
+    assert fault in box.run(CHECK_PORTABLE, "new", status=1).stderr
+
+
+def test_the_deb_does_the_main_job_and_enables_nothing(box, package):
+    root = box.folder / "root"
+    usr = root / "usr"
+    box.write(root / "var/lib/dpkg/status", "")
+    box.write(root / "etc/group", "video:x:44:\n")
+    box.env["PATH"] += ":/usr/sbin:/sbin"
+    # Nothing else is in this root, so the package's scripts run outside it, and are told of it in DPKG_ROOT.
+    dpkg = ("dpkg", f"--root={root}", f"--log={root}/log", "--force-depends,script-chrootless,not-root")
+    box.run(*dpkg, "--install", package(".deb"))
+
+    unit = (usr / "lib/systemd/system/kitprobe.service").read_text()
+    assert "\nExecStart=/usr/bin/kitprobe serve " in unit
+    assert (root / "etc/passwd").read_text().startswith("kitprobe:")
+    assert box.run("systemctl", f"--root={root}", "is-enabled", "kitprobe", status=1).stdout == "disabled\n"
+    check_main_job(box, usr)
+    check_help(box, usr, zsh_folder="vendor-completions")
+    check_licences(usr)
+
+    box.run(*dpkg, "--purge", "kitprobe")
+    assert not [file for file in usr.rglob("*") if file.is_file()]
+
+
+def test_the_wheel_does_the_main_job(box, package, venv):
+    wheel = package(".whl")
+    assert "-py3-none-" in wheel.name
+    assert "manylinux2014_x86_64" in wheel.name
+    with zipfile.ZipFile(wheel) as files:
+        assert {f"kitprobe-{VERSION}.dist-info/licenses/{name}" for name in LICENCES} < set(files.namelist())
+    build(venv / "bin/pip", "install", "--no-index", wheel)
+    box.run(CHECK_PORTABLE, venv / "bin/kitprobe")
+    check_main_job(box, venv)
+    check_help(box, venv)
+    check_licences(venv)
+
+    build(venv / "bin/pip", "uninstall", "--yes", "kitprobe")
+    assert not [file for file in venv.rglob("*kitprobe*") if file.is_file()]
+
+
+def test_the_program_in_the_zip_runs_under_wine(box, windows_zip, wine):
+    with zipfile.ZipFile(windows_zip) as files:
+        files.extractall(box.folder / "zip")
+    (prefix,) = (box.folder / "zip").iterdir()
+    assert VERSION in wine(prefix / "bin/kitprobe.exe", "--version")
+    assert json.loads(wine(prefix / "bin/kitprobe.exe", "scan", "--json"))["exit"] == 0
+    check_licences(prefix, **{"MinGW-w64-and-winpthreads.txt": "winpthreads"})
