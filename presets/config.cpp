@@ -20,7 +20,10 @@ class Entry {
   Entry(const JsonText& file, const Span& span) : file_(file), span_(span), opener_(file.text().at(span.value)) {}
 
   const std::string& key() const { return span_.key; }
-  std::size_t line() const { return file_.line_of(span_); }
+  std::string place() const {
+    const std::size_t line_start = file_.text().rfind('\n', span_.start) + 1;  // npos + 1 is the start of the text
+    return fmt::format("line {}, column {}", file_.line_of(span_), span_.start - line_start + 1);
+  }
 
   // A number is taken as it was typed, so that 12.10 stays apart from 12.1.
   std::string text() const {
@@ -53,14 +56,31 @@ class Entry {
 template <typename Value>
 using Readers = std::vector<std::pair<std::string, std::function<void(const Entry&, Value&)>>>;
 
+// A refusal gets the place of the innermost key that it is about.
 template <typename Value>
-void read_member(const Readers<Value>& readers, const Entry& entry, Value& value) {
-  const auto* reader = first_where(readers, [&](const auto& one) { return one.first == entry.key(); });
-  if (reader == nullptr) {
-    const Strings keys = map_to(readers, [](const auto& one) { return one.first; });
-    refuse(fmt::format("\"{}\" is not a key.", entry.key()), fmt::format("Use one of {}.", join(keys, ", ")));
+Value read_object(const Readers<Value>& readers, const Entry& object) {
+  const Strings keys = map_to(readers, [](const auto& one) { return one.first; });
+  Value value;
+  Strings seen;
+  for (const Entry& entry : object.members()) {
+    const std::string key = lowercase(trim(entry.key()));
+    try {
+      const auto* reader = first_where(readers, [&](const auto& one) { return one.first == key; });
+      if (reader == nullptr) {
+        refuse(fmt::format("\"{}\" is not a key.", entry.key()),
+               fmt::format("Did you mean \"{}\"? The keys here are {}.", nearest_word(key, keys), join(keys, ", ")));
+      }
+      if (has(seen, key)) refuse(fmt::format("\"{}\" is given twice.", key), "Remove one of them.");
+      seen.push_back(key);
+      reader->second(entry, value);
+    } catch (const Stop& stop) {
+      const Finding& cause = stop.finding();
+      if (cause.code == Code::file_invalid) throw;
+      throw Stop({Code::file_invalid, fmt::format("{}: {}", entry.place(), cause.message),
+                  fmt::format("in the key \"{}\"", entry.key()), cause.fix});
+    }
   }
-  reader->second(entry, value);
+  return value;
 }
 
 double positive_number(const Entry& entry, bool whole) {
@@ -76,9 +96,7 @@ GpuNeeds read_gpu_needs(const Entry& object) {
       {"count", [](const Entry& entry, GpuNeeds& to) { to.count = static_cast<int>(positive_number(entry, true)); }},
       {"name", [](const Entry& entry, GpuNeeds& to) { to.name = trim(entry.text()); }},
       {"memory_gib", [](const Entry& entry, GpuNeeds& to) { to.memory_gib = positive_number(entry, false); }}};
-  GpuNeeds needs;
-  for (const Entry& entry : object.members()) read_member(readers, entry, needs);
-  return needs;
+  return read_object(readers, object);
 }
 
 SkipRule read_skip_rule(const Entry& object) {
@@ -86,8 +104,7 @@ SkipRule read_skip_rule(const Entry& object) {
       {"check", [](const Entry& entry, SkipRule& to) { to.check = lowercase(trim(entry.text())); }},
       {"cuda", [](const Entry& entry, SkipRule& to) { to.cuda = parse_versions(entry.text()); }},
       {"reason", [](const Entry& entry, SkipRule& to) { to.reason = trim(entry.text()); }}};
-  SkipRule rule;
-  for (const Entry& entry : object.members()) read_member(readers, entry, rule);
+  SkipRule rule = read_object(readers, object);
   if (rule.check.empty() || rule.reason.empty())
     refuse("A skip needs a check and a reason.", R"(Write {"check": "conv2d", "cuda": "<12.4", "reason": "why"}.)");
   return rule;
@@ -108,7 +125,7 @@ void add_environment_variable(Variables& environment, const Entry& entry) {
   environment[name] = entry.text();
 }
 
-Readers<Config> config_readers(const Host& host, const Path& folder) {
+Readers<Config> kit_readers(const Host& host, const Path& folder) {
   using E = const Entry&;
   return {
       {"cuda", [folder](E e, Config& to) { to.requirements.cuda = parse_cuda_pin(folder, e.text()); }},
@@ -118,22 +135,40 @@ Readers<Config> config_readers(const Host& host, const Path& folder) {
       {"std", [](E e, Config& to) { to.requirements.standard = parse_standard(e.text()); }},
       {"with", [](E e, Config& to) { to.requirements.libraries = parse_library_needs(join(e.texts(), ",")); }},
       {"generator", [](E e, Config& to) { to.requirements.generator = parse_generator_name(e.text()); }},
-      {"cmake", [&host, folder](E e, Config& to) { to.requirements.cmake = parse_program(host, folder, e.text()); }},
-      {"gpu", [](E e, Config& to) { to.requirements.gpu = parse_gpu_mode(e.text()); }},
-      {"driver", [](E e, Config& to) { to.requirements.driver = parse_versions(e.text()); }},
-      {"gpus", [](E e, Config& to) { to.requirements.gpus = read_gpu_needs(e); }},
-      {"cache",
-       [](E e, Config& to) {
-         for (E variable : e.members()) add_cache_variable(to.options.cache, variable.key(), variable.text());
-       }},
-      {"environment",
-       [](E e, Config& to) {
-         for (E variable : e.members()) add_environment_variable(to.options.environment, variable);
-       }},
-      {"skip", [](E e, Config& to) { to.skips = map_to(e.items(), read_skip_rule); }},
-      {"inherit", [](E e, Config& to) { to.options.inherit = e.texts(); }},
-      {"build_dir", [](E e, Config& to) { to.options.build_folder = e.text(); }},
+      {"cmake", [&host, folder](E e, Config& to) { parse_cmake_pin(host, folder, e.text(), to.requirements); }},
+      {"visual_studio", [](E e, Config& to) { to.requirements.visual_studio = parse_versions(e.text()); }},
+      {"windows_sdk", [](E e, Config& to) { to.requirements.windows_sdk = parse_versions(e.text()); }},
+      {"match_python",
+       [&host, folder](E e, Config& to) { to.requirements.python = parse_program(host, folder, e.text()); }},
   };
+}
+
+Readers<Config> config_readers(const Host& host, const Path& folder) {
+  using E = const Entry&;
+  Readers<Config> readers = kit_readers(host, folder);
+  append(readers, {
+                      {"kits",
+                       [readers](E e, Config& to) {
+                         to.kits = map_to(e.items(), [&](E kit) { return read_object(readers, kit).requirements; });
+                       }},
+                      {"gpu", [](E e, Config& to) { to.requirements.gpu = parse_gpu_mode(e.text()); }},
+                      {"driver", [](E e, Config& to) { to.requirements.driver = parse_versions(e.text()); }},
+                      {"gpus", [](E e, Config& to) { to.requirements.gpus = read_gpu_needs(e); }},
+                      {"cache",
+                       [](E e, Config& to) {
+                         for (E variable : e.members())
+                           add_cache_variable(to.options.cache, variable.key(), variable.text());
+                       }},
+                      {"environment",
+                       [](E e, Config& to) {
+                         for (E variable : e.members()) add_environment_variable(to.options.environment, variable);
+                       }},
+                      {"skip", [](E e, Config& to) { to.skips = map_to(e.items(), read_skip_rule); }},
+                      {"inherit", [](E e, Config& to) { to.options.inherit = e.texts(); }},
+                      {"build_dir", [](E e, Config& to) { to.options.build_folder = e.text(); }},
+                      {"$schema", [](E, Config&) {}},
+                  });
+  return readers;
 }
 
 void add_requirements(Json& json, const Requirements& wanted) {
@@ -144,6 +179,10 @@ void add_requirements(Json& json, const Requirements& wanted) {
   if (wanted.libraries) json["with"] = map_to(*wanted.libraries, &LibraryNeed::text);
   if (wanted.generator) json["generator"] = name_of(*wanted.generator);
   if (wanted.cmake) json["cmake"] = wanted.cmake->text();
+  if (wanted.cmake_versions) json["cmake"] = wanted.cmake_versions->text();
+  if (wanted.visual_studio) json["visual_studio"] = wanted.visual_studio->text();
+  if (wanted.windows_sdk) json["windows_sdk"] = wanted.windows_sdk->text();
+  if (wanted.python) json["match_python"] = wanted.python->text();
   if (wanted.gpu) json["gpu"] = std::array{"auto", "require", "off"}.at(static_cast<std::size_t>(*wanted.gpu));
   if (wanted.driver) json["driver"] = wanted.driver->text();
   if (!wanted.gpus) return;
@@ -173,23 +212,19 @@ void add_definition(CacheVariables& cache, std::string_view definition) {
 Config parse_config(const Host& host, const std::string& text, const Path& file) {
   parse_json_object(text, file);
   const JsonText source(text);
-  const Readers<Config> readers = config_readers(host, file.parent());
-  Config config;
-  for (const Entry& entry : Entry(source, source.root()).members()) {
-    try {
-      if (entry.key() != "$schema") read_member(readers, entry, config);
-    } catch (const Stop& stop) {
-      const Finding& cause = stop.finding();
-      throw Stop({Code::file_invalid, fmt::format("{}, line {}: {}", file, entry.line(), cause.message),
-                  fmt::format("in the key \"{}\"", entry.key()), cause.fix});
-    }
+  try {
+    return read_object(config_readers(host, file.parent()), Entry(source, source.root()));
+  } catch (const Stop& stop) {
+    Finding placed = stop.finding();
+    placed.message = fmt::format("{}, {}", file, placed.message);
+    throw Stop(placed);
   }
-  return config;
 }
 
 Json to_json(const Config& config) {
   Json json = Json::object();
   add_requirements(json, config.requirements);
+  for (const Requirements& kit : config.kits) add_requirements(json["kits"].emplace_back(Json::object()), kit);
   const ProjectOptions& options = config.options;
   for (const auto& [name, entry] : options.cache) {
     json["cache"][entry.type.empty() ? name : name + ":" + entry.type] = entry.value;

@@ -42,10 +42,13 @@ struct SkipRule {
 struct Config {
   Requirements requirements;
   ProjectOptions options;
-  std::vector<SkipRule> skips;  // no preset records them
+  // No preset records these two.
+  std::vector<SkipRule> skips;
+  std::vector<Requirements> kits;  // that must all work, each over `requirements`
 
   Config over(const Config& weaker) const {
-    return {requirements.over(weaker.requirements), options.over(weaker.options), skips.empty() ? weaker.skips : skips};
+    return {requirements.over(weaker.requirements), options.over(weaker.options), skips.empty() ? weaker.skips : skips,
+            kits.empty() ? weaker.kits : kits};
   }
 };
 

@@ -2,6 +2,7 @@
 
 #include "toolchains/findings/finding.h"
 #include "toolchains/host/format.h"
+#include "toolchains/host/unicode.h"
 
 namespace kitprobe {
 
@@ -18,6 +19,11 @@ std::optional<std::string> read_user_file(const Files& files, const Path& file) 
                 "Check that it is a plain file, which this user may read."});
   }
   return text;
+}
+
+std::optional<std::string> read_saved_file(const Files& files, const Path& file) {
+  auto text = read_user_file(files, file);
+  return text && text->starts_with(utf16_mark) ? from_utf16(*text) : text;
 }
 
 }  // namespace kitprobe

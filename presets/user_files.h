@@ -11,4 +11,7 @@ namespace kitprobe {
 // longest_text_file, stops the command: it must not be taken for an absent one.
 std::optional<std::string> read_user_file(const Files& files, const Path& file);
 
+// The same, for a file that `kitprobe … > FILE` may have made, and that kitprobe never edits: it may be UTF-16.
+std::optional<std::string> read_saved_file(const Files& files, const Path& file);
+
 }  // namespace kitprobe

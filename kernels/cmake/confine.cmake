@@ -7,6 +7,9 @@ foreach(kind RUNTIME LIBRARY ARCHIVE PDB COMPILE_PDB)
   endforeach()
 endforeach()
 
+# The programs find their own libraries wherever their folder is copied, as into a bundle.
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+
 # A project's linters are for its own sources.
 foreach(language C CXX)
   foreach(linter CLANG_TIDY CPPCHECK CPPLINT INCLUDE_WHAT_YOU_USE)

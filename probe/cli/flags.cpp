@@ -41,7 +41,7 @@ Flags with_requirement_flags(Flags flags) {
        {"--std", "YEAR", "17, 20 or 23 (default: 17)"},
        {.name = "--with", .value = "LIST", .help = "Libraries, such as cublas,'cudnn>=9','tensorrt?'", .repeats = true},
        {"--generator", "NAME", "Ninja, 'Ninja Multi-Config', 'Unix Makefiles' or 'Visual Studio'", "-G"},
-       {"--cmake", "PATH", "The CMake to use (default: the one on PATH)"},
+       {"--cmake", "PATH", "The CMake to use, or its version, as in '>=3.25' (default: the one on PATH)"},
        gpu_flag(),
        config_flag()});
   return flags;
@@ -98,7 +98,7 @@ Invocation invocation_of(const Host& host, const Arguments& arguments) {
   if (const auto text = arguments.last("--std")) wanted.standard = parse_standard(*text);
   if (arguments.has("--with")) wanted.libraries = parse_library_needs(join(arguments.all("--with"), ","));
   if (const auto text = arguments.last("--generator")) wanted.generator = parse_generator_name(*text);
-  if (const auto text = arguments.last("--cmake")) wanted.cmake = parse_program(host, here, *text);
+  if (const auto text = arguments.last("--cmake")) parse_cmake_pin(host, here, *text, wanted);
   if (const auto text = arguments.last("--gpu")) wanted.gpu = parse_gpu_mode(*text);
 
   ProjectOptions& options = invocation.flags.options;

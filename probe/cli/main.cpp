@@ -71,7 +71,7 @@ bool show(const Report& report, TextStyle style, bool as_data) {
   if (as_data) return print(stdout, as_json(report));
   // Standard output is then for a program to read, so nothing else may get there, least of all after a failure.
   style.findings_only = has(std::array{"env", "exec", "lock"}, report.command) || report.output;
-  const bool has_result = report.inventory || report.daemon || !report.files.empty();
+  const bool has_result = report.inventory || report.daemon || !report.files.empty() || !report.groups.empty();
   const bool is_message = style.findings_only || style.quiet || !has_result;
   const bool is_told = print(is_message ? stderr : stdout, as_text(report, style));
   return report.output && report.exit == Exit::ok ? print(stdout, *report.output) : is_told || is_message;

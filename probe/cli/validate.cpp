@@ -33,7 +33,11 @@ void run(const Context& context, const Arguments& arguments, Report& report) {
     options.baseline =
         read_baseline(host.files, host.path(*file), number_of(arguments, "--tolerance", default_tolerance, 100.0));
   }
-  validate(context, invocation, options, report);
+  if (const auto folder = arguments.last("--bundle")) {
+    validate_bundle(context, invocation, host.path(*folder), options, report);
+  } else {
+    validate(context, invocation, options, report);
+  }
 }
 
 }  // namespace
@@ -53,6 +57,10 @@ CommandSpec validate_command() {
                     {.name = "--list",
                      .help = "Build the suite, and print the names of its checks on the GPU",
                      .excludes = {"--all"}},
+                    {.name = "--bundle",
+                     .value = "DIR",
+                     .help = "Run the suite that `kitprobe bundle` built, and build nothing",
+                     .excludes = {"--all", "--preset", "--level", "--list"}},
                     {"--baseline", "REPORT", "Fail a rate that is under that of this --json report"},
                     {"--tolerance", "PERCENT", "How far under (default: 10)"},
                     project_flag()};

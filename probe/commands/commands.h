@@ -6,7 +6,7 @@
 #include "probe/context.h"
 #include "probe/project/workspace.h"
 #include "probe/report/report.h"
-#include "probe/validate/baseline.h"
+#include "probe/validate/proof.h"
 
 namespace kitprobe {
 
@@ -36,6 +36,24 @@ struct SetupOptions {
 
 void setup(const Context& context, const Invocation& invocation, const SetupOptions& options, Report& report);
 
+// Proves the best kit for each of the workspace's other requirements, or only chooses it where there is no `proof`.
+// What falls short goes into the report. A kit that is among `taken` is left out.
+std::vector<KitReport> take_other_kits(const Context& context, const Workspace& workspace, const Inventory& inventory,
+                                       std::optional<ProofOptions> proof, const std::vector<Kit>& taken,
+                                       Report& report);
+
+// The inventory of the image under `root`, from its files. The invocation's paths are the image's, but for the config.
+void scan_image(const Context& context, const Path& root, const Invocation& invocation, Report& report);
+
+// The report's output is a kitprobe.json that this machine meets.
+void lock(const Context& context, const Invocation& invocation, bool skips_proof, Report& report);
+
+void diff(const Context& context, const Paths& reports, double tolerance, Report& report);
+
+void bundle(const Context& context, const Invocation& invocation, const Path& folder, Report& report);
+void validate_bundle(const Context& context, const Invocation& invocation, const Path& folder,
+                     const ValidateOptions& options, Report& report);
+
 // Fills in the report's exports. It compiles nothing.
 void export_environment(const Context& context, const Invocation& invocation, Report& report);
 
@@ -53,5 +71,8 @@ Findings lack_of_kits(const Pairing& pairing, const std::vector<Kit>& kits);
 
 // A warning where the kits are CPU kits only because no toolkit was found.
 Findings fallback_warning(const Pairing& pairing);
+
+// Each kit's cause, but a cause that all share only once.
+Findings errors_of(const std::vector<KitReport>& reports);
 
 }  // namespace kitprobe

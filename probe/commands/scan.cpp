@@ -1,6 +1,9 @@
 #include "presets/project.h"
+#include "presets/user_files.h"
 #include "probe/commands/commands.h"
+#include "probe/images/image.h"
 #include "probe/validate/causes.h"
+#include "toolchains/host/format.h"
 #include "toolchains/host/lists.h"
 #include "toolchains/kits/pins.h"
 
@@ -21,39 +24,83 @@ Findings fault_of(const GpuSurvey& survey) {
   return survey.fault ? Findings{*survey.fault} : Findings();
 }
 
+// The errors, and what was not checked, for one kit that is wanted.
+Findings unmet_by(const Pairing& pairing, const std::vector<Kit>& kits) {
+  Findings unmet = lack_of_kits(pairing, kits);
+  if (unmet.empty()) unmet = judge_machine(pairing.inventory.gpu, pairing.wanted, !pairing.is_without_cuda());
+  std::erase_if(unmet, [](const Finding& finding) { return finding.severity == Severity::note; });
+  return unmet;
+}
+
+void hold_against(const Context& context, const Inventory& inventory, const std::vector<Requirements>& kits,
+                  const Path& folder, Report& report) {
+  for (const Requirements& wanted : kits) {
+    const Pairing pairing = pairing_in(context, inventory, wanted, folder);
+    conclude(report, unmet_by(pairing, pairing.all_kits()));
+  }
+}
+
 }  // namespace
 
 void scan(const Context& context, const Invocation& invocation, Report& report) {
   require_folder(context.host.files, invocation.folder);
-  const Requirements wanted =
-      invocation.config_file ? config_of(context.host, invocation).requirements : Requirements();
-  const Inventory& inventory = take_inventory(context, wanted.search_options(invocation.search), report);
-  if (!invocation.config_file) {
+  const auto kits = invocation.config_file
+                        ? wanted_kits(config_of(context.host, invocation), invocation.flags.requirements)
+                        : std::vector<Requirements>();
+  const Inventory& inventory = take_inventory(context, search_options_of(kits, invocation.search), report);
+  if (kits.empty()) {
     describe_only(report, fault_of(inventory.gpu));
-    return;
+  } else {
+    hold_against(context, inventory, kits, invocation.folder, report);
   }
-  const Pairing pairing = pairing_in(context, inventory, wanted, invocation.folder);
-  Findings unmet = lack_of_kits(pairing, pairing.all_kits());
-  if (unmet.empty()) unmet = judge_machine(inventory.gpu, wanted, !pairing.is_without_cuda());
-  std::erase_if(unmet, std::not_fn(&Finding::is_error));
-  conclude(report, unmet);
+}
+
+void scan_image(const Context& context, const Path& root, const Invocation& invocation, Report& report) {
+  require_folder(context.host.files, root);
+  report.root = root;
+  const Image image(context.host, root);
+  const Host& host = image.host();
+  std::vector<Requirements> kits;
+  if (const auto& file = invocation.config_file) {
+    const auto text = read_saved_file(context.host.files, *file);
+    if (!text) throw Stop({Code::file_unreadable, fmt::format("{} does not exist.", *file), "", "Correct `--config`."});
+    // Its keys name the image's tools.
+    kits = wanted_kits(parse_config(host, *text, host.path(file->name())), {.gpu = GpuMode::off});
+    for (Requirements& wanted : kits) wanted.gpu = GpuMode::off;
+  }
+  const Context inside{host, context.cache, context.progress};
+  const Inventory& inventory = take_inventory(
+      inside,
+      search_options_of(kits, map_to(invocation.search, [&](const Path& folder) { return host.path(folder.text()); })),
+      report);
+  conclude(report, {{Code::files_only, "Nothing in the image was run, and its files do not tell whether a tool works.",
+                     "also unknown: the driver, the GPUs, the image's own variables and registry, and nvcc's "
+                     "architectures and standards",
+                     "They do not tell of a driver, a GPU, or nvcc's architectures either; `kitprobe validate` in the "
+                     "image does."}});
+  for (const Requirements& wanted : kits) {
+    if (!wanted.architectures && !wanted.standard) continue;
+    conclude(report,
+             {{Code::requirement_not_checked, "Whether nvcc knows the architectures and the standard was not checked.",
+               "only running it tells", "Run `kitprobe validate --gpu off` in the image."}});
+  }
+  hold_against(inside, inventory, kits, host.working_folder, report);
 }
 
 void list_kits(const Context& context, const Invocation& invocation, Report& report) {
   report.kits.emplace();
-  const Requirements wanted = config_of(context.host, invocation).requirements;
-  const Inventory& inventory = take_inventory(context, wanted.search_options(invocation.search), report);
-  const Pairing pairing = pairing_in(context, inventory, wanted, invocation.folder);
+  const std::vector<Requirements> wanted =
+      wanted_kits(config_of(context.host, invocation), invocation.flags.requirements);
+  const Inventory& inventory = take_inventory(context, search_options_of(wanted, invocation.search), report);
+  const Pairing pairing = pairing_in(context, inventory, wanted.front(), invocation.folder);
   const std::vector<Kit> kits = pairing.all_kits();
   report.kits = map_to(kits, [&](const Kit& kit) { return untried(context.host, kit); });
 
-  Findings findings = lack_of_kits(pairing, kits);
-  if (findings.empty()) findings = judge_machine(inventory.gpu, wanted, !pairing.is_without_cuda());
-  std::erase_if(findings, std::not_fn(&Finding::is_error));
-  if (wanted.choose_a_kit() || wanted.speak_of_cuda()) {
-    conclude(report, findings);
+  if (wanted.size() > 1 || pairing.wanted.choose_a_kit() || pairing.wanted.speak_of_cuda()) {
+    conclude(report, unmet_by(pairing, kits));
+    hold_against(context, inventory, {wanted.begin() + 1, wanted.end()}, invocation.folder, report);
   } else {
-    describe_only(report, findings);
+    describe_only(report, unmet_by(pairing, kits));
   }
 }
 

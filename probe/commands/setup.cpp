@@ -79,10 +79,12 @@ class Setup {
     const std::vector<Kit> kits = candidates(workspace_, pairing);
     reports_ = map_to(kits, [&](const Kit& kit) { return untried(host_, kit); });
     conclude(report_, lack_of_kits(pairing, kits));
+    if (report_.exit != Exit::ok) take_other_kits(context_, workspace_, pairing.inventory, std::nullopt, {}, report_);
     if (report_.exit != Exit::ok) return;
 
     refuse_early(kits);
-    const std::vector<Kit> accepted = options_.skips_proof ? take_untested(pairing, kits) : take_proved(pairing, kits);
+    std::vector<Kit> accepted = options_.skips_proof ? take_untested(pairing, kits) : take_proved(pairing, kits);
+    if (report_.exit == Exit::ok) add_other_kits(pairing.inventory, accepted);
     if (report_.exit != Exit::ok) return;
     install(accepted);
     advise(pairing, accepted.front());
@@ -103,6 +105,23 @@ class Setup {
     std::erase_if(kits, std::mem_fn(&Kit::is_rejected));
     if (!options_.all) kits.resize(1);
     return kits;
+  }
+
+  ProofOptions proof_options() const {
+    return {workspace_.wanted,
+            workspace_.plan.request.search,
+            options_.tries_project,
+            Level::quick,
+            {.rules = workspace_.skips}};
+  }
+
+  void add_other_kits(const Inventory& inventory, std::vector<Kit>& accepted) {
+    const auto proof = options_.skips_proof ? std::nullopt : std::optional(proof_options());
+    const std::vector<KitReport> others = take_other_kits(context_, workspace_, inventory, proof, accepted, report_);
+    put_among(reports_, others);
+    for (const KitReport& entry : others) {
+      if (entry.kit) accepted.push_back(*entry.kit);
+    }
   }
 
   // What would stop the write is better said before the proof than after it.
@@ -137,11 +156,7 @@ class Setup {
   }
 
   std::vector<Kit> take_proved(const Pairing& pairing, const std::vector<Kit>& kits) {
-    const ProofOptions proof{workspace_.wanted,
-                             workspace_.plan.request.search,
-                             options_.tries_project,
-                             Level::quick,
-                             {.rules = workspace_.skips}};
+    const ProofOptions proof = proof_options();
     if (options_.all) {
       reports_ = prove_each(context_, workspace_, pairing, kits, proof);
     } else {
@@ -194,10 +209,10 @@ class Setup {
     write(emission, [&](const Catalog& written) { require_accepted_presets(host_, kits.front().cmake.path, written); });
     conclude(report_, emission.findings);
 
-    for (std::size_t index = 0; index < kits.size(); ++index) {
-      const Kit& kit = kits[index];
-      reports_[index].preset = kit.name;
-      reports_[index].build_folder = build_folder_of(kit.name);
+    for (const Kit& kit : kits) {
+      KitReport& entry = *first_where(reports_, [&](const KitReport& one) { return one.name == kit.name; });
+      entry.preset = kit.name;
+      entry.build_folder = build_folder_of(kit.name);
       for (const Path& folder : {build_folder_of(kit.name), build_folder_of(kit.name + "-debug")}) {
         if (options_.dry_run ||
             !is_stale(host_.files, folder, build_mark(kit, workspace_.plan.heritage.toolchain_file)))

@@ -38,17 +38,25 @@ KitReport prove_preset(const Context& context, const Workspace& workspace, const
   return report;
 }
 
-// Each kit's cause, but a cause that all share only once.
-Findings errors_of(const std::vector<KitReport>& reports) {
-  Findings errors;
-  for (const KitReport& report : reports) {
-    for (Finding finding : report.verdict == Verdict::rejected ? Findings() : report.findings) {
-      const bool is_its_own = report.verdict == Verdict::failed && finding.exit == Exit::broken && finding.is_error();
-      if (is_its_own) finding.message = fmt::format("{}: {}", report.name, finding.message);
-      if (finding.is_error() || finding.code == Code::gpu_missing) add_once(errors, finding);
-    }
+std::vector<KitReport> prove_best(const Context& context, const Workspace& workspace, const Pairing& pairing,
+                                  const ProofOptions& proof, bool all, Report& report) {
+  const Host& host = context.host;
+  const std::vector<Kit> kits = pairing.all_kits();
+  auto reports = map_to(kits, [&](const Kit& kit) { return untried(host, kit); });
+  Findings lack = lack_of_kits(pairing, kits);
+  // Only setup falls back on a CPU kit.
+  if (lack.empty() && !workspace.wanted.wants_no_cuda())
+    lack = missing_installs(host, pairing.inventory, workspace.wanted, true);
+  if (!lack.empty()) {
+    conclude(report, lack);
+  } else if (all) {
+    reports = prove_each(context, workspace, pairing, kits, proof);
+    conclude(report, errors_of(reports));
+  } else {
+    reports.front() = prove(context, pairing, subject_for_kit(host, workspace, kits.front(), true), proof);
+    conclude(report, reports.front().findings);
   }
-  return errors;
+  return reports;
 }
 
 }  // namespace
@@ -82,24 +90,16 @@ void validate(const Context& context, const Invocation& invocation, const Valida
   if (preset != nullptr) {
     reports.push_back(prove_preset(context, workspace, pairing, *preset, proof));
     conclude(report, reports.front().findings);
-    return;
-  }
-
-  const std::vector<Kit> kits = pairing.all_kits();
-  reports = map_to(kits, [&](const Kit& kit) { return untried(host, kit); });
-  Findings lack = lack_of_kits(pairing, kits);
-  // Only setup falls back on a CPU kit.
-  if (lack.empty() && !workspace.wanted.wants_no_cuda())
-    lack = missing_installs(host, inventory, workspace.wanted, true);
-  if (!lack.empty()) {
-    conclude(report, lack);
-  } else if (options.all) {
-    reports = prove_each(context, workspace, pairing, kits, proof);
-    conclude(report, errors_of(reports));
   } else {
-    reports.front() = prove(context, pairing, subject_for_kit(host, workspace, kits.front(), true), proof);
-    conclude(report, reports.front().findings);
+    reports = prove_best(context, workspace, pairing, proof, options.all, report);
   }
+  if (options.only_lists || !options.preset.empty()) return;
+
+  std::vector<Kit> taken;
+  for (const KitReport& entry : reports) {
+    if (entry.kit && !entry.checks.empty()) taken.push_back(*entry.kit);
+  }
+  put_among(reports, take_other_kits(context, workspace, inventory, proof, taken, report));
 }
 
 }  // namespace kitprobe

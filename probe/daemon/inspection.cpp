@@ -12,16 +12,7 @@ namespace kitprobe {
 namespace {
 
 Host host_with(const Host& host, const TrustedFiles& files) {
-  return {files,
-          host.processes,
-          host.driver,
-          host.facts,
-          files.without_open_folders(host.environment),
-          host.working_folder,
-          host.processor,
-          host.deadline,
-          host.jobs,
-          host.registry};
+  return host.with(files, host.driver, files.without_open_folders(host.environment));
 }
 
 Paths configuration_files(const Files& files, const Invocation& invocation) {
@@ -63,6 +54,10 @@ Scan scan_machine(const Context& context, const Invocation& invocation) {
     const std::vector<Kit> kits = pairing.all_kits();
     scan.report.kits = map_to(kits, [&](const Kit& kit) { return untried(host, kit); });
     conclude(scan.report, lack_of_kits(pairing, kits));
+    for (const Requirements& wanted : workspace.other_kits) {
+      const Pairing other = workspace.pairing(host, inventory, wanted);
+      conclude(scan.report, lack_of_kits(other, other.all_kits()));
+    }
 
     append(premises, describe(inventory.gpu));
     premises.push_back(state_of(files, workspace.catalog.files));
@@ -88,7 +83,7 @@ ProofRun prove_machine(const Context& context, const Invocation& invocation) {
   conclude(run.report, files.findings());
 
   const KitReport* proved = run.report.kits && !run.report.kits->empty() ? &run.report.kits->front() : nullptr;
-  if (proved != nullptr) run.inputs = proved->inputs;
+  for (const KitReport& entry : run.report.kits.value_or(std::vector<KitReport>())) append(run.inputs, entry.inputs);
   if (run.report.inventory && !run.report.inventory->gpu.driver_library.empty()) {
     run.inputs.push_back(run.report.inventory->gpu.driver_library);
   }

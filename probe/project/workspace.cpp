@@ -25,7 +25,7 @@ Config settled(Config config) {
 }
 
 std::optional<Config> read_config(const Host& host, const Path& file) {
-  const auto text = read_user_file(host.files, file);
+  const auto text = read_saved_file(host.files, file);
   return text ? std::optional(parse_config(host, *text, file)) : std::nullopt;
 }
 
@@ -117,6 +117,29 @@ Config config_of(const Host& host, const Invocation& invocation) {
   return layered(sources.flags, sources.file);
 }
 
+std::vector<Requirements> wanted_kits(const Config& config, const Requirements& flags) {
+  if (config.kits.empty() || flags.cuda || flags.compiler) return {config.requirements};
+  return map_to(config.kits, [&](const Requirements& entry) {
+    Requirements wanted = flags.over(entry.over(config.requirements));
+    if (entry.wants_no_cuda()) wanted.gpu = GpuMode::off;
+    // The top's `"cuda": "none"` has implied a mode that is not this entry's.
+    if (config.requirements.wants_no_cuda() && !wanted.wants_no_cuda()) wanted.gpu = flags.gpu;
+    return wanted;
+  });
+}
+
+SearchOptions search_options_of(const std::vector<Requirements>& kits, const Paths& folders) {
+  SearchOptions all{.folders = folders};
+  for (const Requirements& wanted : kits) {
+    const SearchOptions one = wanted.search_options({});
+    for (const auto list :
+         {&SearchOptions::toolkits, &SearchOptions::compilers, &SearchOptions::cmakes, &SearchOptions::pythons})
+      append(all.*list, one.*list);
+    append(all.libraries, one.libraries);
+  }
+  return all;
+}
+
 Requirements with_gpu_mode(Requirements wanted, GpuMode otherwise) {
   wanted.gpu = wanted.gpu.value_or(otherwise);
   return wanted;
@@ -129,7 +152,7 @@ Workspace open_workspace(const Host& host, const Invocation& invocation, std::st
   const std::string config_digest = spoken == "{}" ? "" : digest({spoken}, 8);
 
   Workspace workspace{.catalog = load_catalog(host, invocation.folder),
-                      .flags_choose = sources.flags.requirements.choose_a_kit()};
+                      .flags_choose = sources.flags.requirements.choose_a_kit() || !sources.flags.kits.empty()};
   if (!invocation.fresh) workspace.record = find_record(host, workspace.catalog, preset);
   workspace.config_changed = workspace.record && workspace.record->request.config_digest != config_digest;
   workspace.needs = cmake_needs_of(host.files, workspace.catalog);
@@ -138,7 +161,10 @@ Workspace open_workspace(const Host& host, const Invocation& invocation, std::st
   Config flags = request.flags;
   flags.requirements.gpu = sources.flags.requirements.gpu;
   Config config = layered(flags, sources.file);
-  workspace.wanted = with_gpu_mode(config.requirements, usual_mode);
+  for (const Requirements& wanted : wanted_kits(config, invocation.flags.requirements))
+    workspace.other_kits.push_back(with_gpu_mode(wanted, usual_mode));
+  workspace.wanted = workspace.other_kits.front();
+  workspace.other_kits.erase(workspace.other_kits.begin());
   workspace.skips = config.skips;
 
   request.parents = config.options.inherit.value_or(Strings());
@@ -146,7 +172,7 @@ Workspace open_workspace(const Host& host, const Invocation& invocation, std::st
   workspace.plan = {.folder = invocation.folder,
                     .options = config.options,
                     .request = request,
-                    .pins_standard = config.requirements.standard.has_value()};
+                    .pins_standard = workspace.wanted.standard.has_value()};
   return workspace;
 }
 
@@ -157,7 +183,9 @@ void Workspace::gather_heritage(const Host& host) {
 
 // The recorded tools are looked at even where this run's PATH would not lead to them.
 SearchOptions Workspace::search_options(const Files& files) const {
-  SearchOptions options = wanted.search_options(plan.request.search);
+  std::vector<Requirements> kits = other_kits;
+  kits.insert(kits.begin(), wanted);
+  SearchOptions options = search_options_of(kits, plan.request.search);
   if (!record || flags_choose) return options;
   if (is_program(files, record->nvcc)) options.toolkits.push_back(record->nvcc);
   if (is_program(files, record->compiler)) options.compilers.push_back(record->compiler);
@@ -170,8 +198,8 @@ SearchOptions Workspace::search_options(const Files& files) const {
   return options;
 }
 
-Pairing Workspace::pairing(const Host& host, const Inventory& inventory) const {
-  return {host, inventory, wanted.over(preferences_of(plan.heritage, plan.options)), needs};
+Pairing Workspace::pairing(const Host& host, const Inventory& inventory, const Requirements& of_kit) const {
+  return {host, inventory, of_kit.over(preferences_of(plan.heritage, plan.options)), needs};
 }
 
 }  // namespace kitprobe

@@ -20,6 +20,12 @@ struct Invocation {
   Level level = Level::quick;
 };
 
+// What each kit that must work has to meet: the config's requirements, or each entry of its list over them.
+std::vector<Requirements> wanted_kits(const Config& config, const Requirements& flags);
+
+// Finds all that any of them names.
+SearchOptions search_options_of(const std::vector<Requirements>& kits, const Paths& folders);
+
 // The flags over the file that --config names, or over the folder's kitprobe.json.
 Config config_of(const Host& host, const Invocation& invocation);
 
@@ -32,6 +38,7 @@ struct Workspace {
   bool flags_choose = false;    // so the recorded kit has no say
   bool config_changed = false;  // since the record was made
   Requirements wanted;
+  std::vector<Requirements> other_kits;  // that must work too
   std::vector<SkipRule> skips;
   CmakeNeeds needs;
   PresetPlan plan;
@@ -40,7 +47,8 @@ struct Workspace {
   // Completes the plan, for a command that will make presets from it.
   void gather_heritage(const Host& host);
   SearchOptions search_options(const Files& files) const;
-  Pairing pairing(const Host& host, const Inventory& inventory) const;
+  Pairing pairing(const Host& host, const Inventory& inventory) const { return pairing(host, inventory, wanted); }
+  Pairing pairing(const Host& host, const Inventory& inventory, const Requirements& of_kit) const;
 };
 
 // With the record of `preset`, if setup wrote that.

@@ -1,5 +1,8 @@
-#include "presets/json.h"
+// One page with no script, which fetches nothing. Every text of the machine reaches it through markup_escaped.
+
 #include "probe/report/formats.h"
+#include "probe/report/lines.h"
+#include "probe/report/markup.h"
 #include "toolchains/host/format.h"
 #include "toolchains/host/lists.h"
 
@@ -7,79 +10,211 @@ namespace kitprobe {
 namespace {
 
 constexpr std::string_view style = R"(
-:root { color-scheme: light dark; font: 15px/1.45 system-ui, sans-serif }
-body { max-width: 64rem; margin: 2rem auto; padding: 0 1rem }
-h1 { font-size: 1.3rem; padding: .8rem 1rem; border-radius: .4rem; color: #fff; background: #b3261e }
-h1.good { background: #1b7a3d }
-h2 { font-size: 1.05rem; margin: 1.6rem 0 .4rem }
+:root { color-scheme: light dark; font: 15px/1.45 system-ui, sans-serif;
+        --good: #1b7a3d; --bad: #c0362c; --warn: #a86400; --plain: #5f6b7a }
+body { max-width: 62rem; margin: 1.5rem auto; padding: 0 1rem; overflow-wrap: anywhere }
+.good { --tone: var(--good) } .bad { --tone: var(--bad) } .warn { --tone: var(--warn) } .plain { --tone: var(--plain) }
+header { padding: .9rem 1.2rem; border-radius: .5rem; color: #fff; background: var(--tone) }
+h1 { font-size: 1.45rem; margin: 0 }
+header p { margin: .2rem 0 0 }
+h2, summary { font-size: 1.05rem; font-weight: 600; margin: 1.4rem 0 .4rem }
+summary { cursor: pointer }
+article { margin: .7rem 0; padding: .5rem .9rem; border-left: .3rem solid var(--tone); background: #8881 }
+article p { margin: .2rem 0 }
+small { opacity: .7; font-weight: normal }
+pre { margin: .3rem 0; white-space: pre-wrap; opacity: .8 }
+code, pre { font: .88em ui-monospace, monospace }
+code { padding: .1em .3em; border-radius: .2em; background: #8883 }
+.wide { overflow-x: auto }
 table { border-collapse: collapse; width: 100% }
-th, td { text-align: left; vertical-align: top; padding: .25rem .8rem .25rem 0; border-bottom: 1px solid #8884 }
-td { white-space: pre-line; overflow-wrap: break-word }
+th, td { text-align: left; padding: .25rem .8rem .25rem 0; border-bottom: 1px solid #8883 }
+.wide th, .wide td, td:first-child { overflow-wrap: normal }
+mark { padding: .05rem .45rem; border-radius: .7rem; font-size: .85rem; white-space: nowrap; color: #fff; background: var(--tone) }
+mark.plain { color: inherit; background: #8883 }
+.bar { width: 16rem; max-width: 30vw; height: .55rem; margin: .15rem 0 }
+.bar div { height: 100%; border-radius: .15rem; background: var(--tone) }
 )";
 
-std::string escaped(const std::string& raw) {
-  std::string text = Json::parse(compact_text(raw));  // which replaces the bytes that are not UTF-8
-  constexpr std::array<std::pair<const char*, const char*>, 5> entities{
-      {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}, {"'", "&#39;"}}};
-  for (const auto& [letter, entity] : entities) text = replace_all(text, letter, entity);
-  return text;
+std::string tag(std::string_view name, std::string_view text) {
+  return fmt::format("<{0}>{1}</{0}>", name, markup_escaped(text));
 }
 
-// Every text of the machine reaches the page through here.
-std::string table(std::string_view title, const Strings& heads, const std::vector<Strings>& rows) {
-  const auto row = [](std::string_view tag, const Strings& cells) {
-    const auto cell = [&](const std::string& text) { return fmt::format("<{0}>{1}</{0}>", tag, escaped(text)); };
-    return "<tr>" + join(map_to(cells, cell), "") + "</tr>\n";
+// Findings put what is to be typed between backticks.
+std::string prose(std::string_view text) {
+  std::string html;
+  for (bool is_code = false; !text.empty(); is_code = !is_code) {
+    html += is_code ? tag("code", before(text, "`")) : markup_escaped(before(text, "`"));
+    text = after(text, "`").value_or("");
+  }
+  return html;
+}
+
+std::string badge(std::string_view tone, std::string_view text, std::string_view hint = "") {
+  return fmt::format(R"(<mark class="{}" title="{}">{}</mark>)", tone, markup_escaped(hint), markup_escaped(text));
+}
+
+// Of cells that are markup already.
+std::string table(const Strings& heads, const std::vector<Strings>& rows) {
+  const auto row = [](std::string_view cell, const Strings& cells) {
+    return fmt::format("<tr><{0}>{1}</{0}></tr>\n", cell, join(cells, fmt::format("</{0}><{0}>", cell)));
   };
   if (rows.empty()) return "";
-  return fmt::format("<h2>{}</h2>\n<table>\n{}{}</table>\n", title, row("th", heads),
-                     join(map_to(rows, [&](const Strings& cells) { return row("td", cells); }), ""));
+  return "<table>\n" + (heads.empty() ? "" : row("th", heads)) +
+         join(map_to(rows, [&](const Strings& cells) { return row("td", cells); }), "") + "</table>\n";
 }
 
-std::vector<Strings> installs_of(const Inventory& inventory) {
-  std::vector<Strings> rows;
-  for (const Gpu& gpu : inventory.gpu.gpus) rows.push_back({gpu.name, "driver " + inventory.gpu.driver_version.text()});
-  for (const Toolkit& one : inventory.toolkits) rows.push_back({"CUDA " + one.version().text(), one.root.text()});
-  for (const Compiler& one : inventory.compilers) rows.push_back({one.label(), one.cxx.text()});
-  for (const BuildTool& one : inventory.build_tools) {
-    rows.push_back({fmt::format("{} {}", name_of(one.kind), one.version.value_or(Version())), one.path.text()});
+std::string section(std::string_view title, const std::string& body) {
+  return body.empty() ? "" : tag("h2", title) + body;
+}
+
+std::string folded(std::string_view title, const std::string& body) {
+  return body.empty() ? "" : "<details>" + tag("summary", title) + body + "</details>\n";
+}
+
+std::string_view tone_of(Verdict verdict) {
+  return std::array{"plain", "plain", "bad", "warn", "good"}.at(static_cast<std::size_t>(verdict));
+}
+
+// Green is kept for a proof on the GPU, and for machines that are alike.
+std::string banner(const Report& report, const std::vector<KitReport>& kits) {
+  std::string_view tone = kits.empty() ? "plain" : tone_of(kits.front().verdict);
+  if (!report.groups.empty()) tone = "good";
+  if (tone == "good" && std::ranges::any_of(kits, &KitReport::is_partial)) tone = "warn";
+  if (first_error(report.findings) != nullptr) tone = "bad";
+  Strings about{"kitprobe " + report.command};
+  if (!report.root.empty()) about.push_back("the image in " + report.root.text());
+  if (report.inventory && !report.inventory->gpu.gpus.empty()) {
+    const GpuSurvey& survey = report.inventory->gpu;
+    about.push_back(
+        fmt::format("{} × {}, driver {}", survey.gpus.size(), survey.gpus.front().name, survey.driver_version));
   }
-  return rows;
+  return fmt::format("<header class=\"{}\"><h1>{}</h1>{}</header>\n", tone,
+                     markup_escaped(report.daemon ? as_status_line(report) : headline_of(report)),
+                     tag("p", join(about, " · ")));
 }
 
-Strings finding_row(const Finding& finding) {
-  return {fmt::format("{}: {}", name_of(finding.severity), name_of(finding.code)),
-          finding.message + "\n" + finding.evidence, finding.fix};
+std::string finding_card(const Finding& finding) {
+  return fmt::format(
+      "<article class=\"{}\"><p><b>{}</b> {}</p>{}{}</article>\n",
+      std::array{"bad", "warn", "plain"}.at(static_cast<std::size_t>(finding.severity)), prose(finding.message),
+      tag("small", name_of(finding.code)), finding.evidence.empty() ? "" : tag("pre", finding.evidence),
+      finding.fix.empty()
+          ? ""
+          : fmt::format("<p>{}{}</p>", finding.severity == Severity::note ? "" : "<b>Fix:</b> ", prose(finding.fix)));
+}
+
+std::string group_card(const MachineGroup& group) {
+  const auto row = [](const Difference& one) {
+    return Strings{markup_escaped(one.part), markup_escaped(one.usual), tag("b", one.found)};
+  };
+  return fmt::format("<article class=\"{}\"><p><b>{} {}</b> {}</p>{}</article>\n",
+                     group.differences.empty() ? "plain" : "warn", group.reports.size(),
+                     group.differences.empty() ? "usual" : "odd", markup_escaped(listed(group.reports, 8)),
+                     table({"part", "usual", "here"}, map_to(group.differences, row)));
+}
+
+std::string matrix_cell(const std::vector<KitReport>& kits, const Path& nvcc, const Compiler& compiler) {
+  const KitReport* entry = first_where(kits, [&](const KitReport& one) {
+    return one.kit && one.kit->compiler.cxx == compiler.cxx &&
+           (one.kit->toolkit ? one.kit->toolkit->nvcc : Path()) == nvcc;
+  });
+  if (entry == nullptr) return "";
+  const Finding* cause = first_error(entry->findings);
+  if (entry->verdict == Verdict::rejected && cause != nullptr) {
+    return fmt::format(R"(<small title="{}">{}</small>)", markup_escaped(cause->message),
+                       cause->code == Code::requirement_unmet ? "not asked for" : name_of(cause->code));
+  }
+  return badge(tone_of(entry->verdict), name_of(entry->verdict), cause == nullptr ? entry->name : cause->message);
+}
+
+std::string matrix(const Inventory& inventory, const std::vector<KitReport>& kits) {
+  if (std::ranges::none_of(kits, [](const KitReport& one) { return one.kit.has_value(); })) return "";
+  Paths columns = map_to(inventory.toolkits, &Toolkit::nvcc);
+  Strings heads = map_to(inventory.toolkits, [](const Toolkit& one) { return markup_escaped(one.label()); });
+  if (std::ranges::any_of(kits, [](const KitReport& one) { return one.kit && !one.kit->toolkit; })) {
+    columns.emplace_back();
+    heads.emplace_back("no CUDA");
+  }
+  heads.insert(heads.begin(), "");
+  const auto row = [&](const Compiler& compiler) {
+    Strings cells{markup_escaped(compiler.label())};
+    for (const Path& nvcc : columns) cells.push_back(matrix_cell(kits, nvcc, compiler));
+    return cells;
+  };
+  return "<div class=\"wide\">" + table(heads, map_to(inventory.compilers, row)) + "</div>";
+}
+
+// What a rate is held against: the baseline, else the library that does the same work, else itself.
+std::pair<std::string, double> yardstick_of(const Check& check, const Checks& checks) {
+  if (check.baseline) return {"the baseline", *check.baseline};
+  const std::string name = check.name == "copy" || check.name == "reduce" ? "copy-memcpy" : check.name + "-cublas";
+  const Check* peer = first_where(checks, [&](const Check& one) { return one.name == name && one.gpu == check.gpu; });
+  return peer != nullptr && peer->rate ? std::pair(name, *peer->rate) : std::pair(std::string(), 0.0);
+}
+
+std::string rates(const Checks& checks) {
+  std::vector<Strings> rows;
+  for (const Check& check : checks) {
+    if (!check.rate) continue;
+    Strings& cells = rows.emplace_back(Strings{
+        markup_escaped(check.label()), markup_escaped(fmt::format("{:.1f} {}", *check.rate, check.unit)), "", ""});
+    const auto [peer, its_rate] = yardstick_of(check, checks);
+    if (its_rate <= 0) continue;
+    const auto bar = [longest = std::max(*check.rate, its_rate)](std::string_view tone, double rate) {
+      return fmt::format(R"(<div class="bar {}"><div style="width:{:.1f}%"></div></div>)", tone, 100 * rate / longest);
+    };
+    cells[2] = bar(check.went_wrong() ? "bad" : "good", *check.rate) + bar("plain", its_rate);
+    cells[3] = markup_escaped(fmt::format("{:.0f}% of {}", 100 * *check.rate / its_rate, peer));
+  }
+  std::ranges::stable_partition(rows, [](const Strings& cells) { return !cells[2].empty(); });
+  return table({}, rows);
 }
 
 Strings check_row(const Check& check) {
-  return {check.gpu ? fmt::format("{} on GPU {}", check.name, *check.gpu) : check.name,
-          std::string(name_of(check.status)), check.message};
+  const std::string_view tone = check.status == Status::passed ? "good" : "plain";
+  return {markup_escaped(check.label()), badge(check.went_wrong() ? "bad" : tone, name_of(check.status)),
+          prose(check.message)};
 }
 
-Strings kit_row(const KitReport& entry) {
-  const Finding* cause = first_error(entry.findings);
-  return {entry.name, std::string(name_of(entry.verdict)), cause == nullptr ? "" : cause->message};
+std::string installs(const Inventory& inventory) {
+  std::vector<Strings> rows;
+  const auto add = [&](const std::string& what, const Path& where, bool usable) {
+    rows.push_back({markup_escaped(what) + (usable ? "" : " " + badge("warn", "broken")), tag("small", where.text())});
+  };
+  for (const Toolkit& one : inventory.toolkits) add("CUDA " + one.version().text(), one.root, one.usable());
+  for (const VisualStudio& one : inventory.visual_studios) add(one.label(), one.root, !one.problem);
+  for (const Compiler& one : inventory.compilers) add(one.label(), one.cxx, one.usable());
+  for (const BuildTool& one : inventory.build_tools)
+    add(fmt::format("{} {}", name_of(one.kind), one.version.value_or(Version())), one.path, one.usable());
+  for (const Library& one : inventory.libraries) add(fmt::format("{} {}", one.name(), one.version), one.file, true);
+  return table({}, rows);
 }
 
 }  // namespace
 
 std::string as_html(const Report& report) {
   const std::vector<KitReport> kits = report.kits.value_or(std::vector<KitReport>());
-  std::string body = table("Findings", {"finding", "what", "fix"}, map_to(report.findings, finding_row));
-  if (!kits.empty()) body += table("Checks", {"check", "status", ""}, map_to(kits.front().checks, check_row));
-  if (report.inventory) body += table("Installed", {"what", "where"}, installs_of(*report.inventory));
-  body += table("Kits", {"kit", "verdict", ""}, map_to(kits, kit_row));
+  std::string body = banner(report, kits);
+  body += report.groups.empty() ? join(map_to(report.findings, finding_card), "")
+                                : join(map_to(report.groups, group_card), "");
+  if (report.inventory) body += section("Kits", matrix(*report.inventory, kits));
+  if (!kits.empty()) body += section("Rates", rates(kits.front().checks));
+  for (const KitReport& entry : kits) {
+    const auto passed = std::ranges::count(entry.checks, Status::passed, &Check::status);
+    body += folded(fmt::format("{}: {} of {} checks passed", entry.name, passed, entry.checks.size()),
+                   table({}, map_to(entry.checks, check_row)));
+  }
+  if (report.inventory) body += (kits.empty() ? section : folded)("Installed", installs(*report.inventory));
   return fmt::format(R"(<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <title>kitprobe</title>
 <style>{}</style>
-<h1 class="{}">{}</h1>
 {}</html>
 )",
-                     style, report.exit == Exit::ok ? "good" : "bad", escaped(as_status_line(report)), body);
+                     style, body);
 }
 
 }  // namespace kitprobe

@@ -128,6 +128,7 @@ Json check_json(const Check& check) {
   Json json{{"name", check.name}, {"status", name_of(check.status)}, {"seconds", rounded(check.seconds)}};
   if (check.gpu) json["gpu"] = *check.gpu;
   if (check.rate) json.update({{"rate", *check.rate}, {"unit", check.unit}});
+  if (check.baseline) json["baseline"] = *check.baseline;
   if (check.cached) json["cached"] = true;
   if (!check.message.empty()) json["message"] = check.message;
   return json;
@@ -139,6 +140,21 @@ Json daemon_json(const DaemonState& state) {
           {"postponed", state.is_postponed},
           {"proved_at", state.proved_at ? Json(std::chrono::system_clock::to_time_t(*state.proved_at)) : Json()},
           {"proofs", state.proofs}};
+}
+
+Json group_json(const MachineGroup& group) {
+  const auto difference_json = [](const Difference& one) {
+    return Json{{"part", one.part}, {"usual", one.usual}, {"found", one.found}};
+  };
+  return {{"reports", group.reports}, {"differences", map_to(group.differences, difference_json)}};
+}
+
+Json bundle_json(const BundleFacts& bundle) {
+  return {{"path", bundle.folder.text()},
+          {"kit", bundle.kit},
+          {"versions", bundle.versions},
+          {"architectures", map_to(bundle.architectures, &Architecture::text)},
+          {"level", bundle.level == Level::full ? "full" : "quick"}};
 }
 
 Json kit_json(const KitReport& entry) {
@@ -185,6 +201,10 @@ std::string as_json(const Report& report) {
             {"gpus", map_to(inventory.gpu.gpus, gpu_json)},
             {"findings", map_to(report.findings, finding_json)}};
   if (report.kits && std::ranges::any_of(*report.kits, &KitReport::is_partial)) json["partial"] = true;
+  if (!report.root.empty()) json["root"] = report.root.text();
+  if (!report.groups.empty()) json["groups"] = map_to(report.groups, group_json);
+  if (report.bundle) json["bundle"] = bundle_json(*report.bundle);
+  if (report.output) json["output"] = *report.output;
   if (report.daemon) json["daemon"] = daemon_json(*report.daemon);
   if (report.kits) json["kits"] = map_to(*report.kits, kit_json);
   for (const FileChange& change : report.files) {

@@ -42,6 +42,12 @@ std::string without_ci_commands(std::string_view text) {
   return safe;
 }
 
+std::string listed(const Strings& names, std::size_t most) {
+  if (names.size() <= most) return join(names, ", ");
+  return fmt::format("{} and {} more", join({names.begin(), names.begin() + static_cast<std::ptrdiff_t>(most)}, ", "),
+                     names.size() - most);
+}
+
 void Lines::row(Mark mark, Strings cells) {
   while (cells.size() > 1 && cells.back().empty()) cells.pop_back();
   lines_.push_back({mark, std::move(cells)});

@@ -20,6 +20,9 @@ std::string printable(std::string_view text);
 // CI systems take `##[` or `##vso[` anywhere in a log, and `::` at the start of a line, for commands. This parts them.
 std::string without_ci_commands(std::string_view text);
 
+// Such as "a, b and 3 more".
+std::string listed(const Strings& names, std::size_t most);
+
 class Lines {
  public:
   explicit Lines(bool color) : color_(color) {}

@@ -41,6 +41,12 @@ std::string as_markdown(const Report& report) {
   std::string text = fmt::format("### {} kitprobe {}: {}\n", first_error(report.findings) == nullptr ? "✓" : "✗",
                                  report.command, literal(headline_of(report)));
   text += table({"finding", "what", "fix"}, map_to(report.findings, finding_row));
+  std::vector<Strings> differences;
+  for (const MachineGroup& group : report.groups) {
+    for (const Difference& one : group.differences)
+      differences.push_back({listed(group.reports, 5), one.part, one.usual, one.found});
+  }
+  text += table({"reports", "part", "usual", "found"}, differences);
   std::vector<Strings> untried;
   for (const KitReport& entry : report.kits.value_or(std::vector<KitReport>())) {
     const Finding* cause = first_error(entry.findings);

@@ -17,6 +17,7 @@ KitReport untried(const Host& host, const Kit& kit) {
 
 std::string headline_of(const Report& report) {
   if (const Finding* cause = first_error(report.findings)) return cause->message;
+  if (!report.groups.empty()) return fmt::format("All {} reports are alike", report.groups.front().reports.size());
   std::vector<KitReport> tried = report.kits.value_or(std::vector<KitReport>());
   std::erase_if(tried, [](const KitReport& entry) { return entry.checks.empty() || entry.verdict == Verdict::failed; });
   if (tried.empty() || report.lists_checks) return "Nothing was built or run";
@@ -40,6 +41,15 @@ std::string_view name_of(Verdict verdict) {
 std::string_view name_of(FileChange::Action action) {
   constexpr std::array names{"create", "update", "remove", "keep"};
   return names.at(static_cast<std::size_t>(action));
+}
+
+void put_among(std::vector<KitReport>& kits, const std::vector<KitReport>& more) {
+  const Strings names = map_to(more, &KitReport::name);
+  std::erase_if(kits, [&](const KitReport& entry) { return entry.checks.empty() && has(names, entry.name); });
+  const auto rest = kits.empty() ? kits.end() : std::find_if(kits.begin() + 1, kits.end(), [](const KitReport& entry) {
+    return entry.checks.empty();
+  });
+  kits.insert(rest, more.begin(), more.end());
 }
 
 }  // namespace kitprobe

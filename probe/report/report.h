@@ -29,6 +29,7 @@ struct Check {
   bool is_left_out = false;      // by the user
   std::optional<double> rate;
   std::string unit;
+  std::optional<double> baseline;
 
   std::string label() const { return gpu ? name + " on GPU " + std::to_string(*gpu) : name; }
   bool went_wrong() const { return status != Status::passed && status != Status::skipped; }
@@ -68,6 +69,28 @@ struct DaemonState {
   std::uint64_t proofs = 0;
 };
 
+// How one set of machines differs from the commonest.
+struct Difference {
+  std::string part;
+  std::string usual;
+  std::string found;
+};
+
+struct MachineGroup {
+  Strings reports;
+  std::vector<Difference> differences;
+};
+
+// What a bundle says of its build.
+struct BundleFacts {
+  Path folder;
+  std::string kit;
+  std::string versions;
+  Version cuda;  // empty for a CPU kit
+  Architectures architectures;
+  Level level = Level::quick;
+};
+
 struct Report {
   std::string command;
   Exit exit = Exit::ok;
@@ -87,6 +110,10 @@ struct Report {
   bool shows_file_texts = false;
   std::string next;  // the command to type
 
+  Path root;                         // of the image that scan read, if it did
+  std::vector<MachineGroup> groups;  // of diff, the commonest first
+  std::optional<BundleFacts> bundle;
+
   // Of serve and status.
   std::optional<DaemonState> daemon;
   std::string relayed_json;  // the daemon's own text, which may have keys that this kitprobe does not know
@@ -101,5 +128,8 @@ std::string headline_of(const Report& report);
 std::string_view name_of(Status status);
 std::string_view name_of(Verdict verdict);
 std::string_view name_of(FileChange::Action action);
+
+// Puts each of `more` behind the kits that were taken, in place of any untried namesake.
+void put_among(std::vector<KitReport>& kits, const std::vector<KitReport>& more);
 
 }  // namespace kitprobe

@@ -36,12 +36,12 @@ std::string filesystem_remark(const Compiler& compiler, std::string_view ending)
                                          : fmt::format("std::filesystem needs {}{}", name_of(need), ending);
 }
 
-void add_inventory(Lines& lines, const Inventory& inventory, bool verbose) {
+void add_inventory(Lines& lines, const Inventory& inventory, bool is_image, bool verbose) {
   const auto add = [&](bool usable, Strings cells, const Provenance& provenance) {
     lines.row(mark_of_install(usable), std::move(cells));
     if (verbose && !provenance.found_by.empty()) lines.detail("found by " + join(provenance.found_by, ", "));
   };
-  add_gpus(lines, inventory.gpu);
+  if (!is_image) add_gpus(lines, inventory.gpu);
   if (inventory.toolkits.empty()) lines.row(Mark::plain, {"CUDA", "none"});
   for (const Toolkit& one : inventory.toolkits) {
     add(one.usable(), {"CUDA", one.version().empty() ? "unknown" : one.version().text(), one.root.text()},
@@ -57,7 +57,8 @@ void add_inventory(Lines& lines, const Inventory& inventory, bool verbose) {
   }
   for (const BuildTool& one : inventory.build_tools) {
     const std::string topic = std::array{"CMake", "Ninja", "Make"}.at(static_cast<std::size_t>(one.kind));
-    add(one.usable(), {topic, one.version ? one.version->text() : "unknown", one.path.text()}, one.provenance);
+    add(one.usable(), {topic, one.version && !one.version->empty() ? one.version->text() : "unknown", one.path.text()},
+        one.provenance);
   }
   for (const Library& one : inventory.libraries) {
     if (!verbose && one.kind->is_part_of_toolkit()) continue;
@@ -165,6 +166,18 @@ void add_proofs(Lines& lines, const Report& report, const Inventory& inventory, 
   }
 }
 
+void add_groups(Lines& lines, const std::vector<MachineGroup>& groups, bool verbose) {
+  for (const MachineGroup& group : groups) {
+    const bool is_usual = &group == groups.data();
+    lines.sentence(
+        is_usual ? Mark::plain : Mark::warning,
+        fmt::format("{}{}: {}", counted(group.reports.size(), "report"), groups.size() == 1 ? ", all alike" : "",
+                    listed(group.reports, verbose ? group.reports.size() : 5)));
+    for (const Difference& one : group.differences)
+      lines.row(Mark::none, {"  " + one.part, one.usual + "  →  " + one.found});
+  }
+}
+
 std::string account_of_files(const Report& report) {
   Strings changed;
   std::string texts;
@@ -192,13 +205,16 @@ std::string as_text(const Report& report, const TextStyle& style) {
     lines.sentence(report.daemon->is_ready ? Mark::good : Mark::bad, as_status_line(report));
   if (report.inventory && !style.quiet && !style.findings_only) {
     if (!report.kits) {
-      add_inventory(lines, *report.inventory, style.verbose);
+      add_inventory(lines, *report.inventory, !report.root.empty(), style.verbose);
     } else if (report.command == "kits") {
       for (const KitReport& entry : *report.kits) add_verdict(lines, entry, report, style.verbose);
     } else {
       add_proofs(lines, report, *report.inventory, *report.kits, style.verbose);
     }
   }
+  if (!style.quiet) add_groups(lines, report.groups, style.verbose);
+  if (report.command == "bundle" && report.bundle && !style.quiet)
+    lines.row(Mark::good, {"Bundle", report.bundle->folder.text()});
   for (const Finding& finding : report.findings) {
     if (finding.is_error() || !style.quiet) lines.finding(finding);
   }

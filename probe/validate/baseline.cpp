@@ -28,14 +28,19 @@ void add_rates(const Json& kit, Checks& checks) {
 
 }  // namespace
 
-std::optional<std::string> Baseline::shortfall_of(const Check& check) const {
+std::optional<double> Baseline::rate_of(const Check& check) const {
   const Check* old =
       first_where(checks, [&](const Check& one) { return one.name == check.name && one.gpu == check.gpu; });
   if (old == nullptr) old = first_where(checks, [&](const Check& one) { return one.name == check.name; });
-  if (old == nullptr || !old->rate || !check.rate) return std::nullopt;
-  const double fall = 100 * (1 - (*check.rate / *old->rate));
+  return old == nullptr ? std::nullopt : old->rate;
+}
+
+std::optional<std::string> Baseline::shortfall_of(const Check& check) const {
+  const auto old = rate_of(check);
+  if (!old || !check.rate) return std::nullopt;
+  const double fall = 100 * (1 - (*check.rate / *old));
   if (fall <= tolerance) return std::nullopt;
-  return fmt::format("{:.1f} {} is {:.1f}% under the baseline's {:.1f}", *check.rate, check.unit, fall, *old->rate);
+  return fmt::format("{:.1f} {} is {:.1f}% under the baseline's {:.1f}", *check.rate, check.unit, fall, *old);
 }
 
 void Baseline::require_same_models(const GpuSurvey& survey) const {
@@ -61,7 +66,7 @@ Findings Baseline::not_compared(const Checks& now) const {
 }
 
 Baseline read_baseline(const Files& files, const Path& report, double tolerance) {
-  const auto text = read_user_file(files, report);
+  const auto text = read_saved_file(files, report);
   if (!text)
     throw Stop({Code::file_unreadable, fmt::format("{} does not exist.", report), "", "Correct `--baseline`."});
   const Json root = parse_json_object(*text, report);

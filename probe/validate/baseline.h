@@ -16,6 +16,8 @@ struct Baseline {
   Checks checks;                         // those with a rate
   double tolerance = default_tolerance;  // in percent
 
+  std::optional<double> rate_of(const Check& check) const;
+
   // Why this check is too slow, or nothing.
   std::optional<std::string> shortfall_of(const Check& check) const;
   // Stops the command: rates of other GPUs say nothing of these.

@@ -1,6 +1,9 @@
 #include "probe/validate/causes.h"
 
+#include <utility>
+
 #include "probe/diagnose/logs.h"
+#include "probe/validate/gpu_health.h"
 #include "toolchains/gpu/cuda_errors.h"
 #include "toolchains/host/format.h"
 #include "toolchains/host/lists.h"
@@ -8,6 +11,16 @@
 
 namespace kitprobe {
 namespace {
+
+std::string hardware_needs_text(const Requirements& wanted) {
+  const GpuNeeds needs = wanted.gpus.value_or(GpuNeeds());
+  Strings parts;
+  if (wanted.driver) parts.push_back("driver " + wanted.driver->text());
+  if (needs.count) parts.push_back(fmt::format("gpus.count {}", *needs.count));
+  if (!needs.name.empty()) parts.push_back("gpus.name " + needs.name);
+  if (needs.memory_gib) parts.push_back(fmt::format("gpus.memory_gib {}", *needs.memory_gib));
+  return join(parts, ", ");
+}
 
 // The library that the kit needs for std::filesystem, if the build went without it.
 std::string unlinked_filesystem_library(const Check& check, const Circumstances& circumstances) {
@@ -23,13 +36,23 @@ std::string unlinked_filesystem_library(const Check& check, const Circumstances&
   return linked && (is_given_to(is_cuda) || !is_given_to(!is_cuda)) ? "" : library;
 }
 
+// The checks ran on the GPUs that the driver listed. A program that sees more has some that were never tried.
+void compare_gpu_count(CheckResult& result, const GpuSurvey& survey) {
+  const std::string listed = std::to_string(survey.visible().size());
+  if (!result.observed.contains("devices") || result.observed.at("devices") == listed) return;
+  result.check.status = Status::failed;
+  result.check.message =
+      fmt::format("the program sees {} GPUs, and the driver listed {}", result.observed.at("devices"), listed);
+}
+
 }  // namespace
 
 Findings judge_machine(const GpuSurvey& survey, const Requirements& wanted, bool has_toolkit) {
   const bool requires_gpu = wanted.gpu == GpuMode::require;
   if (wanted.gpu == GpuMode::off && (wanted.driver || wanted.gpus)) {
     return {{Code::requirement_not_checked, "The requirements on the driver and the GPUs were not checked.",
-             "the GPU mode is off", "Run `kitprobe validate` where the GPUs are."}};
+             "the GPU mode is off; not checked: " + hardware_needs_text(wanted),
+             "Run `kitprobe validate` where the GPUs are."}};
   }
   if (wanted.gpu == GpuMode::off || (!has_toolkit && !requires_gpu)) return {};
   if (survey.fault) return {*survey.fault};
@@ -104,6 +127,29 @@ Finding cause_of(const CheckResult& result, const Circumstances& circumstances) 
   }
   return {Code::wrong_result, fmt::format("The check {} gave a wrong answer.", check.label()), evidence,
           "Do not trust this kit here. If `kitprobe validate --all` fails every kit, suspect the GPU or the flags."};
+}
+
+std::string reason_to_skip_gpus(const Requirements& wanted, const GpuSurvey& survey) {
+  if (wanted.gpu == GpuMode::off) return "`--gpu off`";
+  if (survey.fault) return survey.fault->message;
+  return survey.visible().empty() ? "this machine has no GPU" : "";
+}
+
+void record_results(const CheckResults& results, const Circumstances& circumstances, KitReport& report) {
+  bool met_cuda_error = false;
+  for (CheckResult result : results) {
+    compare_gpu_count(result, circumstances.survey);
+    if (result.check.went_wrong()) {
+      const Finding cause = cause_of(result, circumstances);
+      if (cause.exit == Exit::unmet) result.check.status = Status::skipped;  // a busy GPU says nothing of the kit
+      // One fault of the GPU or the driver shows under several numbers, and the first is the telling one.
+      const bool is_consequence = result.cuda_error != 0 && std::exchange(met_cuda_error, true);
+      if (!is_consequence && !has(map_to(report.findings, &Finding::code), cause.code))
+        report.findings.push_back(cause);
+    }
+    append(report.findings, judge_bandwidth(result, circumstances.survey));
+    report.checks.push_back(result.check);
+  }
 }
 
 }  // namespace kitprobe

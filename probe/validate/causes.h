@@ -22,6 +22,12 @@ struct Circumstances {
   const Evidence& evidence;
 };
 
+// Empty where kernels can be run.
+std::string reason_to_skip_gpus(const Requirements& wanted, const GpuSurvey& survey);
+
+// Adds the checks to the report, with one finding for each root cause.
+void record_results(const CheckResults& results, const Circumstances& circumstances, KitReport& report);
+
 // The cause of a check that went wrong.
 Finding cause_of(const CheckResult& result, const Circumstances& circumstances);
 

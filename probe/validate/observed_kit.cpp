@@ -6,12 +6,6 @@
 namespace kitprobe {
 namespace {
 
-// The GPUs are known already, and waking the driver again is the slowest part of a search.
-class SilentDriver : public Driver {
- public:
-  DriverAnswer query(const Environment&, Seconds) const override { return {}; }
-};
-
 // What the build has settled, no table may overrule.
 bool is_about_requirements(const Finding& finding) {
   return has(std::array{Code::requirement_unmet, Code::library_missing, Code::tensorrt_missing,
@@ -24,10 +18,9 @@ bool is_about_requirements(const Finding& finding) {
 std::optional<Kit> kit_shown_by(const Evidence& evidence, const Pairing& pairing, const Environment& of_build,
                                 const Paths& search_folders) {
   // Which compiler a ccache link or a script leads to depends on the build's own PATH.
-  const Host& real = pairing.host;
+
   const SilentDriver silent;
-  const Host host{real.files,          real.processes, silent,        real.facts, of_build,
-                  real.working_folder, real.processor, real.deadline, real.jobs,  real.registry};
+  const Host host = pairing.host.with(pairing.host.files, silent, of_build);
   const Path cxx(evidence.value("CMAKE_CXX_COMPILER"), host.environment.syntax());
   const Path nvcc(evidence.value("CMAKE_CUDA_COMPILER"), host.environment.syntax());
   if (cxx.empty()) return std::nullopt;

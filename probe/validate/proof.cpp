@@ -52,6 +52,8 @@ class Proof {
     append(report_.findings, judge_machine(survey_, options_.wanted, subject_.recipe.with_cuda));
     report_.verdict = verdict_of(report_.checks, survey_.visible().size());
     if (report_.verdict == Verdict::failed) report_.log = build_.keep_log();
+    if (options_.on_success && first_error(report_.findings) == nullptr)
+      options_.on_success(build_.evidence().programs);
     report_.inputs = inputs();
     report_.seconds = stopwatch_.seconds();
     return report_;
@@ -93,42 +95,11 @@ class Proof {
     if (const auto& failure = build_.failure()) report_.findings.push_back(*failure);
     if (report_.kit) append(report_.findings, report_.kit->findings);
     // No run will show that a hand-written preset has no code for the GPU, and nvlink can fail for that very reason.
-    if (!build_.failure() || subject_.kit || !reason_to_skip_gpus().empty()) return;
+    if (!build_.failure() || subject_.kit || !reason_to_skip_gpus(options_.wanted, survey_).empty()) return;
     if (const auto& kit = report_.kit; kit && !kit->architectures.empty()) {
       if (const auto& toolkit = kit->toolkit)
         append(report_.findings, judge_against_gpus(*toolkit, kit->architectures, survey_));
     }
-  }
-
-  // Empty where kernels can be run.
-  std::string reason_to_skip_gpus() const {
-    if (options_.wanted.gpu == GpuMode::off) return "`--gpu off`";
-    if (survey_.fault) return survey_.fault->message;
-    return survey_.visible().empty() ? "this machine has no GPU" : "";
-  }
-
-  // The checks ran on the GPUs that the driver listed. A program that sees more has some that were never tried.
-  void compare_gpu_count(CheckResult& result) const {
-    const std::string listed = std::to_string(survey_.visible().size());
-    if (!result.observed.contains("devices") || result.observed.at("devices") == listed) return;
-    result.check.status = Status::failed;
-    result.check.message =
-        fmt::format("the program sees {} GPUs, and the driver listed {}", result.observed.at("devices"), listed);
-  }
-
-  void record(CheckResult result) {
-    compare_gpu_count(result);
-    observed_.insert(result.observed.begin(), result.observed.end());
-    if (result.check.went_wrong()) {
-      const Finding cause = cause_of(result, {host_, environment_, survey_, report_.kit, build_.evidence()});
-      if (cause.exit == Exit::unmet) result.check.status = Status::skipped;  // a busy GPU says nothing of the kit
-      // One fault of the GPU or the driver shows under several numbers, and the first is the telling one.
-      const bool is_consequence = result.cuda_error != 0 && std::exchange(met_cuda_error_, true);
-      if (!is_consequence && !has(map_to(report_.findings, &Finding::code), cause.code))
-        report_.findings.push_back(cause);
-    }
-    append(report_.findings, judge_bandwidth(result, survey_));
-    report_.checks.push_back(result.check);
   }
 
   Version cuda_version() const {
@@ -136,16 +107,25 @@ class Proof {
   }
 
   Suite suite() const {
-    return {host_,          build_.evidence().programs, environment_,
-            survey_,        reason_to_skip_gpus(),      options_.selection,
-            cuda_version(), options_.baseline,          !build_.failure()};
+    return {host_,
+            build_.evidence().programs,
+            environment_,
+            survey_,
+            reason_to_skip_gpus(options_.wanted, survey_),
+            options_.selection,
+            cuda_version(),
+            options_.baseline,
+            !build_.failure()};
   }
 
   void run_checks() {
     context_.progress("Running the checks of " + subject_.name);
-    for (const CheckResult& result : suite().run()) record(result);
+    const CheckResults results = suite().run();
+    for (const CheckResult& result : results) observed_.insert(result.observed.begin(), result.observed.end());
+    record_results(results, {host_, environment_, survey_, report_.kit, build_.evidence()}, report_);
     if (options_.baseline) append(report_.findings, options_.baseline->not_compared(report_.checks));
-    if (options_.level == Level::full && subject_.recipe.with_cuda && reason_to_skip_gpus().empty()) {
+    if (options_.level == Level::full && subject_.recipe.with_cuda &&
+        reason_to_skip_gpus(options_.wanted, survey_).empty()) {
       append(report_.findings, judge_health(survey_gpus(host_, environment_)));
     }
   }
@@ -205,7 +185,6 @@ class Proof {
   Environment environment_;  // of the suite's programs
   GpuSurvey survey_;
   Variables observed_;
-  bool met_cuda_error_ = false;
 };
 
 }  // namespace
@@ -222,9 +201,11 @@ Verdict verdict_of(const Checks& checks, std::size_t gpus) {
 }
 
 KitReport prove(const Context& context, const Pairing& pairing, const Subject& subject, const ProofOptions& options) {
-  KitReport report = Proof(context, pairing, subject, options).run();
-  // Every way to fall short has its own finding above. Should one ever be missed, it must not read as a pass.
-  const bool must_be_proven = options.wanted.gpu == GpuMode::require;
+  return with_a_cause(Proof(context, pairing, subject, options).run(), options.wanted);
+}
+
+KitReport with_a_cause(KitReport report, const Requirements& wanted) {
+  const bool must_be_proven = wanted.gpu == GpuMode::require;
   const bool falls_short = report.verdict == Verdict::failed || (must_be_proven && report.verdict != Verdict::proven);
   if (falls_short && first_error(report.findings) == nullptr) {
     report.findings.push_back({Code::internal_error,

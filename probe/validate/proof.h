@@ -24,7 +24,8 @@ struct ProofOptions {
   Level level = Level::quick;
   Selection selection;
   std::optional<Baseline> baseline;
-  bool only_lists = false;  // the checks on the GPU, and runs none
+  bool only_lists = false;                                // the checks on the GPU, and runs none
+  std::function<void(const Paths& programs)> on_success;  // while the build still stands
 };
 
 // Safe to call from several threads.
@@ -33,5 +34,8 @@ KitReport prove(const Context& context, const Pairing& pairing, const Subject& s
 // Failed if any check went wrong. Proven only if every check that applies passed, and some did so on each of `gpus`
 // GPUs.
 Verdict verdict_of(const Checks& checks, std::size_t gpus);
+
+// Every way to fall short has its own finding. Should one ever be missed, this keeps it from reading as a pass.
+KitReport with_a_cause(KitReport report, const Requirements& wanted);
 
 }  // namespace kitprobe

@@ -63,7 +63,9 @@ CheckResults run_on_gpus(const Suite& suite, const SuiteProgram& program, const 
               [&](std::size_t index) { by_gpu[index] = program.run(names, gpus[index].ordinal); });
   for (const CheckResults& some : by_gpu) append(results, some);
   for (CheckResult& result : results) {
-    if (suite.baseline) hold_against(*suite.baseline, program, result);
+    if (!suite.baseline) break;
+    hold_against(*suite.baseline, program, result);
+    result.check.baseline = suite.baseline->rate_of(result.check);
   }
   return results;
 }

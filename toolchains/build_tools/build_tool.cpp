@@ -7,6 +7,7 @@
 #include "toolchains/host/format.h"
 #include "toolchains/host/lists.h"
 #include "toolchains/host/parallel.h"
+#include "toolchains/search/embedded_version.h"
 #include "toolchains/search/wrappers.h"
 
 namespace kitprobe {
@@ -62,10 +63,23 @@ void add_tools(const Host& host, ToolKind kind, Places programs, const Places& f
   }
 }
 
+// Its modules lie in share/cmake-3.25.
+Version cmake_version_from_files(const Files& files, const Path& cmake) {
+  Version newest;
+  for (const Path& modules : glob(files, cmake.parent().parent(), "share/cmake-*/Modules/CMake.cmake")) {
+    newest =
+        std::max(newest, Version::parse(after(modules.parent().parent().name(), "-").value_or("")).value_or(Version()));
+  }
+  return version_in_program(files, cmake, newest);
+}
+
 void identify(const Host& host, BuildTool& tool) {
   const Question question{.program = tool.path, .arguments = {"--version"}};
   const Outcome answer = ask(host, question);
-  if (answer.ending == Ending::refused) return;
+  if (answer.ending == Ending::refused) {
+    tool.version = tool.kind == ToolKind::cmake ? cmake_version_from_files(host.files, tool.path) : Version();
+    return;
+  }
   const KindRow& row = row_of(tool.kind);
   if (answer.succeeded()) tool.version = Version::parse_start(after(answer.out, row.before_version).value_or(""));
   if (tool.version) return;

@@ -2,6 +2,7 @@
 #include <tuple>
 
 #include "toolchains/compilers/compiler.h"
+#include "toolchains/compilers/from_files.h"
 #include "toolchains/compilers/gnu_driver.h"
 #include "toolchains/host/format.h"
 #include "toolchains/host/lists.h"
@@ -132,7 +133,14 @@ std::vector<Compiler> merged_by(const Host& host, const std::vector<Compiler>& c
 void identify(const Host& host, Compiler& compiler) {
   const Question question = identity_question(host.files, compiler.cxx);
   const Outcome answer = ask(host, question);
-  if (answer.ending == Ending::refused) return;
+  if (answer.ending == Ending::refused) {
+    compiler.facts = identity_from_files(host, compiler.cxx);
+    if (compiler.facts) return;
+    compiler.problem = {Code::tool_broken, fmt::format("{} lacks the files of a GCC or clang for C++.", compiler.cxx),
+                        "looked for cc1plus or clang's own headers, and for the C++ library's headers",
+                        "Install it with its C++ library's headers; a wrapper can be judged only by running it."};
+    return;
+  }
   compiler.facts = read_identity(host.files, answer);
   if (compiler.facts) return;
   compiler.problem = {Code::tool_broken, fmt::format("{} does not answer as a GCC or clang for C++.", compiler.cxx),

@@ -68,13 +68,35 @@ Finding broken(const Question& question, const Outcome& answer) {
           "Reinstall that toolkit, or remove it."};
 }
 
+Toolkit with_headers_checked(Toolkit toolkit) {
+  if (toolkit.problem || toolkit.header_version == toolkit.version().first(2)) return toolkit;
+  toolkit.problem = {Code::header_version_mismatch,
+                     fmt::format("The toolkit in {} has nvcc {}, but the headers of CUDA {}.", toolkit.root,
+                                 toolkit.version(), toolkit.header_version),
+                     fmt::format("CUDART_VERSION in {}/cuda_runtime_api.h", toolkit.include_folder),
+                     "Install its compiler and its runtime's development package, both of one version.",
+                     Severity::warning};
+  return toolkit;
+}
+
+// nvcc holds the text of its --version. Its architectures and standards stay unknown.
+Toolkit told_by_files(const Host& host, Toolkit toolkit) {
+  std::optional<Version> version;
+  search_file(host.files, toolkit.real_nvcc, "Cuda compilation tools, release ", [&](std::string_view rest) {
+    return (version = Version::parse_start(after(rest, ", V").value_or(""))).has_value();
+  });
+  toolkit.facts = {.version = version.value_or(toolkit.header_version)};
+  return with_headers_checked(toolkit);
+}
+
 Toolkit examine(const Host& host, const Path& nvcc, const Path& host_compiler) {
   const Question version_question = question_for(nvcc, {"--version"});
   const Outcome version_answer = ask(host, version_question);
   const auto version = version_answer.succeeded() ? read_nvcc_version(version_answer.out) : std::nullopt;
   if (!version) {
     Toolkit toolkit = read_layout(host, nvcc, NvccTrace(""));
-    if (version_answer.ending != Ending::refused) toolkit.problem = broken(version_question, version_answer);
+    if (version_answer.ending == Ending::refused) return told_by_files(host, toolkit);
+    toolkit.problem = broken(version_question, version_answer);
     return toolkit;
   }
 
@@ -85,15 +107,7 @@ Toolkit examine(const Host& host, const Path& nvcc, const Path& host_compiler) {
   const Outcome help = ask(host, help_question);
   toolkit.facts = {*version, read_nvcc_architectures(help.out), read_nvcc_standards(help.out)};
   if (!help.succeeded() || toolkit.facts->architectures.empty()) toolkit.problem = broken(help_question, help);
-  if (!toolkit.problem && toolkit.header_version != version->first(2)) {
-    toolkit.problem = Finding{Code::header_version_mismatch,
-                              fmt::format("The toolkit in {} has nvcc {}, but the headers of CUDA {}.", toolkit.root,
-                                          *version, toolkit.header_version),
-                              fmt::format("CUDART_VERSION in {}/cuda_runtime_api.h", toolkit.include_folder),
-                              "Install its compiler and its runtime's development package, both of one version."}
-                          .as(Severity::warning);
-  }
-  return toolkit;
+  return with_headers_checked(toolkit);
 }
 
 }  // namespace

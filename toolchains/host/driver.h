@@ -52,4 +52,10 @@ class Driver {
   virtual DriverAnswer query(const Environment& environment, Seconds deadline) const = 0;
 };
 
+// For a search that has no need of the GPUs. Waking the driver is its slowest part.
+class SilentDriver : public Driver {
+ public:
+  DriverAnswer query(const Environment&, Seconds) const override { return {}; }
+};
+
 }  // namespace kitprobe

@@ -1,15 +1,6 @@
 #include "toolchains/host/files.h"
 
 namespace kitprobe {
-namespace {
-
-bool matches(std::string_view name, std::string_view pattern) {
-  const std::string_view head = before(pattern, "*");
-  const std::string_view tail = after(pattern, "*").value_or("");
-  return name.size() >= head.size() + tail.size() && name.starts_with(head) && name.ends_with(tail);
-}
-
-}  // namespace
 
 std::optional<std::string> read_text(const Files& files, const Path& file) {
   return files.read(file, 0, longest_text_file);
@@ -56,13 +47,26 @@ Paths glob(const Files& files, const Path& base, std::string_view pattern) {
         continue;
       }
       for (const std::string& entry : files.list(folder)) {
-        if (base.is_windows() ? matches(lowercase(entry), lowercase(name)) : matches(entry, name))
+        if (base.is_windows() ? fits_pattern(lowercase(entry), lowercase(name)) : fits_pattern(entry, name))
           next.push_back(folder / entry);
       }
     }
     found = std::move(next);
   }
   return found;
+}
+
+void search_file(const Files& files, const Path& file, std::string_view marker,
+                 const std::function<bool(std::string_view)>& take) {
+  constexpr std::size_t chunk = std::size_t{4} << 20U;
+  constexpr std::size_t overlap = 128;
+  for (std::uint64_t offset = 0;; offset += chunk) {
+    const std::string bytes = files.read(file, offset, chunk + overlap).value_or("");
+    for (auto at = bytes.find(marker); at < chunk; at = bytes.find(marker, at + 1)) {
+      if (take(std::string_view(bytes).substr(at, overlap).substr(marker.size()))) return;
+    }
+    if (bytes.size() <= chunk) return;
+  }
 }
 
 Path as_program(const Path& path) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -48,8 +49,12 @@ bool same_file(const Files& files, const Path& one, const Path& other);
 // The stamp of a file or folder, or "absent".
 std::string stamp_of(const Files& files, const Path& path);
 
-// What exists of `pattern` under `base`. Each name in the pattern may hold one '*'.
+// What exists of `pattern` under `base`. A '*' stands for any part of one name.
 Paths glob(const Files& files, const Path& base, std::string_view pattern);
+
+// Calls `take` with the bytes that follow each `marker` in a file of any size, until it returns true.
+void search_file(const Files& files, const Path& file, std::string_view marker,
+                 const std::function<bool(std::string_view)>& take);
 
 // With ".exe" on Windows, unless it has an extension.
 Path as_program(const Path& path);

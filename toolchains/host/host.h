@@ -35,6 +35,12 @@ struct Host {
   unsigned jobs = 1;
   const Registry* registry = nullptr;  // on Windows
 
+  // The same machine, with some of its parts seen otherwise.
+  Host with(const Files& other_files, const Driver& other_driver, const Environment& variables) const {
+    return {other_files,    processes, other_driver, facts, variables,
+            working_folder, processor, deadline,     jobs,  registry};
+  }
+
   bool is_windows() const { return working_folder.is_windows(); }
   std::optional<std::string> registry_text(std::string_view key, std::string_view name) const {
     return registry == nullptr ? std::nullopt : registry->text(key, name);

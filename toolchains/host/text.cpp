@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
+#include <numeric>
+#include <utility>
 
 namespace kitprobe {
 namespace {
@@ -156,6 +158,37 @@ std::string shell_quote(std::string_view word) {
   };
   if (!word.empty() && std::ranges::all_of(word, is_plain)) return std::string(word);
   return "'" + replace_all(std::string(word), "'", R"('\'')") + "'";
+}
+
+bool fits_pattern(std::string_view name, std::string_view pattern) {
+  if (!contains(pattern, "*")) return name == pattern;
+  const std::string_view head = before(pattern, "*");
+  const std::string_view tail = pattern.substr(pattern.rfind('*') + 1);
+  if (!name.starts_with(head)) return false;
+  name.remove_prefix(head.size());
+  for (const std::string_view part :
+       split(pattern.substr(head.size(), pattern.size() - head.size() - tail.size()), "*")) {
+    if (!contains(name, part)) return false;
+    name = after(name, part).value_or("");
+  }
+  return name.ends_with(tail);
+}
+
+std::string nearest_word(std::string_view typed, const Strings& known) {
+  const auto distance = [typed = typed.substr(0, 64)](const std::string& word) {
+    std::vector<std::size_t> row(word.size() + 1);
+    std::iota(row.begin(), row.end(), std::size_t{0});
+    for (const char letter : typed) {
+      std::size_t diagonal = row[0]++;
+      for (std::size_t at = 1; at < row.size(); ++at) {
+        diagonal = std::exchange(row[at],
+                                 std::min({row[at] + 1, row[at - 1] + 1, diagonal + (letter == word[at - 1] ? 0 : 1)}));
+      }
+    }
+    // A word that was only cut short or drawn out, as "arch" to "architectures", is nearer than its length says.
+    return std::pair(!typed.starts_with(word) && !word.starts_with(typed), row.back());
+  };
+  return *std::ranges::min_element(known, {}, distance);
 }
 
 std::string excerpt(std::string_view text) {

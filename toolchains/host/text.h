@@ -41,6 +41,12 @@ Strings windows_words(std::string_view line);
 // One word for a POSIX shell, quoted only where it must be.
 std::string shell_quote(std::string_view word);
 
+// The one of `known` that the fewest slips of the finger turn into `typed`.
+std::string nearest_word(std::string_view typed, const Strings& known);
+
+// Whether `name` fits a pattern in which each '*' stands for any text.
+bool fits_pattern(std::string_view name, std::string_view pattern);
+
 // The first line, cut to a length that suits a message.
 std::string excerpt(std::string_view text);
 

@@ -85,7 +85,8 @@ void choose_library(const Inventory& inventory, const LibraryNeed& need, Kit& ki
     const std::string stem(need.kind->file_stem);
     const std::string file = kit.compiler.cxx.is_windows() ? stem + ".lib and its DLL" : "lib" + stem + ".so";
     reason = {need.kind->name == "tensorrt" ? Code::tensorrt_missing : Code::library_missing,
-              fmt::format("No {} was found for {}.", need.kind->name, kit.toolkit ? kit.toolkit->label() : "a CPU kit"),
+              fmt::format("No {} was found for {}.", LibraryNeed{need.kind, need.versions}.text(),
+                          kit.toolkit ? kit.toolkit->label() : "a kit with no toolkit"),
               fmt::format("looked for {} with {}", need.kind->header, file),
               in_toolkit ? "Install its development package into that toolkit."
                          : "Install its development package, or name its folder with `--search`."};
@@ -122,6 +123,19 @@ void choose_cmake(const Host& host, const Inventory& inventory, const Requiremen
                   Kit& kit) {
   std::vector<BuildTool> cmakes = tools_of(inventory, ToolKind::cmake);
   if (wanted.cmake) std::erase_if(cmakes, [&](const auto& one) { return !is_named_by(host, one, *wanted.cmake); });
+  if (wanted.cmake_versions) {
+    const Strings found = map_to(cmakes, [](const BuildTool& one) {
+      return one.version ? one.version->text() : "a broken one, " + one.path.text();
+    });
+    std::erase_if(cmakes,
+                  [&](const BuildTool& one) { return !one.version || !wanted.cmake_versions->holds(*one.version); });
+    if (cmakes.empty()) {
+      kit.findings.push_back({Code::requirement_unmet, fmt::format("No CMake matches {}.", *wanted.cmake_versions),
+                              "found " + (found.empty() ? "none" : join(found, ", ")),
+                              "Install it, or name the folder that holds it with `--search DIR`."});
+      return;
+    }
+  }
   const BuildTool* broken = first_where(cmakes, [](const BuildTool& one) { return one.problem.has_value(); });
   Finding reason{Code::cmake_missing,
                  wanted.cmake ? fmt::format("{} is no program.", *wanted.cmake) : "No CMake was found.", "",

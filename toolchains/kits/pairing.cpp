@@ -62,6 +62,29 @@ RankClass rank_class(const Pairing& pairing, const Kit& kit) {
           std::ranges::any_of(kit.findings, is_caveat) || library_is_past_limit};
 }
 
+// With no toolkit or no compiler there is no kit to judge, but the other requirements are still worth a report.
+Findings unmet_beside_the_pair(const Pairing& pairing) {
+  const Inventory& inventory = pairing.inventory;
+  Requirements wanted = pairing.wanted;
+  Kit kit;
+  const Toolkit* toolkit = first_where(inventory.toolkits, [&](const Toolkit& one) {
+    return one.usable() && (!wanted.cuda || meets(pairing.host, one, *wanted.cuda));
+  });
+  if (toolkit != nullptr) kit.toolkit = *toolkit;
+  if (toolkit == nullptr && wanted.libraries) {
+    // A toolkit's own libraries come with it, and the others are judged by their version alone.
+    std::erase_if(*wanted.libraries, [&](const LibraryNeed& need) {
+      const auto is_it = [&](const Library& one) { return one.kind == need.kind && need.versions.holds(one.version); };
+      return need.kind->is_part_of_toolkit() || std::ranges::any_of(inventory.libraries, is_it);
+    });
+  }
+  choose_cmake(pairing.host, inventory, wanted, pairing.project, kit);
+  if (wanted.generator && !is_visual_studio(*wanted.generator)) choose_generator(inventory, wanted, kit);
+  choose_libraries(inventory, wanted, kit);
+  std::erase_if(kit.findings, std::not_fn(&Finding::is_error));
+  return map_to(kit.findings, [](const Finding& finding) { return finding.causing(Exit::unmet); });
+}
+
 void part_equal_names(std::vector<Kit>& kits) {
   std::map<std::string, int> uses;
   for (const Kit& kit : kits) ++uses[kit.name];
@@ -125,6 +148,7 @@ std::vector<Kit> Pairing::all_kits() const {
 
 Findings Pairing::why_no_kit(const std::vector<Kit>& kits) const {
   Findings causes = missing_installs(host, inventory, wanted, !is_without_cuda());
+  if (!causes.empty()) append(causes, unmet_beside_the_pair(*this));
   if (!causes.empty() || kits.empty()) return causes;
   const auto errors_in = [&](const Kit& kit) {
     return std::tuple(misses_a_pin(*this, kit), has_broken_part(kit),

@@ -27,6 +27,9 @@ std::optional<Finding> lack_of(const std::vector<Install>& installs, IsWanted is
     if (install.problem && is_wanted(install)) return install.problem->causing(Exit::unmet);
   }
   if (absent.evidence.empty()) absent.evidence = usable_labels(installs);
+  for (const Install& install : installs) {  // one that cannot tell its version may be the one that was meant
+    if (install.problem && !install.facts) absent.evidence += "\n" + install.problem->message;
+  }
   return absent;
 }
 
@@ -54,6 +57,15 @@ Findings missed_pins(const Host& host, const Kit& kit, const Requirements& wante
   }
   if (wanted.compiler && !meets(host, kit.compiler, *wanted.compiler)) {
     miss(kit.compiler.label(), wanted.compiler->text(), kit.compiler.cxx, "--compiler");
+  }
+  const MsvcFacts* msvc = kit.compiler.msvc();
+  if (wanted.visual_studio && (msvc == nullptr || !wanted.visual_studio->holds(msvc->studio.version))) {
+    miss(msvc ? "Visual Studio " + msvc->studio.version.text() : kit.compiler.label(),
+         "Visual Studio " + wanted.visual_studio->text(), kit.compiler.cxx, "visual_studio");
+  }
+  if (wanted.windows_sdk && (msvc == nullptr || !wanted.windows_sdk->holds(msvc->sdk))) {
+    miss(msvc ? "Windows SDK " + msvc->sdk.text() : kit.compiler.label(), "Windows SDK " + wanted.windows_sdk->text(),
+         kit.compiler.cxx, "windows_sdk");
   }
   return missed;
 }

@@ -35,8 +35,11 @@ std::string LibraryNeed::text() const {
 Requirements Requirements::over(const Requirements& weaker) const {
   const auto pick = [&](auto member) { return this->*member ? this->*member : weaker.*member; };
   using R = Requirements;
-  return {pick(&R::cuda),      pick(&R::compiler), pick(&R::architectures), pick(&R::standard), pick(&R::libraries),
-          pick(&R::generator), pick(&R::cmake),    pick(&R::gpu),           pick(&R::driver),   pick(&R::gpus)};
+  const R& of_cmake = cmake || cmake_versions ? *this : weaker;
+  return {pick(&R::cuda),        pick(&R::compiler),  pick(&R::architectures), pick(&R::standard),
+          pick(&R::libraries),   pick(&R::generator), of_cmake.cmake,          pick(&R::gpu),
+          pick(&R::driver),      pick(&R::gpus),      of_cmake.cmake_versions, pick(&R::visual_studio),
+          pick(&R::windows_sdk), pick(&R::python)};
 }
 
 bool Requirements::speak_of_cuda() const {
@@ -46,7 +49,8 @@ bool Requirements::speak_of_cuda() const {
 }
 
 bool Requirements::choose_a_kit() const {
-  return cuda || compiler || architectures || standard || libraries || generator || cmake;
+  return cuda || compiler || architectures || standard || libraries || generator || cmake || cmake_versions ||
+         visual_studio || windows_sdk || python;
 }
 
 SearchOptions Requirements::search_options(const Paths& folders) const {
@@ -54,6 +58,7 @@ SearchOptions Requirements::search_options(const Paths& folders) const {
   if (cuda && !cuda->path.empty()) options.toolkits = {cuda->path};
   if (compiler && !compiler->path.empty()) options.compilers = {compiler->path};
   if (cmake) options.cmakes = {*cmake};
+  if (python) options.pythons = {*python};
   if (libraries) options.libraries = map_to(*libraries, [](const auto& need) { return std::string(need.kind->name); });
   return options;
 }
@@ -87,6 +92,11 @@ Path parse_program(const Host& host, const Path& folder, std::string_view text) 
   if (text.empty()) refuse(text, "a program", "its path");
   const auto on_path = find_program(host.files, host.environment.paths("PATH"), text);
   return as_program((folder / (on_path && !looks_like_path(text) ? on_path->text() : text)).normal());
+}
+
+void parse_cmake_pin(const Host& host, const Path& folder, std::string_view text, Requirements& into) {
+  into.cmake_versions = VersionRange::parse(text);
+  if (!into.cmake_versions) into.cmake = parse_program(host, folder, text);
 }
 
 Architectures parse_architectures(std::string_view list) {

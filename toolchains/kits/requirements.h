@@ -58,6 +58,10 @@ struct Requirements {
   std::optional<GpuMode> gpu;
   std::optional<VersionRange> driver;
   std::optional<GpuNeeds> gpus;
+  std::optional<VersionRange> cmake_versions;  // in place of `cmake`
+  std::optional<VersionRange> visual_studio;
+  std::optional<VersionRange> windows_sdk;
+  std::optional<Path> python;  // whose PyTorch or PaddlePaddle the kit must fit
 
   // These requirements, with those of `weaker` where they are silent.
   Requirements over(const Requirements& weaker) const;
@@ -81,6 +85,7 @@ struct CmakeNeeds {
 CudaPin parse_cuda_pin(const Path& folder, std::string_view text);
 CompilerPin parse_compiler_pin(const Host& host, const Path& folder, std::string_view text);
 Path parse_program(const Host& host, const Path& folder, std::string_view text);
+void parse_cmake_pin(const Host& host, const Path& folder, std::string_view text, Requirements& into);
 Architectures parse_architectures(std::string_view list);
 int parse_standard(std::string_view text);
 LibraryNeed parse_library_need(std::string_view text);

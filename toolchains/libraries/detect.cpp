@@ -141,18 +141,6 @@ std::optional<Library> library_at(const Files& files, const Site& site, const Li
   return std::nullopt;
 }
 
-std::optional<int> search_for_number(const Files& files, const Path& file, std::string_view marker) {
-  constexpr std::size_t chunk = std::size_t{4} << 20U;
-  constexpr std::size_t overlap = 64;
-  for (std::uint64_t offset = 0;; offset += chunk) {
-    const std::string bytes = files.read(file, offset, chunk + overlap).value_or("");
-    for (auto at = bytes.find(marker); at < chunk; at = bytes.find(marker, at + 1)) {
-      if (const auto number = int_after(std::string_view(bytes).substr(at, overlap), marker)) return number;
-    }
-    if (bytes.size() <= chunk) return std::nullopt;
-  }
-}
-
 std::optional<int> built_for(const Host& host, const Library& library) {
   const LibraryKind& kind = *library.kind;
   if (kind.built_for_file.empty()) return std::nullopt;
@@ -160,7 +148,9 @@ std::optional<int> built_for(const Host& host, const Library& library) {
     if (!contains(file.name(), ".so")) continue;
     const std::string question = fmt::format("CUDA version of\n{}\n{}", file, stamp_of(host.files, file));
     if (const auto recalled = host.facts.recall(question)) return parse_int(recalled->out);
-    const auto major = search_for_number(host.files, file, kind.built_for_marker);
+    std::optional<int> major;
+    search_file(host.files, file, kind.built_for_marker,
+                [&](std::string_view rest) { return (major = int_after(rest, "")).has_value(); });
     host.facts.remember(question, {.out = major ? std::to_string(*major) : ""}, {});
     return major;
   }

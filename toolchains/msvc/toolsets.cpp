@@ -39,7 +39,8 @@ Compiler examine(const Host& host, const VisualStudio& studio, const Toolset& to
   const MsvcFacts msvc{
       .cl = cl.value_or(Version{19, toolset.version.minor()}),
       .least_cuda = read_least_cuda(read_text(host.files, toolset.folder / "include/yvals_core.h").value_or("")),
-      .sdk = vcvars.sdk,
+      .sdk = answer.ending == Ending::refused && !sdks.empty() ? sdks.front().version
+                                                               : vcvars.sdk,  // vcvars takes the newest
       .environment = vcvars.variables,
       .studio = studio};
   Strings identity{msvc.cl.text()};

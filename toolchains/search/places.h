@@ -38,6 +38,7 @@ struct SearchOptions {
   Paths compilers;
   Paths cmakes;
   Strings libraries;
+  Paths pythons;
 };
 
 // Every folder that may hold programs: PATH in its order, then the bin folder of each known install prefix.

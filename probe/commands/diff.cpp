@@ -1,0 +1,49 @@
+#include "presets/user_files.h"
+#include "probe/commands/commands.h"
+#include "probe/images/comparison.h"
+#include "toolchains/host/format.h"
+#include "toolchains/host/lists.h"
+#include "toolchains/host/parallel.h"
+
+namespace kitprobe {
+namespace {
+
+// A folder stands for its reports, since cmd and PowerShell expand no wildcard.
+Paths files_named_by(const Host& host, const Paths& paths) {
+  Paths files;
+  for (const Path& path : paths) {
+    if (!is_folder(host.files, host.path(path.text()))) files.push_back(path);
+    for (const Path& file : glob(host.files, host.path(path.text()), "*.json")) files.push_back(path / file.name());
+  }
+  if (files.size() >= 2) return files;
+  throw Stop({Code::usage, "`diff` needs two reports or more.", fmt::format("it has {}", files.size()),
+              "Name files that `--json` printed, or a folder of them."});
+}
+
+}  // namespace
+
+void diff(const Context& context, const Paths& reports, double tolerance, Report& report) {
+  const Host& host = context.host;
+  const Paths files = files_named_by(host, reports);
+  std::vector<SavedReport> saved(files.size());
+  in_parallel(files.size(), host.jobs, [&](std::size_t index) {
+    const Path file = host.path(files[index].text());
+    const auto text = read_saved_file(host.files, file);
+    if (!text) throw Stop({Code::file_unreadable, fmt::format("{} does not exist.", file), "", "Correct its name."});
+    saved[index] = parse_saved_report(*text, file);
+    saved[index].name = files[index].text();
+  });
+
+  report.groups = compare(saved, tolerance);
+  if (report.groups.size() == 1) return;
+  const std::size_t odd = files.size() - report.groups.front().reports.size();
+  conclude(
+      report,
+      {{Code::reports_differ,
+        files.size() == 2 ? "The two reports differ."
+                          : fmt::format("{} of {} reports {} from the commonest.", odd, files.size(),
+                                        odd == 1 ? "differs" : "differ"),
+        "", "Bring the parts that are named into line; `kitprobe lock` on a good machine gives the requirements."}});
+}
+
+}  // namespace kitprobe

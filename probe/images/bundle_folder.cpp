@@ -1,0 +1,122 @@
+#include "probe/images/bundle_folder.h"
+
+#include "presets/json.h"
+#include "presets/user_files.h"
+#include "probe/system/disk.h"
+#include "toolchains/host/digest.h"
+#include "toolchains/host/format.h"
+#include "toolchains/host/lists.h"
+
+namespace kitprobe {
+namespace {
+
+constexpr int bundle_format = 1;
+constexpr std::string_view manifest_name = "kitprobe-bundle.json";
+constexpr std::size_t longest_program = std::size_t{1} << 30U;
+
+std::string system_of(const Host& host) {
+  return (host.is_windows() ? "windows-" : "linux-") + host.processor;
+}
+
+// A manifest that had lost a program would prove less, and say nothing of it.
+std::string checksum_of(Json manifest) {
+  manifest.erase("checksum");
+  return digest({compact_text(manifest)});
+}
+
+[[noreturn]] void refuse(const Path& folder, const std::string& evidence) {
+  throw Stop({Code::bundle_damaged, fmt::format("The bundle in {} is damaged.", folder), evidence,
+              "Copy it again, whole, or make it anew with `kitprobe bundle`."});
+}
+
+bool is_plain_name(const std::string& name) {
+  return !name.empty() && !name.starts_with('.') && name.find_first_of("/\\:") == std::string::npos;
+}
+
+Json read_manifest(const Host& host, const Path& folder) {
+  const auto text = read_user_file(host.files, folder / manifest_name);
+  if (!text)
+    throw Stop({Code::bundle_damaged, fmt::format("{} holds no bundle.", folder),
+                fmt::format("it has no {}", manifest_name), "Name a folder that `kitprobe bundle -o` wrote."});
+  Json manifest;
+  try {
+    manifest = parse_json_object(*text, folder / manifest_name);
+  } catch (const Stop& stop) {
+    refuse(folder, stop.finding().message);
+  }
+  if (text_member(manifest, "checksum") != checksum_of(manifest))
+    refuse(folder, fmt::format("{} differs from its checksum", manifest_name));
+  if (member(manifest, "format") != bundle_format) {
+    throw Stop({Code::file_invalid, fmt::format("The bundle in {} is of a newer kitprobe.", folder),
+                "it was made by " + text_member(manifest, "kitprobe"), "Update kitprobe."});
+  }
+  return manifest;
+}
+
+}  // namespace
+
+void require_room_for_bundle(const Files& files, const Path& folder) {
+  const bool is_empty = !exists(files, folder) || (is_folder(files, folder) && files.list(folder).empty());
+  if (is_empty || exists(files, folder / manifest_name)) return;
+  throw Stop(
+      {Code::usage, fmt::format("{} holds something other than a bundle.", folder), "", "Name a new or empty folder."});
+}
+
+void write_bundle(const Host& host, const Bundle& bundle) {
+  const BundleFacts& facts = bundle.facts;
+  const Path bin = facts.folder / "bin";
+  require_room_for_bundle(host.files, facts.folder);
+  const Json earlier = Json::parse(read_text(host.files, facts.folder / manifest_name).value_or(""), nullptr, false);
+  for (const auto& entry : member(earlier, "files").items()) {
+    if (is_plain_name(entry.key())) remove_if_file(bin / entry.key());
+  }
+
+  Json manifest{{"format", bundle_format},
+                {"kitprobe", KITPROBE_VERSION},
+                {"system", system_of(host)},
+                {"kit", facts.kit},
+                {"versions", facts.versions},
+                {"cuda", facts.cuda.text()},
+                {"architectures", map_to(facts.architectures, &Architecture::text)},
+                {"level", facts.level == Level::full ? "full" : "quick"},
+                {"programs", bundle.programs}};
+  for (const auto& [name, bytes] : bundle.files) manifest["files"][name] = digest({bytes});
+  manifest["checksum"] = checksum_of(manifest);
+  // The manifest comes first, so that a run which is cut short leaves a damaged bundle, which the next may replace.
+  make_folders(facts.folder);
+  write_file(facts.folder / manifest_name, indented_text(manifest) + "\n");
+  make_folders(bin);
+  for (const auto& [name, bytes] : bundle.files) {
+    write_file(bin / name, bytes);
+    make_executable(bin / name);
+  }
+}
+
+Bundle read_bundle(const Host& host, const Path& folder) {
+  const Json manifest = read_manifest(host, folder);
+  if (const std::string system = text_member(manifest, "system"); system != system_of(host)) {
+    throw Stop({Code::bundle_damaged, fmt::format("The bundle in {} is for {}.", folder, system),
+                "this machine is " + system_of(host), "Make one on a machine of this kind."});
+  }
+  Bundle bundle{.facts = {.folder = folder,
+                          .kit = text_member(manifest, "kit"),
+                          .versions = text_member(manifest, "versions"),
+                          .cuda = Version::parse(text_member(manifest, "cuda")).value_or(Version()),
+                          .level = member(manifest, "level") == "full" ? Level::full : Level::quick},
+                .programs = texts_member(manifest, "programs")};
+  for (const std::string& text : texts_member(manifest, "architectures")) {
+    if (const auto architecture = Architecture::parse(text)) bundle.facts.architectures.push_back(*architecture);
+  }
+  for (const auto& [name, checksum] : member(manifest, "files").items()) {
+    auto bytes = is_plain_name(name) ? host.files.read(folder / "bin" / name, 0, longest_program) : std::nullopt;
+    if (!bytes) refuse(folder, fmt::format("bin/{} is missing", name));
+    if (checksum != digest({*bytes})) refuse(folder, fmt::format("bin/{} differs from its checksum", name));
+    bundle.files[name] = std::move(*bytes);
+  }
+  const auto is_there = [&](const std::string& name) { return bundle.files.contains(name); };
+  if (bundle.programs.empty() || !std::ranges::all_of(bundle.programs, is_there))
+    refuse(folder, "its list of programs is not that of its files");
+  return bundle;
+}
+
+}  // namespace kitprobe

@@ -1,0 +1,157 @@
+#include "probe/images/image.h"
+
+#include <deque>
+
+#include "probe/system/disk.h"
+#include "toolchains/host/lists.h"
+
+namespace kitprobe {
+namespace {
+
+class ImageFiles : public Files {
+ public:
+  ImageFiles(const Files& real, Path root, Syntax syntax) : real_(real), root_(std::move(root)), syntax_(syntax) {}
+
+  Path top() const { return Path(syntax_ == Syntax::windows ? "C:/" : "/", syntax_); }
+
+  std::optional<FileInfo> info(const Path& path) const override {
+    const auto names = walk(path);
+    auto info = names ? real_.info(outside(*names)) : std::nullopt;
+    if (info && syntax_ == Syntax::windows) info->is_executable = lowercase(path.name()).ends_with(".exe");
+    return info;
+  }
+
+  std::optional<Path> real_path(const Path& path) const override {
+    const auto names = walk(path);
+    return names ? std::optional(Path(top().text() + join(*names, "/"), syntax_)) : std::nullopt;
+  }
+
+  Strings list(const Path& folder) const override {
+    const auto names = walk(folder);
+    return names ? real_.list(outside(*names)) : Strings();
+  }
+
+  std::optional<std::string> read(const Path& file, std::uint64_t offset, std::size_t count) const override {
+    const auto names = walk(file);
+    return names ? real_.read(outside(*names), offset, count) : std::nullopt;
+  }
+
+ private:
+  Path outside(const Strings& names) const { return root_ + ("/" + join(names, "/")); }
+
+  // The entry of a folder that a name means, as it is spelled there.
+  std::optional<std::string> entry_named(const Path& folder, const std::string& name) const {
+    if (syntax_ == Syntax::posix)
+      return is_link(folder / name) || exists(real_, folder / name) ? std::optional(name) : std::nullopt;
+    const Strings entries = real_.list(folder);
+    const std::string* found =
+        first_where(entries, [&](const std::string& entry) { return lowercase(entry) == lowercase(name); });
+    return found == nullptr ? std::nullopt : std::optional(*found);
+  }
+
+  // Puts the names of a path in front of those that are left. False for a path on another drive.
+  bool enter(const Path& path, Strings& names, std::deque<std::string>& left) const {
+    if (path.is_absolute() && !path.is_within(top())) return false;
+    if (path.is_absolute() || path.text().starts_with('/')) names.clear();
+    const auto parts = split(std::string_view(path.text()).substr(path.is_absolute() ? top().text().size() : 0), "/");
+    left.insert(left.begin(), parts.begin(), parts.end());
+    return true;
+  }
+
+  // The names from the top to a file, with no link among them. Links start from the image's top, and ".." ends there.
+  std::optional<Strings> walk(const Path& path) const {
+    Strings names;
+    std::deque<std::string> left;
+    if (path.empty() || !enter(Path(path.text(), syntax_), names, left)) return std::nullopt;
+    for (int links_left = 40; !left.empty();) {
+      const std::string name = left.front();
+      left.pop_front();
+      if (name == ".." && !names.empty()) names.pop_back();
+      if (name == "." || name == "..") continue;
+      // In a mounted root, these are the running system's.
+      if (names.empty() && has(std::array{"dev", "proc", "sys"}, name)) return std::nullopt;
+      const auto entry = entry_named(outside(names), name);
+      if (!entry) return std::nullopt;
+      const auto target = link_target(outside(names) / *entry);
+      if (!target) names.push_back(*entry);
+      if (target && (--links_left == 0 || !enter(Path(*target, syntax_), names, left))) return std::nullopt;
+    }
+    return names;
+  }
+
+  const Files& real_;
+  Path root_;
+  Syntax syntax_;
+};
+
+class NoProcesses : public Processes {
+ public:
+  Outcome run(const Command&) const override { return {.ending = Ending::refused}; }
+};
+
+// The cache is keyed by paths, and an image's are not this machine's.
+class NoFacts : public FactCache {
+ public:
+  std::optional<Outcome> recall(const std::string&) const override { return std::nullopt; }
+  void remember(const std::string&, const Outcome&, const Paths&) const override {}
+};
+
+Syntax syntax_of(const Files& files, const Path& root) {
+  const auto is_of_windows = [](const std::string& name) {
+    return has(std::array{"windows", "program files", "program files (x86)"}, lowercase(name));
+  };
+  const Strings names = files.list(root);
+  return std::ranges::any_of(names, is_of_windows) && !has(names, "usr") ? Syntax::windows : Syntax::posix;
+}
+
+Environment fresh_environment(Syntax syntax) {
+  Environment environment(syntax);
+  if (syntax == Syntax::posix) {
+    environment.set("PATH", "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin");
+    environment.set("HOME", "/root");
+    return environment;
+  }
+  environment.set("SystemRoot", R"(C:\Windows)");
+  environment.set("ProgramData", R"(C:\ProgramData)");
+  environment.set("ProgramFiles", R"(C:\Program Files)");
+  environment.set("ProgramFiles(x86)", R"(C:\Program Files (x86))");
+  return environment;
+}
+
+std::string processor_of(const Files& files, const Path& top) {
+  return !exists(files, top / "lib64/ld-linux-x86-64.so.2") && exists(files, top / "lib/ld-linux-aarch64.so.1")
+             ? "aarch64"
+             : "x86_64";
+}
+
+}  // namespace
+
+struct Image::Parts {
+  Parts(const Host& real, const Path& root, Syntax syntax)
+      : files(real.files, resolve(real.files, root), syntax), host{files,
+                                                                   processes,
+                                                                   driver,
+                                                                   facts,
+                                                                   fresh_environment(syntax),
+                                                                   files.top(),
+                                                                   processor_of(files, files.top()),
+                                                                   real.deadline,
+                                                                   real.jobs} {}
+
+  ImageFiles files;
+  NoProcesses processes;
+  SilentDriver driver;
+  NoFacts facts;
+  Host host;
+};
+
+Image::Image(const Host& real, const Path& root)
+    : parts_(std::make_unique<Parts>(real, root, syntax_of(real.files, root))) {}
+
+Image::~Image() = default;
+
+const Host& Image::host() const {
+  return parts_->host;
+}
+
+}  // namespace kitprobe

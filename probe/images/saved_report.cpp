@@ -1,0 +1,115 @@
+#include "probe/images/saved_report.h"
+
+#include <nlohmann/json.hpp>
+
+#include "toolchains/findings/finding.h"
+#include "toolchains/host/format.h"
+#include "toolchains/host/lists.h"
+
+namespace kitprobe {
+namespace {
+
+// Not the ordered kind, which is slower to build, and slower still for a huge object.
+using nlohmann::json;
+
+const json& at(const json& object, const char* key) {
+  static const json null;
+  const auto found = object.find(key);
+  return found == object.end() ? null : *found;
+}
+
+std::string text_at(const json& object, const char* key) {
+  const json& value = at(object, key);
+  return value.is_string() ? value.get<std::string>() : "";
+}
+
+std::string version_of(const json& install) {
+  const std::string version = text_at(install, "version");
+  return (version.empty() ? "unknown" : version) + (at(install, "usable") == false ? " (broken)" : "");
+}
+
+void add_installs(const json& root, SavedReport& report) {
+  for (const auto& [key, part] :
+       {std::pair("toolkits", "cuda"), {"visual_studio", "visual-studio"}, {"windows_sdks", "windows-sdk"}}) {
+    for (const json& install : at(root, key)) report.parts[part].push_back(version_of(install));
+  }
+  for (const char* key : {"build_tools", "libraries"}) {
+    for (const json& install : at(root, key)) report.parts[text_at(install, "name")].push_back(version_of(install));
+  }
+  for (const json& compiler : at(root, "compilers")) {
+    const std::string family = text_at(compiler, "family");
+    if (family.empty()) report.parts["compiler"].push_back(Path(text_at(compiler, "cxx")).name() + " (broken)");
+    if (!family.empty()) report.parts[family].push_back(version_of(compiler));
+    if (const std::string glibc = text_at(compiler, "glibc");
+        !glibc.empty() && text_at(compiler, "cxx").starts_with("/usr/bin/")) {
+      report.parts["glibc"] = {glibc};
+    }
+  }
+}
+
+void add_hardware(const json& root, SavedReport& report) {
+  if (const std::string driver = text_at(at(root, "driver"), "version"); !driver.empty())
+    report.parts["driver"] = {driver};
+  std::map<std::string, int> counts;
+  for (const json& gpu : at(root, "gpus")) {
+    const json& bytes = at(gpu, "memory_bytes");
+    ++counts[fmt::format("{}, {:.0f} GiB{}", text_at(gpu, "name"), bytes.is_number() ? bytes.get<double>() / 0x1p30 : 0,
+                         at(gpu, "ordinal").is_null() ? ", hidden" : "")];
+    report.gpu_model = std::max(report.gpu_model, text_at(gpu, "name"));
+  }
+  for (const auto& [model, count] : counts) report.parts["gpu"].push_back(fmt::format("{} x {}", count, model));
+}
+
+void add_check(const std::string& kit, const json& check, SavedReport& report) {
+  const std::string name = text_at(check, "name");
+  const std::string status = text_at(check, "status");
+  if (status != "passed" && status != "skipped") report.parts["checks of " + kit].push_back(name + " " + status);
+  // A latency is no rate, and follows the load of the host more than the GPU.
+  const json& rate = at(check, "rate");
+  if (!rate.is_number() || !text_at(check, "unit").ends_with("/s")) return;
+  const auto entry = report.rates.try_emplace(name, Rate{rate, text_at(check, "unit")}).first;
+  entry->second.value = std::min(entry->second.value, rate.get<double>());
+}
+
+// Which kits there are follows from the installs, so only those that were tried tell more.
+void add_kit(const json& kit, SavedReport& report) {
+  const std::string verdict = text_at(kit, "verdict");
+  if (verdict == "untested" || verdict == "rejected") return;
+  // Without the suffix that parts equal names, which is of paths.
+  const std::string name = text_at(kit, "name");
+  const bool has_suffix = std::ranges::count(name, '-') == 2 && name.size() - name.rfind('-') == 5;
+  const std::string plain = has_suffix ? name.substr(0, name.rfind('-')) : name;
+  report.parts["kit " + plain].push_back(verdict + (at(kit, "partial") == true ? " in part" : ""));
+  for (const json& check : at(kit, "checks")) add_check(plain, check, report);
+}
+
+}  // namespace
+
+SavedReport parse_saved_report(std::string_view text, const Path& file) {
+  json root;
+  try {
+    root = json::parse(text, nullptr, true, true);
+  } catch (const json::exception& error) {
+    throw Stop({Code::file_invalid, fmt::format("{} is not valid JSON.", file),
+                excerpt(after(error.what(), "] ").value_or(error.what())),
+                "Save standard output alone, as in `kitprobe validate --json > FILE`."});
+  }
+  const bool is_of_a_machine =
+      !has(std::array{"", "diff", "explain"}, text_at(root, "command")) && at(root, "toolkits").is_array();
+  if (!is_of_a_machine || at(root, "schema") != 1) {
+    throw Stop({Code::file_invalid, fmt::format("{} is not a report of a machine that this kitprobe can read.", file),
+                "", "Save one with `kitprobe scan --json` or `kitprobe validate --json`."});
+  }
+
+  SavedReport report;
+  add_installs(root, report);
+  add_hardware(root, report);
+  for (const json& kit : at(root, "kits")) add_kit(kit, report);
+  for (const json& finding : at(root, "findings")) {
+    if (text_at(finding, "severity") != "note") add_once(report.parts["findings"], text_at(finding, "code"));
+  }
+  for (auto& [part, values] : report.parts) std::ranges::sort(values);
+  return report;
+}
+
+}  // namespace kitprobe

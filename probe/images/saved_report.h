@@ -1,0 +1,27 @@
+// What a saved report means, without its times, paths and order.
+
+#pragma once
+
+#include <map>
+
+#include "toolchains/host/path.h"
+#include "toolchains/host/text.h"
+
+namespace kitprobe {
+
+struct Rate {
+  double value = 0;  // of the slowest GPU
+  std::string unit;
+};
+
+struct SavedReport {
+  std::string name;
+  std::map<std::string, Strings> parts;  // such as "GCC" with its versions, sorted
+  std::map<std::string, Rate> rates;
+  std::string gpu_model;
+};
+
+// Text that is not a report of a machine stops the command.
+SavedReport parse_saved_report(std::string_view text, const Path& file);
+
+}  // namespace kitprobe
