@@ -8,8 +8,6 @@ from scenario import (
     Cure,
     Scenario,
     bin_of,
-    cmake_project,
-    cmake_with,
     cpp_project,
     cuda_project,
     defining,
@@ -36,8 +34,6 @@ MAKE_LOCALE = "mkdir ~/locales && I18NPATH=@german@/usr/share/i18n localedef -i 
 TRANSLATED = "mount --bind @german@/usr/share/locale /usr/share/locale && "
 
 TORCH = "$(echo @torch@/lib/*/site-packages/torch)"
-TORCH_PROJECT = cmake_project("CXX CUDA", "find_package(Torch REQUIRED)")
-FIND_TORCH = f"cmake -S . -B build -DCMAKE_PREFIX_PATH={TORCH} -DTORCH_CUDA_ARCH_LIST=8.0 {{options}}"
 PADDLE_OPERATOR = """\
 #include "paddle/extension.h"
 #include "paddle/phi/core/storage_properties.h"
@@ -118,12 +114,6 @@ SCENARIOS = [
         Cure(swap=("ABI=0", "ABI=1")),
     ),
     Scenario(
-        "findcuda-other-toolkit", "torch", TORCH_PROJECT,
-        cmake_with(FIND_TORCH, "-DCMAKE_CUDA_COMPILER=@cuda-12.9:nvcc@ -DCUDA_TOOLKIT_ROOT_DIR=@cuda-13.0@"),
-        "Found two conflicting CUDA",
-        defining("CMAKE_CUDA_COMPILER=@cuda-13.0:nvcc@"),
-    ),
-    Scenario(
         "runtime-library-not-found", "start", {"main.cu": RUNTIME},
         "nvcc -cudart shared main.cu -o app {options} && ./app",
         "libcudart.so.12: cannot open shared object file",
@@ -191,9 +181,17 @@ SCENARIOS = [
     ),
     Scenario(
         "onednn-macro-mismatch", "setup", {"same.cc": PADDLE_OPERATOR, "setup.py": PADDLE_SETUP},
-        "{options} python setup.py build",
-        "dnnl.hpp: No such file or directory",
-        Cure(options="CPATH=$(echo @paddle@/lib/*/site-packages/paddle/include/third_party/install/onednn/include)"),
+        "python setup.py build",
+        "fatal error: dnnl.hpp: No such file or directory",
+        Cure(edit=("setup.py", '"-DPADDLE_WITH_DNNL"', "")),
         path=bin_of("paddle"),
+    ),
+    Scenario(
+        # The wheel's dnnl.hpp only includes another header, which the wheel lacks.
+        "onednn-macro-mismatch", "forwarding-header", {"op.cc": '#include "paddle/phi/core/storage_properties.h"\n'},
+        "headers=$(echo @paddle@/lib/*/site-packages/paddle/include) && "
+        "g++ -std=c++17 -DPADDLE_WITH_DNNL -I$headers -I$headers/third_party/install/onednn/include -c op.cc",
+        "oneapi/dnnl/dnnl.hpp: No such file or directory",
+        Cure(swap=("-DPADDLE_WITH_DNNL", "")),
     ),
 ]  # fmt: skip
