@@ -10,6 +10,7 @@ namespace {
 
 constexpr std::array<std::string_view, 4> namespaces{"", "env", "penv", "vendor"};
 constexpr std::size_t longest_value = std::size_t{1} << 20U;
+constexpr std::size_t most_bytes_gained = std::size_t{16} << 20U;
 constexpr std::size_t deepest_reference = 100;
 
 class Expansion {
@@ -88,7 +89,13 @@ class Expansion {
 }  // namespace
 
 std::string Macros::expand(std::string_view text) const {
-  return Expansion(*this).expand(text);
+  std::string expanded = Expansion(*this).expand(text);
+  bytes_gained += expanded.size() - std::min(expanded.size(), text.size());
+  if (bytes_gained > most_bytes_gained) {
+    throw Stop({Code::file_invalid, fmt::format("{} has macros that expand to more than 16 MiB in all.", file),
+                fmt::format("in the preset \"{}\", or one that it inherits", preset), "Shorten its values."});
+  }
+  return expanded;
 }
 
 std::string escape_macros(std::string_view text) {

@@ -14,9 +14,10 @@ struct Macros {
   Path file;
   std::string preset;
   std::string generator;
-  Variables environment;  // the preset's own, unexpanded
+  Variables environment;                 // the preset's own, unexpanded
+  mutable std::size_t bytes_gained = 0;  // by all expansions so far
 
-  // A macro that CMake would refuse stops the command.
+  // A macro that CMake would refuse stops the command, and so do values that grow beyond reason.
   std::string expand(std::string_view text) const;
 };
 

@@ -20,7 +20,8 @@ std::string without_comments(std::string_view source) {
 // The name may also be part of another, as of the variable CMAKE_MINIMUM_REQUIRED_VERSION.
 std::string_view arguments_of(std::string_view code, std::string_view command) {
   for (auto rest = after(code, command); rest; rest = after(*rest, command)) {
-    if (trim(*rest).starts_with('(')) return before(*rest, ")");
+    const std::size_t next = rest->find_first_not_of(" \t\r\n");
+    if (next != std::string_view::npos && (*rest)[next] == '(') return before(*rest, ")");
   }
   return {};
 }
