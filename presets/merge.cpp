@@ -88,13 +88,7 @@ class Merger {
   }
 
   std::optional<std::string> take_out() {
-    for (const PresetKind kind : preset_kinds) update_list(kind, {});
-    drop_includes_that_conan_left();
-    const Span* includes = root("include");
-    if (includes == nullptr || includes->items.empty()) erase_if_added(root("vendor"), "conan", "vendor.conan");
-    for (const Span& part : std::vector(file_.root().items.rbegin(), file_.root().items.rend())) {
-      erase_if_added(&file_.root(), part.key, part.key);
-    }
+    erase_all_that_is_ours();
     restore_version();
     const Span everything{.end = file_.text().size()};
     const bool is_bare = file_.root().items.size() == 1 && !file_.holds_comment(everything);
@@ -105,6 +99,25 @@ class Merger {
   const Span* root(std::string_view key) const { return file_.root().find(key); }
   const Span* vendor(std::string_view key) const { return root("vendor") ? root("vendor")->find(key) : nullptr; }
 
+  void erase_all_that_is_ours() {
+    for (const PresetKind kind : preset_kinds) update_list(kind, {});
+    drop_includes_that_conan_left();
+    const Span* includes = root("include");
+    if (includes == nullptr || includes->items.empty()) erase_if_added(root("vendor"), "conan", "vendor.conan");
+    for (const Span& part : std::vector(file_.root().items.rbegin(), file_.root().items.rend())) {
+      erase_if_added(&file_.root(), part.key, part.key);
+    }
+  }
+
+  // What take_out() would leave. The copy has no comments, so none can stand in the way.
+  Json users_content() const {
+    Catalog copy = catalog_;
+    copy.user_text = compact_text(parse_json_object(catalog_.user_text.value_or("{}"), catalog_.user_file()));
+    Merger bare(copy);
+    bare.erase_all_that_is_ours();
+    return bare.file_.value_at(bare.file_.root());
+  }
+
   // Names the user's content under a version. The version is lowered again only for that same content: what the user
   // has added since may need the higher one.
   static std::string version_label(Json content, int version) {
@@ -114,7 +127,7 @@ class Merger {
 
   void raise_version(int version) {
     if (catalog_.user_text) {
-      const Json content = parse_json_object(*catalog_.user_text, catalog_.user_file());
+      const Json content = users_content();
       added_.push_back(version_label(content, content.at("version")));
     }
     file_.replace(*root("version"), version);
@@ -122,7 +135,7 @@ class Merger {
 
   void restore_version() {
     const Json content = file_.value_at(file_.root());
-    for (int version = 1; version < schema_with_include; ++version) {
+    for (int version = schema_with_include - 1; version > 0; --version) {  // it may have been raised twice
       if (has(added_, version_label(content, version))) file_.replace(*root("version"), version);
     }
   }
