@@ -31,12 +31,12 @@ bool write_all(const Descriptor& file, std::string_view text) {
 // Writes beside the file under a name with a dot, which those who read the whole folder pass over, lets `finish` see
 // the copy, and renames it into place.
 template <typename Finish>
-void write_and_rename(const Path& file, std::string_view text, Finish finish) {
+void write_and_rename(const Path& file, std::string_view text, mode_t mode, Finish finish) {
   static std::atomic<unsigned> serial;
   const auto lock = defer_interrupts();
   const std::string draft = (file.parent() / fmt::format(".{}.{}-{}.tmp", file.name(), ::getpid(), serial++)).text();
   ::unlink(draft.c_str());  // left by a killed process of the same id
-  Descriptor opened(::open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  Descriptor opened(::open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
   if (opened.is_open() && write_all(opened, text) && finish(opened) && ::close(opened.release()) == 0 &&
       ::rename(draft.c_str(), file.text().c_str()) == 0) {
     return;
@@ -60,7 +60,7 @@ Path final_target(const Path& file) {
 }  // namespace
 
 void write_file(const Path& file, std::string_view text) {
-  write_and_rename(file, text, [](const Descriptor&) { return true; });
+  write_and_rename(file, text, 0666, [](const Descriptor&) { return true; });
 }
 
 void replace_file(const Path& file, std::string_view text) {
@@ -69,7 +69,8 @@ void replace_file(const Path& file, std::string_view text) {
   const bool existed = ::stat(target.text().c_str(), &old) == 0;
   // A rename would get past a file's own protection.
   if (existed && ::access(target.text().c_str(), W_OK) != 0) refuse_to_write(target, last_error());
-  write_and_rename(target, text, [&](const Descriptor& draft) {
+  // A private file's text must not lie open in its draft.
+  write_and_rename(target, text, existed ? 0600 : 0666, [&](const Descriptor& draft) {
     if (existed) {
       [[maybe_unused]] const int only_root_may = ::fchown(draft.get(), old.st_uid, old.st_gid);
       if (::fchmod(draft.get(), old.st_mode & 07777U) != 0) return false;

@@ -1,40 +1,151 @@
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+
+#include <array>
+#include <atomic>
 #include <csignal>
+#include <cstdlib>
+#include <set>
 
 #include "probe/system/launch.h"
 #include "probe/system/real_host.h"
+#include "toolchains/host/format.h"
 
 namespace kitprobe {
 namespace {
 
-bool is_living_descendant(const Files& files, const Path& process, const Child& child) {
+// The processes in any of these sessions, and those with this text in their environment.
+struct Descendants {
+  std::set<pid_t> sessions;
+  std::string mark;
+};
+
+bool is_living(const Files& files, const Path& process, const Descendants& wanted) {
   // /proc/ID/stat reads "ID (NAME) STATE PARENT GROUP SESSION …", and a name may hold anything.
   const std::string status = read_text(files, process / "stat").value_or("");
   const auto fields = split(std::string_view(status).substr(status.rfind(')') + 1), " ");
   if (fields.size() < 4 || fields[0] == "Z") return false;
-  return parse_int(fields[3]) == child.id ||
-         contains(read_text(files, process / "environ").value_or(""), child.mark + '\0');
+  return wanted.sessions.contains(parse_int(fields[3]).value_or(-1)) ||
+         contains(read_text(files, process / "environ").value_or(""), wanted.mark);
 }
 
-}  // namespace
-
-void kill_group(const Child& child) {
-  ::kill(-child.id, SIGKILL);
-}
-
-void kill_descendants(const Child& child) {
+void kill_all(const Descendants& wanted) {
   constexpr int most_rounds = 50;  // a process stuck in a driver cannot die, and must not hold kitprobe up
-  kill_group(child);
+  for (const pid_t leader : wanted.sessions) ::kill(-leader, SIGKILL);
   const RealFiles files;
   const Path processes("/proc");
   for (int round = 0; round < most_rounds; ++round) {
     bool found = false;
     for (const std::string& name : files.list(processes)) {
       const auto id = parse_int(name);
-      if (id && is_living_descendant(files, processes / name, child)) found = ::kill(*id, SIGKILL) == 0 || found;
+      if (id && is_living(files, processes / name, wanted)) found = ::kill(*id, SIGKILL) == 0 || found;
     }
     if (!found) return;
     ::usleep(2000);
   }
+}
+
+Descendants descendants_of(const Child& child) {
+  return {{child.id}, child.mark + '\0'};
+}
+
+// Ids are given out in order, and /proc/loadavg ends with the latest. Where that tells nothing, the answer is yes.
+bool may_have_survivors(const Child& child) {
+  constexpr int most_to_try = 200;  // past that, listing /proc is quicker
+  const RealFiles files;
+  const std::string load = read_text(files, Path("/proc/loadavg")).value_or("");
+  const int latest = parse_int(trim(std::string_view(load).substr(load.rfind(' ') + 1))).value_or(0);
+  if (latest < child.id || latest - child.id > most_to_try) return true;
+  for (pid_t id = child.id + 1; id <= latest; ++id) {
+    if (is_living(files, Path(fmt::format("/proc/{}", id)), descendants_of(child))) return true;
+  }
+  return false;
+}
+
+// Else the reaper would hold kitprobe's locks, sockets and output.
+void close_all_but_input() {
+#ifdef SYS_close_range
+  if (::syscall(SYS_close_range, 1, ~0U, 0) == 0) return;
+#endif
+  constexpr int more_than_are_opened = 1024;
+  for (int number = 1; number < more_than_are_opened; ++number) ::close(number);
+}
+
+// The line brings each session's id as it starts, and the negative as it ends. The system closes it when kitprobe dies.
+// This follows a fork among threads, so it takes no lock but malloc's, which the C library has made safe.
+[[noreturn]] void be_the_reaper(int line, Descendants all) {
+  ::setsid();                      // a kill of kitprobe's group must pass it by
+  ::prctl(PR_SET_NAME, "reaper");  // and so must one by name
+  ::dup2(line, STDIN_FILENO);
+  close_all_but_input();
+  for (pid_t session = 0; ::recv(STDIN_FILENO, &session, sizeof session, MSG_WAITALL) > 0;) {
+    if (session > 0) all.sessions.insert(session);
+    all.sessions.erase(-session);
+  }
+  kill_all(all);
+  ::_exit(EXIT_SUCCESS);
+}
+
+struct Reaper {
+  // With the time, since a container's kitprobe may have the same id.
+  std::string start_of_marks =
+      fmt::format("KITPROBE_CHILD_OF_{}={}-", ::getpid(), std::chrono::steady_clock::now().time_since_epoch().count());
+  unsigned marks = 0;
+  Descriptor line;
+  std::atomic<pid_t> id = -1;  // 0 once it is dismissed
+
+  void tell(pid_t session) const { ::send(line.get(), &session, sizeof session, MSG_NOSIGNAL | MSG_DONTWAIT); }
+};
+
+// Never destroyed: an interrupt may come while the process exits.
+Reaper& reaper() {
+  static auto* const one = new Reaper;
+  return *one;
+}
+
+void start_reaper() {
+  std::array<int, 2> ends{};
+  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) return;
+  const Descriptor far_end(ends[1]);
+  reaper().line = Descriptor(ends[0]);
+  const pid_t id = ::fork();
+  if (id == 0) be_the_reaper(far_end.get(), {.mark = reaper().start_of_marks});
+  reaper().id = id;
+  if (id > 0) std::atexit(dismiss_reaper);
+}
+
+}  // namespace
+
+void kill_descendants(const Child& child) {
+  kill_all(descendants_of(child));
+}
+
+void kill_survivors(const Child& child) {
+  ::kill(-child.id, SIGKILL);
+  if (may_have_survivors(child)) kill_descendants(child);
+}
+
+std::string mark_for_reaper() {
+  if (reaper().id < 0) start_reaper();
+  return reaper().start_of_marks + std::to_string(reaper().marks++);
+}
+
+void entrust_to_reaper(pid_t child) {
+  reaper().tell(child);
+}
+
+void withdraw_from_reaper(pid_t child) {
+  reaper().tell(-child);
+}
+
+// Left to end by itself, it would stay as a zombie in a container whose first process reaps none.
+void dismiss_reaper() {
+  const pid_t id = reaper().id.exchange(0);
+  if (id <= 0) return;
+  ::kill(id, SIGKILL);
+  ::waitpid(id, nullptr, 0);
 }
 
 }  // namespace kitprobe

@@ -5,7 +5,6 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
-#include <atomic>
 #include <csignal>
 #include <filesystem>
 
@@ -27,7 +26,6 @@
 #include <boost/process/v2/process.hpp>
 
 #include "probe/system/launch.h"
-#include "toolchains/host/format.h"
 
 namespace kitprobe {
 namespace {
@@ -42,6 +40,17 @@ struct Pipe {
 [[noreturn]] void throw_last_error() {
   throw std::system_error(errno, std::generic_category());
 }
+
+// Where kitprobe was started with a standard stream closed, the next pipe or file would take its number. A write to
+// the stand-in still fails.
+bool fill_closed_streams() noexcept {
+  for (int number = 0; number < 3; ++number) {
+    if (::fcntl(number, F_GETFD) < 0) ::open("/dev/null", O_RDONLY | O_CLOEXEC);
+  }
+  return true;
+}
+
+[[maybe_unused]] const bool filled_before_main = fill_closed_streams();
 
 Pipe make_pipe() {
   std::array<int, 2> ends{};
@@ -72,6 +81,7 @@ void close_others_on_exec() {
 struct ChildSetup {
   std::array<int, 3> streams;
   const char* folder;
+  pid_t parent = ::getpid();
 
   template <typename... Ignored>
   process::error_code on_exec_setup(Ignored&&...) const {
@@ -82,6 +92,8 @@ struct ChildSetup {
     std::signal(SIGXFSZ, SIG_DFL);
     ::setsid();
     ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (::getppid() != parent) ::_exit(EXIT_FAILURE);  // it died before that was set
+    entrust_to_reaper(::getpid());
     close_others_on_exec();
     bool ready = *folder == '\0' || ::chdir(folder) == 0;
     for (int number = 0; ready && number < 3; ++number)
@@ -99,8 +111,7 @@ struct ChildSetup {
 }  // namespace
 
 Child launch(const Command& command) {
-  static std::atomic<unsigned> serial;
-  const std::string mark = fmt::format("KITPROBE_CHILD_OF_{}={}", ::getpid(), serial++);
+  const std::string mark = mark_for_reaper();
   Strings assignments = command.environment.assignments();
   assignments.push_back(mark);
   std::vector<const char*> variables;
@@ -118,7 +129,10 @@ Child launch(const Command& command) {
   process::error_code error;
   auto started = launcher(context, error, std::filesystem::path(command.program.text()), command.arguments, setup);
   if (error) {
-    if (launcher.pid > 0) ::waitpid(launcher.pid, nullptr, 0);
+    if (launcher.pid > 0) {
+      withdraw_from_reaper(launcher.pid);
+      ::waitpid(launcher.pid, nullptr, 0);
+    }
     throw std::system_error(error.value(), std::generic_category());
   }
   started.detach();

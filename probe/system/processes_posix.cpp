@@ -87,10 +87,11 @@ Outcome RealProcesses::run(const Command& command) const {
 
   Outcome outcome = watch(child, command);
   if (outcome.ending == Ending::exited && !has_open_pipe(child)) {
-    kill_group(child);
+    kill_survivors(child);
   } else {
     kill_descendants(child);
   }
+  withdraw_from_reaper(child.id);
   ::waitpid(child.id, nullptr, WNOHANG);
   return outcome;
 }
