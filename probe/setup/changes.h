@@ -16,6 +16,7 @@ using FileChanges = std::vector<FileChange>;
 FileChanges plan_changes(const Files& files, const Catalog& catalog, const Emission& emission);
 
 // `verify` runs once the presets are written. If it or a write stops the command, all is put back as it was.
+// The caller holds the project's lock, so the drafts that a killed setup left are removed too.
 void apply_changes(const Files& files, const FileChanges& changes, const std::function<void()>& verify);
 
 }  // namespace kitprobe
