@@ -1,5 +1,6 @@
 """Stand-ins for installed tools and libraries, and a look at the processes that they leave."""
 
+import contextlib
 import shutil
 import time
 from pathlib import Path
@@ -81,3 +82,25 @@ def all_ended(pid_file):
     """Whether the processes that noted their ids in this file are gone. A killed one takes a moment to go."""
     pids = pid_file.read_text().split()
     return bool(pids) and eventually(lambda: not any(map(is_running, pids)))
+
+
+def processes_of(box):
+    """The command lines of the living processes that have this sandbox's home, by their ids."""
+    found = {}
+    for folder in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):
+            if f"HOME={box.home}".encode() in (folder / "environ").read_bytes().split(b"\0"):
+                found[int(folder.name)] = (folder / "cmdline").read_bytes()
+    return found
+
+
+def assert_no_process_is_left(box):
+    assert eventually(lambda: not processes_of(box)), processes_of(box)
+
+
+def accident(box, **variables):
+    """The environment in which stand_ins/accidents.c befalls kitprobe, and none of its tools."""
+    library = box.folder / "accidents.so"
+    if not library.exists():
+        box.run("cc", "-shared", "-fPIC", HERE / "stand_ins/accidents.c", "-o", library, "-ldl")
+    return {"LD_PRELOAD": library, **{f"ACCIDENT_{name.upper()}": value for name, value in variables.items()}}
