@@ -1,12 +1,13 @@
 """kill -9 and Ctrl-C at any moment, and many runs at once: the presets stay whole, and no process is left."""
 
+import contextlib
 import itertools
 import json
 import os
 import random
 import signal
 import stat
-import time
+import subprocess
 
 import pytest
 from sandbox import BINARY, CPU, UNPROVED, USER_PRESETS
@@ -52,9 +53,9 @@ def test_kill_9_at_200_random_moments_of_setup_leaves_the_old_presets_or_the_new
     while killed < 200:
         restore(box, old)
         with box.start(BINARY, *words) as process:
-            time.sleep(moments.uniform(0, span))
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.communicate(timeout=moments.uniform(0, span))
             process.kill()
-            process.communicate()
         assert process.returncode in (0, -signal.SIGKILL)
         assert_old_or_new(box, old, new)
         killed += process.returncode != 0

@@ -119,7 +119,7 @@ def test_a_compiler_with_a_bad_habit_is_usable_and_leaves_no_process(box, habit)
     assert_no_process_is_left(box)
 
 
-@pytest.mark.parametrize("wait", ["until read -r answer; do sleep 0.1; done", "kill -STOP $$", "exec >&- 2>&-; sleep 300"])
+@pytest.mark.parametrize("wait", ["until read -r line; do sleep 1; done", "kill -STOP $$", "exec >&- 2>&-; sleep 300"])
 def test_a_tool_that_waits_for_ever_is_given_up_and_named(box, wait):
     cmake = box.script("own/bin/cmake", wait)
     report = box.kitprobe("scan", "--search", cmake.parents[1], "--timeout", 0.5)
