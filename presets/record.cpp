@@ -20,6 +20,7 @@ std::string versions_of(const Kit& kit) {
   parts.push_back(kit.compiler.label());
   if (const MsvcFacts* msvc = kit.compiler.msvc()) parts.push_back(fmt::format("Windows SDK {}", msvc->sdk));
   for (const Library& library : kit.libraries) parts.push_back(fmt::format("{} {}", library.name(), library.version));
+  for (const Framework& framework : kit.frameworks) parts.push_back(framework.label());
   if (kit.toolkit) parts.push_back("architectures " + text_of(kit.architectures, " "));
   parts.push_back(fmt::format("C++{}, {}", kit.standard, name_of(kit.generator)));
   return join(parts, ", ");

@@ -1,5 +1,6 @@
 #include "presets/settings.h"
 
+#include "presets/framework_settings.h"
 #include "toolchains/host/format.h"
 #include "toolchains/host/lists.h"
 #include "toolchains/kits/msvc_gates.h"
@@ -143,6 +144,7 @@ Settings finder_variables(const Kit& kit) {
                 {"CUDA_ARCH_PTX", numbers_with(kit.architectures, &Architecture::ptx)}};
   }
   for (const Library& library : kit.libraries) append(settings, library_variables(library));
+  append(settings, framework_variables(kit));
   return settings;
 }
 

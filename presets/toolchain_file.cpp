@@ -1,5 +1,6 @@
 #include "presets/toolchain_file.h"
 
+#include "presets/framework_settings.h"
 #include "presets/settings.h"
 #include "toolchains/host/digest.h"
 #include "toolchains/host/format.h"
@@ -94,6 +95,17 @@ std::string path_list(std::string_view comment, std::string_view variable, const
   return fmt::format("\n# {}\nlist(APPEND {}\n  {})\n", comment, variable, join(arguments, "\n  "));
 }
 
+std::string needs_of_frameworks(const Kit& kit) {
+  std::string text;
+  for (const std::string language : {"CXX", "CUDA"}) {
+    for (const std::string& definition : framework_definitions(kit))
+      text += addition("CMAKE_" + language + "_FLAGS", "-D" + definition);
+    text += path_list("PADDLE_WITH_DNNL brings these headers in.",
+                      "CMAKE_" + language + "_STANDARD_INCLUDE_DIRECTORIES", framework_include_folders(kit));
+  }
+  return text.empty() ? "" : "\n# An extension must lay out its objects as the framework does.\n" + text;
+}
+
 Paths run_folders(const Kit& kit) {
   Paths folders;
   for (const Library& library : kit.libraries) {
@@ -173,7 +185,7 @@ GeneratedFiles toolchain_files(const Kit& kit, const Path& chained) {
   text += fmt::format("set({} \"{}\" CACHE INTERNAL \"\")\n\n", build_mark_variable, build_mark(kit, chained));
   text += pins(owned) + defaults(kit) + build_program(kit);
   if (!chained.empty()) text += chain(owned, chained);
-  text += needs_of_pair(kit);
+  text += needs_of_pair(kit) + needs_of_frameworks(kit);
   text += path_list("Find modules look into these unasked, and would take another toolkit's files.",
                     "CMAKE_IGNORE_PATH", kit.foreign_folders);
   text += path_list("Programs load the libraries that they were linked with.", "CMAKE_BUILD_RPATH", run_folders(kit));

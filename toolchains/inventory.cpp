@@ -55,8 +55,10 @@ Inventory discover(const Host& host, const SearchOptions& options) {
   for (const Path& folder : host.environment.paths("KITPROBE_SEARCH_PATH"))
     prefixes.push_back(host.path(folder.text()));
   Places folders = program_folders(host, prefixes);
-  Inventory inventory;
+  Inventory inventory{.distribution = distribution_of(host)};
   if (host.is_windows()) add_visual_studio(host, inventory, folders);
+  auto frameworks = std::async(options.pythons.empty() ? std::launch::deferred : std::launch::async,
+                               [&] { return detect_frameworks(host, options.pythons); });
   auto build_tools = std::async(std::launch::async, [&] { return detect_build_tools(host, folders, options.cmakes); });
 
   // On Windows, nvcc works with MSVC alone.
@@ -66,6 +68,10 @@ Inventory discover(const Host& host, const SearchOptions& options) {
   const Compiler* any_compiler = first_where(inventory.compilers, std::mem_fn(&Compiler::usable));
   inventory.toolkits = detect_toolkits(host, folders, options.toolkits, any_compiler ? any_compiler->cxx : Path());
   std::ranges::sort(inventory.toolkits, toolkit_comes_first);
+  inventory.frameworks = frameworks.get();
+  for (const Framework& framework : inventory.frameworks) {
+    if (!framework.problem) prefixes.push_back(framework.wheels());
+  }
   inventory.libraries = detect_libraries(host, folders, prefixes, inventory.toolkits, options.libraries);
   inventory.build_tools = build_tools.get();
   inventory.gpu = gpu.get();

@@ -5,8 +5,10 @@
 #include "toolchains/build_tools/build_tool.h"
 #include "toolchains/compilers/compiler.h"
 #include "toolchains/cuda/toolkit.h"
+#include "toolchains/frameworks/framework.h"
 #include "toolchains/gpu/survey.h"
 #include "toolchains/libraries/library.h"
+#include "toolchains/search/distribution.h"
 
 namespace kitprobe {
 
@@ -19,6 +21,8 @@ struct Inventory {
   GpuSurvey gpu;
   std::vector<VisualStudio> visual_studios;
   std::vector<WindowsSdk> windows_sdks;
+  std::vector<Framework> frameworks;  // of the Pythons that were named
+  std::optional<Distribution> distribution;
 
   // What is wrong with the installs that cannot be used.
   Findings problems() const;

@@ -41,9 +41,9 @@ void collect(const CLI::App& app, const Flags& flags, Arguments& arguments) {
 }  // namespace
 
 std::vector<CommandSpec> all_commands() {
-  return {scan_command(),   kits_command(),   setup_command(),     validate_command(), env_command(),
-          exec_command(),   lock_command(),   diff_command(),      bundle_command(),   serve_command(),
-          status_command(), manual_command(), completion_command()};
+  return {scan_command(),  kits_command(),    setup_command(),  validate_command(),  env_command(),
+          exec_command(),  explain_command(), lock_command(),   diff_command(),      bundle_command(),
+          serve_command(), status_command(),  manual_command(), completion_command()};
 }
 
 bool is_exec(const Strings& words) {

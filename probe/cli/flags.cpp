@@ -42,6 +42,7 @@ Flags with_requirement_flags(Flags flags) {
        {.name = "--with", .value = "LIST", .help = "Libraries, such as cublas,'cudnn>=9','tensorrt?'", .repeats = true},
        {"--generator", "NAME", "Ninja, 'Ninja Multi-Config', 'Unix Makefiles' or 'Visual Studio'", "-G"},
        {"--cmake", "PATH", "The CMake to use, or its version, as in '>=3.25' (default: the one on PATH)"},
+       {"--match-python", "PYTHON", "Fit the PyTorch or PaddlePaddle that this Python has"},
        gpu_flag(),
        config_flag()});
   return flags;
@@ -99,6 +100,7 @@ Invocation invocation_of(const Host& host, const Arguments& arguments) {
   if (arguments.has("--with")) wanted.libraries = parse_library_needs(join(arguments.all("--with"), ","));
   if (const auto text = arguments.last("--generator")) wanted.generator = parse_generator_name(*text);
   if (const auto text = arguments.last("--cmake")) parse_cmake_pin(host, here, *text, wanted);
+  if (const auto text = arguments.last("--match-python")) wanted.python = parse_program(host, here, *text);
   if (const auto text = arguments.last("--gpu")) wanted.gpu = parse_gpu_mode(*text);
 
   ProjectOptions& options = invocation.flags.options;

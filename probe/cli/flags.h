@@ -54,6 +54,7 @@ CommandSpec setup_command();
 CommandSpec validate_command();
 CommandSpec env_command();
 CommandSpec exec_command();
+CommandSpec explain_command();
 CommandSpec lock_command();
 CommandSpec diff_command();
 CommandSpec bundle_command();

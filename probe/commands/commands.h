@@ -54,6 +54,10 @@ void bundle(const Context& context, const Invocation& invocation, const Path& fo
 void validate_bundle(const Context& context, const Invocation& invocation, const Path& folder,
                      const ValidateOptions& options, Report& report);
 
+// An empty path is standard input.
+void explain_log(const Context& context, const Invocation& invocation, const Path& file, bool is_from_elsewhere,
+                 Report& report);
+
 // Fills in the report's exports. It compiles nothing.
 void export_environment(const Context& context, const Invocation& invocation, Report& report);
 

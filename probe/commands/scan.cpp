@@ -1,11 +1,13 @@
 #include "presets/project.h"
 #include "presets/user_files.h"
 #include "probe/commands/commands.h"
+#include "probe/diagnose/build_folders.h"
 #include "probe/images/image.h"
 #include "probe/validate/causes.h"
 #include "toolchains/host/format.h"
 #include "toolchains/host/lists.h"
 #include "toolchains/kits/pins.h"
+#include "toolchains/plain_build/plain_build.h"
 
 namespace kitprobe {
 namespace {
@@ -32,6 +34,33 @@ Findings unmet_by(const Pairing& pairing, const std::vector<Kit>& kits) {
   return unmet;
 }
 
+// The kits that setup wrote there, the chosen one first, or else the one that it would.
+std::vector<Record> kits_of_project(const Host& host, const Invocation& invocation, const Inventory& inventory) {
+  const Workspace workspace = open_workspace(host, invocation, alias_name, GpuMode::off);
+  if (!workspace.record) {
+    const std::vector<Kit> kits = workspace.pairing(host, inventory).all_kits();
+    return kits.empty() || kits.front().is_rejected() ? std::vector<Record>()
+                                                      : std::vector{record_of(kits.front(), {})};
+  }
+  std::vector records{*workspace.record};
+  for (const Preset& preset : workspace.catalog.presets) {
+    if (auto record = find_record(host, workspace.catalog, preset.name())) records.push_back(std::move(*record));
+  }
+  return records;
+}
+
+Findings stale_build_folders(const Context& context, const Invocation& invocation, const Inventory& inventory) {
+  const Host& host = context.host;
+  if (!exists(host.files, invocation.folder / "CMakeLists.txt") &&
+      !exists(host.files, invocation.folder / "CMakeCache.txt"))
+    return {};
+  try {
+    return judge_build_folders(host, inventory, invocation.folder, kits_of_project(host, invocation, inventory));
+  } catch (const Stop& stop) {
+    return {stop.finding().as(Severity::warning)};  // a project's broken file is no reason to withhold the inventory
+  }
+}
+
 void hold_against(const Context& context, const Inventory& inventory, const std::vector<Requirements>& kits,
                   const Path& folder, Report& report) {
   for (const Requirements& wanted : kits) {
@@ -48,6 +77,9 @@ void scan(const Context& context, const Invocation& invocation, Report& report) 
                         ? wanted_kits(config_of(context.host, invocation), invocation.flags.requirements)
                         : std::vector<Requirements>();
   const Inventory& inventory = take_inventory(context, search_options_of(kits, invocation.search), report);
+  report.loaded = libraries_loaded_by(context.host, inventory);
+  conclude(report, judge_plain_build(context.host, inventory));
+  conclude(report, stale_build_folders(context, invocation, inventory));
   if (kits.empty()) {
     describe_only(report, fault_of(inventory.gpu));
   } else {

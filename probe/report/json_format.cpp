@@ -142,6 +142,24 @@ Json daemon_json(const DaemonState& state) {
           {"proofs", state.proofs}};
 }
 
+Json loaded_json(const LoadedLibrary& library) {
+  const Strings files = map_to(library.files, &Path::text);
+  return {{"name", library.name},
+          {"file", files.empty() ? Json() : Json(files.front())},
+          {"hides", files.empty() ? files : Strings(files.begin() + 1, files.end())}};
+}
+
+Json framework_json(const Framework& one) {
+  return {{"name", one.name()},
+          {"version", one.version},
+          {"python", one.python.text()},
+          {"root", one.root.text()},
+          {"cuda", text_or_null(one.cuda)},
+          {"architectures", map_to(one.architectures, &Architecture::text)},
+          {"standard", one.standard},
+          {"cxx11_abi", one.has_cxx11_abi}};
+}
+
 Json group_json(const MachineGroup& group) {
   const auto difference_json = [](const Difference& one) {
     return Json{{"part", one.part}, {"usual", one.usual}, {"found", one.found}};
@@ -201,6 +219,10 @@ std::string as_json(const Report& report) {
             {"gpus", map_to(inventory.gpu.gpus, gpu_json)},
             {"findings", map_to(report.findings, finding_json)}};
   if (report.kits && std::ranges::any_of(*report.kits, &KitReport::is_partial)) json["partial"] = true;
+  if (!report.loaded.empty()) json["loader"] = map_to(report.loaded, loaded_json);
+  for (const Framework& framework : inventory.frameworks) {
+    if (!framework.problem) json["frameworks"].push_back(framework_json(framework));
+  }
   if (!report.root.empty()) json["root"] = report.root.text();
   if (!report.groups.empty()) json["groups"] = map_to(report.groups, group_json);
   if (report.bundle) json["bundle"] = bundle_json(*report.bundle);

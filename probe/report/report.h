@@ -10,6 +10,7 @@
 
 #include "presets/exports.h"
 #include "toolchains/kits/kit.h"
+#include "toolchains/libraries/loader.h"
 
 namespace kitprobe {
 
@@ -110,8 +111,9 @@ struct Report {
   bool shows_file_texts = false;
   std::string next;  // the command to type
 
-  Path root;                         // of the image that scan read, if it did
-  std::vector<MachineGroup> groups;  // of diff, the commonest first
+  std::vector<LoadedLibrary> loaded;  // of scan
+  Path root;                          // of the image that scan read, if it did
+  std::vector<MachineGroup> groups;   // of diff, the commonest first
   std::optional<BundleFacts> bundle;
 
   // Of serve and status.

@@ -78,6 +78,8 @@ void add_tools(Lines& lines, const Inventory& inventory, const Kit& kit, bool is
   }
   const std::string remark = filesystem_remark(kit.compiler, is_generated ? ": added" : "");
   lines.row(Mark::good, {"Compiler", kit.compiler.label(), remark.empty() ? kit.compiler.cxx.text() : remark});
+  for (const Framework& framework : kit.frameworks)
+    lines.row(Mark::good, {"Python", framework.label(), framework.python.text()});
   for (const Library& library : kit.libraries) {
     lines.row(Mark::good, {"Library", fmt::format("{} {}", library.name(), library.version), library.file.text()});
   }
@@ -203,9 +205,13 @@ std::string as_text(const Report& report, const TextStyle& style) {
   Lines lines(style.color);
   if (report.daemon && !style.quiet)
     lines.sentence(report.daemon->is_ready ? Mark::good : Mark::bad, as_status_line(report));
-  if (report.inventory && !style.quiet && !style.findings_only) {
+  if (report.inventory && !style.quiet && !style.findings_only && report.command != "explain") {
     if (!report.kits) {
       add_inventory(lines, *report.inventory, !report.root.empty(), style.verbose);
+      for (const LoadedLibrary& one : style.verbose ? report.loaded : std::vector<LoadedLibrary>()) {
+        lines.row(Mark::plain,
+                  {"Loads", one.name, one.files.empty() ? "only through a run path" : one.files.front().text()});
+      }
     } else if (report.command == "kits") {
       for (const KitReport& entry : *report.kits) add_verdict(lines, entry, report, style.verbose);
     } else {

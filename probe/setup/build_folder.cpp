@@ -12,8 +12,7 @@ constexpr std::string_view cache_name = "CMakeCache.txt";
 std::optional<std::string> cache_entry(const Files& files, const Path& build_folder, std::string_view name) {
   const auto cache = read_text(files, build_folder / cache_name);
   if (!cache) return std::nullopt;
-  const std::string_view typed = after(*cache, fmt::format("\n{}:", name)).value_or("");
-  return std::string(trim(after(before(typed, "\n"), "=").value_or("")));
+  return cache_entry_in(*cache, name).value_or("");
 }
 
 bool is_build_of(const Files& files, const Path& build_folder, const Path& project_folder) {
@@ -87,6 +86,11 @@ Finding forget_configuration(const Files& files, const Path& project_folder, con
   return {Code::stale_cmake_cache,
           fmt::format("{} was configured for another kit, and will be configured anew.", build_folder), "",
           fmt::format("Options that you set by hand are in {}.old.", cache_name)};
+}
+
+std::optional<std::string> cache_entry_in(std::string_view cache, std::string_view name) {
+  const auto typed = after(cache, fmt::format("\n{}:", name));
+  return typed ? std::optional(std::string(trim(after(before(*typed, "\n"), "=").value_or("")))) : std::nullopt;
 }
 
 }  // namespace kitprobe

@@ -17,4 +17,7 @@ bool is_stale(const Files& files, const Path& build_folder, const std::string& m
 // Makes the folder and its sub-builds configure anew. Each old cache is kept, as CMakeCache.txt.old.
 Finding forget_configuration(const Files& files, const Path& project_folder, const Path& build_folder);
 
+// A value in the text of a CMakeCache.txt.
+std::optional<std::string> cache_entry_in(std::string_view cache, std::string_view name);
+
 }  // namespace kitprobe

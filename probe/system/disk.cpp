@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <fstream>
+#include <iostream>
 
 #include "toolchains/findings/finding.h"
 #include "toolchains/host/format.h"
@@ -43,6 +44,17 @@ void overwrite_file(const Path& file, std::string_view text) {
 
 void append_to_file(const Path& file, std::string_view text) {
   write_stream(file, text, std::ios::app);
+}
+
+void read_stream(const Path& file, const std::function<void(std::string_view)>& take) {
+  std::ifstream opened(native(file), std::ios::binary);
+  std::istream& stream = file.empty() ? std::cin : opened;
+  std::string block(std::size_t{1} << 18U, 0);
+  while (stream.read(block.data(), std::ssize(block)) || stream.gcount() > 0)
+    take(std::string_view(block).substr(0, static_cast<std::size_t>(stream.gcount())));
+  if (!stream.eof())
+    throw Stop({Code::file_unreadable, fmt::format("{} cannot be read.", file), std::generic_category().message(errno),
+                "Name a file that this user may read."});
 }
 
 void make_executable(const Path& file) {

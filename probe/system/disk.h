@@ -26,6 +26,9 @@ void replace_file(const Path& file, std::string_view text);
 void overwrite_file(const Path& file, std::string_view text);
 void append_to_file(const Path& file, std::string_view text);
 
+// Gives `take` the bytes of a file, a pipe or, for an empty path, standard input, as they come.
+void read_stream(const Path& file, const std::function<void(std::string_view)>& take);
+
 void make_executable(const Path& file);
 void remove_file(const Path& file);
 

@@ -2,6 +2,7 @@
 // kitprobe builds with no CUDA present; they are part of the driver's stable ABI.
 
 #include <array>
+#include <fstream>
 #include <future>
 
 #include "presets/json.h"
@@ -34,6 +35,8 @@ Json ask_cuda(const DriverLibrary& cuda) {
 
   if (!cuda.is_loaded()) return answer;
   answer["library"] = cuda.file().text();
+  if (native_syntax == Syntax::posix && !std::fstream("/dev/nvidiactl", std::ios::in | std::ios::out))
+    answer["node_error"] = errno;
   int version = 0;
   if (cuda.call("cuDriverGetVersion", &version) == 0) answer["version"] = version;
 
@@ -136,6 +139,7 @@ DriverAnswer read_answer(const Json& cuda, const Json& nvml) {
   if (cuda.contains("version")) answer.cuda_version = Version::from_cuda_number(cuda.at("version"));
   if (cuda.contains("error")) answer.cuda_error = cuda.at("error").get<int>();
   if (nvml.contains("error")) answer.nvml_error = nvml.at("error").get<int>();
+  answer.node_error = static_cast<std::errc>(cuda.value("node_error", 0));
   int ordinal = 0;
   for (Gpu& gpu : answer.cuda_gpus) gpu.ordinal = ordinal++;
   return answer;

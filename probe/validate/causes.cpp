@@ -84,7 +84,11 @@ bool is_beyond_any_kit(const Finding& finding) {
                                   Code::compat_unsupported_gpu,
                                   Code::fabric_manager_missing,
                                   Code::uvm_missing,
-                                  Code::uvm_stale};
+                                  Code::uvm_stale,
+                                  Code::nouveau_bound,
+                                  Code::wsl_driver_shadowed,
+                                  Code::device_permissions,
+                                  Code::container_lost_gpu};
   return finding.is_error() && (has(of_machine, finding.code) || name_of(finding.code).starts_with("project-"));
 }
 
@@ -105,7 +109,7 @@ Finding cause_of(const CheckResult& result, const Circumstances& circumstances) 
     return {Code::cuda_dll_not_on_path, "A program of the suite cannot find one of its DLLs.", evidence,
             "Put the folder of the toolkit's DLLs on the preset's PATH; from CUDA 13 that is bin\\x64."};
   }
-  if (auto known = known_cause_in(result.output)) return std::move(*known);
+  if (auto known = cause_in(read_log(result.output))) return std::move(*known);
   if (const std::string library = unlinked_filesystem_library(check, circumstances);
       !library.empty() && check.name.starts_with("filesystem")) {
     return {Code::stdcxxfs_missing, fmt::format("std::filesystem links without {}, and then fails.", library), evidence,

@@ -9,7 +9,8 @@ namespace {
 // What the build has settled, no table may overrule.
 bool is_about_requirements(const Finding& finding) {
   return has(std::array{Code::requirement_unmet, Code::library_missing, Code::tensorrt_missing,
-                        Code::library_cuda_mismatch, Code::toolkit_incomplete, Code::filesystem_missing},
+                        Code::library_cuda_mismatch, Code::toolkit_incomplete, Code::framework_missing,
+                        Code::torch_cuda_mismatch, Code::cxx11_abi_mismatch, Code::filesystem_missing},
              finding.code);
 }
 

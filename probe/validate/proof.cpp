@@ -3,6 +3,8 @@
 #include <set>
 #include <utility>
 
+#include "probe/diagnose/hazards.h"
+#include "probe/diagnose/local_fixes.h"
 #include "probe/validate/causes.h"
 #include "probe/validate/gpu_health.h"
 #include "probe/validate/identity.h"
@@ -48,6 +50,8 @@ class Proof {
     // A library that does not build leaves the other programs to run.
     if (!build_.failure() || (!subject_.recipe.libraries.empty() && !options_.only_lists)) run_checks();
     if (!build_.failure()) check_identity();
+    if (const auto& kit = report_.kit; kit && options_.level == Level::full && !build_.failure())
+      append(report_.findings, try_hazardous_headers(host_, *kit, report_.fingerprint));
     if (options_.tries_project) check_project();
     append(report_.findings, judge_machine(survey_, options_.wanted, subject_.recipe.with_cuda));
     report_.verdict = verdict_of(report_.checks, survey_.visible().size());
@@ -82,6 +86,16 @@ class Proof {
     report_.fingerprint = fingerprint(report_.kit);
   }
 
+  // A kit that was given to the build and broke it is no advice, so only a hand-written preset is told of one.
+  Finding with_fix_for_this_machine(const Finding& failure) const {
+    if (subject_.kit) return failure;
+    const LogDigest log = read_log(build_.failed_output());
+    const auto& kit = report_.kit;
+    return with_local_fix({host_, pairing_.inventory, log, kit && kit->toolkit ? &*kit->toolkit : nullptr,
+                           kit ? &kit->compiler : nullptr},
+                          failure);
+  }
+
   void build() {
     const auto sealed_with = build_.reuse();
     if (sealed_with) learn_kit();
@@ -92,7 +106,7 @@ class Proof {
       context_.cache.trim();
     }
     report_.checks = build_.steps();
-    if (const auto& failure = build_.failure()) report_.findings.push_back(*failure);
+    if (const auto& failure = build_.failure()) report_.findings.push_back(with_fix_for_this_machine(*failure));
     if (report_.kit) append(report_.findings, report_.kit->findings);
     // No run will show that a hand-written preset has no code for the GPU, and nvlink can fail for that very reason.
     if (!build_.failure() || subject_.kit || !reason_to_skip_gpus(options_.wanted, survey_).empty()) return;

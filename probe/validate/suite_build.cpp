@@ -116,10 +116,11 @@ bool SuiteBuild::run_step(const std::string& name, const Strings& arguments) {
   } else {
     step.status = Status::failed;
     step.message = first_error_in(output);
-    failure_ = known_cause_in(output).value_or(
-        Finding{Code::build_failed, fmt::format("The suite does not {}.", name),
-                step.message.empty() ? "CMake " + outcome.ending_text() : step.message,
-                "Mend what the tool names, or use another kit; `kitprobe kits` lists them."});
+    failed_output_ = output;
+    failure_ = cause_in(read_log(output))
+                   .value_or(Finding{Code::build_failed, fmt::format("The suite does not {}.", name),
+                                     step.message.empty() ? "CMake " + outcome.ending_text() : step.message,
+                                     "Mend what the tool names, or use another kit; `kitprobe kits` lists them."});
   }
   failure_->evidence += fmt::format("\nThe whole log is {}", keep_log());
   return false;

@@ -39,6 +39,7 @@ class SuiteBuild {
   const ResolvedPreset& preset() const { return recipe_.preset; }
   const Checks& steps() const { return steps_; }
   const std::optional<Finding>& failure() const { return failure_; }
+  const std::string& failed_output() const { return failed_output_; }
   const Evidence& evidence() const { return evidence_; }
   // The toolchain files and modules that CMake read.
   Paths scripts() const;
@@ -55,6 +56,7 @@ class SuiteBuild {
   BuildSlot slot_;
   WallTime started_;
   std::string log_;
+  std::string failed_output_;
   Path kept_log_;
   Checks steps_;
   std::optional<Finding> failure_;

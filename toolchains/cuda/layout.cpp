@@ -70,6 +70,8 @@ Toolkit read_layout(const Host& host, const Path& real_nvcc, const NvccTrace& tr
     toolkit.nvcc = toolkit.root / "bin/nvcc";
   }
 
+  toolkit.is_from_conda = is_folder(host.files, toolkit.root / "conda-meta");
+
   Paths includes = trace.folders("INCLUDES", "-I");
   append(includes, usual_folders(host, toolkit.root, {"include"}));
   toolkit.include_folder = folder_with(host.files, includes, "cuda_runtime.h");

@@ -27,6 +27,8 @@ struct Toolkit {
   Path include_folder;
   Path library_folder;
   bool nvcc_finds_libraries = true;  // false in wheels, where nvcc.profile names a lib64 that is not there
+  bool is_from_conda = false;
+
   // On Windows.
   Path dll_folder;  // bin until CUDA 12.9, and a folder under it since
   bool has_msbuild_files = false;

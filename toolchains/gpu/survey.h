@@ -26,4 +26,6 @@ GpuSurvey survey_gpus(const Host& host, const Environment& environment);
 // Whether a program would meet the same driver and the same GPUs in both environments.
 bool reach_same_gpus(const Environment& one, const Environment& other);
 
+bool is_container(const Host& host);
+
 }  // namespace kitprobe

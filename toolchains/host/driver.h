@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <system_error>
 #include <vector>
 
 #include "toolchains/host/environment.h"
@@ -39,6 +40,7 @@ struct DriverAnswer {
   Version cuda_version;  // the newest CUDA that it implements
   std::vector<Gpu> cuda_gpus;
 
+  std::errc node_error{};  // of opening /dev/nvidiactl
   std::optional<int> nvml_error;
   Version version;
   std::vector<Gpu> nvml_gpus;

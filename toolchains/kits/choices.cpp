@@ -2,6 +2,7 @@
 
 #include "toolchains/host/format.h"
 #include "toolchains/host/lists.h"
+#include "toolchains/kits/advice.h"
 #include "toolchains/kits/msvc_gates.h"
 
 namespace kitprobe {
@@ -88,8 +89,9 @@ void choose_library(const Inventory& inventory, const LibraryNeed& need, Kit& ki
               fmt::format("No {} was found for {}.", LibraryNeed{need.kind, need.versions}.text(),
                           kit.toolkit ? kit.toolkit->label() : "a kit with no toolkit"),
               fmt::format("looked for {} with {}", need.kind->header, file),
-              in_toolkit ? "Install its development package into that toolkit."
-                         : "Install its development package, or name its folder with `--search`."};
+              "Install its development package" +
+                  with_package(inventory, std::string(need.kind->name), kit.toolkit ? &*kit.toolkit : nullptr) +
+                  (in_toolkit ? " into that toolkit." : ", or name its folder with `--search`.")};
   }
   kit.findings.push_back(need.optional ? reason->as(Severity::note) : *reason);
 }
@@ -137,9 +139,9 @@ void choose_cmake(const Host& host, const Inventory& inventory, const Requiremen
     }
   }
   const BuildTool* broken = first_where(cmakes, [](const BuildTool& one) { return one.problem.has_value(); });
-  Finding reason{Code::cmake_missing,
-                 wanted.cmake ? fmt::format("{} is no program.", *wanted.cmake) : "No CMake was found.", "",
-                 "Install CMake 3.21 or later, or name one with `--cmake PATH`."};
+  Finding reason{
+      Code::cmake_missing, wanted.cmake ? fmt::format("{} is no program.", *wanted.cmake) : "No CMake was found.", "",
+      "Install CMake 3.21 or later" + with_package(inventory, "cmake") + ", or name one with `--cmake PATH`."};
   if (broken != nullptr && broken->problem) reason = broken->problem->as(Severity::error);
 
   const auto is_too_new = [&](const BuildTool& one) { return project.predates_3_5 && one.version >= Version{4}; };
@@ -184,8 +186,9 @@ void choose_generator(const Inventory& inventory, const Requirements& wanted, Ki
   }
   kit.generator = acceptable.front();
   const std::string programs(wanted.generator ? name_of(tool_of(*wanted.generator)) : "ninja or make");
-  kit.findings.push_back({Code::generator_missing, fmt::format("No working {} was found.", programs), "",
-                          fmt::format("Install {}.", programs)});
+  kit.findings.push_back(
+      {Code::generator_missing, fmt::format("No working {} was found.", programs), "",
+       fmt::format("Install {}{}.", programs, programs == "make" ? "" : with_package(inventory, "ninja"))});
 }
 
 void choose_libraries(const Inventory& inventory, const Requirements& wanted, Kit& kit) {
@@ -193,8 +196,8 @@ void choose_libraries(const Inventory& inventory, const Requirements& wanted, Ki
     const Library* chosen = first_where(kit.libraries, [&](const Library& one) { return one.kind == need.kind; });
     if (chosen == nullptr) {
       choose_library(inventory, need, kit);
-    } else if (const auto objection = objection_to(*chosen, need, kit)) {  // named twice
-      kit.findings.push_back(*objection);
+    } else if (const auto objection = objection_to(*chosen, need, kit)) {  // named twice, or a framework's
+      kit.findings.push_back(need.optional ? objection->as(Severity::note) : *objection);
     }
   }
 }

@@ -1,5 +1,7 @@
 #include "toolchains/kits/kit.h"
 
+#include <climits>
+
 #include "toolchains/host/digest.h"
 #include "toolchains/host/format.h"
 #include "toolchains/host/lists.h"
@@ -27,6 +29,8 @@ std::string id_of(const Kit& kit) {
   if (const MsvcFacts* msvc = kit.compiler.msvc()) append(parts, {msvc->cl.text(), msvc->sdk.text()});
   if (kit.toolkit) append(parts, {kit.toolkit->nvcc.text(), kit.toolkit->version().text()});
   for (const Library& library : kit.libraries) append(parts, {library.file.text(), library.version.text()});
+  for (const Framework& one : kit.frameworks)
+    append(parts, {one.python.text(), one.root.text(), one.version, one.onednn_headers.text()});
   return digest(parts, 8);
 }
 
@@ -91,6 +95,19 @@ Strings build_variables(const Environment& environment) {
     return !matters || has(only_at_run_time, name);
   });
   return assignments;
+}
+
+bool has_caveat(const Kit& kit) {
+  const auto is_caveat = [](const Finding& finding) {
+    // Every kit of a machine lacks the same headers.
+    return (finding.severity == Severity::warning && finding.code != Code::onednn_macro_mismatch) ||
+           finding.code == Code::filesystem_missing;
+  };
+  // A library newer than the GCC that nvcc accepts is one that nvcc may not parse, even under a clang that it accepts.
+  const auto& facts = kit.compiler.facts;
+  const bool library_is_past_limit = kit.toolkit && facts && facts->library == StandardLibrary::libstdcxx &&
+                                     facts->library_release > kit.toolkit->limits.newest_gcc.value_or(INT_MAX);
+  return std::ranges::any_of(kit.findings, is_caveat) || library_is_past_limit;
 }
 
 }  // namespace kitprobe

@@ -20,6 +20,7 @@ struct Kit {
   Architectures architectures;
   int standard = default_standard;
   std::vector<Library> libraries;
+  std::vector<Framework> frameworks;
   Paths foreign_folders;  // of other toolkits, where find modules look unasked
 
   std::string name;
@@ -42,5 +43,8 @@ Paths tool_files(const Kit& kit);
 
 // NAME=value for each variable that compilers, linkers or CMake read.
 Strings build_variables(const Environment& environment);
+
+// Whether it may work, but with a doubt that another kit need not have.
+bool has_caveat(const Kit& kit);
 
 }  // namespace kitprobe

@@ -2,6 +2,7 @@
 
 #include "toolchains/host/format.h"
 #include "toolchains/host/lists.h"
+#include "toolchains/kits/advice.h"
 
 namespace kitprobe {
 namespace {
@@ -49,8 +50,7 @@ Findings judge_msvc(const Inventory& inventory, const Toolkit& toolkit, const Co
   const Compiler* fitting = first_where(
       inventory.compilers, [&](const Compiler& other) { return other.usable() && objections(toolkit, other).empty(); });
   if (fitting == nullptr || !fitting->facts) return found;
-  for (Finding& finding : found)
-    finding.fix = fmt::format("Use {}: `--compiler msvc@{}`.", fitting->label(), fitting->facts->version.first(2));
+  for (Finding& finding : found) finding.fix = advise_compiler(inventory, *fitting, &toolkit);
   return found;
 }
 

@@ -1,6 +1,5 @@
 #include "toolchains/kits/pairing.h"
 
-#include <climits>
 #include <map>
 #include <tuple>
 
@@ -8,6 +7,7 @@
 #include "toolchains/host/lists.h"
 #include "toolchains/kits/characters.h"
 #include "toolchains/kits/choices.h"
+#include "toolchains/kits/framework_gates.h"
 #include "toolchains/kits/gpu_gates.h"
 #include "toolchains/kits/host_gates.h"
 #include "toolchains/kits/pins.h"
@@ -51,15 +51,7 @@ bool has_broken_part(const Kit& kit) {
 using RankClass = std::tuple<bool, bool, bool, bool>;
 
 RankClass rank_class(const Pairing& pairing, const Kit& kit) {
-  const auto is_caveat = [](const Finding& finding) {
-    return finding.severity == Severity::warning || finding.code == Code::filesystem_missing;
-  };
-  // A library newer than the GCC that nvcc accepts is one that nvcc may not parse, even under a clang that it accepts.
-  const auto& facts = kit.compiler.facts;
-  const bool library_is_past_limit = kit.toolkit && facts && facts->library == StandardLibrary::libstdcxx &&
-                                     facts->library_release > kit.toolkit->limits.newest_gcc.value_or(INT_MAX);
-  return {kit.is_rejected(), misses_a_pin(pairing, kit), has_broken_part(kit),
-          std::ranges::any_of(kit.findings, is_caveat) || library_is_past_limit};
+  return {kit.is_rejected(), misses_a_pin(pairing, kit), has_broken_part(kit), has_caveat(kit)};
 }
 
 // With no toolkit or no compiler there is no kit to judge, but the other requirements are still worth a report.
@@ -101,13 +93,15 @@ bool Pairing::is_without_cuda() const {
 }
 
 Kit Pairing::pair(const std::optional<Toolkit>& toolkit, const Compiler& compiler) const {
-  Kit kit{.toolkit = toolkit, .compiler = compiler, .standard = wanted.standard.value_or(default_standard)};
+  Kit kit{.toolkit = toolkit, .compiler = compiler, .frameworks = frameworks_wanted(host, inventory, wanted)};
+  const Requirements choices = following(kit.frameworks, inventory, toolkit ? &*toolkit : nullptr, wanted);
+  kit.standard = choices.standard.value_or(default_standard);
   kit.name = plain_name(kit);
   kit.findings = missed_pins(host, kit, wanted);
   append(kit.findings, judge_pair(inventory, kit));
 
   if (toolkit && toolkit->usable()) {
-    kit.architectures = wanted.architectures.value_or(default_architectures(*toolkit, inventory.gpu));
+    kit.architectures = choices.architectures.value_or(default_architectures(*toolkit, inventory.gpu));
     Findings objections = judge_architectures(*toolkit, kit.architectures);
     if (objections.empty() && wanted.gpu != GpuMode::off) {
       objections = judge_against_gpus(*toolkit, kit.architectures, inventory.gpu);
@@ -121,6 +115,7 @@ Kit Pairing::pair(const std::optional<Toolkit>& toolkit, const Compiler& compile
   }
   choose_generator(inventory, wanted, kit);
   choose_cmake(host, inventory, wanted, project, kit);
+  fit_to_frameworks(host, inventory, kit);
   choose_libraries(inventory, wanted, kit);
 
   for (Finding& finding : kit.findings) finding.exit = Exit::unmet;  // nothing was tried, so nothing broke

@@ -2,6 +2,7 @@
 
 #include "toolchains/host/format.h"
 #include "toolchains/host/lists.h"
+#include "toolchains/kits/advice.h"
 
 namespace kitprobe {
 namespace {
@@ -73,7 +74,7 @@ Findings missed_pins(const Host& host, const Kit& kit, const Requirements& wante
 Findings missing_installs(const Host& host, const Inventory& inventory, const Requirements& wanted,
                           bool needs_toolkit) {
   Finding no_compiler{Code::compiler_missing, "No C++ compiler was found.", "",
-                      fmt::format("Install g++ or clang, {}.", search_advice)};
+                      fmt::format("Install g++ or clang{}, {}.", with_package(inventory, "compiler"), search_advice)};
   if (wanted.compiler) {
     no_compiler = {Code::requirement_unmet, fmt::format("No compiler matches {}.", wanted.compiler->text()), "",
                    fmt::format("Install it, {}.", search_advice)};
@@ -86,7 +87,8 @@ Findings missing_installs(const Host& host, const Inventory& inventory, const Re
     if (lacking != nullptr && lacking->problem) no_compiler = lacking->problem->causing(Exit::unmet);
   }
   Finding no_toolkit{Code::toolkit_missing, "No CUDA toolkit was found.", "",
-                     fmt::format("Install one (a driver or a runtime image has no nvcc), {}.", search_advice)};
+                     fmt::format("A driver or a runtime image has no nvcc. Install a toolkit{}, {}.",
+                                 with_package(inventory, "toolkit"), search_advice)};
   if (wanted.cuda && !inventory.toolkits.empty()) {
     no_toolkit = {Code::requirement_unmet, fmt::format("No CUDA toolkit matches {}.", wanted.cuda->text()), "",
                   fmt::format("Install it, {}.", search_advice)};

@@ -1,0 +1,93 @@
+#include "probe/diagnose/build_folders.h"
+
+#include "presets/toolchain_file.h"
+#include "probe/setup/build_folder.h"
+#include "probe/system/disk.h"
+#include "toolchains/host/format.h"
+#include "toolchains/host/lists.h"
+
+namespace kitprobe {
+namespace {
+
+// Build folders lie near the top of a project, and sub-builds deep inside them.
+constexpr int deepest_build = 3;
+constexpr int deepest_sub_build = 7;
+constexpr std::size_t most_entries = 50'000;
+
+class Walk {
+ public:
+  Walk(const Host& host, const Inventory& inventory, const std::vector<Record>& kits)
+      : host_(host), inventory_(inventory), kits_(kits) {}
+
+  const Findings& findings() const { return findings_; }
+
+  void visit(const Path& folder, const Record* kit, int levels_left) {
+    const Strings names = host_.files.list(folder);
+    if (has(names, "CMakeCache.txt")) {
+      const std::string cache = read_text(host_.files, folder / "CMakeCache.txt").value_or("");
+      if (kit == nullptr) {
+        const std::string mark = cache_entry_in(cache, build_mark_variable).value_or("");
+        kit = first_where(kits_, [&](const Record& one) { return before(mark, "+") == one.id; });
+        if (kit == nullptr) kit = kits_.data();
+        levels_left = deepest_sub_build;
+      }
+      judge(folder, cache, *kit);
+    }
+    for (const std::string& name : levels_left == 0 ? Strings() : names) {
+      if (name.starts_with('.') || name == "CMakeFiles" || name == "node_modules" || ++entries_ > most_entries)
+        continue;
+      if (is_folder(host_.files, folder / name) && !is_link(folder / name)) visit(folder / name, kit, levels_left - 1);
+    }
+  }
+
+ private:
+  void judge(const Path& folder, std::string_view cache, const Record& kit) {
+    const Toolkit* toolkit = first_where(inventory_.toolkits, [&](const Toolkit& one) { return one.nvcc == kit.nvcc; });
+    const Compiler* compiler = first_where(
+        inventory_.compilers, [&](const Compiler& one) { return one.answers_to(host_.files, kit.compiler); });
+    Strings foreign;
+    const auto check = [&](std::string_view name, const auto& is_the_kits) {
+      const Path path(cache_entry_in(cache, name).value_or(""), folder.syntax());
+      if (!path.is_absolute() || is_the_kits(path)) return;
+      foreign.push_back(fmt::format("{} is {}{}", name, path, exists(host_.files, path) ? "" : ", which is gone"));
+    };
+    const auto is_its_toolkit = [&](const Path& path) {
+      return toolkit != nullptr && is_named_by(host_, *toolkit, path);
+    };
+    const auto is_its_compiler = [&](const Path& path) {
+      return compiler != nullptr && compiler->answers_to(host_.files, path);
+    };
+    for (const char* name : {"CMAKE_CXX_COMPILER", "CMAKE_CUDA_HOST_COMPILER"}) check(name, is_its_compiler);
+    for (const char* name : {"CMAKE_CUDA_COMPILER", "CUDAToolkit_BIN_DIR"}) check(name, is_its_toolkit);
+    const bool only_findcuda_may_differ = foreign.empty() && cache_entry_in(cache, "CMAKE_CUDA_COMPILER");
+    for (const char* name : {"CUDA_TOOLKIT_ROOT_DIR", "CUDA_NVCC_EXECUTABLE"}) check(name, is_its_toolkit);
+
+    const std::string fix =
+        fmt::format("Delete {}, and configure through a preset from `kitprobe setup`.", folder / "CMakeCache.txt");
+    if (!foreign.empty()) {
+      findings_.push_back({only_findcuda_may_differ ? Code::findcuda_other_toolkit : Code::stale_cmake_cache,
+                           fmt::format("{} holds another toolkit or compiler than {}.", folder, kit.kit),
+                           join(foreign, "\n"), fix, Severity::warning});
+    } else if (cache_entry_in(cache, "CMAKE_CUDA_ARCHITECTURES") == "") {
+      findings_.push_back({Code::architectures_empty, fmt::format("{} has an empty list of architectures.", folder),
+                           "CMAKE_CUDA_ARCHITECTURES", fix, Severity::warning});
+    }
+  }
+
+  const Host& host_;
+  const Inventory& inventory_;
+  const std::vector<Record>& kits_;
+  Findings findings_;
+  std::size_t entries_ = 0;
+};
+
+}  // namespace
+
+Findings judge_build_folders(const Host& host, const Inventory& inventory, const Path& folder,
+                             const std::vector<Record>& kits) {
+  Walk walk(host, inventory, kits);
+  if (!kits.empty()) walk.visit(folder, nullptr, deepest_build);
+  return walk.findings();
+}
+
+}  // namespace kitprobe

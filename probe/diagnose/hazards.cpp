@@ -1,0 +1,27 @@
+#include "probe/diagnose/hazards.h"
+
+#include "probe/diagnose/logs.h"
+#include "probe/system/disk.h"
+#include "toolchains/host/format.h"
+
+namespace kitprobe {
+
+Findings try_hazardous_headers(const Host& host, const Kit& kit, const std::string& fingerprint) {
+  if (!kit.toolkit || host.is_windows() || host.processor != "x86_64") return {};
+  const std::string question = "immintrin.h with " + fingerprint;
+  auto outcome = host.facts.recall(question);
+  if (!outcome) {
+    const ScratchFolder scratch;
+    write_file(scratch.path() / "intrinsics.cu", "#include <immintrin.h>\n");
+    outcome = host.processes.run({.program = kit.toolkit->nvcc,
+                                  .arguments = {"-ccbin", kit.compiler.cxx.text(), "-c", "intrinsics.cu"},
+                                  .environment = host.environment,
+                                  .folder = scratch.path(),
+                                  .deadline = host.deadline * 3});
+    if (outcome->ending == Ending::exited) host.facts.remember(question, *outcome, {});
+  }
+  const auto cause = cause_in(read_log(outcome->out + outcome->err));
+  return cause ? Findings{cause->as(Severity::warning)} : Findings();
+}
+
+}  // namespace kitprobe

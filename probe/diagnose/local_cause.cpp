@@ -1,0 +1,73 @@
+#include "probe/diagnose/local_cause.h"
+
+#include "probe/diagnose/local_fixes.h"
+#include "probe/diagnose/logs.h"
+#include "toolchains/host/format.h"
+#include "toolchains/host/lists.h"
+#include "toolchains/plain_build/plain_build.h"
+
+namespace kitprobe {
+namespace {
+
+const Toolkit* toolkit_named_by(const Host& host, const Inventory& inventory, const LogFacts& facts) {
+  const Path file = resolve(host.files, facts.toolkit_file);
+  return first_where(inventory.toolkits, [&](const Toolkit& one) {
+    if (facts.toolkit_file.empty()) return !facts.cuda.empty() && one.version() == facts.cuda;
+    const bool is_its_file = is_named_by(host, one, facts.toolkit_file) || file.is_within(one.include_folder);
+    return is_its_file && (facts.cuda.empty() || one.version() == facts.cuda);
+  });
+}
+
+const Compiler* compiler_named_by(const Inventory& inventory, const LogFacts& facts) {
+  return first_where(inventory.compilers, [&](const Compiler& one) {
+    return one.facts && one.facts->family == Family::gcc && one.facts->version == facts.gcc;
+  });
+}
+
+// What this machine itself shows, which is what parts the causes of one symptom.
+Findings state_of_machine(const Host& host, const Inventory& inventory) {
+  Findings found = judge_plain_build(host, inventory);
+  if (inventory.gpu.fault) found.insert(found.begin(), *inventory.gpu.fault);
+  if (inventory.gpu.sign_of_gpu.empty())
+    found.push_back(general_finding(Code::gpu_missing, "no device node, NVML or PCI bus shows one"));
+  return found;
+}
+
+}  // namespace
+
+bool could_be_from(const Host& host, const Inventory& inventory, const LogFacts& facts) {
+  if (facts.is_of_windows && !host.is_windows()) return false;
+  if (!facts.gcc.empty() && compiler_named_by(inventory, facts) == nullptr) return false;
+  return (facts.toolkit_file.empty() && facts.cuda.empty()) || toolkit_named_by(host, inventory, facts) != nullptr;
+}
+
+std::optional<Finding> local_cause_in(const Host& host, const Inventory& inventory, const LogDigest& log) {
+  std::vector<Code> causes = causes_left_by(log);
+  if (causes.empty()) return std::nullopt;
+  const PlainBuild plain = plain_build_of(host, inventory);
+  const Toolkit* toolkit = toolkit_named_by(host, inventory, log.facts);
+  const Compiler* compiler = compiler_named_by(inventory, log.facts);
+  const Scene scene{host, inventory, log, toolkit != nullptr ? toolkit : plain.toolkit,
+                    compiler != nullptr ? compiler : plain.host_compiler};
+
+  // The machine's findings are of a build that names no tool, which this one need not have been.
+  const bool is_plain = scene.toolkit == plain.toolkit && scene.compiler == plain.host_compiler;
+  const Findings state = state_of_machine(host, inventory);
+  const Finding* seen = first_where(state, [&](const Finding& finding) {
+    const Topic topic = facts_of(finding.code).topic;
+    return has(causes, finding.code) &&
+           (causes.size() > 1 || is_plain || topic == Topic::driver || topic == Topic::loading);
+  });
+  if (seen != nullptr && seen->code != Code::toolkit_layout_unexpected) {
+    Finding finding = seen->causing(Exit::broken);
+    finding.evidence = std::string(trim(log.error + "\n" + finding.evidence));
+    return finding;
+  }
+
+  if (!inventory.toolkits.empty()) std::erase(causes, Code::toolkit_missing);
+  if (causes.empty() || facts_of(causes.front()).topic == Topic::driver)
+    return with_local_fix(scene, cause_in(log).value_or(Finding()));
+  return with_local_fix(scene, general_finding(causes.front(), log.error).causing(Exit::broken));
+}
+
+}  // namespace kitprobe

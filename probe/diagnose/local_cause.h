@@ -1,0 +1,16 @@
+// The cause of a log that was made on this machine, and the fix with this machine's paths and versions.
+
+#pragma once
+
+#include "probe/diagnose/log_reader.h"
+#include "toolchains/inventory.h"
+
+namespace kitprobe {
+
+// False where the log names a system, a toolkit or a compiler that is not here.
+bool could_be_from(const Host& host, const Inventory& inventory, const LogFacts& facts);
+
+// Nothing where the log shows no known symptom.
+std::optional<Finding> local_cause_in(const Host& host, const Inventory& inventory, const LogDigest& log);
+
+}  // namespace kitprobe

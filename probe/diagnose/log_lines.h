@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+namespace kitprobe {
+
+// Cuts a stream of bytes into lines, in bounded memory. It takes UTF-16, any line end, and lines of any length, which
+// come in pieces that overlap.
+class LogLines {
+ public:
+  explicit LogLines(std::function<void(std::string_view)> take) : take_(std::move(take)) {}
+
+  void feed(std::string_view bytes);
+  void finish();
+
+  static constexpr std::size_t longest_piece = 16384;
+
+ private:
+  void feed_text(std::string_view text);
+  void extend(std::string_view text);
+  void end_line(std::string_view rest);
+
+  std::function<void(std::string_view)> take_;
+  std::string undecoded_;
+  std::string line_;
+  bool has_started_ = false;
+  bool is_utf16_ = false;
+  bool follows_return_ = false;
+};
+
+// Without colour codes.
+std::string without_escapes(std::string_view line);
+
+// Without what CI systems, Docker and MSBuild put in front of a tool's line. Its own indentation stays.
+std::string_view without_prefixes(std::string_view line);
+
+}  // namespace kitprobe

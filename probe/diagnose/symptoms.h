@@ -1,0 +1,41 @@
+// What tools print for each known cause.
+
+#pragma once
+
+#include <span>
+
+#include "toolchains/findings/finding.h"
+#include "toolchains/host/path.h"
+#include "toolchains/host/version.h"
+
+namespace kitprobe {
+
+// What a log has told of its machine so far.
+struct LogFacts {
+  Path toolkit_file;  // nvcc, or one of its headers
+  Version cuda;
+  Version cuda_of_findcuda;
+  Version gcc;
+  bool is_of_windows = false;
+  bool in_cmake_error = false;
+  bool has_unknown_nvcc = false;  // CMake has just failed to identify one
+};
+
+struct Symptom {
+  enum class Weight : std::uint8_t {
+    error,
+    warning,  // tells the cause of the error that follows
+    wrapper,  // says only that something before it or inside it failed
+  };
+
+  std::string fragment;
+  std::vector<Code> causes;  // the commonest first
+  std::string also;          // in the same line
+  Weight weight = Weight::error;
+  bool (*needs)(const LogFacts&) = nullptr;
+};
+
+// Where a line has several, the first counts.
+std::span<const Symptom> symptoms();
+
+}  // namespace kitprobe

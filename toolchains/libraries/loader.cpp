@@ -1,0 +1,89 @@
+#include "toolchains/libraries/loader.h"
+
+#include <cstring>
+
+#include "toolchains/host/lists.h"
+
+namespace kitprobe {
+namespace {
+
+std::uint32_t number_at(std::string_view bytes, std::size_t at) {
+  std::uint32_t number = 0;
+  std::memcpy(&number, &bytes[at], sizeof number);
+  return number;
+}
+
+// The N of libstdc++.so.6.0.N that the first release of each GCC, from 7 on, came with.
+int least_revision(int release) {
+  constexpr std::array revisions{23, 25, 26, 28, 29, 30, 31, 33, 34, 35};
+  return release < 7 ? 0 : revisions.at(std::min(static_cast<std::size_t>(release - 7), revisions.size() - 1));
+}
+
+}  // namespace
+
+Paths read_loader_cache(std::string_view bytes) {
+  constexpr std::size_t header_size = 48;
+  constexpr std::size_t entry_size = 24;
+  bytes.remove_prefix(std::min(bytes.find("glibc-ld.so.cache1.1"), bytes.size()));  // an older table may come first
+  if (bytes.size() < header_size) return {};
+  const std::size_t count = std::min<std::size_t>(number_at(bytes, 20), (bytes.size() - header_size) / entry_size);
+  Paths files;
+  for (std::size_t entry = header_size; entry < header_size + (count * entry_size); entry += entry_size) {
+    const bool is_64_bit = (number_at(bytes, entry) & 0xff00U) != 0;
+    const std::size_t text = number_at(bytes, entry + 8);
+    if (is_64_bit && text < bytes.size())
+      files.emplace_back(before(bytes.substr(text, 4096), std::string_view("\0", 1)), Syntax::posix);
+  }
+  return files;
+}
+
+Loader::Loader(const Host& host)
+    : host_(host), cached_(read_loader_cache(read_text(host.files, host.path("/etc/ld.so.cache")).value_or(""))) {}
+
+LoadedLibrary Loader::find(const std::string& name) const {
+  LoadedLibrary found{name};
+  const auto add = [&](const Path& file) {
+    const auto is_it = [&](const Path& other) { return same_file(host_.files, file, other); };
+    if (file.is_absolute() && exists(host_.files, file) && std::ranges::none_of(found.files, is_it))
+      found.files.push_back(file);
+  };
+  if (host_.is_windows()) add(host_.path(host_.environment.get("SystemRoot")) / "System32" / name);
+  const bool is_of_system = !found.files.empty();
+  for (const Path& folder : host_.environment.paths(host_.is_windows() ? "PATH" : "LD_LIBRARY_PATH"))
+    add(folder / name);
+  found.is_by_variable = !is_of_system && !found.files.empty();
+  if (host_.is_windows()) return found;
+
+  for (const Path& file : cached_) {
+    if (file.text().ends_with(name) && file.name() == name) add(file);
+  }
+  for (const std::string& folder : Strings{"/usr/lib/" + host_.processor + "-linux-gnu", "/usr/lib64"})
+    add(host_.path(folder) / name);
+  return found;
+}
+
+std::string load_name_of(const Files& files, const Path& library) {
+  std::string name = resolve(files, library).name();
+  const auto version = after(name, ".so.");
+  return version ? std::string(before(name, ".so.")) + ".so." + std::string(before(*version, ".")) : name;
+}
+
+Path own_libstdcxx(const Files& files, const Compiler& compiler) {
+  if (!compiler.facts) return {};
+  const Path prefix = resolve(files, compiler.cxx).parent().parent();
+  for (const Path& file : {compiler.facts->backend.parent() / "libstdc++.so", prefix / "lib64/libstdc++.so.6",
+                           prefix / "lib/libstdc++.so.6"}) {
+    if (Path real = resolve(files, file); real.name().starts_with("libstdc++.so.6.") && exists(files, real))
+      return real;
+  }
+  return {};
+}
+
+bool is_too_old_for(const Files& files, const Path& libstdcxx, const CompilerFacts& compiler) {
+  // Red Hat's toolsets link what the system's library lacks into each program.
+  if (compiler.library != StandardLibrary::libstdcxx || contains(compiler.backend.text(), "/opt/rh/")) return false;
+  const auto revision = int_after(resolve(files, libstdcxx).name(), "libstdc++.so.6.0.");
+  return revision && *revision < least_revision(compiler.library_release);
+}
+
+}  // namespace kitprobe
