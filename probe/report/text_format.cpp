@@ -210,7 +210,7 @@ std::string as_text(const Report& report, const TextStyle& style) {
       add_inventory(lines, *report.inventory, !report.root.empty(), style.verbose);
       for (const LoadedLibrary& one : style.verbose ? report.loaded : std::vector<LoadedLibrary>()) {
         lines.row(Mark::plain,
-                  {"Loads", one.name, one.files.empty() ? "only through a run path" : one.files.front().text()});
+                  {"Loads", one.name, one.files.empty() ? "not on the loader's path" : one.files.front().text()});
       }
     } else if (report.command == "kits") {
       for (const KitReport& entry : *report.kits) add_verdict(lines, entry, report, style.verbose);
