@@ -18,7 +18,7 @@ struct Marks {
   Strings of_programs{"Error: ", "Exception: ", "Assertion", "Segmentation fault", "terminate called"};
   Strings words{"error:", "error ", "Error ", "ERROR", "FAILED"};
   Strings of_facts{"CMake Error", "CMake Warning", "identification is ", "/bin/nvcc",
-                   "nvcc.exe",    "/include/crt/", "Found CUDA: ",       "Visual Studio"};
+                   "nvcc.exe",    "/include/crt/", "Found CUDA",         "Visual Studio"};
 };
 
 const Marks& marks() {
@@ -130,7 +130,9 @@ void LogReader::judge(std::string_view line) {
   for (const std::size_t hit : hits_) {
     if (hit >= symptoms().size()) break;
     const Symptom& symptom = symptoms()[hit];
-    if (!contains(line, symptom.also) || (symptom.needs != nullptr && !symptom.needs(digest_.facts))) continue;
+    if (!contains(line, symptom.also) ||
+        (symptom.needs != nullptr && !symptom.needs({digest_.facts, line, symptom.fragment})))
+      continue;
     if (symptom.weight == Symptom::Weight::warning) {
       if (omen_ == nullptr) omen_line_ = shortened(line, symptom.fragment);
       if (omen_ == nullptr) omen_ = &symptom;
@@ -167,8 +169,12 @@ void LogReader::note_facts(std::string_view line) {
   note_version(facts.gcc, "CXX compiler identification is GNU ");
   if (contains(line, "Found CUDA: ")) note_version(facts.cuda_of_findcuda, "version \"");
   facts.has_unknown_nvcc |= contains(line, "CUDA compiler identification is unknown");
+  facts.has_found_toolkit |= contains(line, "Found CUDAToolkit: ");
+  facts.has_failed_object |= line.starts_with("FAILED: ") && line.ends_with(".o");
   facts.is_of_windows |=
       contains(line, "nvcc.exe") || contains(line, "Visual Studio") || contains(line, "identification is MSVC");
+  // An error of CMake's sets a compiler that is gone on a line of its own, which tells nothing of the machine.
+  if (facts.in_cmake_error && line.starts_with('/') && line.ends_with("/bin/nvcc")) return;
   if (facts.toolkit_file.empty()) facts.toolkit_file = path_around(line, "/bin/nvcc");
   if (facts.toolkit_file.empty()) facts.toolkit_file = path_around(line, "/include/crt/");
 }

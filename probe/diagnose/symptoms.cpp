@@ -2,6 +2,8 @@
 
 #include "probe/diagnose/symptoms.h"
 
+#include <cctype>
+
 #include "toolchains/host/lists.h"
 #include "toolchains/host/text.h"
 
@@ -11,6 +13,58 @@ namespace {
 using enum Code;
 using enum Symptom::Weight;
 using Table = std::vector<Symptom>;
+
+bool holds_any(std::string_view line, std::initializer_list<std::string_view> parts) {
+  return std::ranges::any_of(parts, [&](std::string_view part) { return contains(line, part); });
+}
+
+// Not a part of a longer name, which would be the project's own.
+bool is_whole_name(const Sighting& at) {
+  const auto is_of_name = [](char letter) {
+    return std::isalnum(static_cast<unsigned char>(letter)) != 0 || contains("_-/", std::string_view(&letter, 1));
+  };
+  const std::string_view front = before(at.line, at.fragment);
+  const std::string_view back = after(at.line, at.fragment).value_or("");
+  return (front.empty() || !is_of_name(front.back())) &&
+         (back.empty() || at.fragment.ends_with('/') || !is_of_name(back.front()));
+}
+
+// Behind a place in a source, as in "main.cu:1:10: ", and so not in some list of files.
+bool is_diagnostic(const Sighting& at) {
+  const std::string_view place = before(before(at.line, at.fragment), ": ");
+  const std::size_t colon = place.rfind(':');
+  return contains(at.line, "fatal error: ") || (colon != std::string_view::npos && parse_int(place.substr(colon + 1)));
+}
+
+bool names_a_standard(const Sighting& at) {
+  return holds_any(at.line, {"++14", "++17", "++20", "++23", "++26", "++2a", "++2b", "++2c"});
+}
+
+bool names_a_host_flag(const Sighting& at) {
+  return holds_any(at.line, {"'-f", "'-W", "'-m", "'-p", "'-O", "'-ggdb", "'-rdynamic", "'-stdlib"});
+}
+
+bool names_a_removed_member(const Sighting& at) {
+  return holds_any(at.line, {"clockRate", "memoryClockRate", "computeMode", "deviceOverlap", "kernelExecTimeoutEnabled",
+                             "cooperativeMultiDeviceLaunch", "maxTexture1DLinear", "singleToDoublePrecisionPerfRatio"});
+}
+
+bool names_a_toolkit_folder(const Sighting& at) {
+  return holds_any(at.line, {"/cuda-1", "/usr/local/cuda/", "/libcudart"});
+}
+
+bool names_a_runtime_library(const Sighting& at) {
+  return holds_any(before(at.line, at.fragment),
+                   {"libcudart.", "libcublas", "libcudnn", "libcufft", "libcurand.", "libcusparse", "libcusolver",
+                    "libcupti.", "libnvrtc", "libnvJitLink.", "libnvToolsExt.", "libnccl.", "libnpp", "libdnnl.",
+                    "libstdc++.", "libc++.", "libgomp.", "libomp."});
+}
+
+// Where no toolkit was looked for, or the name is misspelt, the project is at fault.
+bool is_absent_target(const Sighting& at) {
+  return at.log.in_cmake_error && at.log.has_found_toolkit && is_whole_name(at) &&
+         (at.line == at.fragment || contains(at.line, "but the target was not found"));
+}
 
 // clang-format off
 Table of_compilers() {
@@ -25,17 +79,17 @@ Table of_compilers() {
       {"identifier \"_Float", {float_types_unknown}},
       {"identifier \"__float128", {float_types_unknown}},
       {"too old version of GCC", {host_compiler_too_old}},
-      {"unrecognized command", {host_compiler_too_old}, "-std="},
+      {"unrecognized command", {host_compiler_too_old}, "-std=", error, names_a_standard},
       {"The compiler feature \"cxx_std_", {host_compiler_too_old}},
       {"requires the language dialect \"CXX", {host_compiler_too_old}},
-      {": filesystem: ", {host_compiler_too_old}},
+      {": filesystem: ", {host_compiler_too_old}, "", error, is_diagnostic},
       {"libc++ is not supported on x86", {host_library_unsupported}},
       {"__cxa_call_terminate'", {host_compiler_mixed}},
       {"/libstdc++.so: undefined reference to", {host_compiler_mixed}},
       {"@GLIBCXX_3.4.", {host_compiler_mixed, libstdcxx_runtime_too_old}, "undefined reference"},
       {"@CXXABI_1.3.", {host_compiler_mixed, libstdcxx_runtime_too_old}, "undefined reference"},
       {"undefined reference to `std::filesystem::", {host_compiler_mixed}, "", error,
-       [](const LogFacts& log) { return log.gcc >= Version{9}; }},
+       [](const Sighting& at) { return at.log.gcc >= Version{9}; }},
       {"undefined reference to `std::filesystem::", {stdcxxfs_missing}},
       {"undefined reference to `std::experimental::filesystem::", {stdcxxfs_missing}},
       {"undefined symbol: _ZNSt10filesystem", {stdcxxfs_missing}},
@@ -49,9 +103,11 @@ Table of_compilers() {
       {"Out of memory: Killed process", {build_out_of_memory}},
       {"cc1plus: out of memory", {build_out_of_memory}},
       {"C1060", {build_out_of_memory}, "C1060:"},
-      {"] Error 137", {build_out_of_memory}, "", wrapper},
-      {"] Killed", {build_out_of_memory}, "", wrapper},
-      {"FAILED: [code=137]", {build_out_of_memory}, "", wrapper},
+      {".o] Error 137", {build_out_of_memory}, "", wrapper},
+      {".o] Killed", {build_out_of_memory}, "", wrapper},
+      {"FAILED: [code=137]", {build_out_of_memory}, ".o", wrapper},
+      {"Killed", {build_out_of_memory}, "", error,
+       [](const Sighting& at) { return at.line == at.fragment && at.log.has_failed_object; }},
   };
 }
 
@@ -72,7 +128,7 @@ Table of_windows() {
       {"Host compiler targets unsupported OS", {mingw_host_compiler}},
       {"could not find any instance of Visual Studio", {vs_cpp_tools_missing}},
       {"No CMAKE_CXX_COMPILER could be found", {vs_cpp_tools_missing, vcvars_missing}, "", error,
-       [](const LogFacts& log) { return log.is_of_windows; }},
+       [](const Sighting& at) { return at.log.is_of_windows; }},
       {"LNK2038", {msvc_runtime_mismatch}, "RuntimeLibrary"},
       {"0xC0000135", {cuda_dll_not_on_path}},
       {"0xc0000135", {cuda_dll_not_on_path}},
@@ -93,15 +149,24 @@ Table of_toolkit_and_cmake() {
       {"Unsupported gpu architecture", bad_architecture},
       {"is not defined for option 'gpu-", bad_architecture},
       {"Unknown CUDA architecture specifier", {cmake_too_old}},
+      {"requires the language dialect \"CUDA17", {standard_too_new}, "", error,
+       [](const Sighting& at) { return !at.log.cuda.empty() && at.log.cuda < Version{11}; }},
+      {"requires the language dialect \"CUDA20", {standard_too_new}, "", error,
+       [](const Sighting& at) { return !at.log.cuda.empty() && at.log.cuda < Version{12}; }},
+      {"requires the language dialect \"CUDA23", {standard_too_new, cmake_too_old}},
+      {"requires the language dialect \"CUDA26", {standard_too_new, cmake_too_old}},
       {"requires the language dialect \"CUDA", {cmake_too_old}},
+      {"CUDA_STANDARD is set to invalid value '17'", {cmake_too_old}},
+      {"CUDA_STANDARD is set to invalid value '20'", {cmake_too_old}},
       {"_COMPILE_OPTION", {cmake_too_old}, "CMAKE_CUDA"},
       {"or higher is required", {cmake_too_old}, "You are running version"},
       {"Compatibility with CMake < 3.5 has been removed", {cmake_too_new}},
       {"is set to \"native\", but no", {native_without_gpu}},
+      {"arch_list[-1] += '+PTX'", {native_without_gpu}},  // in a traceback, where PyTorch has found no GPU to build for
       {"CUDA_ARCHITECTURES is empty for target \"cmTC_", no_nvcc, "", wrapper},
       {"CUDA_ARCHITECTURES is empty for target", {architectures_empty}},
       {"CMAKE_CUDA_ARCHITECTURES must be non-empty", no_nvcc, "", wrapper,
-       [](const LogFacts& log) { return log.has_unknown_nvcc; }},
+       [](const Sighting& at) { return at.log.has_unknown_nvcc; }},
       {"CMAKE_CUDA_ARCHITECTURES must be non-empty", {architectures_empty}},
       {"No CMAKE_CUDA_COMPILER could be found", {nvcc_not_on_path, toolkit_missing, cuda_path_variable_missing}},
       {"No CMAKE_CXX_COMPILER could be found", {compiler_missing}},
@@ -118,26 +183,26 @@ Table of_toolkit_and_cmake() {
       {"CUDA_HOME environment variable is not set", {toolkit_missing, nvcc_not_on_path}},
       {"<command-line>: ", {nvcc_not_on_path}, "cuda_runtime.h"},
       {"is not a full path to an existing compiler tool", no_nvcc, "", error,
-       [](const LogFacts& log) { return log.has_unknown_nvcc; }},
+       [](const Sighting& at) { return at.log.has_unknown_nvcc; }},
       {"is not a full path to an existing compiler tool", {stale_cmake_cache}},
-      {"No rule to make target '/", {stale_cmake_cache}, "cuda-"},
-      {"missing and no known rule to make it", {stale_cmake_cache}, "cuda-"},
+      {"No rule to make target '/", {stale_cmake_cache}, "", error, names_a_toolkit_folder},
+      {"missing and no known rule to make it", {stale_cmake_cache}, "", error, names_a_toolkit_folder},
       {"Found two conflicting CUDA", {findcuda_other_toolkit}},
-      {"undefined reference to `cuda", {findcuda_other_toolkit}, "", error, [](const LogFacts& log) {
+      {"undefined reference to `cuda", {findcuda_other_toolkit}, "", error, [](const Sighting& at) {
+         const LogFacts& log = at.log;
          return !log.cuda.empty() && !log.cuda_of_findcuda.empty() && log.cuda.first(2) != log.cuda_of_findcuda;
        }},
       {"CUDA compiler and CUDA toolkit headers are incompatible", {header_version_mismatch}},
       {"but the CUDA headers say the version is", {header_version_mismatch}},
-      {"cannot find -lcudart", {toolkit_layout_unexpected, toolkit_missing}},
-      {"cannot find -lcudadevrt", {toolkit_layout_unexpected, toolkit_missing}},
-      {"cannot find -lcuda", {driver_link_library_missing}},
+      {"__cudaLaunch", {header_version_mismatch}, " argument", error, is_diagnostic},
       {"libcuda.so.1, needed by", {driver_link_library_missing}, "", warning},
       {"is not defined for option 'std'", {standard_too_new}},
       {"requires at least C++", {standard_too_old}, "#error"},
-      {"cudaDeviceProp", {cuda_api_removed}, "no member"},
-      {"cudaDeviceProp", {cuda_api_removed}, "C2039"},
+      {"cudaDeviceProp", {cuda_api_removed}, "no member", error, names_a_removed_member},
+      {"cudaDeviceProp", {cuda_api_removed}, "C2039", error, names_a_removed_member},
       {"A single input file is required for a non-link phase", {host_flags_reach_nvcc}},
-      {"Unknown option '", {host_flags_reach_nvcc}, "nvcc fatal"},
+      {"Unknown option '", {host_flags_reach_nvcc}, "nvcc fatal", error, names_a_host_flag},
+      {"is not defined for option 'Werror'", {host_flags_reach_nvcc}, "Value '-"},
       {"not supported on .target", {arch_lacks_feature}},
       {"requires .target sm_", {arch_lacks_feature}},
       {"identifier \"__hfma", {arch_lacks_feature}},
@@ -193,17 +258,12 @@ Table of_libraries() {
       {"CUDNN_STATUS_SUBLIBRARY_VERSION_MISMATCH", {cudnn_version_mix}},
       {"Could not load library libcudnn_", {cudnn_version_mix}},
       {"libnvinfer", {tensorrt_missing}, "cannot open shared object file"},
-      {": cannot open shared object file", {runtime_library_not_found}},
+      {": cannot open shared object file", {runtime_library_not_found}, "", error, names_a_runtime_library},
       {"Could NOT find CUDNN", {library_missing}},
       {"Could NOT find NCCL", {library_missing}},
       {"Could NOT find TensorRT", {tensorrt_missing}},
-      {"cannot find -lcudnn", {library_missing}},
-      {"cannot find -lcublas", {library_missing}},
-      {"cannot find -lnccl", {library_missing}},
-      {"cannot find -lnvinfer", {tensorrt_missing}},
       {"Failed to find nvToolsExt", {nvtoolsext_removed}},
-      {"cannot find -lnvToolsExt", {nvtoolsext_removed}},
-      {"CUDA::nvToolsExt", {nvtoolsext_removed}, "", error, [](const LogFacts& log) { return log.in_cmake_error; }},
+      {"CUDA::nvToolsExt", {nvtoolsext_removed}, "", error, [](const Sighting& at) { return at.log.in_cmake_error; }},
   };
 }
 // clang-format on
@@ -211,9 +271,19 @@ Table of_libraries() {
 // As GCC, clang and MSVC name a header that they cannot find, in any language.
 void add_headers(Table& table, const Strings& names, const std::vector<Code>& causes) {
   for (const std::string& name : names) {
-    append(table, {{": " + name + (name.ends_with('/') ? "" : ": "), causes},
-                   {"'" + name, causes, "file not found"},
-                   {name, causes, "C1083"}});
+    const bool is_folder = name.ends_with('/');
+    append(table, {{": " + name + (is_folder ? "" : ": "), causes, "", error, is_diagnostic},
+                   {"：" + name + (is_folder ? "" : "："), causes, "", error, is_diagnostic},
+                   {name, causes, "file not found", error, is_whole_name},
+                   {name, causes, "C1083", error, is_whole_name}});
+  }
+}
+
+// As GNU ld and lld name a library that they cannot find.
+void add_libraries(Table& table, const Strings& names, const std::vector<Code>& causes) {
+  for (const std::string& name : names) {
+    append(table, {{"cannot find -l" + name, causes, "", error, is_whole_name},
+                   {"unable to find library -l" + name, causes, "", error, is_whole_name}});
   }
 }
 
@@ -229,6 +299,17 @@ Table whole_table() {
               {library_missing});
   add_headers(table, {"NvInfer.h"}, {tensorrt_missing});
   add_headers(table, {"dnnl.hpp", "oneapi/dnnl/dnnl.hpp"}, {onednn_macro_mismatch});
+  add_libraries(table, {"cudart", "cudart_static", "cudadevrt"}, {toolkit_layout_unexpected, toolkit_missing});
+  add_libraries(table, {"cuda"}, {driver_link_library_missing});
+  add_libraries(table, {"nvinfer", "nvinfer_plugin"}, {tensorrt_missing});
+  add_libraries(table, {"nvToolsExt"}, {nvtoolsext_removed});
+  add_libraries(table, {"cudnn", "nccl"}, {library_missing});
+  for (const std::string name : {"cublas", "cublasLt", "cufft", "curand", "cusparse", "cusolver", "nvrtc"}) {
+    for (const std::string& form : {name, name + "_static"}) {
+      add_libraries(table, {form}, {library_missing});
+      table.push_back({"CUDA::" + form, {library_missing}, "", error, is_absent_target});
+    }
+  }
   return table;
 }
 

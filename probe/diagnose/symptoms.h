@@ -18,7 +18,16 @@ struct LogFacts {
   Version gcc;
   bool is_of_windows = false;
   bool in_cmake_error = false;
-  bool has_unknown_nvcc = false;  // CMake has just failed to identify one
+  bool has_unknown_nvcc = false;   // CMake has just failed to identify one
+  bool has_found_toolkit = false;  // FindCUDAToolkit has
+  bool has_failed_object = false;  // Ninja has named an object whose compiler failed
+};
+
+// A symptom's fragment, where a log has it.
+struct Sighting {
+  const LogFacts& log;
+  std::string_view line;
+  std::string_view fragment;
 };
 
 struct Symptom {
@@ -32,7 +41,7 @@ struct Symptom {
   std::vector<Code> causes;  // the commonest first
   std::string also;          // in the same line
   Weight weight = Weight::error;
-  bool (*needs)(const LogFacts&) = nullptr;
+  bool (*needs)(const Sighting&) = nullptr;
 };
 
 // Where a line has several, the first counts.

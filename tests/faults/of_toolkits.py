@@ -293,7 +293,7 @@ SCENARIOS = [
         path=bin_of("cmake-4.4", "cuda-13.0"),
     ),
     Scenario(
-        "standard-too-new", "cub-needs-17", cuda_project(source="#include <cub/config.cuh>\n" + KERNEL),
+        "standard-too-old", "cub-needs-17", cuda_project(source="#include <cub/config.cuh>\n" + KERNEL),
         cmake_with(MAKE, "-DCMAKE_CUDA_STANDARD=14"),
         "requires at least C++17", defining("CMAKE_CUDA_STANDARD=17"),
     ),
