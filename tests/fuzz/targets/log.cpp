@@ -1,0 +1,39 @@
+// What a build or a program printed, as `explain` reads it.
+// Links: probe/diagnose/fragments.cpp
+// Links: probe/diagnose/log_lines.cpp
+// Links: probe/diagnose/log_reader.cpp
+// Links: probe/diagnose/logs.cpp
+// Links: probe/diagnose/symptoms.cpp
+
+#include "probe/diagnose/logs.h"
+#include "tests/fuzz/fuzz.h"
+#include "toolchains/host/unicode.h"
+
+namespace kitprobe {
+namespace {
+
+LogDigest read_in_blocks(std::string_view log, std::size_t size) {
+  LogReader reader;
+  for (std::size_t at = 0; at < log.size(); at += size) reader.feed(log.substr(at, size));
+  return reader.finish();
+}
+
+}  // namespace
+
+void fuzz(const std::string& input) {
+  const LogDigest whole = read_log(input);
+  const auto cause = cause_in(whole);
+  require(cause.has_value() == (whole.symptom != nullptr), "a symptom has a cause");
+  require(!cause || (!whole.error.empty() && !cause->fix.empty()), "a cause has its line and a fix");
+  require(whole.error.size() <= 600, "the line is short enough to show");
+  first_error_in(input);
+
+  const LogDigest cut = read_in_blocks(input, (std::hash<std::string>()(input) % 64) + 1);
+  require(cut.symptom == whole.symptom, "it does not matter how a pipe cuts the log");
+  if (!input.starts_with(utf16_mark)) require(cut.error == whole.error, "nor does the line depend on that");
+
+  // Inputs are too short to reach the cutting of long lines by themselves.
+  read_in_blocks(std::string(LogLines::longest_piece - (input.size() / 2 % 4096), 'x') + input, 5000);
+}
+
+}  // namespace kitprobe
