@@ -22,7 +22,10 @@ class Entry {
   const std::string& key() const { return span_.key; }
   std::string place() const {
     const std::size_t line_start = file_.text().rfind('\n', span_.start) + 1;  // npos + 1 is the start of the text
-    return fmt::format("line {}, column {}", file_.line_of(span_), span_.start - line_start + 1);
+    std::string_view ahead = std::string_view(file_.text()).substr(line_start, span_.start - line_start);
+    if (ahead.starts_with("\xEF\xBB\xBF")) ahead.remove_prefix(3);  // an editor counts no byte-order mark
+    const auto letters = std::ranges::count_if(ahead, [](unsigned char byte) { return (byte & 0xC0U) != 0x80U; });
+    return fmt::format("line {}, column {}", file_.line_of(span_), letters + 1);
   }
 
   // A number is taken as it was typed, so that 12.10 stays apart from 12.1.
@@ -150,6 +153,7 @@ Readers<Config> config_readers(const Host& host, const Path& folder) {
                       {"kits",
                        [readers](E e, Config& to) {
                          to.kits = map_to(e.items(), [&](E kit) { return read_object(readers, kit).requirements; });
+                         if (to.kits.empty()) refuse("The list of kits is empty.", "Add one, or leave the key out.");
                        }},
                       {"gpu", [](E e, Config& to) { to.requirements.gpu = parse_gpu_mode(e.text()); }},
                       {"driver", [](E e, Config& to) { to.requirements.driver = parse_versions(e.text()); }},

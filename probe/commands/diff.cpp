@@ -12,12 +12,27 @@ namespace {
 Paths files_named_by(const Host& host, const Paths& paths) {
   Paths files;
   for (const Path& path : paths) {
-    if (!is_folder(host.files, host.path(path.text()))) files.push_back(path);
-    for (const Path& file : glob(host.files, host.path(path.text()), "*.json")) files.push_back(path / file.name());
+    const Paths inside = glob(host.files, host.path(path.text()), "*.json");
+    for (const Path& file : inside) files.push_back(path / file.name());
+    if (!inside.empty()) continue;
+    if (is_folder(host.files, host.path(path.text())))
+      throw Stop({Code::usage, fmt::format("{} holds no report.", path), "", "Save them there as NAME.json."});
+    files.push_back(path);
   }
   if (files.size() >= 2) return files;
   throw Stop({Code::usage, "`diff` needs two reports or more.", fmt::format("it has {}", files.size()),
               "Name files that `--json` printed, or a folder of them."});
+}
+
+// Machines that are alike may all be broken.
+Findings errors_shared_by(const MachineGroup& usual, const std::vector<SavedReport>& saved) {
+  const SavedReport& one = *first_where(saved, [&](const SavedReport& each) { return each.name == usual.reports[0]; });
+  return map_to(one.errors, [&](const SavedError& error) {
+    return Finding{code_named(error.code).value_or(Code::requirement_unmet),
+                   fmt::format("The usual {} an error: {}", usual.reports.size() == 1 ? "report has" : "reports have",
+                               excerpt(error.message)),
+                   "as in " + one.name, excerpt(error.fix), Severity::warning};
+  });
 }
 
 }  // namespace
@@ -35,6 +50,7 @@ void diff(const Context& context, const Paths& reports, double tolerance, Report
   });
 
   report.groups = compare(saved, tolerance);
+  conclude(report, errors_shared_by(report.groups.front(), saved));
   if (report.groups.size() == 1) return;
   const std::size_t odd = files.size() - report.groups.front().reports.size();
   conclude(

@@ -47,6 +47,37 @@ Requirements hardware_of(const GpuSurvey& survey, bool is_looked_at) {
   return wanted;
 }
 
+std::string text_of(const Requirements& wanted) {
+  return compact_text(to_json({.requirements = wanted}));
+}
+
+// What every kit says alike is said once, at the top. A list of texts keeps to one line.
+std::string file_for(const Requirements& of_machine, const std::vector<Requirements>& kits) {
+  Json file = to_json({.requirements = of_machine});
+  std::vector<Json> entries = map_to(kits, [](const Requirements& kit) { return to_json({.requirements = kit}); });
+  const Json first = entries.front();
+  for (const auto& item : first.items()) {
+    const auto says_it = [&](const Json& entry) { return member(entry, item.key()) == item.value(); };
+    const bool names_a_kit = entries.size() > 1 && (item.key() == "cuda" || item.key() == "compiler");
+    if (names_a_kit || !std::ranges::all_of(entries, says_it)) continue;
+    file[item.key()] = item.value();
+    for (Json& entry : entries) entry.erase(item.key());
+  }
+  if (entries.size() > 1) file["kits"] = entries;
+
+  std::string text;
+  bool is_in_list = false;
+  const std::string indented = indented_text(file);
+  for (const std::string_view line : lines_of(indented)) {
+    const bool closes = trim(line).starts_with(']');
+    if (is_in_list && !closes && !text.ends_with('[')) text += ' ';
+    text += is_in_list ? trim(line) : line;
+    is_in_list = !closes && (is_in_list || (line.ends_with('[') && !contains(line, "\"kits\"")));
+    if (!is_in_list) text += '\n';
+  }
+  return text;
+}
+
 // Takes kits, best first, until each toolkit and each compiler is in one that works.
 class Cover {
  public:
@@ -70,7 +101,8 @@ class Cover {
       if (const Finding* fault = first_where(entry.findings, is_beyond_any_kit)) throw Stop(*fault);
       if (first_error(entry.findings) != nullptr) continue;
       covered_.insert(parts.begin(), parts.end());
-      kits_.push_back(requirements_of(kit));
+      // Two copies of one version are one requirement.
+      if (!has(map_to(kits_, text_of), text_of(requirements_of(kit)))) kits_.push_back(requirements_of(kit));
     }
   }
 
@@ -109,11 +141,18 @@ void lock(const Context& context, const Invocation& invocation, bool skips_proof
   of_machine.folder = nowhere.path();
   Workspace workspace = open_workspace(host, of_machine, alias_name, GpuMode::automatic);
   Requirements& wanted = workspace.wanted;
+  if (!workspace.other_kits.empty()) {
+    throw Stop({Code::usage, "`lock` makes a list of kits, and takes none.", "the file of `--config` has one",
+                "Leave `--config` out, or hold the file against this machine with `kitprobe validate`."});
+  }
   if (!wanted.libraries)
     wanted.libraries = map_to(library_kinds(), [](const LibraryKind& kind) { return LibraryNeed{&kind, {}, true}; });
   const Inventory& inventory = take_inventory(context, workspace.search_options(host.files), report);
   const Pairing pairing = workspace.pairing(host, inventory);
   conclude(report, lack_of_kits(pairing, pairing.all_kits()));
+  for (const Finding& finding : judge_machine(inventory.gpu, wanted, !pairing.is_without_cuda())) {
+    if (finding.is_error()) conclude(report, {finding});
+  }
   if (inventory.gpu.fault && wanted.gpu != GpuMode::off) conclude(report, {*inventory.gpu.fault});
   if (report.exit != Exit::ok) return;
 
@@ -130,12 +169,14 @@ void lock(const Context& context, const Invocation& invocation, bool skips_proof
   }
   cover.tell_of_the_rest(pairing);
 
-  Config config{.requirements = pairing.is_without_cuda() ? Requirements()
-                                                          : hardware_of(inventory.gpu, wanted.gpu != GpuMode::off)};
-  config.requirements.python = wanted.python;
-  if (cover.kits().size() == 1) config.requirements = cover.kits().front().over(config.requirements);
-  if (cover.kits().size() > 1) config.kits = cover.kits();
-  report.output = indented_text(to_json(config)) + "\n";
+  if (pairing.is_without_cuda() && !wanted.wants_no_cuda()) {
+    conclude(report, {{Code::toolkit_missing, "No CUDA toolkit was found, so the file asks for none, and for no GPU.",
+                       "", "Install a toolkit and lock again, or say `--cuda none`.", Severity::warning}});
+  }
+  Requirements shared =
+      pairing.is_without_cuda() ? Requirements() : hardware_of(inventory.gpu, wanted.gpu != GpuMode::off);
+  shared.python = wanted.python;
+  report.output = file_for(shared, cover.kits());
 }
 
 }  // namespace kitprobe

@@ -79,12 +79,13 @@ class Setup {
     const std::vector<Kit> kits = candidates(workspace_, pairing);
     reports_ = map_to(kits, [&](const Kit& kit) { return untried(host_, kit); });
     conclude(report_, lack_of_kits(pairing, kits));
-    if (report_.exit != Exit::ok) take_other_kits(context_, workspace_, pairing.inventory, std::nullopt, {}, report_);
-    if (report_.exit != Exit::ok) return;
 
-    refuse_early(kits);
-    std::vector<Kit> accepted = options_.skips_proof ? take_untested(pairing, kits) : take_proved(pairing, kits);
-    if (report_.exit == Exit::ok) add_other_kits(pairing.inventory, accepted);
+    std::vector<Kit> accepted;
+    if (report_.exit == Exit::ok) {
+      refuse_early(kits);
+      accepted = options_.skips_proof ? take_untested(pairing, kits) : take_proved(pairing, kits);
+    }
+    add_other_kits(pairing.inventory, accepted);
     if (report_.exit != Exit::ok) return;
     install(accepted);
     advise(pairing, accepted.front());
@@ -115,10 +116,12 @@ class Setup {
             {.rules = workspace_.skips}};
   }
 
+  // Once the run has failed, they are only held against the inventory.
   void add_other_kits(const Inventory& inventory, std::vector<Kit>& accepted) {
-    const auto proof = options_.skips_proof ? std::nullopt : std::optional(proof_options());
+    const bool proves = !options_.skips_proof && report_.exit == Exit::ok;
+    const auto proof = proves ? std::optional(proof_options()) : std::nullopt;
     const std::vector<KitReport> others = take_other_kits(context_, workspace_, inventory, proof, accepted, report_);
-    put_among(reports_, others);
+    if (!accepted.empty()) put_among(reports_, others);
     for (const KitReport& entry : others) {
       if (entry.kit) accepted.push_back(*entry.kit);
     }

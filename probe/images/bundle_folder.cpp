@@ -44,12 +44,13 @@ Json read_manifest(const Host& host, const Path& folder) {
   } catch (const Stop& stop) {
     refuse(folder, stop.finding().message);
   }
-  if (text_member(manifest, "checksum") != checksum_of(manifest))
-    refuse(folder, fmt::format("{} differs from its checksum", manifest_name));
-  if (member(manifest, "format") != bundle_format) {
+  // A later format may be summed in another way.
+  if (const Json& format = member(manifest, "format"); format.is_number_integer() && format > bundle_format) {
     throw Stop({Code::file_invalid, fmt::format("The bundle in {} is of a newer kitprobe.", folder),
                 "it was made by " + text_member(manifest, "kitprobe"), "Update kitprobe."});
   }
+  if (text_member(manifest, "checksum") != checksum_of(manifest))
+    refuse(folder, fmt::format("{} differs from its checksum", manifest_name));
   return manifest;
 }
 
@@ -57,7 +58,8 @@ Json read_manifest(const Host& host, const Path& folder) {
 
 void require_room_for_bundle(const Files& files, const Path& folder) {
   const bool is_empty = !exists(files, folder) || (is_folder(files, folder) && files.list(folder).empty());
-  if (is_empty || exists(files, folder / manifest_name)) return;
+  // Through a link, the programs would land among another folder's.
+  if (is_empty || (exists(files, folder / manifest_name) && !is_link(folder / "bin"))) return;
   throw Stop(
       {Code::usage, fmt::format("{} holds something other than a bundle.", folder), "", "Name a new or empty folder."});
 }

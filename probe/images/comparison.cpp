@@ -42,10 +42,13 @@ struct Cluster {
   OddRates odd_rates;
 };
 
+// "none" would read as if it had no such part at all.
 std::string only_in(const Strings& these, const Strings& others) {
   Strings rest;
   std::ranges::set_difference(these, others, std::back_inserter(rest));
-  return rest.empty() ? "none" : join(rest, ", ");
+  if (!rest.empty()) return join(rest, ", ");
+  std::ranges::set_difference(others, these, std::back_inserter(rest));
+  return these.empty() ? "none" : "no " + join(rest, ", no ");
 }
 
 std::vector<Difference> differences_of(Parts usual, Parts found) {

@@ -3,6 +3,8 @@
 #include <deque>
 
 #include "probe/system/disk.h"
+#include "toolchains/findings/finding.h"
+#include "toolchains/host/format.h"
 #include "toolchains/host/lists.h"
 
 namespace kitprobe {
@@ -96,6 +98,19 @@ class NoFacts : public FactCache {
   void remember(const std::string&, const Outcome&, const Paths&) const override {}
 };
 
+// Either would pass for an image in which nothing is installed.
+void require_unpacked(const Files& files, const Path& root) {
+  const Strings names = files.list(root);
+  if (names.empty()) {
+    throw Stop(
+        {Code::usage, fmt::format("{} is empty, or cannot be read.", root), "", "Mount or unpack the image there."});
+  }
+  if (has(names, "oci-layout") || (has(names, "manifest.json") && has(names, "repositories"))) {
+    throw Stop({Code::usage, fmt::format("{} holds an image's layers, and not its files.", root), "",
+                "Unpack what `docker export` prints, not `docker save`."});
+  }
+}
+
 Syntax syntax_of(const Files& files, const Path& root) {
   const auto is_of_windows = [](const std::string& name) {
     return has(std::array{"windows", "program files", "program files (x86)"}, lowercase(name));
@@ -146,7 +161,9 @@ struct Image::Parts {
 };
 
 Image::Image(const Host& real, const Path& root)
-    : parts_(std::make_unique<Parts>(real, root, syntax_of(real.files, root))) {}
+    : parts_(std::make_unique<Parts>(real, root, syntax_of(real.files, root))) {
+  require_unpacked(real.files, root);
+}
 
 Image::~Image() = default;
 

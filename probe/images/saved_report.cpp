@@ -36,6 +36,13 @@ void add_installs(const json& root, SavedReport& report) {
   for (const char* key : {"build_tools", "libraries"}) {
     for (const json& install : at(root, key)) report.parts[text_at(install, "name")].push_back(version_of(install));
   }
+  for (const json& framework : at(root, "frameworks")) {
+    const std::string cuda = text_at(framework, "cuda");
+    report.parts[text_at(framework, "name")].push_back(version_of(framework) +
+                                                       (cuda.empty() ? "" : " for CUDA " + cuda));
+  }
+  if (const json& bundle = at(root, "bundle"); bundle.is_object())
+    report.parts["bundle"] = {fmt::format("{} ({})", text_at(bundle, "versions"), text_at(bundle, "level"))};
   for (const json& compiler : at(root, "compilers")) {
     const std::string family = text_at(compiler, "family");
     if (family.empty()) report.parts["compiler"].push_back(Path(text_at(compiler, "cxx")).name() + " (broken)");
@@ -48,8 +55,11 @@ void add_installs(const json& root, SavedReport& report) {
 }
 
 void add_hardware(const json& root, SavedReport& report) {
-  if (const std::string driver = text_at(at(root, "driver"), "version"); !driver.empty())
-    report.parts["driver"] = {driver};
+  // With a compatibility library, one driver implements another CUDA.
+  if (const json& driver = at(root, "driver"); driver.is_object()) {
+    const std::string cuda = text_at(driver, "cuda_version");
+    report.parts["driver"] = {version_of(driver) + (cuda.empty() ? "" : " for CUDA " + cuda)};
+  }
   std::map<std::string, int> counts;
   for (const json& gpu : at(root, "gpus")) {
     const json& bytes = at(gpu, "memory_bytes");
@@ -60,10 +70,12 @@ void add_hardware(const json& root, SavedReport& report) {
   for (const auto& [model, count] : counts) report.parts["gpu"].push_back(fmt::format("{} x {}", count, model));
 }
 
-void add_check(const std::string& kit, const json& check, SavedReport& report) {
+void add_check(const std::string& kit, bool is_proven, const json& check, SavedReport& report) {
   const std::string name = text_at(check, "name");
   const std::string status = text_at(check, "status");
-  if (status != "passed" && status != "skipped") report.parts["checks of " + kit].push_back(name + " " + status);
+  // Any other verdict says by itself that checks were skipped.
+  if (status != "passed" && (status != "skipped" || is_proven))
+    report.parts["checks of " + kit].push_back(name + " " + status);
   // A latency is no rate, and follows the load of the host more than the GPU.
   const json& rate = at(check, "rate");
   if (!rate.is_number() || !text_at(check, "unit").ends_with("/s")) return;
@@ -76,11 +88,13 @@ void add_kit(const json& kit, SavedReport& report) {
   const std::string verdict = text_at(kit, "verdict");
   if (verdict == "untested" || verdict == "rejected") return;
   // Without the suffix that parts equal names, which is of paths.
-  const std::string name = text_at(kit, "name");
-  const bool has_suffix = std::ranges::count(name, '-') == 2 && name.size() - name.rfind('-') == 5;
-  const std::string plain = has_suffix ? name.substr(0, name.rfind('-')) : name;
+  std::string plain = text_at(kit, "name");
+  while (std::ranges::count(plain, '-') >= 2 && plain.size() - plain.rfind('-') == 5 &&
+         plain.find_last_not_of("0123456789abcdef") == plain.rfind('-')) {
+    plain.resize(plain.rfind('-'));
+  }
   report.parts["kit " + plain].push_back(verdict + (at(kit, "partial") == true ? " in part" : ""));
-  for (const json& check : at(kit, "checks")) add_check(plain, check, report);
+  for (const json& check : at(kit, "checks")) add_check(plain, verdict == "proven", check, report);
 }
 
 }  // namespace
@@ -95,7 +109,8 @@ SavedReport parse_saved_report(std::string_view text, const Path& file) {
                 "Save standard output alone, as in `kitprobe validate --json > FILE`."});
   }
   const bool is_of_a_machine =
-      !has(std::array{"", "diff", "explain"}, text_at(root, "command")) && at(root, "toolkits").is_array();
+      !has(std::array{"", "diff", "explain", "manual", "completion"}, text_at(root, "command")) &&
+      at(root, "toolkits").is_array();
   if (!is_of_a_machine || at(root, "schema") != 1) {
     throw Stop({Code::file_invalid, fmt::format("{} is not a report of a machine that this kitprobe can read.", file),
                 "", "Save one with `kitprobe scan --json` or `kitprobe validate --json`."});
@@ -106,9 +121,15 @@ SavedReport parse_saved_report(std::string_view text, const Path& file) {
   add_hardware(root, report);
   for (const json& kit : at(root, "kits")) add_kit(kit, report);
   for (const json& finding : at(root, "findings")) {
-    if (text_at(finding, "severity") != "note") add_once(report.parts["findings"], text_at(finding, "code"));
+    const std::string severity = text_at(finding, "severity");
+    if (severity != "note") report.parts["findings"].push_back(text_at(finding, "code"));
+    if (severity == "error")
+      report.errors.push_back({text_at(finding, "code"), text_at(finding, "message"), text_at(finding, "fix")});
   }
-  for (auto& [part, values] : report.parts) std::ranges::sort(values);
+  for (auto& [part, values] : report.parts) {
+    std::ranges::sort(values);
+    values.erase(std::ranges::unique(values).begin(), values.end());  // a second copy of a version changes nothing
+  }
   return report;
 }
 

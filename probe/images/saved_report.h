@@ -14,11 +14,18 @@ struct Rate {
   std::string unit;
 };
 
+struct SavedError {
+  std::string code;
+  std::string message;
+  std::string fix;
+};
+
 struct SavedReport {
   std::string name;
-  std::map<std::string, Strings> parts;  // such as "GCC" with its versions, sorted
+  std::map<std::string, Strings> parts;  // such as "gcc" with its versions, sorted
   std::map<std::string, Rate> rates;
   std::string gpu_model;
+  std::vector<SavedError> errors;
 };
 
 // Text that is not a report of a machine stops the command.

@@ -12,14 +12,16 @@ namespace {
 
 constexpr std::string_view config_name = "kitprobe.json";
 
+[[noreturn]] void refuse_to_prove_without_cuda() {
+  throw Stop({Code::usage, "A kit with no CUDA cannot be proven on a GPU.", "cuda is none, and gpu is require",
+              "Drop one of the two."});
+}
+
 // Within one source, `--cuda none` settles the GPU mode too, so that a weaker source cannot contradict it.
 Config settled(Config config) {
   Requirements& wanted = config.requirements;
   if (!wanted.wants_no_cuda()) return config;
-  if (wanted.gpu == GpuMode::require) {
-    throw Stop({Code::usage, "A kit with no CUDA cannot be proven on a GPU.", "cuda is none, and gpu is require",
-                "Drop one of the two."});
-  }
+  if (wanted.gpu == GpuMode::require) refuse_to_prove_without_cuda();
   wanted.gpu = GpuMode::off;
   return config;
 }
@@ -119,13 +121,23 @@ Config config_of(const Host& host, const Invocation& invocation) {
 
 std::vector<Requirements> wanted_kits(const Config& config, const Requirements& flags) {
   if (config.kits.empty() || flags.cuda || flags.compiler) return {config.requirements};
-  return map_to(config.kits, [&](const Requirements& entry) {
+  auto kits = map_to(config.kits, [&](const Requirements& entry) {
     Requirements wanted = flags.over(entry.over(config.requirements));
     if (entry.wants_no_cuda()) wanted.gpu = GpuMode::off;
     // The top's `"cuda": "none"` has implied a mode that is not this entry's.
     if (config.requirements.wants_no_cuda() && !wanted.wants_no_cuda()) wanted.gpu = flags.gpu;
     return wanted;
   });
+  if (config.requirements.gpu == GpuMode::require && std::ranges::all_of(kits, &Requirements::wants_no_cuda))
+    refuse_to_prove_without_cuda();
+  // Where another kit answers for the hardware, a CPU kit must not say that it went unchecked.
+  const auto looks_at_gpus = [](const Requirements& wanted) { return wanted.gpu != GpuMode::off; };
+  for (Requirements& wanted : kits) {
+    if (looks_at_gpus(wanted) || std::ranges::none_of(kits, looks_at_gpus)) continue;
+    wanted.driver.reset();
+    wanted.gpus.reset();
+  }
+  return kits;
 }
 
 SearchOptions search_options_of(const std::vector<Requirements>& kits, const Paths& folders) {

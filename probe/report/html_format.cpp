@@ -31,6 +31,9 @@ th, td { text-align: left; padding: .25rem .8rem .25rem 0; border-bottom: 1px so
 .wide th, .wide td, td:first-child { overflow-wrap: normal }
 mark { padding: .05rem .45rem; border-radius: .7rem; font-size: .85rem; white-space: nowrap; color: #fff; background: var(--tone) }
 mark.plain { color: inherit; background: #8883 }
+small.bad { color: #d9534a; opacity: 1 }
+.figure { text-align: right; white-space: nowrap; font-variant-numeric: tabular-nums }
+article table { table-layout: fixed }
 .bar { width: 16rem; max-width: 30vw; height: .55rem; margin: .15rem 0 }
 .bar div { height: 100%; border-radius: .15rem; background: var(--tone) }
 )";
@@ -67,29 +70,62 @@ std::string section(std::string_view title, const std::string& body) {
   return body.empty() ? "" : tag("h2", title) + body;
 }
 
-std::string folded(std::string_view title, const std::string& body) {
-  return body.empty() ? "" : "<details>" + tag("summary", title) + body + "</details>\n";
+std::string folded(std::string_view title, const std::string& body, bool is_open = false) {
+  return body.empty() ? "" : (is_open ? "<details open>" : "<details>") + tag("summary", title) + body + "</details>\n";
+}
+
+std::string counted(std::size_t count, std::string_view thing) {
+  return fmt::format("{} {}{}", count, thing, count == 1 ? "" : "s");
 }
 
 std::string_view tone_of(Verdict verdict) {
   return std::array{"plain", "plain", "bad", "warn", "good"}.at(static_cast<std::size_t>(verdict));
 }
 
+// The cards below give each cause, so this gives the verdict.
+std::string title_of(const Report& report, const std::vector<KitReport>& kits) {
+  if (report.daemon) return as_status_line(report);
+  const auto errors = static_cast<std::size_t>(std::ranges::count_if(report.findings, &Finding::is_error));
+  if (!report.groups.empty()) return headline_of(report);
+  if (errors > 0) {
+    constexpr std::array words{"Something is broken", "Failed", "Could not run", "Requirements not met"};
+    return fmt::format("{}: {}", words.at(static_cast<std::size_t>(report.exit)), counted(errors, "problem"));
+  }
+  if (kits.empty() && report.inventory) {
+    return fmt::format("{} and {} found; nothing was built", counted(report.inventory->toolkits.size(), "CUDA toolkit"),
+                       counted(report.inventory->compilers.size(), "compiler"));
+  }
+  return headline_of(report);
+}
+
+// The worst of the kits that were tried. One without CUDA can be no more than built.
+std::string_view tone_of(const std::vector<KitReport>& kits) {
+  std::string_view tone = "plain";
+  for (const KitReport& entry : kits) {
+    if (entry.checks.empty() || entry.verdict == Verdict::failed || entry.verdict == Verdict::untested) continue;
+    const bool is_whole = entry.verdict == Verdict::proven && !entry.is_partial();
+    if (!is_whole && !(entry.kit && !entry.kit->toolkit)) return "warn";
+    if (tone != "good") tone = is_whole ? "good" : "warn";
+  }
+  return tone;
+}
+
 // Green is kept for a proof on the GPU, and for machines that are alike.
 std::string banner(const Report& report, const std::vector<KitReport>& kits) {
-  std::string_view tone = kits.empty() ? "plain" : tone_of(kits.front().verdict);
-  if (!report.groups.empty()) tone = "good";
-  if (tone == "good" && std::ranges::any_of(kits, &KitReport::is_partial)) tone = "warn";
+  std::string_view tone = tone_of(kits);
+  if (!report.groups.empty()) tone = report.findings.empty() ? "good" : "warn";
+  if (report.daemon && !report.daemon->is_ready) tone = "warn";
   if (first_error(report.findings) != nullptr) tone = "bad";
   Strings about{"kitprobe " + report.command};
   if (!report.root.empty()) about.push_back("the image in " + report.root.text());
+  if (const auto warnings = std::ranges::count(report.findings, Severity::warning, &Finding::severity); warnings > 0)
+    about.push_back(counted(static_cast<std::size_t>(warnings), "warning"));
   if (report.inventory && !report.inventory->gpu.gpus.empty()) {
     const GpuSurvey& survey = report.inventory->gpu;
     about.push_back(
         fmt::format("{} × {}, driver {}", survey.gpus.size(), survey.gpus.front().name, survey.driver_version));
   }
-  return fmt::format("<header class=\"{}\"><h1>{}</h1>{}</header>\n", tone,
-                     markup_escaped(report.daemon ? as_status_line(report) : headline_of(report)),
+  return fmt::format("<header class=\"{}\"><h1>{}</h1>{}</header>\n", tone, prose(title_of(report, kits)),
                      tag("p", join(about, " · ")));
 }
 
@@ -107,9 +143,10 @@ std::string group_card(const MachineGroup& group) {
   const auto row = [](const Difference& one) {
     return Strings{markup_escaped(one.part), markup_escaped(one.usual), tag("b", one.found)};
   };
-  return fmt::format("<article class=\"{}\"><p><b>{} {}</b> {}</p>{}</article>\n",
-                     group.differences.empty() ? "plain" : "warn", group.reports.size(),
-                     group.differences.empty() ? "usual" : "odd", markup_escaped(listed(group.reports, 8)),
+  const bool is_usual = group.differences.empty();
+  return fmt::format("<article class=\"{}\"><p><b>{}:</b> {}</p>{}</article>\n", is_usual ? "plain" : "warn",
+                     counted(group.reports.size(), is_usual ? "usual report" : "odd report"),
+                     markup_escaped(listed(group.reports, is_usual ? 3 : 8)),
                      table({"part", "usual", "here"}, map_to(group.differences, row)));
 }
 
@@ -121,27 +158,35 @@ std::string matrix_cell(const std::vector<KitReport>& kits, const Path& nvcc, co
   if (entry == nullptr) return "";
   const Finding* cause = first_error(entry->findings);
   if (entry->verdict == Verdict::rejected && cause != nullptr) {
-    return fmt::format(R"(<small title="{}">{}</small>)", markup_escaped(cause->message),
-                       cause->code == Code::requirement_unmet ? "not asked for" : name_of(cause->code));
+    const bool is_unwanted = cause->code == Code::requirement_unmet;
+    return fmt::format(R"(<small class="{}" title="{}">{}</small>)", is_unwanted ? "plain" : "bad",
+                       markup_escaped(cause->message), is_unwanted ? "–" : fmt::format("✗ {}", name_of(cause->code)));
   }
   return badge(tone_of(entry->verdict), name_of(entry->verdict), cause == nullptr ? entry->name : cause->message);
 }
 
 std::string matrix(const Inventory& inventory, const std::vector<KitReport>& kits) {
   if (std::ranges::none_of(kits, [](const KitReport& one) { return one.kit.has_value(); })) return "";
-  Paths columns = map_to(inventory.toolkits, &Toolkit::nvcc);
-  Strings heads = map_to(inventory.toolkits, [](const Toolkit& one) { return markup_escaped(one.label()); });
+  std::vector<const Toolkit*> toolkits = map_to(inventory.toolkits, [](const Toolkit& one) { return &one; });
+  std::ranges::stable_sort(toolkits, {}, &Toolkit::version);
+  std::vector<const Compiler*> compilers = map_to(inventory.compilers, [](const Compiler& one) { return &one; });
+  std::ranges::stable_sort(compilers, {}, [](const Compiler* one) {
+    return one->facts ? std::pair(one->facts->family, one->facts->version) : std::pair(Family::msvc, Version());
+  });
+  Paths columns = map_to(toolkits, &Toolkit::nvcc);
+  Strings heads = map_to(toolkits, [](const Toolkit* one) { return markup_escaped(one->label()); });
   if (std::ranges::any_of(kits, [](const KitReport& one) { return one.kit && !one.kit->toolkit; })) {
     columns.emplace_back();
     heads.emplace_back("no CUDA");
   }
   heads.insert(heads.begin(), "");
-  const auto row = [&](const Compiler& compiler) {
-    Strings cells{markup_escaped(compiler.label())};
-    for (const Path& nvcc : columns) cells.push_back(matrix_cell(kits, nvcc, compiler));
+  const auto row = [&](const Compiler* compiler) {
+    Strings cells{markup_escaped(compiler->label())};
+    for (const Path& nvcc : columns) cells.push_back(matrix_cell(kits, nvcc, *compiler));
     return cells;
   };
-  return "<div class=\"wide\">" + table(heads, map_to(inventory.compilers, row)) + "</div>";
+  const std::string grid = table(heads, map_to(compilers, row));
+  return "<div class=\"wide\">" + grid + "</div>" + (contains(grid, ">–<") ? tag("small", "– not asked for") : "");
 }
 
 // What a rate is held against: the baseline, else the library that does the same work, else itself.
@@ -156,8 +201,9 @@ std::string rates(const Checks& checks) {
   std::vector<Strings> rows;
   for (const Check& check : checks) {
     if (!check.rate) continue;
-    Strings& cells = rows.emplace_back(Strings{
-        markup_escaped(check.label()), markup_escaped(fmt::format("{:.1f} {}", *check.rate, check.unit)), "", ""});
+    const std::string figure =
+        fmt::format(R"(<div class="figure">{:.1f} {}</div>)", *check.rate, markup_escaped(check.unit));
+    Strings& cells = rows.emplace_back(Strings{markup_escaped(check.label()), figure, "", ""});
     const auto [peer, its_rate] = yardstick_of(check, checks);
     if (its_rate <= 0) continue;
     const auto bar = [longest = std::max(*check.rate, its_rate)](std::string_view tone, double rate) {
@@ -195,26 +241,39 @@ std::string installs(const Inventory& inventory) {
 std::string as_html(const Report& report) {
   const std::vector<KitReport> kits = report.kits.value_or(std::vector<KitReport>());
   std::string body = banner(report, kits);
-  body += report.groups.empty() ? join(map_to(report.findings, finding_card), "")
-                                : join(map_to(report.groups, group_card), "");
+  for (const Finding& finding : report.findings) {
+    if (finding.code != Code::reports_differ) body += finding_card(finding);  // the groups tell that
+  }
+  body += join(map_to(report.groups, group_card), "");
   if (report.inventory) body += section("Kits", matrix(*report.inventory, kits));
-  if (!kits.empty()) body += section("Rates", rates(kits.front().checks));
+  for (const KitReport& entry : kits) {
+    // With many kits, the first one's stand for the machine.
+    const std::string bars = rates(entry.checks);
+    body += section("Rates of " + entry.name, bars);
+    if (!bars.empty()) break;
+  }
   for (const KitReport& entry : kits) {
     const auto passed = std::ranges::count(entry.checks, Status::passed, &Check::status);
-    body += folded(fmt::format("{}: {} of {} checks passed", entry.name, passed, entry.checks.size()),
-                   table({}, map_to(entry.checks, check_row)));
+    const auto skipped = std::ranges::count(entry.checks, Status::skipped, &Check::status);
+    const auto failed = std::ssize(entry.checks) - passed - skipped;
+    Checks checks = entry.checks;
+    std::ranges::stable_partition(checks, &Check::went_wrong);
+    body += folded(fmt::format("{}: {}{} passed{}", entry.name, failed > 0 ? fmt::format("{} failed, ", failed) : "",
+                               counted(static_cast<std::size_t>(passed), "check"),
+                               skipped > 0 ? fmt::format(", {} skipped", skipped) : ""),
+                   table({}, map_to(checks, check_row)), failed > 0);
   }
-  if (report.inventory) body += (kits.empty() ? section : folded)("Installed", installs(*report.inventory));
+  if (report.inventory) body += folded("Installed", installs(*report.inventory), kits.empty());
   return fmt::format(R"(<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>kitprobe</title>
+<title>kitprobe: {}</title>
 <style>{}</style>
 {}</html>
 )",
-                     style, body);
+                     markup_escaped(title_of(report, kits)), style, body);
 }
 
 }  // namespace kitprobe

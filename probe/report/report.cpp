@@ -22,10 +22,14 @@ std::string headline_of(const Report& report) {
   std::erase_if(tried, [](const KitReport& entry) { return entry.checks.empty() || entry.verdict == Verdict::failed; });
   if (tried.empty() || report.lists_checks) return "Nothing was built or run";
   const auto is_proven = [](const KitReport& entry) { return entry.verdict == Verdict::proven; };
+  const std::string_view ending =
+      std::ranges::any_of(tried, &KitReport::is_partial) ? ", with some checks left out" : "";
+  if (const auto proven = std::ranges::count_if(tried, is_proven); proven > 0 && proven < std::ssize(tried))
+    return fmt::format("Of {} kits, {} proven and {} built{}", tried.size(), proven, std::ssize(tried) - proven,
+                       ending);
   return fmt::format("{} {}{}",
                      tried.size() == 1 ? tried.front().name + " is" : fmt::format("{} kits are", tried.size()),
-                     std::ranges::all_of(tried, is_proven) ? "proven" : "built, and not proven on a GPU",
-                     std::ranges::any_of(tried, &KitReport::is_partial) ? ", with some checks left out" : "");
+                     std::ranges::all_of(tried, is_proven) ? "proven" : "built, and not proven on a GPU", ending);
 }
 
 std::string_view name_of(Status status) {

@@ -37,6 +37,15 @@ TEST_CASE("every key of kitprobe.json is read, and written back as it was") {
   CHECK(said_by(config) == text);
 }
 
+TEST_CASE("a list of kits and the versions of tools are read, and written back as they were") {
+  const std::string text = R"({"cmake":">=3.25","visual_studio":"17.14","windows_sdk":"10.0.26100",)"
+                           R"("kits":[{"cuda":"12.4","cmake":"/opt/cmake"},{"cuda":"none"}]})";
+  const Config config = config_from(text);
+  CHECK(said_by(config) == text);
+  const Requirements first = config.kits.at(0).over(config.requirements);
+  CHECK((first.cmake && !first.cmake_versions && first.visual_studio));
+}
+
 TEST_CASE("kitprobe.json takes numbers as they were typed, booleans, lone values and comments") {
   CHECK(said_by(config_from(R"({"$schema": "x", "cuda": 12.10, "arch": 90, /* why */ "inherit": "base",
                                 "cache": {"A": true, "B": false, "C": 1.50}})")) ==
@@ -68,11 +77,15 @@ TEST_CASE("a wrong key or value is refused with its line") {
                                   R"("cache": {"": 1})",
                                   R"("cache": {"A": {}})",
                                   R"("environment": {"A=B": "1"})",
+                                  R"("kits": [])",
+                                  R"("kits": [{"driver": "550"}])",
+                                  R"("kits": [{"kits": [{}]}])",
+                                  R"("visual_studio": "newest")",
                                   R"("inherit": [["a"]])"}) {
     CAPTURE(entry);
     const auto refusal = stop_of([&] { config_from("{\n\n" + entry + "}"); });
     REQUIRE(code_of(refusal) == "file-invalid");
-    CHECK(refusal.value().message.starts_with("/p/kitprobe.json, line 3: "));
+    CHECK(refusal.value().message.starts_with("/p/kitprobe.json, line 3, column "));
   }
 }
 

@@ -65,7 +65,12 @@ std::optional<CompilerFacts> identity_from_files(const Host& host, const Path& c
     facts.library_release = libstdcxx_release(files, prefix, facts.version.text());
   }
   if (facts.version.empty() || facts.library_release == 0) return std::nullopt;
+  if (files.read(real, 0, 4) != "\177ELF") return std::nullopt;  // a script may run anything, and an empty file nothing
   facts.version = version_in_program(files, real, facts.version);
+  // Such a clang is a small program around this library.
+  for (const Path& library : glob(files, prefix, fmt::format("lib*/libclang-cpp.so.{}*", facts.version.major()))) {
+    if (facts.family == Family::clang) facts.version = version_in_program(files, library, facts.version);
+  }
   facts.signature = facts.backend.text();
   return facts;
 }
