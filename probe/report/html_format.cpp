@@ -29,6 +29,7 @@ code { padding: .1em .3em; border-radius: .2em; background: #8883 }
 table { border-collapse: collapse; width: 100% }
 th, td { text-align: left; padding: .25rem .8rem .25rem 0; border-bottom: 1px solid #8883 }
 .wide th, .wide td, td:first-child { overflow-wrap: normal }
+.wide td:first-child { white-space: nowrap }
 mark { padding: .05rem .45rem; border-radius: .7rem; font-size: .85rem; white-space: nowrap; color: #fff; background: var(--tone) }
 mark.plain { color: inherit; background: #8883 }
 small.bad { color: #d9534a; opacity: 1 }
