@@ -9,8 +9,6 @@
 namespace kitprobe {
 namespace {
 
-constexpr std::size_t overlap = 1024;  // longer than any symptom
-
 bool is_digit(char letter) {
   return letter >= '0' && letter <= '9';
 }
@@ -60,7 +58,7 @@ void LogLines::feed_text(std::string_view text) {
 }
 
 void LogLines::extend(std::string_view text) {
-  while (line_.size() + text.size() > longest_piece) {
+  while (line_.size() + text.size() >= longest_piece) {
     const std::size_t room = longest_piece - line_.size();
     take_(line_.append(text.substr(0, room)));
     line_.erase(0, longest_piece - overlap);
@@ -70,7 +68,7 @@ void LogLines::extend(std::string_view text) {
 }
 
 void LogLines::end_line(std::string_view rest) {
-  if (line_.empty() && rest.size() <= longest_piece) {
+  if (line_.empty() && rest.size() < longest_piece) {
     take_(rest);
     return;
   }

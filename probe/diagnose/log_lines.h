@@ -15,7 +15,8 @@ class LogLines {
   void feed(std::string_view bytes);
   void finish();
 
-  static constexpr std::size_t longest_piece = 16384;
+  static constexpr std::size_t longest_piece = 16384;  // a piece of this size is not the last of its line
+  static constexpr std::size_t overlap = 1024;         // twice what any symptom needs
 
  private:
   void feed_text(std::string_view text);

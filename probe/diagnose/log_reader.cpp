@@ -84,6 +84,11 @@ LogDigest LogReader::finish() {
 void LogReader::take_line(std::string_view line) {
   constexpr std::size_t shortest_fragment = 4;
   if (is_settled_ || (line.size() < shortest_fragment && !message_indent_)) return;
+  if (line.size() == LogLines::longest_piece) {
+    // An error that begins at the cut would settle the log by its first words. The next piece has it whole.
+    telling_fragments().find_in(line.substr(0, line.size() - (LogLines::overlap / 2)), hits_);
+    if (hits_.empty()) return;
+  }
   std::string plain;
   if (line.find('\x1b') != std::string_view::npos) line = plain = without_escapes(line);
   if (message_indent_ && joins_message(without_prefixes(line))) return;
