@@ -3,6 +3,7 @@
 import contextlib
 import fcntl
 import os
+import platform
 import shutil
 import subprocess
 from pathlib import Path
@@ -11,7 +12,7 @@ import pytest
 
 pytest.register_assert_rewrite("sandbox", "serving")
 
-from sandbox import HAS_GPU, HERE, Sandbox  # noqa: E402
+from sandbox import HAS_GPU, HERE, REPOSITORY, Sandbox  # noqa: E402
 from serving import Daemon  # noqa: E402
 
 CACHE_HOME = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
@@ -91,6 +92,19 @@ def cmake(request):
 def old_kit(cuda12, gcc8):
     """The flags for CUDA 12.4 with GCC 8. `--gpu off` makes a test mean the same with a GPU as without."""
     return ("--cuda", cuda12, "--compiler", gcc8, "--arch", "80", "--gpu", "off")
+
+
+@pytest.fixture
+def sample_bundle(box):
+    """A copy of the bundle of format 1. Its one program is a script, which passes on the stand-in driver's GPU."""
+    if platform.machine() != "x86_64":
+        pytest.skip("the sample bundle is for x86_64")
+    return shutil.copytree(REPOSITORY / "tests/samples/format-1/bundle", box.project / "bundle")
+
+
+@pytest.fixture
+def chromium():
+    return shutil.which("chromium") or lacking("chromium")
 
 
 @pytest.fixture

@@ -22,9 +22,17 @@ UNPROVED = "--no-validate"
 
 
 @functools.cache
-def report_schema():
-    schema = json.loads((REPOSITORY / "docs/report.schema.json").read_text())
+def validator_of(name):
+    schema = json.loads((REPOSITORY / "docs" / name).read_text())
     return jsonschema.validators.validator_for(schema)(schema)
+
+
+def report_schema():
+    return validator_of("report.schema.json")
+
+
+def config_schema():
+    return validator_of("kitprobe.schema.json")
 
 
 class Report(dict):
