@@ -38,14 +38,18 @@ const std::vector<Limit>& limits() {
       {{sh, fish, powershell, cmd, github, gitlab, azure},
        [](E e) { return !is_identifier(e.name); },
        "its name has more than letters, digits and _"},
-      {{sh, fish, powershell, cmd, github, gitlab, azure},
-       [](E e) { return e.value.find('\0') != std::string::npos; },
-       "it holds a zero byte"},
+      {{sh, fish},
+       [](E e) { return native_syntax == Syntax::windows && e.name == "PATH"; },
+       "such a shell spells Windows' folders in its own way"},
       {{powershell, cmd, github, gitlab, azure, json},
        [](E e) { return valid_utf8(e.value) != e.value; },
        "it is not UTF-8"},
-      {{powershell, cmd}, [](E e) { return e.value.empty(); }, "an empty value unsets it there"},
-      {{cmd, gitlab}, [](E e) { return holds_any(e.value, "\r\n\x1a"); }, "it holds a line break"},
+      // nvcc's flags are emptied of an earlier kit's, and may as well be unset.
+      {{powershell, cmd},
+       [](E e) { return e.value.empty() && e.name != "NVCC_PREPEND_FLAGS"; },
+       "an empty value unsets it there"},
+      {{cmd, gitlab}, [](E e) { return holds_any(e.value, "\r\n"); }, "it holds a line break"},
+      {{cmd}, [](E e) { return contains(e.value, "\x1a"); }, "it holds Ctrl-Z, which ends a batch file"},
       {{github}, [](E e) { return contains(e.value, "\r"); }, "it holds a carriage return, which Windows runners drop"},
       {{github},
        [](E e) {
@@ -67,8 +71,9 @@ const std::vector<Limit>& limits() {
               std::string(reason), "Use another `--format`, or `kitprobe exec`."});
 }
 
+// Always in quotes, since zsh takes a bare =word for a program's path.
 std::string for_sh(const Export& one) {
-  return fmt::format("export {}={}\n", one.name, shell_quote(one.value));
+  return fmt::format("export {}='{}'\n", one.name, replace_all(one.value, "'", R"('\'')"));
 }
 
 std::string for_fish(const Export& one) {
@@ -156,7 +161,7 @@ std::string render(const Exports& exports, ExportFormat format) {
   if (format == ExportFormat::json) {
     Json values = Json::object();
     for (const Export& one : exports) values[one.name] = one.value;
-    return indented_text(values) + "\n";
+    return replace_all(indented_text(values), "##", R"(\u0023\u0023)") + "\n";  // no command to a CI system
   }
   constexpr std::array spellings{for_sh, for_fish, for_powershell, for_cmd, for_github, for_gitlab, for_azure};
   const std::string text = join(map_to(exports, spellings.at(static_cast<std::size_t>(format))), "");

@@ -2,6 +2,7 @@
 
 #include "presets/macros.h"
 #include "presets/resolve.h"
+#include "toolchains/findings/finding.h"
 #include "toolchains/host/format.h"
 #include "toolchains/host/lists.h"
 
@@ -19,6 +20,10 @@ struct Wrapping {
     const auto is_separator = [](char letter) { return contains(":; ", {&letter, 1}); };
     if (!front.empty() && is_separator(front.back())) return front.substr(0, front.size() - 1) + back;
     return !back.empty() && is_separator(back.front()) ? front + back.substr(1) : front + back;
+  }
+
+  bool only_adds_folders(std::string_view separator) const {
+    return back.empty() && front.ends_with(separator) && !contains(front, "\n");
   }
 
   std::string taken_off(const std::string& value) const {
@@ -89,7 +94,11 @@ Exports exports_of(const Host& host, const Catalog& catalog, const Preset& prese
     const auto wrapping = wrapping_of(macros, name);
     Export& one = exports.emplace_back(
         Export{name, wrapping ? wrapping->around(unapplied.environment.get(name)) : macros.expand(text)});
-    if (name != "PATH" || !wrapping || !wrapping->back.empty()) continue;
+    if (contains(name + one.value, {"\0", 1})) {
+      throw Stop({Code::value_unsupported, fmt::format("No environment can carry {}.", name), "it holds a zero byte",
+                  "Correct its value."});
+    }
+    if (name != "PATH" || !wrapping || !wrapping->only_adds_folders(separator)) continue;
     for (const std::string_view folder : split(wrapping->front, separator)) one.in_front.emplace_back(folder);
     one.value = without_repeats(split(one.value, separator), separator);
   }

@@ -32,8 +32,12 @@ void tell_ci_system(const Environment& environment, const Report& report) {
     if (const std::string file = environment.get(variable); !file.empty())
       append_to_file(working_folder() / file, text);
   };
-  append_to("GITHUB_STEP_SUMMARY", as_markdown(report));
-  append_to("GITHUB_OUTPUT", as_github_outputs(report));
+  try {
+    append_to("GITHUB_STEP_SUMMARY", as_markdown(report));
+  } catch (const Stop& stop) {  // no step rests on the summary
+    print(stderr, as_github_annotations({.findings = {stop.finding().as(Severity::warning)}}));
+  }
+  if (const std::string outputs = as_github_outputs(report); !outputs.empty()) append_to("GITHUB_OUTPUT", outputs);
 }
 
 }  // namespace kitprobe

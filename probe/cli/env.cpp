@@ -27,7 +27,7 @@ void run(const Context& context, const Arguments& arguments, Report& report) {
   const bool has_files = !host.environment.get("GITHUB_ENV").empty() && !host.environment.get("GITHUB_PATH").empty();
   if (format == ExportFormat::github && has_files) {
     hand_to_github(host, *report.exports);
-    context.progress("The job's later steps have the kit's environment; this step gets it from `--format sh`");
+    context.progress("The job's later steps have the kit's environment; this step needs `kitprobe exec`");
     report.output = "";
   } else {
     report.output = render(*report.exports, format);
@@ -39,7 +39,8 @@ void run(const Context& context, const Arguments& arguments, Report& report) {
 CommandSpec env_command() {
   return {.name = "env",
           .summary = "Print the kit's environment, for a shell or a CI system",
-          .examples = "eval \"$(kitprobe env --format sh)\"\nkitprobe env --format powershell | Invoke-Expression",
+          .examples =
+              "kit=$(kitprobe env --format sh) && eval \"$kit\"\nkitprobe env --format powershell | Invoke-Expression",
           .flags = with_requirement_flags(
               {{.name = "--format",
                 .value = "NAME",

@@ -46,13 +46,22 @@ constexpr int exec_failed = 125;
 constexpr int cannot_start = 126;
 constexpr int not_found = 127;
 
+// As a shell finds it: a file that may not be run counts only where there is no other.
+std::optional<Path> program_named(const Files& files, const Path& named, const Paths& folders) {
+  if (named.text() != named.name()) return as_program(named);
+  if (auto program = find_program(files, folders, named.text())) return program;
+  for (const Path& folder : folders) {
+    if (Path file = as_program(folder / named.text()); exists(files, file) && !is_folder(files, file)) return file;
+  }
+  return std::nullopt;
+}
+
 // Returns only where the command cannot be started.
 int run_in_place(const Strings& words, Environment environment, const Exports& exports, Report& report) {
   for (const Export& one : exports) environment.set(one.name, one.value);
   const RealFiles files;
   const Path named(words.front());
-  const bool is_bare_name = named.text() == named.name();
-  const auto program = is_bare_name ? find_program(files, environment.paths("PATH"), named.text()) : as_program(named);
+  const auto program = program_named(files, named, environment.paths("PATH"));
   std::string reason = "it is in no folder of PATH";
   try {
     if (program) hand_over({*program, Strings(words.begin() + 1, words.end()), environment});
@@ -99,7 +108,8 @@ int run(const Strings& words) {
   auto uninterrupted = defer_interrupts();  // a run whose tools were just killed must not report that as its result
   run_reporting_faults(report, [&] { write_report_files(line.arguments, report); });
   run_reporting_faults(report, [&] { tell_ci_system(environment, report); });
-  if (!is_exec(words)) return static_cast<int>(show(report, style, as_data) ? report.exit : Exit::usage);
+  const bool hands_over = report.command.empty() ? is_exec(words) : line.command.hands_over;
+  if (!hands_over) return static_cast<int>(show(report, style, as_data) ? report.exit : Exit::usage);
 
   int status = exec_failed;
   if (report.exit == Exit::ok) {

@@ -9,8 +9,11 @@
 namespace kitprobe {
 namespace {
 
+// Beside a kept toolchain file: the path of the environment's own file, which it includes.
+constexpr std::string_view ambient_note = "ambient";
+
 // A build folder names its toolchain file for as long as it lives, so the file must outlive any trimming of the cache.
-Path keep_toolchain_file(const Context& context, const GeneratedFiles& files) {
+Path keep_toolchain_file(const Context& context, const GeneratedFiles& files, const Path& ambient) {
   const Path folder =
       context.cache.lasting_folder() / digest(map_to(files, &GeneratedFile::text), 16) / own_folder_name;
   make_folders(folder);
@@ -18,7 +21,16 @@ Path keep_toolchain_file(const Context& context, const GeneratedFiles& files) {
     // Writing it again would make every such build folder configure anew.
     if (read_text(context.host.files, folder / file.name) != file.text) write_file(folder / file.name, file.text);
   }
+  if (!ambient.empty()) write_file(folder / ambient_note, ambient.text());
   return folder / files.front().name;
+}
+
+// An earlier run has put its own toolchain file in the place of the user's, which must still be chained.
+Host with_own_toolchain_file(Host host) {
+  const Path folder = host.path(host.environment.get(toolchain_variable)).parent();
+  const auto own = folder.name() == own_folder_name ? read_text(host.files, folder / ambient_note) : std::nullopt;
+  if (own) host.environment.set(toolchain_variable, *own);
+  return host;
 }
 
 Settings beyond_the_preset(const Workspace& workspace, const Kit& kit) {
@@ -40,8 +52,10 @@ void take_untested(const Context& context, const Workspace& workspace, const Kit
   const Catalog catalog = workspace.catalog.with(emission.presets);
   Exports exports = exports_of(context.host, catalog, *catalog.find(PresetKind::configure, alias_name),
                                beyond_the_preset(workspace, kit));
+  const Heritage& heritage = workspace.plan.heritage;
+  const Path ambient = heritage.toolchain_is_ambient ? heritage.toolchain_file : Path();
   for (Export& one : exports) {
-    if (one.name == toolchain_variable) one.value = keep_toolchain_file(context, emission.files).text();
+    if (one.name == toolchain_variable) one.value = keep_toolchain_file(context, emission.files, ambient).text();
   }
   report.kits = {untried(context.host, kit)};
   report.exports = exports;
@@ -52,9 +66,21 @@ void take_untested(const Context& context, const Workspace& workspace, const Kit
 // That of the folder's presets, unless the flags ask for another.
 std::optional<Kit> written_kit(const Workspace& workspace, const Pairing& pairing) {
   if (!workspace.record) return std::nullopt;
-  if (!workspace.flags_choose) return unchanged_kit(pairing, *workspace.record);
-  auto kit = recorded_kit(pairing, *workspace.record, true);
-  return kit && !kit->is_rejected() && id_of(*kit) == workspace.record->id ? kit : std::nullopt;
+  const Record& record = *workspace.record;
+  auto wanted = recorded_kit(pairing, record, true);
+  if (wanted && (wanted->is_rejected() || id_of(*wanted) != record.id)) wanted.reset();
+  if (workspace.flags_choose) return wanted;
+
+  Kit written = unchanged_kit(pairing, record);
+  if (wanted || written.is_rejected() || !workspace.config_changed) return written;
+  throw Stop({Code::presets_outdated, fmt::format("kitprobe.json no longer asks for the kit {}.", record.kit),
+              record.versions, "Run `kitprobe setup`."});
+}
+
+// Flags may describe the written kit without saying where its tools are.
+SearchOptions with_written_tools(Workspace workspace, const Files& files) {
+  workspace.flags_choose = false;
+  return workspace.search_options(files);
 }
 
 }  // namespace
@@ -63,9 +89,10 @@ void export_environment(const Context& context, const Invocation& invocation, Re
   const Host& host = context.host;
   report.kits.emplace();
   Workspace workspace = open_workspace(host, invocation, alias_name, GpuMode::automatic);
-  const Inventory& inventory = report.inventory.emplace(discover(host, workspace.search_options(host.files)));
+  if (workspace.record && invocation.config_file) workspace.config_changed = true;  // setup may not have seen that file
+  const Inventory& inventory = report.inventory.emplace(discover(host, with_written_tools(workspace, host.files)));
   const auto written = written_kit(workspace, workspace.pairing(host, inventory));
-  if (!written) workspace.gather_heritage(host);
+  if (!written) workspace.gather_heritage(with_own_toolchain_file(host));
   const Pairing pairing = workspace.pairing(host, inventory);
   const std::vector<Kit> kits = written ? std::vector{*written} : pairing.all_kits();
   conclude(report, lack_of_kits(pairing, kits));

@@ -3,6 +3,7 @@
 #include "presets/config.h"
 #include "presets/export_formats.h"
 #include "presets/json.h"
+#include "presets/record.h"
 #include "probe/report/formats.h"
 #include "probe/report/lines.h"
 #include "toolchains/host/format.h"
@@ -43,6 +44,7 @@ Variables outputs_of(const KitReport& entry) {
                     {"preset", entry.preset},
                     {"build-dir", entry.build_folder.text()}};
   if (const auto& kit = entry.kit) {
+    outputs["versions"] = versions_of(*kit);
     outputs["cuda-version"] = kit->toolkit ? kit->toolkit->version().text() : "";
     outputs["compiler-version"] = kit->compiler.facts ? kit->compiler.facts->version.text() : "";
     outputs["cmake-version"] = kit->cmake.version.value_or(Version()).text();
