@@ -1,0 +1,182 @@
+name: kitprobe
+description: Find a CUDA C++ toolchain that meets the requirements, prove it, and hand it to the job's later steps
+
+inputs:
+  cuda:
+    description: 12.4, '>=12.4,<13', a toolkit's path, or none
+  compiler:
+    description: gcc, gcc@8, 'clang@>=14', msvc@14.44, or a compiler's path
+  arch:
+    description: Architectures, such as 80,90a; by default, those of the GPUs
+  std:
+    description: 17, 20 or 23
+  with:
+    description: Libraries, such as cublas,cudnn>=9,tensorrt?
+  generator:
+    description: Ninja, Ninja Multi-Config, Unix Makefiles or Visual Studio
+  cmake:
+    description: A CMake's path, or its version
+  gpu:
+    description: require a proof on the GPU, auto where there is one (the default), or off
+  config:
+    description: A file to read in place of the project's kitprobe.json
+  search:
+    description: More install prefixes, or folders of them, one to a line
+  directory:
+    description: The CMake project's folder
+    default: .
+  junit:
+    description: A file to write the proof to, as JUnit XML
+  kitprobe:
+    description: The program to run; by default the one on PATH, or else one built from this action's files
+
+outputs:
+  preset:
+    description: The name of the configure, build and test presets
+    value: ${{ steps.linux.outputs.preset || steps.windows.outputs.preset }}
+  build-dir:
+    description: The preset's build folder
+    value: ${{ steps.linux.outputs.build-dir || steps.windows.outputs.build-dir }}
+  kit:
+    description: The kit's name, such as cuda12.4-gcc8
+    value: ${{ steps.linux.outputs.kit || steps.windows.outputs.kit }}
+  verdict:
+    description: proven or built; after a failure, rejected or failed
+    value: ${{ steps.linux.outputs.verdict || steps.windows.outputs.verdict }}
+  versions:
+    description: The toolkit, compiler, libraries, architectures, standard and generator, in one line
+    value: ${{ steps.linux.outputs.versions || steps.windows.outputs.versions }}
+  cuda-version:
+    description: The toolkit's version; empty for a CPU kit
+    value: ${{ steps.linux.outputs.cuda-version || steps.windows.outputs.cuda-version }}
+  compiler-version:
+    description: The compiler's version
+    value: ${{ steps.linux.outputs.compiler-version || steps.windows.outputs.compiler-version }}
+  cmake-version:
+    description: CMake's version
+    value: ${{ steps.linux.outputs.cmake-version || steps.windows.outputs.cmake-version }}
+  architectures:
+    description: The kit's architectures, parted by commas
+    value: ${{ steps.linux.outputs.architectures || steps.windows.outputs.architectures }}
+  libraries:
+    description: The libraries that were asked for and found, parted by commas
+    value: ${{ steps.linux.outputs.libraries || steps.windows.outputs.libraries }}
+
+# An input reaches a script only as a variable. kitprobe itself writes the outputs, the summary and the environment.
+runs:
+  using: composite
+  steps:
+    - id: linux
+      if: runner.os != 'Windows'
+      shell: bash
+      env:
+        INPUT_CUDA: ${{ inputs.cuda }}
+        INPUT_COMPILER: ${{ inputs.compiler }}
+        INPUT_ARCH: ${{ inputs.arch }}
+        INPUT_STD: ${{ inputs.std }}
+        INPUT_WITH: ${{ inputs.with }}
+        INPUT_GENERATOR: ${{ inputs.generator }}
+        INPUT_CMAKE: ${{ inputs.cmake }}
+        INPUT_GPU: ${{ inputs.gpu }}
+        INPUT_CONFIG: ${{ inputs.config }}
+        INPUT_SEARCH: ${{ inputs.search }}
+        INPUT_DIRECTORY: ${{ inputs.directory }}
+        INPUT_JUNIT: ${{ inputs.junit }}
+        INPUT_KITPROBE: ${{ inputs.kitprobe }}
+      run: |
+        kitprobe=${INPUT_KITPROBE:-$(command -v kitprobe || true)}
+        if [[ -z $kitprobe ]]; then
+          key=$(cd "$GITHUB_ACTION_PATH" && find CMakeLists.txt cmake kernels presets probe toolchains -type f -print0 |
+            LC_ALL=C sort -z | xargs -0 sha256sum | sha256sum)
+          folder=$RUNNER_TOOL_CACHE/kitprobe/${key:0:16}
+          kitprobe=$folder/kitprobe
+          if ! "$kitprobe" --version &>/dev/null; then
+            echo '::group::Building kitprobe'
+            build=$RUNNER_TEMP/kitprobe-build
+            KITPROBE_BUILD_DIR=$build KITPROBE_BUILD_TYPE=Quick KITPROBE_PRECOMPILE=1 "$GITHUB_ACTION_PATH/dev" build
+            mkdir -p "$folder"
+            draft=$(mktemp "$kitprobe.XXXXXX") # another job may be running the program
+            install "$build/bin/kitprobe" "$draft"
+            mv "$draft" "$kitprobe"
+            echo '::endgroup::'
+          fi
+          echo "$folder" >>"$GITHUB_PATH"
+        fi
+
+        flags=()
+        for name in CUDA COMPILER ARCH STD WITH GENERATOR CMAKE GPU CONFIG; do
+          input=INPUT_$name
+          if [[ -n ${!input} ]]; then flags+=("--${name,,}=${!input}"); fi
+        done
+        while IFS= read -r line; do
+          if [[ -n $line ]]; then flags+=("--search=$line"); fi
+        done <<<"$INPUT_SEARCH"
+
+        "$kitprobe" setup --fresh "${flags[@]}" ${INPUT_JUNIT:+"--junit=$INPUT_JUNIT"} -- "${INPUT_DIRECTORY:-.}"
+        "$kitprobe" env --format=github "${flags[@]}" -- "${INPUT_DIRECTORY:-.}"
+
+    # Windows PowerShell, since a self-hosted runner may have neither bash nor pwsh.
+    - id: windows
+      if: runner.os == 'Windows'
+      shell: powershell
+      env:
+        INPUT_CUDA: ${{ inputs.cuda }}
+        INPUT_COMPILER: ${{ inputs.compiler }}
+        INPUT_ARCH: ${{ inputs.arch }}
+        INPUT_STD: ${{ inputs.std }}
+        INPUT_WITH: ${{ inputs.with }}
+        INPUT_GENERATOR: ${{ inputs.generator }}
+        INPUT_CMAKE: ${{ inputs.cmake }}
+        INPUT_GPU: ${{ inputs.gpu }}
+        INPUT_CONFIG: ${{ inputs.config }}
+        INPUT_SEARCH: ${{ inputs.search }}
+        INPUT_DIRECTORY: ${{ inputs.directory }}
+        INPUT_JUNIT: ${{ inputs.junit }}
+        INPUT_KITPROBE: ${{ inputs.kitprobe }}
+      run: |
+        function Invoke-Program($program, $words) {
+          # This PowerShell puts quotes around a word with a space, and a last backslash would escape one.
+          & $program @($words -replace '\\$', '/')
+          if ($LASTEXITCODE) { exit $LASTEXITCODE }
+        }
+
+        $kitprobe = $env:INPUT_KITPROBE
+        if (-not $kitprobe -and (Get-Command kitprobe -ErrorAction Ignore)) { $kitprobe = 'kitprobe' }
+        if (-not $kitprobe) {
+          $parts = 'CMakeLists.txt', 'vcpkg.json', 'cmake', 'kernels', 'presets', 'probe', 'toolchains'
+          $hashes = $parts | ForEach-Object { Get-Item -LiteralPath "$env:GITHUB_ACTION_PATH/$_" } |
+            ForEach-Object { if ($_.PSIsContainer) { $_.GetFiles('*', 'AllDirectories') } else { $_ } } |
+            Sort-Object FullName | ForEach-Object { (Get-FileHash -LiteralPath $_.FullName).Hash }
+          $key = (Get-FileHash -InputStream ([IO.MemoryStream]::new([Text.Encoding]::ASCII.GetBytes("$hashes")))).Hash
+          $folder = Join-Path $env:RUNNER_TOOL_CACHE "kitprobe/$($key.Substring(0, 16))"
+          $kitprobe = Join-Path $folder kitprobe.exe
+          if (-not (Test-Path -LiteralPath $kitprobe)) {
+            if (-not $env:VCPKG_ROOT) { $env:VCPKG_ROOT = $env:VCPKG_INSTALLATION_ROOT }
+            if (-not $env:VCPKG_ROOT) { throw 'Put kitprobe on PATH, or set VCPKG_ROOT so that it can be built.' }
+            '::group::Building kitprobe'
+            $build = Join-Path $env:RUNNER_TEMP kitprobe-build
+            Invoke-Program cmake @('-S', $env:GITHUB_ACTION_PATH, '-B', $build, '--preset=msvc',
+              '-DKITPROBE_TESTS=OFF', '-DVCPKG_MANIFEST_FEATURES=')
+            Invoke-Program cmake @('--build', $build, '--config', 'Release', '--parallel')
+            $null = [IO.Directory]::CreateDirectory($folder)
+            [IO.File]::Copy("$build/bin/Release/kitprobe.exe", "$kitprobe.$PID", $true)
+            # Another job may have been faster.
+            try { [IO.File]::Move("$kitprobe.$PID", $kitprobe) } catch { [IO.File]::Delete("$kitprobe.$PID") }
+            '::endgroup::'
+          }
+          [IO.File]::AppendAllText($env:GITHUB_PATH, "$folder`n")
+        }
+
+        $flags = @()
+        foreach ($name in 'cuda', 'compiler', 'arch', 'std', 'with', 'generator', 'cmake', 'gpu', 'config') {
+          $value = [Environment]::GetEnvironmentVariable("INPUT_$($name.ToUpperInvariant())")
+          if ($value) { $flags += "--$name=$value" }
+        }
+        foreach ($line in "$env:INPUT_SEARCH" -split '\r?\n') {
+          if ($line) { $flags += "--search=$line" }
+        }
+        $junit = @(if ($env:INPUT_JUNIT) { "--junit=$env:INPUT_JUNIT" })
+        $directory = @(if ($env:INPUT_DIRECTORY) { '--', $env:INPUT_DIRECTORY })
+
+        Invoke-Program $kitprobe (@('setup', '--fresh') + $flags + $junit + $directory)
+        Invoke-Program $kitprobe (@('env', '--format=github') + $flags + $directory)

@@ -1,0 +1,72 @@
+"""`env` in cmd, and `exec`, which stand in for vcvars64."""
+
+import json
+
+import hostile
+import pytest
+from machine import EXE, cl_of
+from sandbox import CPU
+
+EXEC = ("exec", "--quiet", *CPU, "--")
+
+
+def seen_after(pc, *lines):
+    """The environment at the end of a batch file. kitprobe reads it, since `set` prints in the console's code page."""
+    names = json.loads((pc.project / "kitprobe.json").read_text())["environment"]
+    pc.write("reader/kitprobe.json", {"environment": {f"SEEN_{name}": f"$penv{{{name}}}" for name in names}})
+    reading = f'@"{pc.native(EXE)}" env reader --cuda none --format json > seen.json'
+    pc.run("cmd", "/c", pc.batch(pc.project / "job.bat", "\n".join([*lines, reading, ""])))
+    seen = json.loads((pc.project / "seen.json").read_bytes())
+    return {name: seen[f"SEEN_{name}"] for name in names}
+
+
+def test_cmd_gets_every_value_whole(pc):
+    pc.studio()
+    values = hostile.all_but(hostile.LINES, hostile.CONTROLS, hostile.EMPTY)
+    pc.write("kitprobe.json", {"cuda": "none", "environment": values})
+    assert seen_after(pc, f'@"{pc.native(EXE)}" env --format cmd > kit.bat', "@call kit.bat") == values
+    assert not (pc.project / "touched").exists()
+
+
+def test_in_cmd_it_stands_in_for_vcvars_and_a_second_time_changes_nothing(pc):
+    root = pc.studio()
+    applying = f'@"{pc.native(EXE)}" env --cuda none > kit.bat\n@call kit.bat\n'
+    job = pc.batch(pc.project / "job.bat", f"{applying}@set > once\n{applying}@set > twice\n@cl\n")
+    assert "Microsoft (R)" in pc.run("cmd", "/c", job).stderr
+    once = (pc.project / "once").read_text()
+    assert once == (pc.project / "twice").read_text()
+    variables = {name.upper(): value for name, _, value in (line.partition("=") for line in once.splitlines())}
+    assert variables["PATH"].startswith(pc.native(cl_of(root).parent) + ";")
+    assert "Windows Kits" in variables["INCLUDE"] and "Windows Kits" in variables["LIB"]
+    assert (variables["CMAKE_GENERATOR"], variables["DISTUTILS_USE_SDK"]) == ("Ninja", "1")
+
+
+def test_ci_systems_can_carry_msvcs_variables_and_sh_is_refused(pc):
+    pc.studio()
+    files = {name: pc.write(name, "") for name in ("GITHUB_ENV", "GITHUB_PATH")}
+    pc.text("env", *CPU, "--format", "github", env={name: pc.native(file) for name, file in files.items()})
+    assert b"\nINCLUDE=" in files["GITHUB_ENV"].read_bytes() and b"Hostx64" in files["GITHUB_PATH"].read_bytes()
+    assert "variable=INCLUDE]" in pc.text("env", *CPU, "--format", "azure").stdout
+    assert "carry PATH" in pc.text("env", *CPU, "--format", "sh", status=2).stderr
+
+
+def test_a_visual_studio_kit_tells_plain_cmake_its_generator(pc):
+    root = pc.studio()
+    variables = pc.kitprobe("env", *CPU, "-G", "Visual Studio")["environment"]
+    assert variables["CMAKE_GENERATOR"] == "Visual Studio 17 2022"
+    assert variables["CMAKE_GENERATOR_INSTANCE"] == pc.name(root) and "INCLUDE" in variables
+
+
+def test_exec_passes_on_the_environment_the_streams_and_the_status(pc):
+    pc.studio()
+    job = pc.batch(pc.project / "job.bat", "@set /p LINE=\n@echo %LINE% %PLATFORM%\n@cl\n@exit 42\n")
+    pc.batch(pc.project / "input", "typed\n")
+    outer = pc.batch(pc.project / "outer.bat", f'@"{pc.native(EXE)}" {" ".join(EXEC)} cmd /c {job.name} < input\n')
+    done = pc.run("cmd", "/c", outer, status=42)
+    assert done.stdout.strip() == "typed x64" and "Microsoft (R)" in done.stderr
+
+
+@pytest.mark.parametrize(("command", "status"), [("no-such", 127), ("./CMakeLists.txt", 126)])
+def test_a_command_that_cannot_start_has_a_shells_status(pc, command, status):
+    pc.studio()
+    assert "[command-not-started]" in pc.text(*EXEC, command, status=status).stderr
