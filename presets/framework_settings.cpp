@@ -5,6 +5,13 @@
 namespace kitprobe {
 namespace {
 
+Settings torch_variables(const Framework& torch, const Kit& kit) {
+  Settings settings{{"Torch_DIR", (torch.root / "share/cmake/Torch").text()}};
+  // PyTorch adds this to its architectures, and refuses the "Manual" that Paddle's own build wants there.
+  if (kit.toolkit) settings.push_back({"CUDA_ARCH_NAME", ""});
+  return settings;
+}
+
 Settings paddle_variables(const Framework& paddle) {
   const Paths includes{paddle.root / "include", paddle.root / "include/third_party", paddle.python_headers};
   Paths libraries{paddle.root / (paddle.root.is_windows() ? "base/libpaddle.lib" : "base/libpaddle.so")};
@@ -21,9 +28,7 @@ Settings framework_variables(const Kit& kit) {
   for (const char* name : {"Python_EXECUTABLE", "Python3_EXECUTABLE", "PYTHON_EXECUTABLE"})
     settings.push_back({name, kit.frameworks.front().python.text()});
   for (const Framework& one : kit.frameworks) {
-    append(settings, one.kind == Framework::Kind::torch
-                         ? Settings{{"Torch_DIR", (one.root / "share/cmake/Torch").text()}}
-                         : paddle_variables(one));
+    append(settings, one.kind == Framework::Kind::torch ? torch_variables(one, kit) : paddle_variables(one));
   }
   return settings;
 }

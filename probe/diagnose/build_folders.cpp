@@ -16,12 +16,12 @@ constexpr std::size_t most_entries = 50'000;
 
 class Walk {
  public:
-  Walk(const Host& host, const Inventory& inventory, const std::vector<Record>& kits)
-      : host_(host), inventory_(inventory), kits_(kits) {}
+  Walk(const Host& host, const Inventory& inventory, const std::vector<Record>& kits, bool was_set_up)
+      : host_(host), inventory_(inventory), kits_(kits), was_set_up_(was_set_up) {}
 
   const Findings& findings() const { return findings_; }
 
-  void visit(const Path& folder, const Record* kit, int levels_left) {
+  void visit(const Path& folder, const Record* kit, int levels_left, bool is_in_sound_build) {
     const Strings names = host_.files.list(folder);
     if (has(names, "CMakeCache.txt")) {
       const std::string cache = read_text(host_.files, folder / "CMakeCache.txt").value_or("");
@@ -31,31 +31,40 @@ class Walk {
         if (kit == nullptr) kit = kits_.data();
         levels_left = deepest_sub_build;
       }
-      judge(folder, cache, *kit);
+      const std::size_t findings_before = findings_.size();
+      judge(folder, cache, *kit, is_in_sound_build);
+      is_in_sound_build = findings_.size() == findings_before;
     }
     for (const std::string& name : levels_left == 0 ? Strings() : names) {
       if (name.starts_with('.') || name == "CMakeFiles" || name == "node_modules" || ++entries_ > most_entries)
         continue;
-      if (is_folder(host_.files, folder / name) && !is_link(folder / name)) visit(folder / name, kit, levels_left - 1);
+      if (is_folder(host_.files, folder / name) && !is_link(folder / name))
+        visit(folder / name, kit, levels_left - 1, is_in_sound_build);
     }
   }
 
  private:
-  void judge(const Path& folder, std::string_view cache, const Record& kit) {
+  void judge(const Path& folder, std::string_view cache, const Record& kit, bool is_odd_sub_build) {
     const Toolkit* toolkit = first_where(inventory_.toolkits, [&](const Toolkit& one) { return one.nvcc == kit.nvcc; });
     const Compiler* compiler = first_where(
         inventory_.compilers, [&](const Compiler& one) { return one.answers_to(host_.files, kit.compiler); });
     Strings foreign;
+    bool is_gone = false;
     const auto check = [&](std::string_view name, const auto& is_the_kits) {
       const Path path(cache_entry_in(cache, name).value_or(""), folder.syntax());
       if (!path.is_absolute() || is_the_kits(path)) return;
+      is_gone = is_gone || !exists(host_.files, path);
       foreign.push_back(fmt::format("{} is {}{}", name, path, exists(host_.files, path) ? "" : ", which is gone"));
     };
+    // A kit's tools may lie where only its own pins lead.
     const auto is_its_toolkit = [&](const Path& path) {
-      return toolkit != nullptr && is_named_by(host_, *toolkit, path);
+      if (toolkit != nullptr) return is_named_by(host_, *toolkit, path);
+      return !kit.nvcc.empty() && exists(host_.files, path) &&
+             resolve(host_.files, path).is_within(kit.nvcc.parent().parent());
     };
     const auto is_its_compiler = [&](const Path& path) {
-      return compiler != nullptr && compiler->answers_to(host_.files, path);
+      return compiler != nullptr ? compiler->answers_to(host_.files, path)
+                                 : exists(host_.files, path) && same_file(host_.files, path, kit.compiler);
     };
     for (const char* name : {"CMAKE_CXX_COMPILER", "CMAKE_CUDA_HOST_COMPILER"}) check(name, is_its_compiler);
     for (const char* name : {"CMAKE_CUDA_COMPILER", "CUDAToolkit_BIN_DIR"}) check(name, is_its_toolkit);
@@ -65,9 +74,12 @@ class Walk {
     const std::string fix =
         fmt::format("Delete {}, and configure through a preset from `kitprobe setup`.", folder / "CMakeCache.txt");
     if (!foreign.empty()) {
+      // Until a kit is chosen, a folder that agrees with itself is as good as any.
+      const bool is_split = only_findcuda_may_differ || is_odd_sub_build;
       findings_.push_back({only_findcuda_may_differ ? Code::findcuda_other_toolkit : Code::stale_cmake_cache,
                            fmt::format("{} holds another toolkit or compiler than {}.", folder, kit.kit),
-                           join(foreign, "\n"), fix, Severity::warning});
+                           join(foreign, "\n"), fix,
+                           was_set_up_ || is_gone || is_split ? Severity::warning : Severity::note});
     } else if (cache_entry_in(cache, "CMAKE_CUDA_ARCHITECTURES") == "") {
       findings_.push_back({Code::architectures_empty, fmt::format("{} has an empty list of architectures.", folder),
                            "CMAKE_CUDA_ARCHITECTURES", fix, Severity::warning});
@@ -77,6 +89,7 @@ class Walk {
   const Host& host_;
   const Inventory& inventory_;
   const std::vector<Record>& kits_;
+  bool was_set_up_;
   Findings findings_;
   std::size_t entries_ = 0;
 };
@@ -85,8 +98,8 @@ class Walk {
 
 Findings judge_build_folders(const Host& host, const Inventory& inventory, const Path& folder,
                              const std::vector<Record>& kits) {
-  Walk walk(host, inventory, kits);
-  if (!kits.empty()) walk.visit(folder, nullptr, deepest_build);
+  Walk walk(host, inventory, kits, is_folder(host.files, folder / ".kitprobe"));
+  if (!kits.empty()) walk.visit(folder, nullptr, deepest_build, false);
   return walk.findings();
 }
 

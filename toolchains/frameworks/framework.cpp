@@ -18,24 +18,27 @@ constexpr std::string_view answer_mark = "KITPROBE-FRAMEWORKS ";
 constexpr std::string_view script = R"(
 import sys
 sys.path = [folder for folder in sys.path if folder]
-import importlib.util, json, os, sysconfig
+import importlib.util, json, os, site, sysconfig
+def is_installed(name):  # and not just a folder that an uninstall left
+    return getattr(importlib.util.find_spec(name), "origin", None)
 found = []
-if importlib.util.find_spec("torch"):
+if is_installed("torch"):
     import torch
     flags = getattr(torch._C, "_cuda_getArchFlags", lambda: "")() or ""
     found.append(dict(name="torch", file=torch.__file__, version=str(torch.__version__), cuda=torch.version.cuda or "",
                       architectures=flags, abi=bool(torch.compiled_with_cxx11_abi())))
-if importlib.util.find_spec("paddle"):
+if is_installed("paddle"):
     import paddle
-    core = paddle.base.core
+    core = (getattr(paddle, "base", None) or paddle.fluid).core
     with_onednn = getattr(core, "is_compiled_with_onednn", None) or core.is_compiled_with_mkldnn
     numbers = getattr(paddle.version, "compiled_cuda_archs", None) or []
     found.append(dict(name="paddle", file=paddle.__file__, version=paddle.__version__, abi=True, onednn=with_onednn(),
                       cuda=str(paddle.version.cuda()), architectures=" ".join(map(str, numbers))))
 maps = open("/proc/self/maps").read().splitlines() if os.path.exists("/proc/self/maps") else []
 library = next((line[line.index("/"):] for line in maps if "/libstdc++.so" in line), "")
+path = sys.path + [site.getusersitepackages() or "/"]
 print("\nKITPROBE-FRAMEWORKS " + json.dumps(dict(
-    found=found, python=sys.executable, headers=sysconfig.get_paths()["include"], libstdcxx=library, path=sys.path)))
+    found=found, python=sys.executable, headers=sysconfig.get_paths()["include"], libstdcxx=library, path=path)))
 )";
 
 json answer_in(const Outcome& outcome) {
@@ -47,6 +50,7 @@ Paths witnesses_of(const Host& host, const json& answer) {
   if (!answer.is_object()) return {};
   Paths paths = map_to(answer.value("path", Strings()), [&](const std::string& folder) { return host.path(folder); });
   for (const json& one : answer.value("found", json::array())) paths.push_back(host.path(one.value("file", "")));
+  if (const std::string library = answer.value("libstdcxx", ""); !library.empty()) paths.push_back(host.path(library));
   return paths;
 }
 
@@ -82,10 +86,11 @@ void read_files(const Files& files, bool has_onednn, Framework& framework) {
 std::vector<Framework> frameworks_of(const Host& host, const Path& python) {
   Host patient = host;
   patient.deadline *= 6;  // a first import compiles thousands of files
-  const Question question{.program = python,
-                          .arguments = {"-c", std::string(script)},
-                          .variables = {"PYTHONPATH", "PYTHONHOME", "HOME"},
-                          .witnesses = [&](const Outcome& outcome) { return witnesses_of(host, answer_in(outcome)); }};
+  const Question question{
+      .program = python,
+      .arguments = {"-c", std::string(script)},
+      .variables = {"PYTHONPATH", "PYTHONHOME", "PYTHONNOUSERSITE", "PYTHONUSERBASE", "HOME", "LD_PRELOAD"},
+      .witnesses = [&](const Outcome& outcome) { return witnesses_of(host, answer_in(outcome)); }};
   const Outcome outcome =
       is_program(host.files, python) ? ask(patient, question) : Outcome{.ending = Ending::not_started};
   const json answer = answer_in(outcome);

@@ -12,6 +12,10 @@ bool is_nvidia_display(const Files& files, const Path& device) {
          read_text(files, device / "class").value_or("").starts_with("0x03");
 }
 
+bool is_wsl_with_gpu(const Host& host) {
+  return exists(host.files, host.path("/dev/dxg")) && exists(host.files, host.path("/usr/lib/wsl/lib/libcuda.so.1"));
+}
+
 std::string sign_of_gpu(const Host& host, const DriverAnswer& answer) {
   if (!answer.cuda_gpus.empty()) return "CUDA lists " + answer.cuda_gpus[0].name;
   if (!answer.nvml_gpus.empty()) return "NVML lists " + answer.nvml_gpus[0].name;
@@ -19,9 +23,7 @@ std::string sign_of_gpu(const Host& host, const DriverAnswer& answer) {
   for (const Path& node : glob(host.files, host.path("/dev"), "nvidia*")) {
     if (int_after(node.name(), "nvidia")) return node.text() + " exists";
   }
-  if (exists(host.files, host.path("/dev/dxg")) && exists(host.files, host.path("/usr/lib/wsl/lib/libcuda.so.1"))) {
-    return "WSL has /dev/dxg and NVIDIA's library";
-  }
+  if (is_wsl_with_gpu(host)) return "WSL has /dev/dxg and NVIDIA's library";
   if (is_container(host)) return "";  // it sees its host's PCI bus, whether or not it was given a GPU
   for (const Path& device : glob(host.files, host.path("/sys/bus/pci/devices"), "*")) {
     if (is_nvidia_display(host.files, device)) return "the PCI bus has an NVIDIA card at " + device.name();
@@ -46,18 +48,19 @@ std::optional<Finding> rival_driver(const Host& host) {
 std::optional<Finding> fault_below_cuda(const Host& host, const DriverAnswer& answer, const GpuSurvey& survey) {
   constexpr int nvml_version_mismatch = 18;
   const Path& library = survey.driver_library;
-  if (host.is_windows() || answer.cuda_error == cuda_error::stub_library || contains(library.text(), "compat"))
-    return std::nullopt;
-  if (exists(host.files, host.path("/dev/dxg")) && !library.empty() && !library.is_within(host.path("/usr/lib/wsl"))) {
+  if (host.is_windows() || answer.cuda_error == cuda_error::stub_library) return std::nullopt;
+  const bool is_compat = contains(library.text(), "compat");  // which CUDA's own error tells of
+  // A container under WSL is given Windows' library in another place.
+  if (is_wsl_with_gpu(host) && !is_compat && !library.empty() && !library.is_within(host.path("/usr/lib/wsl"))) {
     return general_finding(Code::wsl_driver_shadowed,
                            fmt::format("the loader takes {}, and not that of /usr/lib/wsl/lib", library));
   }
-  if (auto rival = rival_driver(host)) return rival;
+  if (auto rival = answer.nvml_gpus.empty() ? rival_driver(host) : std::nullopt) return rival;
   if (answer.node_error == std::errc::permission_denied)
     return general_finding(Code::device_permissions, "opening /dev/nvidiactl gave EACCES; `ls -l` shows its group");
   if (answer.node_error == std::errc::operation_not_permitted)
     return general_finding(Code::container_lost_gpu, "opening /dev/nvidiactl gave EPERM");
-  if (answer.nvml_error != nvml_version_mismatch) return std::nullopt;
+  if (is_compat || answer.nvml_error != nvml_version_mismatch) return std::nullopt;
   return general_finding(
       Code::driver_library_mismatch,
       fmt::format("{}, and {}", library,

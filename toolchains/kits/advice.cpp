@@ -29,10 +29,11 @@ std::string pin_of(const Inventory& inventory, const Toolkit& toolkit) {
   return " --cuda " + (is_clear ? toolkit.version().first(2).text() : shell_quote(toolkit.root.text()));
 }
 
+enum Manager : std::uint8_t { apt, dnf, zypper, pacman, conda };
+
 struct Package {
   std::string_view what;
-  // By Distribution, and then conda's. NVIDIA's are from its own repository; @ is the toolkit's major version, and #
-  // its release.
+  // By Manager. NVIDIA's are from its own repository; @ is the toolkit's major version, and # its release.
   std::array<std::string_view, 5> names;
 };
 
@@ -55,14 +56,18 @@ constexpr auto packages = std::to_array<Package>({
 });
 // clang-format on
 
-constexpr std::size_t conda = 4;
 constexpr std::array<std::string_view, 5> installers{"apt install", "dnf install", "zypper install", "pacman -S",
                                                      "conda install -c conda-forge"};
 
-std::string package_name(const std::string& what, std::size_t source, const Toolkit* toolkit) {
+Manager manager_of(Distribution distribution) {
+  constexpr std::array managers{apt, dnf, dnf, zypper, pacman};
+  return managers.at(static_cast<std::size_t>(distribution));
+}
+
+std::string package_name(const std::string& what, Manager source, bool has_toolsets, const Toolkit* toolkit) {
   if (const auto version = after(what, "gcc-")) {
-    constexpr std::array shapes{"g++-@", "gcc-toolset-@-gcc-c++", "gcc@-c++", "gcc@", "gxx=@"};
-    return replace_all(shapes.at(source), "@", *version);
+    constexpr std::array shapes{"g++-@", "gcc@-c++", "gcc@-c++", "gcc@", "gxx=@"};
+    return replace_all(has_toolsets ? "gcc-toolset-@-gcc-c++" : shapes.at(source), "@", *version);
   }
   const Package* package = first_where(packages, [&](const Package& one) { return one.what == what; });
   std::string name(package == nullptr ? "" : package->names.at(source));
@@ -95,11 +100,11 @@ std::string advise_kit(const Inventory& inventory, const Kit& kit, const std::st
 std::string with_package(const Inventory& inventory, const std::string& what, const Toolkit* toolkit) {
   const bool is_condas = toolkit != nullptr && toolkit->is_from_conda;
   if (!is_condas && !inventory.distribution) return "";
-  const std::size_t source =
-      is_condas ? conda : static_cast<std::size_t>(inventory.distribution.value_or(Distribution::debian));
-  const std::string name = package_name(what, source, toolkit);
-  const bool is_nvidias = source < static_cast<std::size_t>(Distribution::arch) &&
-                          (name.starts_with("cuda") || name.starts_with("libcu") || name.starts_with("libn"));
+  const Distribution distribution = inventory.distribution.value_or(Distribution::debian);
+  const Manager source = is_condas ? conda : manager_of(distribution);
+  const std::string name = package_name(what, source, source == dnf && distribution == Distribution::rhel, toolkit);
+  const bool is_nvidias =
+      source < pacman && (name.starts_with("cuda") || name.starts_with("libcu") || name.starts_with("libn"));
   return name.empty()
              ? ""
              : fmt::format(" (`{} {}`{})", installers.at(source), name, is_nvidias ? ", from NVIDIA's repository" : "");

@@ -51,7 +51,7 @@ void judge_compiler(const Host& host, const Framework& framework, const Compiler
         {Code::cxx11_abi_mismatch,
          fmt::format("{} was built with libstdc++, and {} uses libc++.", framework.label(), compiler.label()),
          compiler.cxx.text(), fix});
-  } else if (facts.library == StandardLibrary::libstdcxx && facts.library_release < 9) {
+  } else if (framework.kind == Framework::Kind::torch && facts.family == Family::gcc && facts.version.major() < 9) {
     found.push_back({Code::host_compiler_too_old,
                      fmt::format("The headers of {} need GCC 9 or later.", framework.label()), compiler.cxx.text(),
                      fix});
@@ -85,6 +85,8 @@ std::vector<Framework> frameworks_wanted(const Host& host, const Inventory& inve
              has_whole_onednn_headers(host.files, one.include_folder);
     });
     if (framework.onednn_headers.empty() && fitting != nullptr) framework.onednn_headers = fitting->include_folder;
+    // They would only be held against GPUs that the extension is not meant for.
+    if (wanted.gpu == GpuMode::off && !inventory.gpu.gpus.empty()) framework.architectures.clear();
   }
   return frameworks;
 }

@@ -19,6 +19,15 @@ int least_revision(int release) {
   return release < 7 ? 0 : revisions.at(std::min(static_cast<std::size_t>(release - 7), revisions.size() - 1));
 }
 
+// The loader passes over a library for another processor, such as the 32-bit copy of the driver.
+bool is_foreign(const Host& host, const Path& file) {
+  constexpr std::size_t class_at = 4;
+  constexpr std::size_t machine_at = 18;
+  const std::string head = host.files.read(file, 0, machine_at + 1).value_or("");
+  if (head.size() <= machine_at || !head.starts_with("\177ELF")) return false;
+  return head[class_at] == 1 || head[machine_at] == (host.processor == "aarch64" ? '\x3e' : '\xb7');
+}
+
 }  // namespace
 
 Paths read_loader_cache(std::string_view bytes) {
@@ -44,14 +53,20 @@ LoadedLibrary Loader::find(const std::string& name) const {
   LoadedLibrary found{name};
   const auto add = [&](const Path& file) {
     const auto is_it = [&](const Path& other) { return same_file(host_.files, file, other); };
-    if (file.is_absolute() && exists(host_.files, file) && std::ranges::none_of(found.files, is_it))
+    if (file.is_absolute() && exists(host_.files, file) && !is_foreign(host_, file) &&
+        std::ranges::none_of(found.files, is_it))
       found.files.push_back(file);
   };
+  const std::string preloads = host_.is_windows() ? "" : host_.environment.get("LD_PRELOAD");
+  for (const std::string_view preload : split(preloads, ": ")) {
+    if (load_name_of(host_.files, host_.path(preload)) == name) add(host_.path(preload));
+  }
+  found.is_preloaded = !found.files.empty();
   if (host_.is_windows()) add(host_.path(host_.environment.get("SystemRoot")) / "System32" / name);
-  const bool is_of_system = !found.files.empty();
+  const bool is_settled = !found.files.empty();
   for (const Path& folder : host_.environment.paths(host_.is_windows() ? "PATH" : "LD_LIBRARY_PATH"))
     add(folder / name);
-  found.is_by_variable = !is_of_system && !found.files.empty();
+  found.is_by_variable = !is_settled && !found.files.empty();
   if (host_.is_windows()) return found;
 
   for (const Path& file : cached_) {
@@ -63,9 +78,17 @@ LoadedLibrary Loader::find(const std::string& name) const {
 }
 
 std::string load_name_of(const Files& files, const Path& library) {
-  std::string name = resolve(files, library).name();
+  const Path real = resolve(files, library);
+  std::string name = real.name();
   const auto version = after(name, ".so.");
-  return version ? std::string(before(name, ".so.")) + ".so." + std::string(before(*version, ".")) : name;
+  if (!version) return name;
+  // The link of that name tells, where there is one: CUDA 11.8's libcudart.so.11.8.89 is asked for as
+  // libcudart.so.11.0.
+  std::string stem = std::string(before(name, ".so.")) + ".so." + std::string(before(*version, "."));
+  for (const Path& link : glob(files, real.parent(), stem + "*")) {
+    if (link.name().size() < name.size() && same_file(files, link, real)) return link.name();
+  }
+  return stem;
 }
 
 Path own_libstdcxx(const Files& files, const Compiler& compiler) {

@@ -10,6 +10,7 @@ struct LoadedLibrary {
   std::string name;             // as programs ask for it, such as libcudart.so.13
   Paths files;                  // the one that is taken, and then each other copy that it hides
   bool is_by_variable = false;  // LD_LIBRARY_PATH or PATH leads to it
+  bool is_preloaded = false;    // LD_PRELOAD names it
 };
 
 class Loader {

@@ -9,17 +9,51 @@
 namespace kitprobe {
 namespace {
 
-// The program that a variable names, with any flags left off, or else the first of `names` on PATH.
-Path program_from(const Host& host, const Strings& variables, const Strings& names) {
+// The program of a value such as "ccache g++ -m64", whether or not it is there.
+Path program_in(const Host& host, std::string_view value) {
   const Paths folders = host.environment.paths("PATH");
-  for (const std::string& variable : variables) {
-    const std::string value(trim(before(host.environment.get(variable), " -")));
-    if (!value.empty()) return find_program(host.files, folders, value).value_or(host.path(value));
-  }
-  for (const std::string& name : names) {
+  const std::string_view command = trim(before(value, " -"));
+  for (const std::string_view name : {value, command, after(command, "ccache ").value_or(command)}) {
     if (auto program = find_program(host.files, folders, name)) return *program;
   }
+  return host.path(command);
+}
+
+// The program that a variable names, or else the first of `names` on PATH.
+Path program_from(const Host& host, const char* variable, const Strings& names) {
+  if (const std::string value(trim(host.environment.get(variable))); !value.empty()) return program_in(host, value);
+  for (const std::string& name : names) {
+    if (auto program = find_program(host.files, host.environment.paths("PATH"), name)) return *program;
+  }
   return {};
+}
+
+// The last -ccbin counts. Activating a conda environment sets one in this way.
+std::string ccbin_in(const Host& host, const char* variable) {
+  const std::string flags = host.environment.get(variable);
+  const Strings words = host.is_windows() ? windows_words(flags) : shell_words(flags);
+  std::string named;
+  for (std::size_t at = 0; at < words.size(); ++at) {
+    const std::string_view flag = before(words[at], "=");
+    if (flag != "-ccbin" && flag != "--compiler-bindir") continue;
+    named = after(words[at], "=").value_or(at + 1 < words.size() ? std::string_view(words[at + 1]) : "");
+  }
+  return named;
+}
+
+Path host_compiler_of(const Host& host, const Toolkit& toolkit) {
+  const char* usual = host.is_windows() ? "cl" : "gcc";
+  const bool reads_variable = toolkit.version() >= Version{12, 5};  // 12.4 does not
+  for (const std::string& named :
+       {ccbin_in(host, "NVCC_APPEND_FLAGS"), host.environment.get("CUDAHOSTCXX"), ccbin_in(host, "CUDAFLAGS"),
+        ccbin_in(host, "NVCC_PREPEND_FLAGS"), reads_variable ? host.environment.get("NVCC_CCBIN") : ""}) {
+    if (named.empty()) continue;
+    return find_program(host.files, {host.path(named)}, usual).value_or(program_in(host, named));
+  }
+  if (toolkit.is_scattered()) return {};      // Debian's nvcc has scripts that choose a compiler which fits
+  Paths folders{toolkit.real_nvcc.parent()};  // which nvcc puts in front of PATH, and where people link an older GCC
+  append(folders, host.environment.paths("PATH"));
+  return find_program(host.files, folders, usual).value_or(Path());
 }
 
 const Toolkit* toolkit_at(const Host& host, const Inventory& inventory, const Path& path) {
@@ -72,24 +106,32 @@ std::optional<Finding> judge_shadowing(const Host& host, const Inventory& invent
     const std::string value = host.environment.get(variable);
     if (auto finding = value.empty() ? std::nullopt : shadowed(host.path(value), variable + " names")) return finding;
   }
-  return taken.is_scattered() && host.environment.get("CUDACXX").empty()
-             ? shadowed(host.path("/usr/local/cuda"), "/usr/local/cuda is")
-             : std::nullopt;
+  const Path usual = host.path("/usr/local/cuda");
+  const Toolkit* other = taken.is_scattered() ? toolkit_at(host, inventory, usual) : nullptr;
+  if (other == nullptr || other->version() < taken.version() || !host.environment.get("CUDACXX").empty())
+    return std::nullopt;
+  return shadowed(usual, "/usr/local/cuda is");
 }
 
 Findings judge_pairing(const Inventory& inventory, const PlainBuild& build, const Toolkit& toolkit) {
-  Findings found = judge_against_gpus(toolkit, default_architectures(toolkit, inventory.gpu), inventory.gpu);
+  const Architectures architectures = default_architectures(toolkit, inventory.gpu);
+  Findings found = judge_architectures(toolkit, architectures);
+  if (found.empty()) found = judge_against_gpus(toolkit, architectures, inventory.gpu);
   if (build.host_compiler != nullptr && build.host_compiler->usable())
     append(found, judge_pair(inventory, {.toolkit = toolkit, .compiler = *build.host_compiler}));
-  std::erase_if(found, [](const Finding& finding) { return finding.severity == Severity::note; });
+  // Such a build asks for no standard.
+  std::erase_if(
+      found, [](const Finding& one) { return one.severity == Severity::note || one.code == Code::standard_too_new; });
   for (Finding& finding : found) {
     finding.severity = Severity::warning;
     finding.evidence += "\nA build that names no tool takes these.";
   }
   if (!found.empty() || build.compiler == nullptr || build.host_compiler == nullptr) return found;
   // The link takes the library of nvcc's host compiler, which must not be the older.
-  const auto release = [](const Compiler& one) { return one.facts ? one.facts->library_release : 0; };
-  if (release(*build.host_compiler) >= release(*build.compiler)) return found;
+  const auto release = [](const Compiler& one) {
+    return one.facts && one.facts->library == StandardLibrary::libstdcxx ? one.facts->library_release : 0;
+  };
+  if (release(*build.host_compiler) == 0 || release(*build.host_compiler) >= release(*build.compiler)) return found;
   return {{Code::host_compiler_mixed,
            fmt::format("Plain CMake gives C++ to {} and CUDA to the older {}, which may not link.",
                        build.compiler->label(), build.host_compiler->label()),
@@ -97,7 +139,7 @@ Findings judge_pairing(const Inventory& inventory, const PlainBuild& build, cons
            Severity::note}};
 }
 
-Findings judge_variables(const Host& host, const Inventory& inventory, const Toolkit& toolkit) {
+Findings judge_include_path(const Host& host, const Toolkit& toolkit) {
   Findings found;
   for (const char* variable : {"CPATH", "CPLUS_INCLUDE_PATH"}) {
     for (const Path& folder : host.environment.paths(variable)) {
@@ -110,6 +152,11 @@ Findings judge_variables(const Host& host, const Inventory& inventory, const Too
                        folder.text(), fmt::format("Take {} off {}.", folder, variable), Severity::warning});
     }
   }
+  return found;
+}
+
+Findings judge_cmake(const Host& host, const Inventory& inventory, const Toolkit& toolkit) {
+  Findings found;
   if (lowercase(trim(host.environment.get("CUDAARCHS"))) == "native" && inventory.gpu.sign_of_gpu.empty()) {
     found.push_back({Code::native_without_gpu, "CUDAARCHS is native, and this machine has no GPU.", "",
                      fmt::format("Write numbers: `export CUDAARCHS={}`.",
@@ -118,10 +165,16 @@ Findings judge_variables(const Host& host, const Inventory& inventory, const Too
   }
   const BuildTool* cmake = first_where(
       inventory.build_tools, [](const BuildTool& one) { return one.kind == ToolKind::cmake && one.is_default; });
-  if (cmake != nullptr && cmake->version && *cmake->version < Version{3, 18}) {
-    found.push_back({Code::cmake_too_old,
-                     fmt::format("CMake {} knows neither CUDA's architectures nor its C++17.", *cmake->version),
-                     cmake->path.text(), "Install a newer one: `pip install cmake`.", Severity::warning});
+  const Version least{3, 18};
+  if (cmake != nullptr && cmake->version && *cmake->version < least) {
+    const BuildTool* newer = first_where(inventory.build_tools, [&](const BuildTool& one) {
+      return one.kind == ToolKind::cmake && one.version >= least;
+    });
+    found.push_back(
+        {Code::cmake_too_old,
+         fmt::format("CMake {} knows neither CUDA's architectures nor its C++17.", *cmake->version), cmake->path.text(),
+         newer != nullptr ? fmt::format("Use {}.", newer->path) : "Install a newer one: `pip install cmake`.",
+         Severity::warning});
   }
   return found;
 }
@@ -153,7 +206,9 @@ std::optional<Finding> judge_memory(const Host& host) {
         std::string(after(read_text(host.files, host.path(file)).value_or(""), marker).value_or("")).c_str(), nullptr);
   };
   double gib = number_in("/proc/meminfo", "MemTotal:") / 0x1p20;
-  if (const double limit = number_in("/sys/fs/cgroup/memory.max", "") / 0x1p30; limit > 0) gib = std::min(gib, limit);
+  for (const char* file : {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
+    if (const double limit = number_in(file, "") / 0x1p30; limit > 0) gib = std::min(gib, limit);
+  }
   if (gib <= 0 || gib >= least_gib_for_a_job * host.jobs) return std::nullopt;
   return Finding{Code::build_out_of_memory,
                  fmt::format("{} jobs would share {:.1f} GiB, and one CUDA source can take 4.", host.jobs, gib),
@@ -165,20 +220,18 @@ std::optional<Finding> judge_memory(const Host& host) {
 }  // namespace
 
 PlainBuild plain_build_of(const Host& host, const Inventory& inventory) {
-  PlainBuild build{.nvcc = program_from(host, {"CUDACXX"}, {"nvcc"})};
+  PlainBuild build{.nvcc = program_from(host, "CUDACXX", {"nvcc"})};
   const Path hinted = as_program(host.path(host.environment.get("CUDA_PATH")) / "bin/nvcc");
   if (build.nvcc.empty() && host.environment.find("CUDA_PATH") && exists(host.files, hinted)) build.nvcc = hinted;
   build.toolkit = toolkit_at(host, inventory, build.nvcc);
-  build.compiler = compiler_at(host, inventory, program_from(host, {"CXX"}, {"c++", "g++", "cl"}));
-  // Debian's nvcc has a compiler of its own choice in front of PATH.
-  const bool takes_gcc = build.toolkit == nullptr || !build.toolkit->is_scattered();
-  build.host_compiler = compiler_at(
-      host, inventory, program_from(host, {"CUDAHOSTCXX", "NVCC_CCBIN"}, takes_gcc ? Strings{"gcc", "cl"} : Strings()));
+  build.compiler = compiler_at(host, inventory, program_from(host, "CXX", {"c++", "g++", "cl"}));
+  if (build.toolkit != nullptr)
+    build.host_compiler = compiler_at(host, inventory, host_compiler_of(host, *build.toolkit));
   return build;
 }
 
 Findings judge_plain_build(const Host& host, const Inventory& inventory) {
-  const PlainBuild build = plain_build_of(host, inventory);
+  PlainBuild build = plain_build_of(host, inventory);
   Findings found;
   const auto add = [&](const std::optional<Finding>& finding) {
     if (finding) found.push_back(*finding);
@@ -188,11 +241,15 @@ Findings judge_plain_build(const Host& host, const Inventory& inventory) {
     found.push_back(general_finding(Code::container_without_gpu, "it has no /dev/nvidia0"));
   if (build.toolkit != nullptr && build.toolkit->usable()) {
     // What is wrong with a toolkit that was never meant is only a consequence.
-    const auto shadowing = judge_shadowing(host, inventory, *build.toolkit);
-    add(shadowing);
-    if (!shadowing) append(found, judge_pairing(inventory, build, *build.toolkit));
-    append(found, judge_variables(host, inventory, *build.toolkit));
-    if (!shadowing && !host.is_windows()) append(found, judge_layout(host, inventory, *build.toolkit));
+    if (const auto shadowing = judge_shadowing(host, inventory, *build.toolkit)) {
+      add(shadowing);
+      build.toolkit = nullptr;
+    } else {
+      append(found, judge_pairing(inventory, build, *build.toolkit));
+      append(found, judge_include_path(host, *build.toolkit));
+      append(found, judge_cmake(host, inventory, *build.toolkit));
+      if (!host.is_windows()) append(found, judge_layout(host, inventory, *build.toolkit));
+    }
     add(judge_memory(host));
   }
   if (host.is_windows()) append(found, judge_windows_shell(host, inventory, build));

@@ -16,7 +16,7 @@ Findings judge_windows_shell(const Host& host, const Inventory& inventory, const
   if (build.toolkit == nullptr) return found;
   const Toolkit& toolkit = *build.toolkit;
 
-  if (const auto gcc = find_program(host.files, path, "g++"); gcc && !cl) {
+  if (const auto gcc = find_program(host.files, path, "g++"); gcc && !cl && host.environment.get("CXX").empty()) {
     found.push_back({Code::mingw_host_compiler,
                      "In this shell, CMake with Ninja takes MinGW, which nvcc does not work with.", gcc->text(),
                      "Use `kitprobe exec`, or a preset from `kitprobe setup`.", Severity::note});
@@ -36,7 +36,7 @@ Findings judge_windows_shell(const Host& host, const Inventory& inventory, const
                      fmt::format("MSBuild finds {} through {}, which names no folder here.", toolkit.label(), variable),
                      "", fmt::format("Open a new shell, or set it to {}.", toolkit.root.native_text()),
                      Severity::warning});
-  } else if (!is_integrated && !inventory.visual_studios.empty()) {
+  } else if (!is_integrated && std::ranges::any_of(inventory.compilers, &Compiler::usable)) {
     found.push_back({Code::vs_integration_missing,
                      fmt::format("No Visual Studio has MSBuild's files for {}, which CMake's default generator needs.",
                                  toolkit.label()),

@@ -10,7 +10,8 @@ std::optional<Distribution> distribution_of(const Host& host) {
     if (!line.starts_with("ID=") && !line.starts_with("ID_LIKE=")) continue;
     for (const std::string_view name : split(line, "=\"' ")) {
       if (name == "debian" || name == "ubuntu") return Distribution::debian;
-      if (name == "fedora" || name == "rhel") return Distribution::fedora;
+      if (name == "fedora") return Distribution::fedora;
+      if (name == "rhel") return Distribution::rhel;
       if (name == "suse") return Distribution::suse;
       if (name == "arch") return Distribution::arch;
     }

@@ -4,8 +4,8 @@
 
 namespace kitprobe {
 
-// The families that share a package manager.
-enum class Distribution : std::uint8_t { debian, fedora, suse, arch };
+// The families that share the names of packages.
+enum class Distribution : std::uint8_t { debian, fedora, rhel, suse, arch };
 
 std::optional<Distribution> distribution_of(const Host& host);
 
