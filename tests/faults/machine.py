@@ -90,7 +90,7 @@ class Machine:
     def shell(self, command):
         """Gives the status, and both streams as one. The mounts are of a namespace that ends with the command."""
         env = {"HOME": str(self.home), "TMPDIR": str(self.folder / "tmp"), "LANG": "C.UTF-8"}
-        env["PATH"] = ":".join((*self.path, "/usr/bin", "/bin"))
+        env["PATH"] = ":".join((*self.path, "/usr/bin", "/bin", str(self.folder / "kitprobe")))
         env = {name: self.expand(value) for name, value in (env | self.env).items() if value is not None}
         mounts = EMPTY_LOCAL
         if self.scenario.system_cuda and SYSTEM_CUDA.is_dir():
@@ -107,6 +107,12 @@ class Machine:
             timeout=900,
         )
         return done.returncode, done.stdout.decode()
+
+    def install_kitprobe(self, binary, tools):
+        """Puts it on PATH, and lets it find these tools besides the system's."""
+        (self.folder / "kitprobe").mkdir()
+        (self.folder / "kitprobe/kitprobe").symlink_to(binary)
+        self.env["KITPROBE_SEARCH_PATH"] = ":".join(f"@{tool}@" for tool in tools)
 
     def attempt(self):
         return self.shell(self.command.replace("{options}", self.options))
