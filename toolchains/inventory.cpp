@@ -3,6 +3,7 @@
 #include <future>
 #include <tuple>
 
+#include "toolchains/host/glance.h"
 #include "toolchains/host/lists.h"
 #include "toolchains/msvc/toolsets.h"
 
@@ -48,7 +49,9 @@ Findings Inventory::problems() const {
   return found;
 }
 
-Inventory discover(const Host& host, const SearchOptions& options) {
+Inventory discover(const Host& machine, const SearchOptions& options) {
+  const Glance glance(machine.files);
+  const Host host = machine.with(glance, machine.driver, machine.environment);
   // Waking the driver takes longer than all the rest, and keeps no core busy.
   auto gpu = std::async(std::launch::async, [&] { return survey_gpus(host, host.environment); });
   Paths prefixes = options.folders;

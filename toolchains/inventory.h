@@ -28,6 +28,6 @@ struct Inventory {
   Findings problems() const;
 };
 
-Inventory discover(const Host& host, const SearchOptions& options);
+Inventory discover(const Host& machine, const SearchOptions& options);
 
 }  // namespace kitprobe

@@ -7,18 +7,18 @@
 namespace kitprobe {
 
 std::string state_of(const Files& files, const Paths& paths) {
-  return digest(map_to(paths, [&](const Path& path) { return stamp_of(files, path); }));
+  return quick_digest(join(map_to(paths, [&](const Path& path) { return stamp_of(files, path); }), " "));
 }
 
 std::string pack(const Strings& texts) {
   std::string body;
   for (const std::string& text : texts) body += fmt::format("{} {}\n", text.size(), text);
-  return digest({body}) + "\n" + body;
+  return quick_digest(body) + "\n" + body;
 }
 
 std::optional<Strings> unpack(std::string_view packed) {
   std::string_view body = after(packed, "\n").value_or("");
-  if (before(packed, "\n") != digest({std::string(body)})) return std::nullopt;
+  if (before(packed, "\n") != quick_digest(body)) return std::nullopt;
   Strings texts;
   while (!body.empty()) {
     const auto size = static_cast<std::size_t>(parse_int(before(body, " ")).value_or(0));

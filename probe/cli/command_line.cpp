@@ -62,6 +62,7 @@ CommandLine parse_command_line(const Strings& words) {
   add_flags(app, common_flags(), "On every command");
   for (const CommandSpec& command : commands) {
     CLI::App& sub = *app.add_subcommand(command.name, command.summary);
+    if (!has(words, command.name)) continue;  // describing every flag takes as long as a warm scan
     add_operand(sub, command.operand);
     add_flags(sub, command.flags, "Options");
     add_flags(sub, common_flags(), "On every command");

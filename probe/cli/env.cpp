@@ -46,7 +46,8 @@ CommandSpec env_command() {
                 .value = "NAME",
                 .help = "The shell or CI system (default: the one that it runs in)",
                 .choices = {"sh", "fish", "powershell", "cmd", "github", "gitlab", "azure", "json"}}}),
-          .run = run};
+          .run = run,
+          .only_looks = true};
 }
 
 }  // namespace kitprobe

@@ -9,6 +9,7 @@ CommandSpec exec_command() {
           .flags = with_requirement_flags({}),
           .run = [](const Context& context, const Arguments& arguments,
                     Report& report) { export_environment(context, invocation_of(context.host, arguments), report); },
+          .only_looks = true,
           .hands_over = true};
 }
 

@@ -45,7 +45,8 @@ struct CommandSpec {
   Flags flags;
   std::function<void(const Context&, const Arguments&, Report&)> run;
   Flag operand{.name = "DIR", .help = "The project's folder (default: the current one)"};  // none if it has no name
-  bool hands_over = false;                                                                 // to the command behind `--`
+  bool only_looks = false;  // at files, and so may keep what it first saw
+  bool hands_over = false;  // to the command behind `--`
 };
 
 CommandSpec scan_command();

@@ -5,6 +5,7 @@
 #include "probe/system/hand_over.h"
 #include "probe/system/real_host.h"
 #include "toolchains/host/format.h"
+#include "toolchains/host/glance.h"
 #include "toolchains/host/lists.h"
 
 namespace kitprobe {
@@ -29,7 +30,14 @@ void run_on_this_machine(const CommandLine& line, const Environment& environment
   const RealProcesses processes;
   const ChildDriver driver(processes);
   const Cache cache(files, environment, working_folder(), !arguments.has("--no-cache"));
-  Host host{files, processes, driver, cache, environment, working_folder(), processor_name()};
+  const Glance glance(files);
+  Host host{line.command.only_looks ? static_cast<const Files&>(glance) : files,
+            processes,
+            driver,
+            cache,
+            environment,
+            working_folder(),
+            processor_name()};
   host.registry = system_registry();
   host.deadline = Seconds(number_of(arguments, "--timeout", host.deadline.count(), 86400.0));
   host.jobs = number_of(arguments, "--jobs", core_count(), 1024U);

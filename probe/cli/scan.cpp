@@ -31,7 +31,8 @@ CommandSpec scan_command() {
                      .value = "DIR",
                      .help = "Read the image that is unpacked or mounted at DIR, and run nothing in it",
                      .excludes = {"--gpu"}}},
-          .run = run};
+          .run = run,
+          .only_looks = true};
 }
 
 }  // namespace kitprobe

@@ -131,6 +131,18 @@ std::vector<Gpu> gpus_of(const Json& answer) {
   });
 }
 
+// A second process would take longer than all the rest of a warm scan, to find nothing.
+bool has_no_trace_of_a_driver(const Environment& environment) {
+  const RealFiles files;
+  Paths traces{Path("/proc/driver/nvidia"), Path("/dev/nvidiactl"), Path("/dev/dxg"), Path("/etc/ld.so.preload")};
+  for (const Path& folder : environment.paths("LD_LIBRARY_PATH"))
+    append(traces, {folder / "libcuda.so.1", folder / "libnvidia-ml.so.1"});
+  const auto known = read_text(files, Path("/etc/ld.so.cache"));
+  return known && !contains(*known, "libcuda.so.1") && !contains(*known, "libnvidia-ml.so.1") &&
+         environment.get("LD_PRELOAD").empty() &&
+         std::ranges::none_of(traces, [&](const Path& trace) { return exists(files, trace); });
+}
+
 DriverAnswer read_answer(const Json& cuda, const Json& nvml) {
   DriverAnswer answer{.cuda_library = Path(cuda.value("library", "")),
                       .cuda_gpus = gpus_of(cuda),
@@ -157,6 +169,7 @@ std::string answer_driver_query() {
 }
 
 DriverAnswer ChildDriver::query(const Environment& environment, Seconds deadline) const {
+  if (native_syntax == Syntax::posix && has_no_trace_of_a_driver(environment)) return {};
   const Outcome outcome = processes_.run({.program = own_program(),
                                           .arguments = {std::string(driver_query_command)},
                                           .environment = environment,

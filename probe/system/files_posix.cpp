@@ -1,17 +1,17 @@
+#include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 
 #include <algorithm>
 #include <array>
-#include <filesystem>
+#include <climits>
+#include <memory>
 
 #include "probe/system/descriptor.h"
 #include "probe/system/real_host.h"
 #include "toolchains/host/format.h"
 
 namespace kitprobe {
-
-namespace fs = std::filesystem;
 
 std::optional<FileInfo> RealFiles::info(const Path& path) const {
   struct stat status{};
@@ -25,16 +25,22 @@ std::optional<FileInfo> RealFiles::info(const Path& path) const {
 }
 
 std::optional<Path> RealFiles::real_path(const Path& path) const {
-  std::error_code error;
-  const fs::path real = fs::canonical(path.text(), error);
-  return error ? std::nullopt : std::optional(Path(real.string()));
+  // The kernel follows the whole path in one call, and realpath() in one for each name.
+  const Descriptor opened(::open(path.text().c_str(), O_PATH | O_CLOEXEC));
+  if (!opened.is_open()) return std::nullopt;
+  std::array<char, PATH_MAX> real;
+  const ssize_t length = ::readlink(fmt::format("/proc/self/fd/{}", opened.get()).c_str(), real.data(), real.size());
+  if (length > 0 && real[0] == '/') return Path({real.data(), static_cast<std::size_t>(length)});
+  return ::realpath(path.text().c_str(), real.data()) == nullptr ? std::nullopt
+                                                                 : std::optional(Path(real.data()));  // with no /proc
 }
 
 Strings RealFiles::list(const Path& folder) const {
   Strings names;
-  std::error_code error;
-  for (fs::directory_iterator entry(folder.text(), error); !error && entry != fs::end(entry); entry.increment(error)) {
-    names.push_back(entry->path().filename().string());
+  const std::unique_ptr<DIR, int (*)(DIR*)> opened(::opendir(folder.text().c_str()), ::closedir);
+  while (const dirent* entry = opened ? ::readdir(opened.get()) : nullptr) {
+    const std::string_view name = entry->d_name;
+    if (name != "." && name != "..") names.emplace_back(name);
   }
   std::ranges::sort(names);
   return names;
@@ -47,6 +53,7 @@ std::optional<std::string> RealFiles::read(const Path& file, std::uint64_t offse
 
   // Files under /proc and /sys give no true size, so this reads until the end.
   std::string text;
+  text.reserve(std::min(count, static_cast<std::size_t>(status.st_size)));
   std::array<char, 65536> block;
   while (text.size() < count) {
     const ssize_t got = ::pread(opened.get(), block.data(), std::min(block.size(), count - text.size()),

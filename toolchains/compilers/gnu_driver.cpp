@@ -91,7 +91,7 @@ std::optional<CompilerFacts> read_identity(const Files& files, const Outcome& an
   facts.backend = backend(files, answer.err);
   facts.include_folders = include_folders(files, answer.err);
 
-  Strings signature{macros};
+  Strings signature{quick_digest(macros)};
   append(signature, map_to(facts.include_folders, &Path::text));
   signature.push_back(facts.backend.text());
   facts.signature = digest(signature);

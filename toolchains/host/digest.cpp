@@ -13,4 +13,8 @@ std::string digest(const Strings& parts, std::size_t digits) {
   return replace_all(to_string(hash(bytes.data(), bytes.size())), "-", "").substr(0, digits);
 }
 
+std::string quick_digest(std::string_view text) {
+  return std::to_string(text.size()) + "-" + std::to_string(std::hash<std::string_view>()(text));
+}
+
 }  // namespace kitprobe

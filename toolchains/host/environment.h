@@ -25,6 +25,7 @@ class Environment {
   void set(std::string_view name, std::string_view value);
   void unset(std::string_view name);
 
+  const std::map<std::string, std::string>& variables() const { return values_; }
   // As NAME=value, sorted by name.
   Strings assignments() const;
 

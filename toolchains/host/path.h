@@ -2,6 +2,7 @@
 
 #include <compare>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,12 +24,12 @@ class Path {
   Path() = default;
   explicit Path(std::string_view text, Syntax syntax = native_syntax);
 
-  const std::string& text() const { return text_; }
+  const std::string& text() const;
   // With backslashes on Windows, for programs there that take nothing else.
   std::string native_text() const;
   Syntax syntax() const { return syntax_; }
   bool is_windows() const { return syntax_ == Syntax::windows; }
-  bool empty() const { return text_.empty(); }
+  bool empty() const { return text_ == nullptr; }
   bool is_absolute() const { return root_length() > 0; }
 
   std::string name() const;
@@ -50,7 +51,7 @@ class Path {
  private:
   std::size_t root_length() const;
 
-  std::string text_;
+  std::shared_ptr<const std::string> text_;  // shared, since each kit holds a copy of its tools' paths
   Syntax syntax_ = native_syntax;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
+#include <functional>
 #include <numeric>
 #include <utility>
 
@@ -11,6 +12,16 @@ namespace {
 
 constexpr std::string_view spaces = " \t\r\n";
 constexpr std::string_view digits = "0123456789";
+
+// find() stops at each occurrence of the first letter, which in a header is often a space or an underscore.
+std::size_t find_in(std::string_view text, std::string_view part, std::size_t from = 0) {
+  constexpr std::size_t worth_a_table = 2048;
+  if (text.size() < from + worth_a_table || part.size() < 4) return text.find(part, from);
+  const char* const end = text.data() + text.size();
+  const char* const found =
+      std::search(text.data() + from, end, std::boyer_moore_horspool_searcher(part.data(), part.data() + part.size()));
+  return found == end ? std::string_view::npos : static_cast<std::size_t>(found - text.data());
+}
 
 }  // namespace
 
@@ -33,7 +44,7 @@ std::string uppercase(std::string_view text) {
 }
 
 bool contains(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
+  return find_in(text, part) != std::string_view::npos;
 }
 
 std::string replace_all(std::string text, std::string_view from, std::string_view to) {
@@ -72,7 +83,7 @@ std::vector<std::string_view> lines_of(std::string_view text) {
 }
 
 std::optional<std::string_view> after(std::string_view text, std::string_view marker) {
-  const auto at = text.find(marker);
+  const auto at = find_in(text, marker);
   if (at == std::string_view::npos) return std::nullopt;
   return text.substr(at + marker.size());
 }
@@ -95,8 +106,10 @@ std::optional<int> int_after(std::string_view text, std::string_view marker) {
 }
 
 std::optional<std::string_view> macro_value(std::string_view source, std::string_view name) {
-  for (auto at = source.find(name); at != std::string_view::npos; at = source.find(name, at + 1)) {
-    const auto line_start = source.rfind('\n', at) + 1;  // npos + 1 is the start of the text
+  for (auto at = find_in(source, name); at != std::string_view::npos; at = find_in(source, name, at + 1)) {
+    const std::size_t end = at + name.size();
+    if (end == source.size() || !contains(" \t", source.substr(end, 1))) continue;  // the start of a longer name
+    const auto line_start = source.rfind('\n', at) + 1;                             // npos + 1 is the start of the text
     const auto words = split(before(source.substr(line_start), "\n"), "# \t\r");
     if (words.size() >= 3 && words[0] == "define" && words[1] == name) return words[2];
   }

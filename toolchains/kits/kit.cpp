@@ -35,11 +35,10 @@ std::string id_of(const Kit& kit) {
 }
 
 std::string fingerprint_of(const Files& files, const Environment& environment, const Kit& kit) {
-  Strings parts = build_variables(environment);
-  parts.push_back(id_of(kit));
-  if (kit.compiler.facts) parts.push_back(kit.compiler.facts->signature);
-  for (const Path& file : tool_files(kit)) append(parts, {file.text(), stamp_of(files, file)});
-  return digest(parts, 16);
+  std::string state = join(build_variables(environment), std::string(1, '\0'));
+  for (const Path& file : tool_files(kit))
+    state.append(1, '\0').append(file.text()).append(1, '\0').append(stamp_of(files, file));
+  return digest({id_of(kit), kit.compiler.facts ? kit.compiler.facts->signature : "", quick_digest(state)}, 16);
 }
 
 Paths tool_files(const Kit& kit) {
@@ -62,38 +61,38 @@ Paths tool_files(const Kit& kit) {
 
 Strings build_variables(const Environment& environment) {
   // Wider than needed where that is cheap: one variable too many costs a build, and one too few a false green.
-  const Strings names{"PATH",
-                      "CC",
-                      "CXX",
-                      "CPP",
-                      "AS",
-                      "AR",
-                      "LD",
-                      "RANLIB",
-                      "INCLUDES",
-                      "SYSTEM_INCLUDES",
-                      "LIBRARIES",
-                      "INCLUDE",
-                      "EXTERNAL_INCLUDE",
-                      "LIB",
-                      "LIBPATH",
-                      "CL",
-                      "_CL_",
-                      "LINK",
-                      "_LINK_"};
-  const Strings prefixes{"CUDA",     "NVCC",   "CMAKE_", "LD_",  "GCC_",     "CCC_", "CLANG_", "CCACHE_",
-                         "SCCACHE_", "VCPKG_", "CUDNN",  "NCCL", "TENSORRT", "DNNL", "NIX_",   "CICC"};
-  const Strings suffixes{"FLAGS", "CPATH", "_INCLUDE_PATH", "LIBRARY_PATH", "COMPILER_PATH", "_ROOT"};
-  const Strings only_at_run_time{"CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER"};
+  static const Strings names{"PATH",
+                             "CC",
+                             "CXX",
+                             "CPP",
+                             "AS",
+                             "AR",
+                             "LD",
+                             "RANLIB",
+                             "INCLUDES",
+                             "SYSTEM_INCLUDES",
+                             "LIBRARIES",
+                             "INCLUDE",
+                             "EXTERNAL_INCLUDE",
+                             "LIB",
+                             "LIBPATH",
+                             "CL",
+                             "_CL_",
+                             "LINK",
+                             "_LINK_"};
+  static const Strings prefixes{"CUDA",     "NVCC",   "CMAKE_", "LD_",  "GCC_",     "CCC_", "CLANG_", "CCACHE_",
+                                "SCCACHE_", "VCPKG_", "CUDNN",  "NCCL", "TENSORRT", "DNNL", "NIX_",   "CICC"};
+  static const Strings suffixes{"FLAGS", "CPATH", "_INCLUDE_PATH", "LIBRARY_PATH", "COMPILER_PATH", "_ROOT"};
+  static const Strings only_at_run_time{"CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER"};
 
-  Strings assignments = environment.assignments();
-  std::erase_if(assignments, [&](const std::string& assignment) {
-    const std::string_view name = before(assignment, "=");
-    const bool matters = has(names, name) ||
-                         std::ranges::any_of(prefixes, [&](const auto& prefix) { return name.starts_with(prefix); }) ||
-                         std::ranges::any_of(suffixes, [&](const auto& suffix) { return name.ends_with(suffix); });
-    return !matters || has(only_at_run_time, name);
-  });
+  Strings assignments;
+  for (const auto& [name, value] : environment.variables()) {
+    const auto starts_it = [&name = name](const std::string& prefix) { return name.starts_with(prefix); };
+    const auto ends_it = [&name = name](const std::string& suffix) { return name.ends_with(suffix); };
+    const bool matters =
+        has(names, name) || std::ranges::any_of(prefixes, starts_it) || std::ranges::any_of(suffixes, ends_it);
+    if (matters && !has(only_at_run_time, name)) assignments.push_back(std::string(name).append("=").append(value));
+  }
   return assignments;
 }
 

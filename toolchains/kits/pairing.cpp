@@ -107,7 +107,9 @@ Kit Pairing::pair(const std::optional<Toolkit>& toolkit, const Compiler& compile
       objections = judge_against_gpus(*toolkit, kit.architectures, inventory.gpu);
     }
     append(kit.findings, objections);
-    kit.foreign_folders = foreign_folders(host, inventory, *toolkit);
+    const auto [known, is_new] = foreign_folders_by_root.try_emplace(toolkit->root);
+    if (is_new) known->second = foreign_folders(host, inventory, *toolkit);
+    kit.foreign_folders = known->second;
   }
   for (const auto& hazard : {judge_characters(compiler.cxx, PathRole::compiler, toolkit.has_value()),
                              judge_characters(toolkit ? toolkit->root : Path(), PathRole::toolkit, true)}) {
@@ -136,7 +138,8 @@ std::vector<Kit> Pairing::all_kits() const {
     }
   }
   std::vector<Kit> kits;
-  for (auto& [rank, kit] : ranked) kits.push_back(std::move(kit));
+  kits.reserve(ranked.size());
+  while (!ranked.empty()) kits.push_back(std::move(ranked.extract(ranked.begin()).mapped()));
   part_equal_names(kits);
   return kits;
 }
