@@ -8,7 +8,7 @@ include(GNUInstallDirs)
 set_target_properties(kitprobe PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS kitprobe)
 
-file(GLOB pages docs/*.md docs/*.json)
+file(GLOB pages docs/*.md docs/*.json docs/*.png)
 install(FILES README.md LICENSE TYPE DOC)
 install(FILES ${pages} DESTINATION "${CMAKE_INSTALL_DOCDIR}/docs")
 

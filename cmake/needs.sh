@@ -22,7 +22,7 @@ declare -A packages=(
   [make]='make|make'
   [git]='git|git'
   [python]='python3|python'
-  [pytest]='python3-pytest python3-pytest-xdist python3-jsonschema|pytest pytest-xdist jsonschema'
+  [pytest]='python3-pytest python3-pytest-xdist python3-jsonschema python3-yaml|pytest pytest-xdist jsonschema pyyaml'
   [clang-format]='clang-format-19|clang-format=19'
   [clang-tidy]='clang-tidy-19|clang-tools=19'
   [shellcheck]='shellcheck|shellcheck'
@@ -31,6 +31,7 @@ declare -A packages=(
   [pip]='python3-pip|pip'
   [mingw]='g++-mingw-w64-x86-64-posix|'
   [wrk]='wrk|'
+  [gnu-time]='time|'
   [wine]='wine wine64|'
   [prometheus]='prometheus|'
   [munge]='munge|'
@@ -73,6 +74,8 @@ python_with() {
   return 1
 }
 
+test_python() { python_with pytest xdist jsonschema yaml; }
+
 # Prints the name of an LLVM tool of version 19. Other versions format and warn differently.
 llvm_tool() {
   local name
@@ -95,7 +98,8 @@ is_present() {
     json) compiler_says '__has_include(<nlohmann/json.hpp>)' ;;
     catch2) compiler_says '__has_include(<catch2/catch.hpp>) || __has_include(<catch2/catch_all.hpp>)' ;;
     python) python_with json ;;
-    pytest) python_with pytest xdist jsonschema ;;
+    pytest) test_python ;;
+    gnu-time) has /usr/bin/time ;;
     pip) python_with pip ;;
     venv) python_with ensurepip ;;
     mingw) has "$mingw" ;;

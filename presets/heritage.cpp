@@ -50,6 +50,13 @@ std::string projects_toolchain(const Host& host, const Catalog& catalog, const P
   return named;
 }
 
+// `env` puts its own file in the place of the user's, which must still be chained.
+std::string ambient_toolchain(const Host& host) {
+  const std::string named = host.environment.get(toolchain_variable);
+  const Path folder = host.path(named).parent();
+  return folder.name() == own_folder_name ? read_text(host.files, folder / ambient_note).value_or(named) : named;
+}
+
 Path toolchain_to_chain(const Host& host, const Catalog& catalog, const std::string& named) {
   const Path file = (catalog.folder / named).normal();
   if (named.empty() || file.parent().name() == own_folder_name) return {};  // another kit's
@@ -67,7 +74,7 @@ Path toolchain_to_chain(const Host& host, const Catalog& catalog, const std::str
 Heritage heritage_of(const Host& host, const Catalog& catalog, const ProjectOptions& options,
                      const Path& earlier_ambient) {
   const std::string named = projects_toolchain(host, catalog, options);
-  Path chained = toolchain_to_chain(host, catalog, named.empty() ? host.environment.get(toolchain_variable) : named);
+  Path chained = toolchain_to_chain(host, catalog, named.empty() ? ambient_toolchain(host) : named);
   if (named.empty() && chained.empty()) chained = toolchain_to_chain(host, catalog, earlier_ambient.text());
   const Strings parents = options.inherit.value_or(Strings());
   return {inherited(catalog, PresetKind::configure, parents), inherited(catalog, PresetKind::build, parents),

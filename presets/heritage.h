@@ -5,6 +5,9 @@
 
 namespace kitprobe {
 
+// Beside a toolchain file that `env` exports: the path of the environment's own file, which it includes.
+constexpr std::string_view ambient_note = "ambient";
+
 struct Inherited {
   Strings parents;
   PresetFields fields;

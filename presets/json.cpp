@@ -8,8 +8,16 @@
 namespace kitprobe {
 namespace {
 
-// An ordered object finds a key by walking them all, so a huge one would take minutes to read.
-constexpr std::size_t most_keys = 10'000;
+// The parser walks an object for each new key, and a list for each object in it, so a huge one would take minutes.
+constexpr std::size_t most_members = 10'000;
+constexpr std::size_t most_values = 250'000;
+
+using Event = Json::parse_event_t;
+
+struct OpenValue {
+  std::set<std::string> keys;
+  std::size_t members = 0;
+};
 
 [[noreturn]] void refuse(const Path& file, std::string_view fault, std::string evidence, std::string fix) {
   throw Stop({Code::file_invalid, fmt::format("{} {}.", file, fault), std::move(evidence), std::move(fix)});
@@ -21,17 +29,20 @@ Json parse_json_object(std::string_view text, const Path& file) {
   if (contains(text, std::string_view("\0", 1))) {
     refuse(file, "is not UTF-8 text", "it holds zero bytes, as UTF-16 does", "Save it as UTF-8.");
   }
-  std::vector<std::set<std::string>> open_objects;
-  const auto inspect = [&](int depth, Json::parse_event_t event, const Json& value) {
+  std::vector<OpenValue> open(1);
+  std::size_t values = 0;
+  const auto inspect = [&](int depth, Event event, const Json& value) {
     if (depth > deepest_json) refuse(file, fmt::format("nests deeper than {} levels", deepest_json), "", "Flatten it.");
-    if (event == Json::parse_event_t::object_start) open_objects.emplace_back();
-    if (event == Json::parse_event_t::object_end) open_objects.pop_back();
-    if (event != Json::parse_event_t::key) return true;
-    if (!open_objects.back().insert(value.get<std::string>()).second) {
-      refuse(file, fmt::format("has the key {} twice in one object", compact_text(value)), "", "Remove one of them.");
-    }
-    if (open_objects.back().size() > most_keys) {
-      refuse(file, fmt::format("has an object of more than {} keys", most_keys), "", "Shorten it.");
+    if (event == Event::object_end || event == Event::array_end) {
+      open.pop_back();
+    } else if (event == Event::key) {
+      if (!open.back().keys.insert(value.get<std::string>()).second)
+        refuse(file, fmt::format("has the key {} twice in one object", compact_text(value)), "", "Remove one of them.");
+    } else {
+      if (++open.back().members > most_members)
+        refuse(file, fmt::format("has a list or an object of more than {} members", most_members), "", "Shorten it.");
+      if (++values > most_values) refuse(file, fmt::format("has more than {} values", most_values), "", "Shorten it.");
+      if (event != Event::value) open.emplace_back();
     }
     return true;
   };

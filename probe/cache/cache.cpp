@@ -106,8 +106,10 @@ void Cache::trim() const {
   if (folder_.empty()) return;
   std::vector<std::pair<std::optional<WallTime>, Path>> entries;
   for (const std::string_view kind : {facts_folder, builds_folder}) {
-    for (const Path& entry : glob(files_, folder_ / kind, "*")) {
-      if (is_key(entry.name())) entries.emplace_back(change_time(entry), entry);
+    for (const std::string& name : files_.list(folder_ / kind)) {
+      const Path entry = folder_ / kind / name;
+      const bool is_draft = name.starts_with('.') && is_key(name.substr(1, key_digits));  // a killed run leaves one
+      if (is_key(name) || is_draft) entries.emplace_back(change_time(entry), entry);
     }
   }
   std::ranges::sort(entries, std::greater());

@@ -9,9 +9,6 @@
 namespace kitprobe {
 namespace {
 
-// Beside a kept toolchain file: the path of the environment's own file, which it includes.
-constexpr std::string_view ambient_note = "ambient";
-
 // A build folder names its toolchain file for as long as it lives, so the file must outlive any trimming of the cache.
 Path keep_toolchain_file(const Context& context, const GeneratedFiles& files, const Path& ambient) {
   const Path folder =
@@ -23,14 +20,6 @@ Path keep_toolchain_file(const Context& context, const GeneratedFiles& files, co
   }
   if (!ambient.empty()) write_file(folder / ambient_note, ambient.text());
   return folder / files.front().name;
-}
-
-// An earlier run has put its own toolchain file in the place of the user's, which must still be chained.
-Host with_own_toolchain_file(Host host) {
-  const Path folder = host.path(host.environment.get(toolchain_variable)).parent();
-  const auto own = folder.name() == own_folder_name ? read_text(host.files, folder / ambient_note) : std::nullopt;
-  if (own) host.environment.set(toolchain_variable, *own);
-  return host;
 }
 
 Settings beyond_the_preset(const Workspace& workspace, const Kit& kit) {
@@ -92,7 +81,7 @@ void export_environment(const Context& context, const Invocation& invocation, Re
   if (workspace.record && invocation.config_file) workspace.config_changed = true;  // setup may not have seen that file
   const Inventory& inventory = report.inventory.emplace(discover(host, with_written_tools(workspace, host.files)));
   const auto written = written_kit(workspace, workspace.pairing(host, inventory));
-  if (!written) workspace.gather_heritage(with_own_toolchain_file(host));
+  if (!written) workspace.gather_heritage(host);
   const Pairing pairing = workspace.pairing(host, inventory);
   const std::vector<Kit> kits = written ? std::vector{*written} : pairing.all_kits();
   conclude(report, lack_of_kits(pairing, kits));

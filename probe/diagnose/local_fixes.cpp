@@ -124,6 +124,15 @@ Fix name_the_architectures(const Scene& scene) {
       shell_quote(text_of(list, ";")), text_of(list, ","));
 }
 
+Fix build_for_the_gpus(const Scene& scene) {
+  if (scene.toolkit == nullptr || !scene.toolkit->usable() || scene.inventory.gpu.visible().empty())
+    return std::nullopt;
+  const Architectures list = default_architectures(*scene.toolkit, scene.inventory.gpu);
+  if (list.size() != 1) return name_the_architectures(scene);
+  return fmt::format("Build for this machine's GPU: {}. Or take a wheel that has it.",
+                     ask_for_architecture(list.front().name()));
+}
+
 std::string ask_for_standard(int year) {
   return fmt::format("`-std=c++{0}`, or `-DCMAKE_CUDA_STANDARD={0}`", year);
 }
@@ -271,6 +280,8 @@ Fix fix_for(const Scene& scene, Code code) {
     case Code::architectures_empty:
     case Code::native_without_gpu:
       return name_the_architectures(scene);
+    case Code::no_kernel_image:
+      return build_for_the_gpus(scene);
     case Code::arch_lacks_feature:
       return use_architecture_with_feature(scene);
     case Code::standard_too_old:

@@ -8,7 +8,6 @@
 #include "probe/report/lines.h"
 #include "toolchains/host/format.h"
 #include "toolchains/host/lists.h"
-#include "toolchains/host/unicode.h"
 
 namespace kitprobe {
 namespace {
@@ -23,7 +22,7 @@ std::string whole_text(const Finding& finding) {
   Strings lines{finding.message};
   for (const std::string_view line : lines_of(finding.evidence)) lines.emplace_back(line);
   if (!finding.fix.empty()) lines.push_back("Fix: " + finding.fix);
-  return without_ci_commands(valid_utf8(join(map_to(lines, printable), "\n")));
+  return without_ci_commands(join(map_to(lines, printable), "\n"));
 }
 
 // An entry for each kit that can be tried, as `strategy.matrix.include` takes them.

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "toolchains/host/format.h"
+#include "toolchains/host/unicode.h"
 
 namespace kitprobe {
 namespace {
@@ -24,7 +25,7 @@ Mark mark_of(Severity severity) {
 }
 
 std::string printable(std::string_view text) {
-  std::string shown(text);
+  std::string shown = valid_utf8(text);
   std::ranges::replace(shown, '\t', ' ');
   std::ranges::replace_if(shown, [](unsigned char letter) { return letter < ' ' || letter == 0x7f; }, '?');
   return shown;

@@ -2,7 +2,6 @@
 #include "probe/report/lines.h"
 #include "toolchains/host/format.h"
 #include "toolchains/host/lists.h"
-#include "toolchains/host/unicode.h"
 
 namespace kitprobe {
 namespace {
@@ -11,7 +10,7 @@ constexpr std::size_t longest_summary = 900'000;  // GitHub drops one of more th
 
 std::string literal(std::string_view text) {
   std::string escaped;
-  for (const char letter : printable(valid_utf8(text))) {
+  for (const char letter : printable(text)) {
     if (contains("\\`*_[]<>|&~$!#@:", {&letter, 1})) escaped += '\\';
     escaped += letter;
   }

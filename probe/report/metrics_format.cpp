@@ -1,19 +1,18 @@
 #include <map>
 
-#include "presets/json.h"
 #include "probe/report/formats.h"
 #include "toolchains/host/format.h"
 #include "toolchains/host/lists.h"
+#include "toolchains/host/unicode.h"
 
 namespace kitprobe {
 namespace {
 
 using Labels = std::vector<std::pair<std::string_view, std::string>>;
 
-// One byte that is not UTF-8 would void the whole scrape; the trip through JSON replaces it.
+// One byte that is not UTF-8 would void the whole scrape.
 std::string escaped(const std::string& value) {
-  const std::string valid = Json::parse(compact_text(value));
-  return replace_all(replace_all(replace_all(valid, "\\", "\\\\"), "\"", "\\\""), "\n", "\\n");
+  return replace_all(replace_all(replace_all(valid_utf8(value), "\\", "\\\\"), "\"", "\\\""), "\n", "\\n");
 }
 
 // Samples of one name stay together, and a set of labels stands once.

@@ -3,6 +3,7 @@
 #include <system_error>
 
 #include "probe/system/hand_over.h"
+#include "probe/system/launch.h"
 #include "probe/system/this_process.h"
 #include "toolchains/host/lists.h"
 
@@ -22,6 +23,7 @@ void hand_over(const Command& command) {
   Strings words{command.program.text()};
   append(words, command.arguments);
   Strings assignments = command.environment.assignments();
+  dismiss_reaper();
   restore_signals();
   ::execvpe(command.program.text().c_str(), pointers_to(words).data(), pointers_to(assignments).data());
   throw std::system_error(errno, std::generic_category());

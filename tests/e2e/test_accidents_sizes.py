@@ -1,5 +1,8 @@
 """Files far larger than any real one are read, or refused, with little work."""
 
+import json
+
+import pytest
 from sandbox import BINARY, CPU, UNPROVED
 
 
@@ -18,3 +21,18 @@ def test_macros_that_would_expand_to_gigabytes_are_refused(box):
 def test_a_cmakelists_of_megabytes_is_searched_once(box):
     box.write("CMakeLists.txt", b"cmake_minimum_required " * 100_000 + b" " * 1_000_000)
     setup_on_a_budget(box, status=0)
+
+
+@pytest.mark.parametrize(
+    ("vendor", "status", "says"),
+    [
+        ({"list": [{}] * 10_000}, 0, ""),
+        ({"list": [{}] * 1_000_000}, 2, "more than 10000 members"),
+        (dict.fromkeys(map(str, range(500_000)), 0), 2, "more than 10000 members"),
+        ({"lists": [[0] * 1000] * 1000}, 2, "more than 250000 values"),
+    ],
+    ids=["longest-list", "long-list", "many-keys", "many-values"],
+)
+def test_json_past_a_limit_is_refused(box, vendor, status, says):
+    box.write("CMakePresets.json", json.dumps({"version": 3, "vendor": vendor}))
+    assert says in setup_on_a_budget(box, status=status).stdout

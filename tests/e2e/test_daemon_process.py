@@ -52,7 +52,7 @@ def test_sighup_reads_the_token_again_and_proves_again(box, serve):
     assert statuses == [401, 200]
 
 
-def test_after_kill_9_in_a_proof_it_starts_again_though_a_child_lives_on(box, serve):
+def test_after_kill_9_in_a_proof_it_starts_again_and_no_child_is_left(box, serve):
     gate = Gate(box)
     gate.shut()
     first = serve(*gate.flags, *LOOPBACK)
@@ -63,7 +63,6 @@ def test_after_kill_9_in_a_proof_it_starts_again_though_a_child_lives_on(box, se
     assert first.socket.exists()
     second = serve(*CPU, "--listen", f"127.0.0.1:{port}")
     assert second.status("--wait", 120)["daemon"]["ready"]
-    gate.open()
     assert all_ended(gate.pids)
 
 

@@ -11,6 +11,7 @@ import pytest
 from scenario import Cure
 
 HERE = Path(__file__).resolve().parent
+BINARY = Path(os.environ.get("KITPROBE", HERE.parents[1] / "build/release/bin/kitprobe")).resolve()
 CACHE_HOME = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
 FOLDERS = os.environ.get("KITPROBE_FAULT_TOOLS", str(CACHE_HOME / "kitprobe-fault-tools")).split(":")
 SYSTEM_CUDA = Path(os.environ.get("KITPROBE_FAULT_CUDA", "/usr/local/cuda-13.0"))

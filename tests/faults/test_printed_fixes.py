@@ -2,16 +2,13 @@
 
 import dataclasses
 import json
-import os
 import re
-from pathlib import Path
 
 import pytest
-from machine import HERE, Machine, flat
+from machine import BINARY, Machine, flat
 from remedies import Export, Flags, Sentence, Setup, TakeOff, Write
 from test_faults import HAS_GPU, SCENARIOS
 
-BINARY = Path(os.environ.get("KITPROBE", HERE.parents[1] / "build/release/bin/kitprobe")).resolve()
 ARCHITECTURES = Flags("-DCMAKE_CUDA_ARCHITECTURES=")
 STANDARD = Flags("-DCMAKE_CUDA_STANDARD=")
 WITHOUT_CCBIN = Setup(drop=("-ccbin", "-ccbin @gcc-13:g++@"))

@@ -80,10 +80,10 @@ TEST_CASE("with no compiler's error, it is CMake's, or else the last line") {
 }
 
 TEST_CASE("a known cause is seen through CMake's wrapping, and counts as something broken") {
-  const auto cause = known_cause_in("CMake Error:\n\n  #error -- unsupported GNU\n  version! gcc 14\n\n");
+  const auto cause = cause_in(read_log("CMake Error:\n\n  #error -- unsupported GNU\n  version! gcc 14\n\n"));
   CHECK(code_of(cause) == "host-compiler-too-new");
   CHECK(cause.value().exit == Exit::broken);
-  CHECK(code_of(known_cause_in("a.cpp:1: error: expected ';'\n")) == "none");
+  CHECK(code_of(cause_in(read_log("a.cpp:1: error: expected ';'\n"))) == "none");
 }
 
 TEST_CASE("packed texts come back whole, whatever they hold") {

@@ -42,6 +42,38 @@ TEST_CASE_METHOD(Node, "A driver library alone is no GPU, and no fault") {
   CHECK_FALSE(survey().fault);
 }
 
+TEST_CASE_METHOD(Node, "A card that nouveau has claimed is told from one that has no driver") {
+  add_pci_device("0x10de", "0x030000");
+  for (const std::string driver : {"nouveau", "vfio-pci"}) {
+    add_folder("/sys/bus/pci/drivers/" + driver);
+    add_link("/sys/bus/pci/devices/0000:17:00.0/driver", "../../drivers/" + driver);
+    CHECK(code_of(survey().fault) == (driver == "nouveau" ? "nouveau-bound" : "driver-not-loaded"));
+  }
+}
+
+TEST_CASE_METHOD(H100Node, "How the device refuses to open tells a group from a cgroup") {
+  driver_answer.node_error = std::errc::permission_denied;
+  CHECK_FALSE(survey().fault);  // CUDA reached it all the same
+  CHECK(code_of(fault_when(cuda_error::no_device)) == "device-permissions");
+  driver_answer.node_error = std::errc::operation_not_permitted;
+  CHECK(code_of(survey().fault) == "container-lost-gpu");
+  driver_answer.node_error = std::errc::device_or_resource_busy;
+  CHECK(code_of(survey().fault) == "cuda-error");
+}
+
+TEST_CASE_METHOD(H100Node, "Under WSL, only the library that Windows supplies will do") {
+  add_file("/dev/dxg");
+  add_file("/usr/lib/wsl/lib/libcuda.so.1");
+  CHECK(code_of(fault_when(cuda_error::no_device)) == "wsl-driver-shadowed");
+  driver_answer.cuda_library = posix("/usr/lib/wsl/lib/libcuda.so.1");
+  CHECK(code_of(survey().fault) == "cuda-error");
+}
+
+TEST_CASE_METHOD(H100Node, "A GPU that admits no process is told from one whose memory is full") {
+  CHECK(code_of(fault_when(cuda_error::devices_unavailable)) == "gpu-exclusive");
+  CHECK(code_of(fault_when(cuda_error::out_of_memory)) == "gpu-busy");
+}
+
 TEST_CASE_METHOD(Node, "A card on the PCI bus is a GPU without its driver, except in a container") {
   add_pci_device("0x10de", "0x040300");  // its sound device
   CHECK_FALSE(survey().fault);

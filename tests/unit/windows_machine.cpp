@@ -1,9 +1,8 @@
 #include "tests/unit/windows_machine.h"
 
-#include <boost/locale/encoding_utf.hpp>
-
 #include "toolchains/host/format.h"
 #include "toolchains/host/lists.h"
+#include "toolchains/host/unicode.h"
 
 namespace kitprobe {
 namespace {
@@ -97,7 +96,7 @@ std::string cuda_root(const std::string& release) {
 
 std::string utf16(std::string_view text) {
   std::string bytes;
-  for (const char16_t unit : boost::locale::conv::utf_to_utf<char16_t>(std::string(text))) {
+  for (const char16_t unit : to_utf16(text)) {
     bytes.append({static_cast<char>(unit % 256), static_cast<char>(unit / 256)});
   }
   return bytes;

@@ -1,10 +1,8 @@
 #include "toolchains/msvc/vcvars.h"
 
-#include <boost/locale/encoding_utf.hpp>
-#include <cstring>
-
 #include "toolchains/host/format.h"
 #include "toolchains/host/lists.h"
+#include "toolchains/host/unicode.h"
 
 namespace kitprobe {
 namespace {
@@ -39,9 +37,7 @@ std::string widened(std::string_view ascii) {
 // text is known to be UTF-16 only from where `start` stands in that form.
 std::string decoded_from(std::string_view bytes, std::string_view start) {
   bytes.remove_prefix(std::min(bytes.find(widened(start)), bytes.size()));
-  std::u16string wide(bytes.size() / 2, 0);
-  std::memcpy(wide.data(), bytes.data(), wide.size() * 2);
-  return boost::locale::conv::utf_to_utf<char>(wide);
+  return from_utf16(bytes);
 }
 
 // Platform breaks some projects, and VCPKG_ROOT would replace the user's own.

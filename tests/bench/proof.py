@@ -4,33 +4,14 @@ import argparse
 import json
 import os
 import shutil
-import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
+
+from timing import cores, medians, run, show
 
 ONE_KERNEL = Path(__file__).parent / "one_kernel"
 ARCHITECTURE_WITHOUT_GPU = "90"
-
-
-def run(*command):
-    done = subprocess.run([str(word) for word in command], capture_output=True, text=True)
-    if done.returncode != 0:
-        sys.exit(f"{' '.join(map(str, command))} exited with {done.returncode}:\n{done.stdout[-2000:]}{done.stderr}")
-    return done.stdout
-
-
-def medians(rounds, *jobs):
-    """The jobs take turns, so that a change in the machine's load falls on all of them."""
-    times = [[] for _ in jobs]
-    for _ in range(rounds):
-        for seconds, job in zip(times, jobs, strict=True):
-            start = time.perf_counter()
-            job()
-            seconds.append(time.perf_counter() - start)
-    return [statistics.median(seconds) for seconds in times]
 
 
 class Bench:
@@ -80,12 +61,6 @@ class Bench:
         self.validate(from_cache=True)
 
 
-def show(work, seconds, peer, peer_seconds, target):
-    ratio = seconds / peer_seconds
-    verdict = "met" if ratio <= target else "MISSED"
-    print(f"{work:<14}{seconds:6.2f} s   {peer:<32}{peer_seconds:6.2f} s   {ratio:.2f}x, at most {target}x: {verdict}")
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__, epilog="Further flags are requirements for kitprobe.")
     parser.add_argument("kitprobe", type=Path)
@@ -95,17 +70,16 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(arguments.kitprobe.resolve(), requirements, Path(scratch))
         gpu = bench.gpus[0]["name"] if bench.gpus else "no GPU"
-        cores = len(os.sched_getaffinity(0))
-        print(f"{bench.kit['name']}, sm_{bench.architecture}, {gpu}, {cores} cores; medians of {arguments.rounds}")
+        print(f"{bench.kit['name']}, sm_{bench.architecture}, {gpu}, {cores()} cores; medians of {arguments.rounds}")
         bench.by_hand()  # brings the tools into the page cache, for both sides
 
         cold, by_hand = medians(arguments.rounds, bench.cold, bench.by_hand)
         if bench.gpus:
-            show("cold validate", cold, "by hand: configure, build, run", by_hand, 2)
+            show("cold validate", cold, "by hand: configure, build, run", by_hand, 1.5)
             warm, one_kernel = medians(3 * arguments.rounds, bench.warm, bench.one_kernel)
             show("warm validate", warm, "running that one kernel", one_kernel, 2)
         else:
-            show("cold validate", cold, "by hand: configure, build", by_hand, 3)
+            show("cold validate", cold, "by hand: configure, build", by_hand, 2.5)
             print(f"warm validate {medians(arguments.rounds, bench.warm)[0]:6.2f} s   its peer needs a GPU")
 
 

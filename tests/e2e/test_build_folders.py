@@ -1,0 +1,45 @@
+"""`scan DIR` on build folders that real CMake made."""
+
+import pytest
+from sandbox import CPU, UNPROVED
+
+OF_FOLDERS = {"stale-cmake-cache", "findcuda-other-toolkit", "architectures-empty"}
+
+
+def warnings(box):
+    findings = box.kitprobe("scan")["findings"]
+    return [one for one in findings if one["code"] in OF_FOLDERS and one["severity"] == "warning"]
+
+
+def test_a_sub_build_with_another_compiler_is_named_and_its_parent_is_not(box, gcc8):
+    box.cmake_lists("CXX")
+    box.setup(*CPU, UNPROVED)
+    folder = box.configure()
+    assert warnings(box) == []
+
+    box.run("cmake", "-S", ".", "-B", folder / "deps/zlib-build", f"-DCMAKE_CXX_COMPILER={gcc8}")
+    (finding,) = warnings(box)
+    assert finding["code"] == "stale-cmake-cache"
+    assert finding["message"].startswith(f"{folder}/deps/zlib-build ") and str(gcc8) in finding["evidence"]
+
+
+def test_before_any_setup_a_folder_is_stale_only_once_its_compiler_is_gone(box, gcc8):
+    link = box.folder / "g++"
+    link.symlink_to(gcc8)
+    box.run("cmake", "-B", "build", f"-DCMAKE_CXX_COMPILER:FILEPATH={link}")
+    assert warnings(box) == []
+    link.unlink()
+    (finding,) = warnings(box)
+    assert "which is gone" in finding["evidence"]
+
+
+@pytest.mark.parametrize(
+    ("variable", "code"),
+    [("CUDA_TOOLKIT_ROOT_DIR", "findcuda-other-toolkit"), ("CMAKE_CUDA_ARCHITECTURES", "architectures-empty")],
+)
+def test_one_wrong_entry_of_a_cache_is_found(box, old_kit, variable, code):
+    box.setup(*old_kit, UNPROVED)
+    folder = box.configure()
+    assert warnings(box) == []
+    box.run("cmake", folder, f"-D{variable}={box.home if 'ROOT' in variable else ''}")
+    assert [finding["code"] for finding in warnings(box)] == [code]
