@@ -10,6 +10,7 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-missing-
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # Once it inlines std::string and std::optional, GCC reports faults that are not there (its bugs 105329 and 80635).
   add_compile_options(-Wno-restrict -Wno-stringop-overflow -Wno-maybe-uninitialized)
+  add_compile_options($<$<VERSION_LESS:$<CXX_COMPILER_VERSION>,13>:-Wno-array-bounds>)
   # GCC 13 takes any returned reference for one into a temporary argument (its bug 107532).
   add_compile_options($<$<VERSION_GREATER_EQUAL:$<CXX_COMPILER_VERSION>,13>:-Wno-dangling-reference>)
 endif()

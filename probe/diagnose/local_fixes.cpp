@@ -271,8 +271,9 @@ Fix fix_for(const Scene& scene, Code code) {
     case Code::cuda_path_variable_missing:
     case Code::nvcc_not_on_path:
     case Code::stdcxxfs_missing:
-    case Code::host_compiler_mixed:
       return use_a_preset(scene);
+    case Code::host_compiler_mixed:
+      return std::string(trim(general_finding(code, "").fix + " " + use_a_preset(scene).value_or("")));
     case Code::findcuda_other_toolkit:
       return without("CUDA_TOOLKIT_ROOT_DIR", use_a_preset(scene));
     case Code::stale_cmake_cache:

@@ -35,4 +35,4 @@ def test_a_cmakelists_of_megabytes_is_searched_once(box):
 )
 def test_json_past_a_limit_is_refused(box, vendor, status, says):
     box.write("CMakePresets.json", json.dumps({"version": 3, "vendor": vendor}))
-    assert says in setup_on_a_budget(box, status=status).stdout
+    assert says in setup_on_a_budget(box, status=status).stderr

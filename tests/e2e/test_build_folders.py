@@ -34,12 +34,15 @@ def test_before_any_setup_a_folder_is_stale_only_once_its_compiler_is_gone(box, 
 
 
 @pytest.mark.parametrize(
-    ("variable", "code"),
-    [("CUDA_TOOLKIT_ROOT_DIR", "findcuda-other-toolkit"), ("CMAKE_CUDA_ARCHITECTURES", "architectures-empty")],
+    ("variable", "right", "wrong", "code"),
+    [
+        ("CUDA_TOOLKIT_ROOT_DIR", "{}", "/opt/cuda-11.8", "findcuda-other-toolkit"),
+        ("CMAKE_CUDA_ARCHITECTURES", "80", "", "architectures-empty"),
+    ],
 )
-def test_one_wrong_entry_of_a_cache_is_found(box, old_kit, variable, code):
+def test_one_wrong_entry_of_a_cache_is_found(box, old_kit, cuda12, variable, right, wrong, code):
     box.setup(*old_kit, UNPROVED)
-    folder = box.configure()
+    box.run("cmake", "-B", "out", f"-DCMAKE_CUDA_COMPILER={cuda12}/bin/nvcc", f"-D{variable}={right.format(cuda12)}")
     assert warnings(box) == []
-    box.run("cmake", folder, f"-D{variable}={box.home if 'ROOT' in variable else ''}")
+    box.run("cmake", "out", f"-D{variable}={wrong}")
     assert [finding["code"] for finding in warnings(box)] == [code]

@@ -40,6 +40,7 @@ struct Venv : Debian {
 
 TEST_CASE_METHOD(Venv, "The kit takes the framework's CUDA, architectures, standard and ABI") {
   add_toolkit("/usr/local/cuda-13.0", cuda_13_0());
+  add_cmake("/usr/bin/cmake", "3.28.3");
   add_file(packages + "torch/utils/cpp_extension.py", "flags.append('-std=c++20')\n");
   install_torch("12.9", false);
   const Kit matched = kit();
@@ -48,7 +49,7 @@ TEST_CASE_METHOD(Venv, "The kit takes the framework's CUDA, architectures, stand
   CHECK(text_of(matched.architectures, ";") == "80-real;90-real");
   CHECK(matched.standard == 20);
   CHECK(framework_definitions(matched) == Strings{"_GLIBCXX_USE_CXX11_ABI=0"});
-  CHECK(said({.standard = 17}) == Strings{"standard-too-old"});
+  CHECK(said({.cuda = cuda("12.9"), .standard = 17}) == Strings{"standard-too-old"});
 }
 
 TEST_CASE_METHOD(Venv, "Another minor version of CUDA is a warning, and another major one rejects the kit") {

@@ -48,7 +48,7 @@ TEST_CASE_METHOD(Windows, "a pinned toolset that fails is refused, and the fix i
   CHECK(best_kit(wanted).is_rejected());
   const Findings causes = why_no_kit(wanted);
   CHECK(codes_of(causes) == Strings{"msvc-too-new", "msvc-stl-needs-newer-cuda"});
-  for (const Finding& cause : causes) CHECK(cause.fix == "Use MSVC 14.44.35207: `--compiler msvc@14.44`.");
+  for (const Finding& cause : causes) CHECK(cause.fix.ends_with("cl.exe: `kitprobe setup --compiler msvc@14.44`."));
 }
 
 TEST_CASE_METHOD(Windows, "a toolset is pinned by the path of its cl.exe, in any spelling") {

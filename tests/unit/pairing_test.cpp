@@ -22,7 +22,7 @@ TEST_CASE_METHOD(WithCuda, "A compiler past the toolkit's limit is rejected, and
   for (const char* pin : {"gcc@14", "clang@18"}) {
     const Findings causes = why_no_kit({.compiler = compiler(pin)});
     REQUIRE(codes_of(causes) == Strings{"host-compiler-too-new"});
-    CHECK(contains(causes[0].fix, "--compiler /usr/bin/g++-12"));
+    CHECK(contains(causes[0].fix, "installed at /usr/bin/g++-12: `kitprobe setup --compiler gcc@12`"));
     CHECK(exit_status(causes) == Exit::unmet);
   }
 }
@@ -133,8 +133,8 @@ TEST_CASE_METHOD(Debian, "A CPU kit is made on request, or where there is no too
   CHECK_FALSE(best_kit({.cuda = cuda("none")}).is_rejected());
 }
 
-TEST_CASE_METHOD(Machine, "An empty machine is told what it lacks, a step at a time") {
-  CHECK(codes_of(why_no_kit()) == Strings{"compiler-missing"});
+TEST_CASE_METHOD(Machine, "An empty machine is told what it lacks") {
+  CHECK(codes_of(why_no_kit()) == Strings{"compiler-missing", "cmake-missing"});
   add_gcc("/usr/bin/{}", {12});
   CHECK(codes_of(why_no_kit()) == Strings{"generator-missing", "cmake-missing"});
   add_cmake("/usr/bin/cmake3", "3.19.4");

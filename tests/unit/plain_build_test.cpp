@@ -98,6 +98,7 @@ TEST_CASE_METHOD(Workstation, "Two compilers are noted only where that of CUDA i
 
 TEST_CASE_METHOD(Workstation, "GCC 11 is warned of with CUDA 11.5, and not with 11.6") {
   add_gcc("/opt/gcc-11/bin/{}", {11});
+  set("CXX", "g++");
   set("PATH", "/opt/cuda/bin:/opt/gcc-11/bin:/usr/bin");
   add_cuda("/opt/cuda", {{11, 5, 119}, 11, 12, "52 75 80 86"});
   CHECK(said() == "warning gcc11-parameter-packs");

@@ -167,12 +167,12 @@ TEST_CASE_METHOD(Machine, "With no host compiler to run nvcc with, the usual lay
   CHECK(toolkit.include_folder == posix("/opt/cuda/targets/x86_64-linux/include"));
 }
 
-TEST_CASE_METHOD(Debian, "On a host that runs nothing, the headers give the version and no tool is called broken") {
+TEST_CASE_METHOD(Debian, "On a host that runs nothing, the headers give a toolkit's version") {
   add_toolkit("/opt/cuda", cuda_12_4());
   runs_nothing = true;
   CHECK(only_toolkit(*this).version() == Version{12, 4});
-  CHECK_FALSE(only_toolkit(*this).usable());
-  CHECK(scan().problems().empty());
+  CHECK(only_toolkit(*this).usable());
+  CHECK(only_toolkit(*this).facts.value().architectures.empty());
 }
 
 TEST_CASE_METHOD(Debian, "nvcc's trace tells which programs it ran and which code it embedded") {
