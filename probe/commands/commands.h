@@ -11,7 +11,7 @@
 namespace kitprobe {
 
 void scan(const Context& context, const Invocation& invocation, Report& report);
-void list_kits(const Context& context, const Invocation& invocation, Report& report);
+void list_kits(const Context& context, const Invocation& invocation, bool with_fingerprints, Report& report);
 
 struct ValidateOptions {
   bool all = false;

@@ -159,7 +159,7 @@ void lock(const Context& context, const Invocation& invocation, bool skips_proof
   Cover cover(context, workspace, skips_proof, report);
   cover.add_from(pairing);
   if (cover.kits().empty()) {
-    conclude(report, errors_of(report.kits.value_or(std::vector<KitReport>())));
+    conclude(report, errors_of(report.listed_kits()));
     return;
   }
   if (!wanted.cuda && !pairing.is_without_cuda()) {  // a compiler that no toolkit accepts still builds C++

@@ -119,20 +119,23 @@ void scan_image(const Context& context, const Path& root, const Invocation& invo
   hold_against(inside, inventory, kits, host.working_folder, report);
 }
 
-void list_kits(const Context& context, const Invocation& invocation, Report& report) {
+void list_kits(const Context& context, const Invocation& invocation, bool with_fingerprints, Report& report) {
   report.kits.emplace();
   const std::vector<Requirements> wanted =
       wanted_kits(config_of(context.host, invocation), invocation.flags.requirements);
   const Inventory& inventory = take_inventory(context, search_options_of(wanted, invocation.search), report);
   const Pairing pairing = pairing_in(context, inventory, wanted.front(), invocation.folder);
-  const std::vector<Kit> kits = pairing.all_kits();
-  report.kits = map_to(kits, [&](const Kit& kit) { return untried(context.host, kit); });
+  std::vector<Kit> kits = pairing.all_kits();
+  const Findings unmet = unmet_by(pairing, kits);
+  auto& entries = report.kits.emplace();
+  entries.reserve(kits.size());
+  for (Kit& kit : kits) entries.push_back(with_fingerprints ? untried(context.host, kit) : judged_only(std::move(kit)));
 
   if (wanted.size() > 1 || pairing.wanted.choose_a_kit() || pairing.wanted.speak_of_cuda()) {
-    conclude(report, unmet_by(pairing, kits));
+    conclude(report, unmet);
     hold_against(context, inventory, {wanted.begin() + 1, wanted.end()}, invocation.folder, report);
   } else {
-    describe_only(report, unmet_by(pairing, kits));
+    describe_only(report, unmet);
   }
 }
 

@@ -83,7 +83,7 @@ ProofRun prove_machine(const Context& context, const Invocation& invocation) {
   conclude(run.report, files.findings());
 
   const KitReport* proved = run.report.kits && !run.report.kits->empty() ? &run.report.kits->front() : nullptr;
-  for (const KitReport& entry : run.report.kits.value_or(std::vector<KitReport>())) append(run.inputs, entry.inputs);
+  for (const KitReport& entry : run.report.listed_kits()) append(run.inputs, entry.inputs);
   if (run.report.inventory && !run.report.inventory->gpu.driver_library.empty()) {
     run.inputs.push_back(run.report.inventory->gpu.driver_library);
   }

@@ -240,7 +240,7 @@ std::string installs(const Inventory& inventory) {
 }  // namespace
 
 std::string as_html(const Report& report) {
-  const std::vector<KitReport> kits = report.kits.value_or(std::vector<KitReport>());
+  const std::vector<KitReport>& kits = report.listed_kits();
   std::string body = banner(report, kits);
   for (const Finding& finding : report.findings) {
     if (finding.code != Code::reports_differ) body += finding_card(finding);  // the groups tell that

@@ -47,7 +47,7 @@ std::string as_markdown(const Report& report) {
   }
   text += table({"reports", "part", "usual", "found"}, differences);
   std::vector<Strings> untried;
-  for (const KitReport& entry : report.kits.value_or(std::vector<KitReport>())) {
+  for (const KitReport& entry : report.listed_kits()) {
     const Finding* cause = first_error(entry.findings);
     if (entry.checks.empty()) {
       untried.push_back({entry.name, std::string(name_of(entry.verdict)), cause == nullptr ? "" : cause->message});

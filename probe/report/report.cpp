@@ -7,19 +7,31 @@
 
 namespace kitprobe {
 
+KitReport judged_only(Kit kit) {
+  KitReport entry{
+      .name = kit.name, .verdict = kit.is_rejected() ? Verdict::rejected : Verdict::untested, .findings = kit.findings};
+  entry.kit = std::move(kit);
+  return entry;
+}
+
 KitReport untried(const Host& host, const Kit& kit) {
-  return {.name = kit.name,
-          .kit = kit,
-          .fingerprint = fingerprint_of(host.files, host.environment, kit),
-          .verdict = kit.is_rejected() ? Verdict::rejected : Verdict::untested,
-          .findings = kit.findings};
+  KitReport entry = judged_only(kit);
+  entry.fingerprint = fingerprint_of(host.files, host.environment, kit);
+  return entry;
+}
+
+const std::vector<KitReport>& Report::listed_kits() const {
+  static const std::vector<KitReport> none;
+  return kits ? *kits : none;
 }
 
 std::string headline_of(const Report& report) {
   if (const Finding* cause = first_error(report.findings)) return cause->message;
   if (!report.groups.empty()) return fmt::format("All {} reports are alike", report.groups.front().reports.size());
-  std::vector<KitReport> tried = report.kits.value_or(std::vector<KitReport>());
-  std::erase_if(tried, [](const KitReport& entry) { return entry.checks.empty() || entry.verdict == Verdict::failed; });
+  std::vector<KitReport> tried;
+  std::ranges::copy_if(report.listed_kits(), std::back_inserter(tried), [](const KitReport& entry) {
+    return !entry.checks.empty() && entry.verdict != Verdict::failed;
+  });
   if (tried.empty() || report.lists_checks) return "Nothing was built or run";
   const auto is_proven = [](const KitReport& entry) { return entry.verdict == Verdict::proven; };
   const std::string_view ending =

@@ -118,11 +118,14 @@ struct Report {
 
   // Of serve and status.
   std::optional<DaemonState> daemon;
+
+  const std::vector<KitReport>& listed_kits() const;  // none, for a command that lists none
   std::string relayed_json;  // the daemon's own text, which may have keys that this kitprobe does not know
 };
 
 // A kit as pairing left it: untested, or rejected.
 KitReport untried(const Host& host, const Kit& kit);
+KitReport judged_only(Kit kit);  // without the fingerprint, which is slow to take and which only JSON shows
 
 // The result in one sentence.
 std::string headline_of(const Report& report);

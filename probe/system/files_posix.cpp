@@ -61,6 +61,7 @@ std::optional<std::string> RealFiles::read(const Path& file, std::uint64_t offse
     if (got < 0) return std::nullopt;
     if (got == 0) break;
     text.append(block.data(), static_cast<std::size_t>(got));
+    if (static_cast<off_t>(offset + text.size()) == status.st_size) break;
   }
   return text;
 }

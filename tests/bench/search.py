@@ -8,7 +8,7 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from timing import against, cores, medians, peak_megabytes, run, show
+from timing import against, cores, medians, peak_megabytes, run, run_unseen, show
 
 TIMES = 10
 FOLDERS_ON_PATH = 500
@@ -20,15 +20,15 @@ def census(report):
 
 def beside_conan(kitprobe, conan, env, rounds):
     def detect():
-        run(conan, "profile", "detect", "--force", env=env)
+        run_unseen(conan, "profile", "detect", "--force", env=env)
 
     def cold():
         shutil.rmtree(env["KITPROBE_CACHE_DIR"], ignore_errors=True)
-        run(kitprobe, "scan", env=env)
+        run_unseen(kitprobe, "scan", env=env)
 
     detect()
     commands = ("scan", "kits", "env")
-    warm = [partial(run, kitprobe, command, env=env) for command in commands]
+    warm = [partial(run_unseen, kitprobe, command, env=env) for command in commands]
     peer, seconds = medians(rounds, detect, cold)
     show("cold scan", seconds, "conan profile detect", peer, 0.75)
     peer, *times = medians(rounds, detect, *warm)
@@ -52,11 +52,13 @@ def multiplied(installs, scratch, env):
 
 def at_scale(kitprobe, env, large, rounds):
     print("ten times the installs:", census(json.loads(run(kitprobe, "kits", "--json", env=large))))
-    for name, flags in (("warm", ()), ("cold", ("--no-cache",))):
-        usual, seconds = medians(rounds, *(partial(run, kitprobe, "kits", *flags, env=one) for one in (env, large)))
+    for name, flags, count in (("warm", (), rounds), ("cold", ("--no-cache",), 3)):
+        jobs = [partial(run_unseen, kitprobe, "kits", *flags, env=one) for one in (env, large)]
+        usual, seconds = medians(count, *jobs)
         show(f"{name} kits, 10x", seconds, "the installs as they are", usual, TIMES)
-        megabytes = peak_megabytes(kitprobe, "kits", *flags, env=large)
-        print(f"{'':<16}{megabytes:7.1f} MB, {against(megabytes, 50)}")
+    # A cold run's peak would be that of the largest compiler which it starts.
+    megabytes = peak_megabytes(kitprobe, "kits", env=large)
+    print(f"warm kits, 10x  {megabytes:7.1f} MB, {against(megabytes, 50)}")
 
 
 def main():
@@ -75,7 +77,7 @@ def main():
         found = census(json.loads(run(kitprobe, "kits", "--json", env=env)))
         print(f"{found}, {cores()} cores; medians of {options.rounds}")
         beside_conan(kitprobe, options.conan, env, options.rounds)
-        at_scale(kitprobe, env, multiplied(installs, Path(home), env), max(3, options.rounds // 3))
+        at_scale(kitprobe, env, multiplied(installs, Path(home), env), options.rounds)
 
 
 if __name__ == "__main__":

@@ -14,6 +14,14 @@ def run(*command, env=None):
     return done.stdout
 
 
+def run_unseen(*command, env):
+    """For runs so short that pipes and a fork of Python would show in their time."""
+    words, discard = [str(word) for word in command], [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+    child = os.posix_spawn(words[0], words, env, file_actions=[*discard, (os.POSIX_SPAWN_DUP2, 1, 2)])
+    if os.waitpid(child, 0)[1] != 0:
+        sys.exit(f"{' '.join(words)} failed")
+
+
 def peak_megabytes(*command, env=None):
     """GNU time starts it, because a child of Python would count Python's memory as its own."""
     words = ["/usr/bin/time", "-f", "%M", *map(str, command)]

@@ -18,6 +18,11 @@ Architecture architecture(std::string_view text) {
   return Architecture::parse(text).value();
 }
 
+TEST_CASE("a version has up to eight parts") {
+  CHECK(Version::parse("1.2.3.4.5.6.7.8").value().first(2).text() == "1.2");
+  CHECK_FALSE(Version::parse("1.2.3.4.5.6.7.8.9"));
+}
+
 TEST_CASE("Versions compare as numbers, with missing parts as zero") {
   CHECK(Version{12, 10} > Version{12, 9});
   CHECK(Version{12, 4} == Version{12, 4, 0});

@@ -51,6 +51,19 @@ Paths witnesses(const Files& files, const Path& cxx, std::string_view log) {
   return paths;
 }
 
+// The macros that are read, and a digest that stands for the thousands of others.
+std::string version_macros(std::string_view macros) {
+  constexpr std::array starts{"__clang_",    "__GNUC_",          "__GLIBC__",      "__GLIBC_MINOR__",
+                              "__GLIBCXX__", "_GLIBCXX_RELEASE", "_LIBCPP_VERSION"};
+  std::string kept;
+  for (const std::string_view line : lines_of(macros)) {
+    const std::string_view name = after(line, "#define ").value_or("");
+    if (std::ranges::any_of(starts, [&](const char* start) { return name.starts_with(start); }))
+      kept.append(line).append("\n");
+  }
+  return kept + quick_digest(macros);
+}
+
 std::optional<Version> version_from(std::string_view macros, const std::array<std::string_view, 3>& names) {
   const auto major = macro_int(macros, names[0]);
   if (!major) return std::nullopt;
@@ -65,7 +78,8 @@ Question identity_question(const Files& files, const Path& cxx) {
           .input = std::string(probe_source),
           .variables = {"GCC_EXEC_PREFIX", "COMPILER_PATH", "CCC_OVERRIDE_OPTIONS"},
           .hidden_variables = {"CPATH", "CPLUS_INCLUDE_PATH", "DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES"},
-          .witnesses = [&files, cxx](const Outcome& answer) { return witnesses(files, cxx, answer.err); }};
+          .witnesses = [&files, cxx](const Outcome& answer) { return witnesses(files, cxx, answer.err); },
+          .condense = version_macros};
 }
 
 std::optional<CompilerFacts> read_identity(const Files& files, const Outcome& answer) {
@@ -85,9 +99,8 @@ std::optional<CompilerFacts> read_identity(const Files& files, const Outcome& an
   } else {
     facts.library_release = macro_int(macros, "_GLIBCXX_RELEASE").value_or(std::min(gcc->major(), 6));  // new in 7
   }
-  if (const auto glibc = version_from(macros, {"__GLIBC__", "__GLIBC_MINOR__", "__GLIBC_PATCH__"})) {
-    facts.glibc = glibc->first(2);
-  }
+  if (const auto major = macro_int(macros, "__GLIBC__"))
+    facts.glibc = {*major, macro_int(macros, "__GLIBC_MINOR__").value_or(0)};
   facts.backend = backend(files, answer.err);
   facts.include_folders = include_folders(files, answer.err);
 
@@ -99,17 +112,17 @@ std::optional<CompilerFacts> read_identity(const Files& files, const Outcome& an
 }
 
 bool is_cxx_driver_name(std::string_view name) {
-  return std::ranges::any_of(drivers, [&](const DriverPair& driver) {
-    const auto at = name.rfind(driver.cxx);
-    if (at == std::string_view::npos) return false;
-    const std::string_view prefix = name.substr(0, at);
-    std::string_view suffix = name.substr(at + driver.cxx.size());
-    if (suffix.starts_with('-')) suffix.remove_prefix(1);
-    // A prefix must be a Linux triple: mpic++, afl-g++ and MinGW's compilers are other things.
-    const bool prefix_fits =
-        prefix.empty() || (prefix.ends_with('-') && contains(prefix, "-linux-") && !contains(prefix, "android"));
-    return prefix_fits && (suffix.empty() || Version::parse(suffix));
-  });
+  return contains(name, "++") && std::ranges::any_of(drivers, [&](const DriverPair& driver) {
+           const auto at = name.rfind(driver.cxx);
+           if (at == std::string_view::npos) return false;
+           const std::string_view prefix = name.substr(0, at);
+           std::string_view suffix = name.substr(at + driver.cxx.size());
+           if (suffix.starts_with('-')) suffix.remove_prefix(1);
+           // A prefix must be a Linux triple: mpic++, afl-g++ and MinGW's compilers are other things.
+           const bool prefix_fits =
+               prefix.empty() || (prefix.ends_with('-') && contains(prefix, "-linux-") && !contains(prefix, "android"));
+           return prefix_fits && (suffix.empty() || Version::parse(suffix));
+         });
 }
 
 Strings c_driver_names(const std::string& cxx_name) {

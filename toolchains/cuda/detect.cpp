@@ -103,7 +103,8 @@ Toolkit examine(const Host& host, const Path& nvcc, const Path& host_compiler) {
   const NvccTrace trace = dry_run(host, nvcc, host_compiler);
   Toolkit toolkit = read_layout(host, nvcc_behind(host, nvcc, trace), trace);
 
-  const Question help_question = question_for(toolkit.real_nvcc, {"--help"});
+  Question help_question = question_for(toolkit.real_nvcc, {"--help"});
+  help_question.condense = condense_nvcc_help;
   const Outcome help = ask(host, help_question);
   toolkit.facts = {*version, read_nvcc_architectures(help.out), read_nvcc_standards(help.out)};
   if (!help.succeeded() || toolkit.facts->architectures.empty()) toolkit.problem = broken(help_question, help);

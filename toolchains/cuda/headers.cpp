@@ -13,6 +13,20 @@ std::optional<int> newest_allowed(std::string_view condition, const std::string&
 
 }  // namespace
 
+std::string telling_lines(std::string_view header) {
+  std::string kept;
+  std::string_view condition;
+  for (const std::string_view line : lines_of(header)) {
+    const std::string_view text = trim(line);
+    if (text.starts_with("#if")) condition = text;
+    if (text.starts_with("#error")) kept.append(condition).append("\n");
+    if (text.starts_with("#error") || contains(text, "CUDART_VERSION") || contains(text, " cospi(") ||
+        contains(text, " rsqrt("))
+      kept.append(line).append("\n");
+  }
+  return kept;
+}
+
 // A limit is the last #if before the #error that names the compiler: the same macros are tested for other vendors'
 // compilers too.
 HostLimits read_host_limits(std::string_view header) {

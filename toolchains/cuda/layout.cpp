@@ -1,5 +1,6 @@
 #include "toolchains/cuda/layout.h"
 
+#include "toolchains/host/ask.h"
 #include "toolchains/host/format.h"
 #include "toolchains/host/lists.h"
 
@@ -34,17 +35,19 @@ std::optional<Path> own_helper(const Host& host, const Toolkit& toolkit, const N
   return found ? std::optional(resolve(host.files, *found)) : std::nullopt;
 }
 
-void read_headers(const Files& files, Toolkit& toolkit) {
-  const auto header = [&](std::string_view name) {
-    return read_text(files, toolkit.include_folder / name).value_or("");
-  };
-  constexpr std::size_t version_is_within = 32768;
-  const auto api = files.read(toolkit.include_folder / "cuda_runtime_api.h", 0, version_is_within).value_or("");
-  if (const auto number = macro_int(api, "CUDART_VERSION")) toolkit.header_version = Version::from_cuda_number(*number);
-  toolkit.limits = read_host_limits(header("crt/host_config.h") + "\n" + header("crt/host_defines.h"));
-  const std::string math = header("crt/math_functions.h");
-  toolkit.plain_cospi = declares_without_specifier(math, "cospi");
-  toolkit.plain_rsqrt = declares_without_specifier(math, "rsqrt");
+void read_headers(const Host& host, Toolkit& toolkit) {
+  const Paths headers =
+      map_to(Strings{"cuda_runtime_api.h", "crt/host_config.h", "crt/host_defines.h", "crt/math_functions.h"},
+             [&](const std::string& name) { return toolkit.include_folder / name; });
+  const std::string text = gist_of(host, "telling lines of", headers, [&] {
+    return join(
+        map_to(headers, [&](const Path& file) { return telling_lines(read_text(host.files, file).value_or("")); }), "");
+  });
+  if (const auto number = macro_int(text, "CUDART_VERSION"))
+    toolkit.header_version = Version::from_cuda_number(*number);
+  toolkit.limits = read_host_limits(text);
+  toolkit.plain_cospi = declares_without_specifier(text, "cospi");
+  toolkit.plain_rsqrt = declares_without_specifier(text, "rsqrt");
 }
 
 void read_windows_parts(const Files& files, Toolkit& toolkit) {
@@ -89,7 +92,7 @@ Toolkit read_layout(const Host& host, const Path& real_nvcc, const NvccTrace& tr
   if (toolkit.include_folder.empty()) {
     missing.emplace_back("cuda_runtime.h");
   } else {
-    read_headers(host.files, toolkit);
+    read_headers(host, toolkit);
     if (host.is_windows()) read_windows_parts(host.files, toolkit);
     if (!exists(host.files, toolkit.include_folder / "crt/host_config.h")) missing.emplace_back("crt/host_config.h");
   }

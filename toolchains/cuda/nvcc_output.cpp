@@ -6,9 +6,12 @@
 namespace kitprobe {
 namespace {
 
+std::string_view section_on(std::string_view help, const std::string& option) {
+  return before(after(help, "\n" + option + " ").value_or(""), "\n--");
+}
+
 std::vector<std::string_view> allowed_values(std::string_view help, const std::string& option) {
-  const std::string_view section = after(help, "\n" + option + " ").value_or("");
-  const std::string_view values = after(before(section, "\n--"), "Allowed values for this option:").value_or("");
+  const std::string_view values = after(section_on(help, option), "Allowed values for this option:").value_or("");
   return split(values, "',. \r\n");
 }
 
@@ -23,6 +26,13 @@ Syntax syntax_of(const NvccTrace& trace) {
 std::optional<Version> read_nvcc_version(std::string_view text) {
   const std::string_view release = after(text, "Cuda compilation tools, release ").value_or("");
   return Version::parse_start(after(release, ", V").value_or(""));
+}
+
+std::string condense_nvcc_help(std::string_view help) {
+  std::string kept;
+  for (const std::string option : {"--gpu-code", "--std"})
+    kept.append("\n" + option + " ").append(section_on(help, option));
+  return kept;
 }
 
 Architectures read_nvcc_architectures(std::string_view help) {

@@ -15,6 +15,7 @@ namespace kitprobe {
 std::optional<Version> read_nvcc_version(std::string_view text);
 
 // From --help. --list-gpu-code would leave out 90a and its kind.
+std::string condense_nvcc_help(std::string_view help);  // to what the next two read
 Architectures read_nvcc_architectures(std::string_view help);
 std::vector<int> read_nvcc_standards(std::string_view help);
 

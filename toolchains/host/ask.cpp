@@ -17,7 +17,12 @@ Outcome ask(const Host& host, const Question& question) {
   command.environment = host.environment;
   command.environment.set("LC_ALL", "C");
   for (const std::string& name : question.hidden_variables) command.environment.unset(name);
-  if (is_script(host.files, question.program)) return host.processes.run(command);
+  const auto run = [&] {
+    Outcome outcome = host.processes.run(command);
+    if (outcome.succeeded() && question.condense) outcome.out = question.condense(outcome.out);
+    return outcome;
+  };
+  if (is_script(host.files, question.program)) return run();
 
   // The program's stamp is taken before it runs, so an answer is never filed under a newer program than gave it.
   Strings key{command.text(), question.input, stamp_of(host.files, question.program),
@@ -26,11 +31,21 @@ Outcome ask(const Host& host, const Question& question) {
   const std::string filed_under = join(key, "\n");
   if (auto recalled = host.facts.recall(filed_under)) return std::move(*recalled);
 
-  Outcome outcome = host.processes.run(command);
+  Outcome outcome = run();
   if (outcome.succeeded()) {
     host.facts.remember(filed_under, outcome, question.witnesses ? question.witnesses(outcome) : Paths());
   }
   return outcome;
+}
+
+std::string gist_of(const Host& host, std::string_view subject, const Paths& files,
+                    const std::function<std::string()>& read) {
+  std::string key(subject);
+  for (const Path& file : files) key += fmt::format("\n{}\n{}", file, stamp_of(host.files, file));
+  if (auto recalled = host.facts.recall(key)) return std::move(recalled->out);
+  const Outcome gist{.out = read()};
+  host.facts.remember(key, gist, {});
+  return gist.out;
 }
 
 std::string account_of(const Question& question, const Outcome& outcome) {

@@ -25,7 +25,8 @@ bool is_script(const Files& files, const Path& path) {
 }
 
 Path resolve(const Files& files, const Path& path) {
-  return files.real_path(path).value_or(path.normal());
+  auto real = files.real_path(path);
+  return real ? std::move(*real) : path.normal();
 }
 
 bool same_file(const Files& files, const Path& one, const Path& other) {

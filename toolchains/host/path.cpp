@@ -50,6 +50,15 @@ Path Path::parent() const {
 }
 
 Path Path::operator/(std::string_view tail) const {
+  // A search joins thousands of plain names, which need no tidying.
+  if (text().size() > root_length() && !tail.empty() && tail.find_first_of("/\\") == std::string_view::npos) {
+    auto joined = std::make_shared<std::string>();
+    joined->reserve(text().size() + 1 + tail.size());
+    joined->append(text()).append(1, '/').append(tail);
+    Path path("", syntax_);
+    path.text_ = std::move(joined);
+    return path;
+  }
   Path other(tail, syntax_);
   if (other.is_absolute() || empty()) return other;
   const bool starts_at_root_of_drive = other.text().starts_with('/') && root_length() == 3;

@@ -31,13 +31,17 @@ const Relation& relation_at_start(std::string_view text) {
 
 }  // namespace
 
+Version::Version(std::initializer_list<int> parts) {
+  for (const int number : parts) parts_.at(size_++) = number;
+}
+
 std::optional<Version> Version::parse(std::string_view text) {
   if (text.empty() || text.starts_with('.') || text.ends_with('.') || contains(text, "..")) return std::nullopt;
   Version version;
   for (const std::string_view piece : split(text, ".")) {
     const auto number = parse_int(piece);
-    if (!number || piece.starts_with('-')) return std::nullopt;
-    version.parts_.push_back(*number);
+    if (!number || piece.starts_with('-') || version.size_ == version.parts_.size()) return std::nullopt;
+    version.parts_.at(version.size_++) = *number;
   }
   version.spelling_ = text;
   return version;
@@ -56,15 +60,14 @@ Version Version::from_cuda_number(int number) {
 
 Version Version::first(std::size_t count) const {
   Version result;
-  result.parts_ = parts_;
-  result.parts_.resize(count);
+  for (; result.size_ < count; ++result.size_) result.parts_.at(result.size_) = part(result.size_);
   return result;
 }
 
 std::string Version::text() const {
   if (!spelling_.empty()) return spelling_;
   Strings numbers;
-  for (const int number : parts_) numbers.push_back(std::to_string(number));
+  for (std::size_t at = 0; at < size_; ++at) numbers.push_back(std::to_string(part(at)));
   return join(numbers, ".");
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <compare>
 #include <cstdint>
 #include <initializer_list>
@@ -10,11 +11,11 @@
 
 namespace kitprobe {
 
-// Dotted numbers. Missing parts compare as zero, so 12.4 equals 12.4.0.
+// Up to eight dotted numbers. Missing parts compare as zero, so 12.4 equals 12.4.0.
 class Version {
  public:
   Version() = default;
-  Version(std::initializer_list<int> parts) : parts_(parts) {}
+  Version(std::initializer_list<int> parts);
 
   // The whole text must be a version.
   static std::optional<Version> parse(std::string_view text);
@@ -25,8 +26,8 @@ class Version {
 
   int major() const { return part(0); }
   int minor() const { return part(1); }
-  std::size_t size() const { return parts_.size(); }
-  bool empty() const { return parts_.empty(); }
+  std::size_t size() const { return size_; }
+  bool empty() const { return size_ == 0; }
   Version first(std::size_t count) const;
   std::string text() const;
 
@@ -34,9 +35,10 @@ class Version {
   std::strong_ordering operator<=>(const Version& other) const;
 
  private:
-  int part(std::size_t index) const { return index < parts_.size() ? parts_[index] : 0; }
+  int part(std::size_t index) const { return parts_.at(index); }
 
-  std::vector<int> parts_;
+  std::array<int, 8> parts_{};  // inline, since pairing copies versions by the million
+  std::size_t size_ = 0;
   std::string spelling_;  // as it was read, which keeps the zero in a driver's 580.95.05
 };
 

@@ -14,18 +14,22 @@ bool version_will_do(const std::vector<Install>& all, const Install& one, SameNa
 }
 
 std::string pin_of(const Inventory& inventory, const Compiler& compiler) {
-  const auto name = [](const Compiler& one) {
-    return one.facts ? fmt::format("{}@{}", name_of(one.facts->family), one.facts->version.first(one.msvc() ? 2 : 1))
-                     : "";
-  };
-  const bool is_clear = version_will_do(inventory.compilers, compiler,
-                                        [&](const Compiler& other) { return name(other) == name(compiler); });
-  return " --compiler " + (is_clear ? name(compiler) : shell_quote(compiler.cxx.text()));
+  if (const auto& facts = compiler.facts) {
+    const Version release = facts->version.first(facts->msvc ? 2 : 1);
+    const auto has_same_name = [&](const Compiler& other) {
+      return other.facts && other.facts->family == facts->family &&
+             other.facts->version.first(facts->msvc ? 2 : 1) == release;
+    };
+    if (version_will_do(inventory.compilers, compiler, has_same_name))
+      return fmt::format(" --compiler {}@{}", name_of(facts->family), release);
+  }
+  return " --compiler " + shell_quote(compiler.cxx.text());
 }
 
 std::string pin_of(const Inventory& inventory, const Toolkit& toolkit) {
-  const bool is_clear = version_will_do(inventory.toolkits, toolkit,
-                                        [&](const Toolkit& other) { return other.label() == toolkit.label(); });
+  const bool is_clear = version_will_do(inventory.toolkits, toolkit, [&](const Toolkit& other) {
+    return other.version().first(2) == toolkit.version().first(2);
+  });
   return " --cuda " + (is_clear ? toolkit.version().first(2).text() : shell_quote(toolkit.root.text()));
 }
 

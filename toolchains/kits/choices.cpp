@@ -30,8 +30,10 @@ std::vector<CmakeFeature> features_needed(const Kit& kit, const CmakeNeeds& proj
   return features;
 }
 
-std::vector<BuildTool> tools_of(const Inventory& inventory, ToolKind kind) {
-  std::vector<BuildTool> tools = inventory.build_tools;
+using Tools = std::vector<std::reference_wrapper<const BuildTool>>;
+
+Tools tools_of(const Inventory& inventory, ToolKind kind) {
+  Tools tools(inventory.build_tools.begin(), inventory.build_tools.end());
   std::erase_if(tools, [&](const BuildTool& tool) { return tool.kind != kind; });
   return tools;
 }
@@ -123,8 +125,8 @@ void choose_visual_studio(Generator wanted, Kit& kit) {
 
 void choose_cmake(const Host& host, const Inventory& inventory, const Requirements& wanted, const CmakeNeeds& project,
                   Kit& kit) {
-  std::vector<BuildTool> cmakes = tools_of(inventory, ToolKind::cmake);
-  if (wanted.cmake) std::erase_if(cmakes, [&](const auto& one) { return !is_named_by(host, one, *wanted.cmake); });
+  Tools cmakes = tools_of(inventory, ToolKind::cmake);
+  if (wanted.cmake) std::erase_if(cmakes, [&](const BuildTool& one) { return !is_named_by(host, one, *wanted.cmake); });
   if (wanted.cmake_versions) {
     const Strings found = map_to(cmakes, [](const BuildTool& one) {
       return one.version ? one.version->text() : "a broken one, " + one.path.text();
@@ -138,11 +140,11 @@ void choose_cmake(const Host& host, const Inventory& inventory, const Requiremen
       return;
     }
   }
-  const BuildTool* broken = first_where(cmakes, [](const BuildTool& one) { return one.problem.has_value(); });
+  const auto* broken = first_where(cmakes, [](const BuildTool& one) { return one.problem.has_value(); });
   Finding reason{
       Code::cmake_missing, wanted.cmake ? fmt::format("{} is no program.", *wanted.cmake) : "No CMake was found.", "",
       "Install CMake 3.21 or later" + with_package(inventory, "cmake") + ", or name one with `--cmake PATH`."};
-  if (broken != nullptr && broken->problem) reason = broken->problem->as(Severity::error);
+  if (broken != nullptr) reason = broken->get().problem.value_or(reason).as(Severity::error);
 
   const auto is_too_new = [&](const BuildTool& one) { return project.predates_3_5 && one.version >= Version{4}; };
   std::ranges::stable_partition(cmakes, std::not_fn(is_too_new));

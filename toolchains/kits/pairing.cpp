@@ -5,6 +5,7 @@
 
 #include "toolchains/host/digest.h"
 #include "toolchains/host/lists.h"
+#include "toolchains/host/parallel.h"
 #include "toolchains/kits/characters.h"
 #include "toolchains/kits/choices.h"
 #include "toolchains/kits/framework_gates.h"
@@ -49,6 +50,7 @@ bool has_broken_part(const Kit& kit) {
 
 // Lower is better.
 using RankClass = std::tuple<bool, bool, bool, bool>;
+using RankedKits = std::multimap<RankClass, Kit>;
 
 RankClass rank_class(const Pairing& pairing, const Kit& kit) {
   return {kit.is_rejected(), misses_a_pin(pairing, kit), has_broken_part(kit), has_caveat(kit)};
@@ -86,14 +88,10 @@ void part_equal_names(std::vector<Kit>& kits) {
   }
 }
 
-}  // namespace
-
-bool Pairing::is_without_cuda() const {
-  return wanted.wants_no_cuda() || (inventory.toolkits.empty() && !wanted.speak_of_cuda());
-}
-
-Kit Pairing::pair(const std::optional<Toolkit>& toolkit, const Compiler& compiler) const {
-  Kit kit{.toolkit = toolkit, .compiler = compiler, .frameworks = frameworks_wanted(host, inventory, wanted)};
+Kit judged(const Pairing& pairing, Kit kit) {
+  const auto& [host, inventory, wanted, project] = pairing;
+  const auto& toolkit = kit.toolkit;
+  kit.frameworks = frameworks_wanted(host, inventory, wanted);
   const Requirements choices = following(kit.frameworks, inventory, toolkit ? &*toolkit : nullptr, wanted);
   kit.standard = choices.standard.value_or(default_standard);
   kit.name = plain_name(kit);
@@ -107,11 +105,8 @@ Kit Pairing::pair(const std::optional<Toolkit>& toolkit, const Compiler& compile
       objections = judge_against_gpus(*toolkit, kit.architectures, inventory.gpu);
     }
     append(kit.findings, objections);
-    const auto [known, is_new] = foreign_folders_by_root.try_emplace(toolkit->root);
-    if (is_new) known->second = foreign_folders(host, inventory, *toolkit);
-    kit.foreign_folders = known->second;
   }
-  for (const auto& hazard : {judge_characters(compiler.cxx, PathRole::compiler, toolkit.has_value()),
+  for (const auto& hazard : {judge_characters(kit.compiler.cxx, PathRole::compiler, toolkit.has_value()),
                              judge_characters(toolkit ? toolkit->root : Path(), PathRole::toolkit, true)}) {
     if (hazard) kit.findings.push_back(*hazard);
   }
@@ -124,19 +119,34 @@ Kit Pairing::pair(const std::optional<Toolkit>& toolkit, const Compiler& compile
   return kit;
 }
 
+}  // namespace
+
+bool Pairing::is_without_cuda() const {
+  return wanted.wants_no_cuda() || (inventory.toolkits.empty() && !wanted.speak_of_cuda());
+}
+
+Kit Pairing::pair(const std::optional<Toolkit>& toolkit, const Compiler& compiler) const {
+  const Paths foreign = toolkit && toolkit->usable() ? foreign_folders(host, inventory, *toolkit) : Paths();
+  return judged(*this, {.toolkit = toolkit, .compiler = compiler, .foreign_folders = foreign});
+}
+
 std::vector<Kit> Pairing::all_kits() const {
   std::vector<std::optional<Toolkit>> toolkits(inventory.toolkits.begin(), inventory.toolkits.end());
   if (is_without_cuda()) toolkits = {std::nullopt};
 
   // Within a class, kits keep the inventory's order of toolkits, and then of compilers.
-  std::multimap<RankClass, Kit> ranked;
-  for (const auto& toolkit : toolkits) {
+  std::vector<RankedKits> by_toolkit(toolkits.size());
+  in_parallel(toolkits.size(), host.jobs, [&](std::size_t at) {
+    const auto& toolkit = toolkits[at];
+    const Paths foreign = toolkit && toolkit->usable() ? foreign_folders(host, inventory, *toolkit) : Paths();
     for (const Compiler& compiler : inventory.compilers) {
-      Kit kit = pair(toolkit, compiler);
+      Kit kit = judged(*this, {.toolkit = toolkit, .compiler = compiler, .foreign_folders = foreign});
       const RankClass rank = rank_class(*this, kit);
-      ranked.emplace(rank, std::move(kit));
+      by_toolkit[at].emplace(rank, std::move(kit));
     }
-  }
+  });
+  RankedKits ranked;
+  for (RankedKits& more : by_toolkit) ranked.merge(more);
   std::vector<Kit> kits;
   kits.reserve(ranked.size());
   while (!ranked.empty()) kits.push_back(std::move(ranked.extract(ranked.begin()).mapped()));

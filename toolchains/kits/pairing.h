@@ -13,7 +13,6 @@ struct Pairing {
   const Inventory& inventory;
   Requirements wanted;
   CmakeNeeds project;
-  mutable std::map<Path, Paths> foreign_folders_by_root;  // the same for every compiler, and slow to find
 
   // Whether the kits are CPU kits: by request, or because there is no toolkit and nothing asks for one.
   bool is_without_cuda() const;

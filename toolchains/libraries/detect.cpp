@@ -1,5 +1,6 @@
 #include <tuple>
 
+#include "toolchains/host/ask.h"
 #include "toolchains/host/format.h"
 #include "toolchains/host/lists.h"
 #include "toolchains/libraries/library.h"
@@ -146,13 +147,12 @@ std::optional<int> built_for(const Host& host, const Library& library) {
   if (kind.built_for_file.empty()) return std::nullopt;
   for (const Path& file : glob(host.files, library.file.parent(), kind.built_for_file)) {
     if (!contains(file.name(), ".so")) continue;
-    const std::string question = fmt::format("CUDA version of\n{}\n{}", file, stamp_of(host.files, file));
-    if (const auto recalled = host.facts.recall(question)) return parse_int(recalled->out);
-    std::optional<int> major;
-    search_file(host.files, file, kind.built_for_marker,
-                [&](std::string_view rest) { return (major = int_after(rest, "")).has_value(); });
-    host.facts.remember(question, {.out = major ? std::to_string(*major) : ""}, {});
-    return major;
+    return parse_int(gist_of(host, "CUDA version of", {file}, [&] {
+      std::optional<int> major;
+      search_file(host.files, file, kind.built_for_marker,
+                  [&](std::string_view rest) { return (major = int_after(rest, "")).has_value(); });
+      return major ? std::to_string(*major) : "";
+    }));
   }
   return std::nullopt;
 }

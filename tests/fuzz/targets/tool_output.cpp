@@ -1,11 +1,9 @@
 // What tools print, and the files that come with them. The input's first letter picks the reader.
-// Links: probe/diagnose/logs.cpp
 // Links: probe/validate/cmake_trace.cpp
 // Links: probe/validate/evidence.cpp
 // Links: probe/validate/runner.cpp
 
 #include "presets/project.h"
-#include "probe/diagnose/logs.h"
 #include "probe/validate/cmake_trace.h"
 #include "probe/validate/evidence.h"
 #include "probe/validate/runner.h"
@@ -41,6 +39,7 @@ void as_compiler(const std::string& text) {
 }
 
 void as_header(const std::string& text) {
+  read_host_limits(telling_lines(text));
   read_host_limits(text);
   read_least_cuda(text);
   macro_int(text, "CUDNN_MAJOR");
@@ -76,8 +75,6 @@ void as_build(const std::string& text) {
     read_evidence(machine.host.files, machine.host.path("build"), part_of(text, 0));
   }
   read_depfile(text);
-  first_error_in(text);
-  known_cause_in(text);
 }
 
 void as_words(const std::string& text) {
