@@ -89,7 +89,8 @@ Value read_object(const Readers<Value>& readers, const Entry& object) {
 double positive_number(const Entry& entry, bool whole) {
   const Json number = Json::parse(entry.text(), nullptr, false);
   if (!(whole ? number.is_number_integer() : number.is_number()) || number <= 0 || number > 1'000'000) {
-    refuse(fmt::format("\"{}\" cannot be {}.", entry.key(), entry.text()), "Write a number above 0.");
+    refuse(fmt::format("\"{}\" cannot be {}.", entry.key(), entry.text()),
+           whole ? "Write a whole number above 0, with no point." : "Write a number above 0.");
   }
   return number;
 }

@@ -24,8 +24,8 @@ def main():
             log.write_bytes(filler * (SIZE // len(filler)) + ERROR)
             seconds, peer = medians(1, partial(run, *explain), partial(run, "grep", "-c", "-i", "fatal", log))
             megabytes = peak_megabytes(*explain)
-            print(f"explain, {name:<12}{seconds:5.1f} s ({seconds / peer:.1f}x grep -i), {against(seconds, 20)};", end="")
-            print(f" {megabytes:.0f} MB, {against(megabytes, 100)}")
+            speed = f"{seconds:5.1f} s ({seconds / peer:.1f}x grep -i), {against(seconds, 20)}"
+            print(f"explain, {name:<12}{speed}; {megabytes:.0f} MB, {against(megabytes, 100)}")
 
 
 if __name__ == "__main__":
