@@ -182,7 +182,8 @@ std::string matrix(const Inventory& inventory, const std::vector<KitReport>& kit
   }
   heads.insert(heads.begin(), "");
   const auto row = [&](const Compiler* compiler) {
-    Strings cells{markup_escaped(compiler->label())};
+    const bool has_twin = std::ranges::count(compilers, compiler->label(), &Compiler::label) > 1;
+    Strings cells{markup_escaped(compiler->label()) + (has_twin ? " " + tag("small", compiler->cxx.text()) : "")};
     for (const Path& nvcc : columns) cells.push_back(matrix_cell(kits, nvcc, *compiler));
     return cells;
   };

@@ -34,6 +34,24 @@ def test_a_kitprobe_json_of_format_1_with_every_key_is_read(box):
     assert "requirement-unmet" in report.errors or "toolkit-missing" in report.errors
 
 
+def test_a_report_of_format_1_is_compared_by_its_parts_and_rates(box):
+    saved = FORMAT_1 / "report.json"
+    changed = json.loads(saved.read_text())
+    changed["driver"]["version"] = "550.54.15"
+    next(check for check in changed["kits"][0]["checks"] if check["name"] == "copy")["rate"] /= 2
+    box.kitprobe("diff", saved, box.write("same.json", saved.read_text()))
+    groups = box.kitprobe("diff", saved, box.write("changed.json", changed), status=1)["groups"]
+    usual = " ".join(difference["usual"] for difference in groups[1]["differences"])
+    assert len(groups[1]["differences"]) == 2 and "580.178.04" in usual and "301" in usual
+
+
+def test_a_report_of_format_1_is_a_baseline(box, sample_bundle, stand_in_driver):
+    of_this_gpu = (FORMAT_1 / "report.json").read_text().replace("NVIDIA H100 80GB HBM3", "Stand-in H100")
+    run = ("--bundle", sample_bundle, "--baseline", box.write("old.json", of_this_gpu))
+    slow = box.validate(*run, status=1, env={"LD_LIBRARY_PATH": stand_in_driver, "SAMPLE_RATE": 2000})
+    assert [round(check["baseline"]) for check in slow.kit["checks"] if check["name"] == "copy"] == [3012]
+
+
 @pytest.fixture
 def old_project(box):
     shutil.copytree(FORMAT_1 / "project", box.project, dirs_exist_ok=True)

@@ -45,6 +45,13 @@ def test_markup_in_a_tools_name_and_output_is_text_in_chromium(box, chromium):
     assert MARKUP in page.text and name in page.text
 
 
+def test_compilers_of_one_version_are_told_apart_in_the_matrix(box):
+    twins = [box.script(f"{name}/bin/g++", 'exec /usr/bin/g++ "$@"') for name in ("one", "other")]
+    page = page_of(box, "kits", *CPU, *(f"--search={twin.parents[1]}" for twin in twins))
+    matrix = page.text.partition("Installed")[0]
+    assert all(str(twin) in matrix for twin in twins)
+
+
 def test_only_a_whole_proof_is_green(box, sample_bundle, stand_in_driver):
     box.env["LD_LIBRARY_PATH"] = stand_in_driver
     run = ("validate", "--bundle", sample_bundle)
