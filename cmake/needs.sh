@@ -23,8 +23,8 @@ declare -A packages=(
   [git]='git|git'
   [python]='python3|python'
   [pytest]='python3-pytest python3-pytest-xdist python3-jsonschema python3-yaml|pytest pytest-xdist jsonschema pyyaml'
-  [clang-format]='clang-format-19|clang-format=19'
-  [clang-tidy]='clang-tidy-19|clang-tools=19'
+  [clang-format]='clang-format-22|clang-format=22'
+  [clang-tidy]='clang-tidy-22|clang-tools=22'
   [shellcheck]='shellcheck|shellcheck'
   [mypy]='mypy|mypy'
   [ccache]='ccache|ccache'
@@ -76,11 +76,11 @@ python_with() {
 
 test_python() { python_with pytest xdist jsonschema yaml; }
 
-# Prints the name of an LLVM tool of version 19. Other versions format and warn differently.
+# Prints the name of an LLVM tool of version 22. Others format and warn differently, and older ones take twice as long.
 llvm_tool() {
   local name
-  for name in "$1-19" "$1"; do
-    if [[ $("$name" --version 2>/dev/null) == *'version 19.'* ]]; then
+  for name in "$1-22" "$1"; do
+    if [[ $("$name" --version 2>/dev/null) == *'version 22.'* ]]; then
       echo "$name"
       return
     fi

@@ -110,10 +110,15 @@ std::string for_cmd(const Export& one) {
   return line;
 }
 
-// cmd reads a batch file in the console's code page, which is the user's, and so is put back.
+// cmd reads a batch file in the console's code page, which is the user's, and so is put back. With no console the page
+// cannot be changed, and the three bytes of the euro sign are then more than one letter.
 std::string in_utf8_code_page(const std::string& lines) {
-  return "@for /f \"tokens=2 delims=:.\" %%p in ('chcp') do @set KITPROBE_PAGE=%%p\r\n@chcp 65001 >nul\r\n" + lines +
-         "@chcp %KITPROBE_PAGE% >nul\r\n@set KITPROBE_PAGE=\r\n";
+  return "@for /f \"tokens=2 delims=:.\" %%p in ('chcp') do @set KITPROBE_PAGE=%%p\r\n"
+         "@chcp 65001 >nul\r\n"
+         "@set \"KITPROBE_SIGN=€\"\r\n"
+         "@if not \"%KITPROBE_SIGN:~1%\"==\"\" echo This cmd cannot read UTF-8. Use kitprobe exec. 1>&2\r\n"
+         "@if not \"%KITPROBE_SIGN:~1%\"==\"\" exit /b 2\r\n" +
+         lines + "@chcp %KITPROBE_PAGE% >nul\r\n@set KITPROBE_PAGE=\r\n@set KITPROBE_SIGN=\r\n";
 }
 
 std::string for_github(const Export& one) {

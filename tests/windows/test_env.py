@@ -22,10 +22,19 @@ def seen_after(pc, *lines):
 
 def test_cmd_gets_every_value_whole(pc):
     pc.studio()
+    pc.env["LC_ALL"] = "hi_IN.UTF-8"  # Wine's cmd ignores chcp, and takes the locale's page, which is UTF-8 for Hindi
     values = hostile.all_but(hostile.LINES, hostile.CONTROLS, hostile.EMPTY)
     pc.write("kitprobe.json", {"cuda": "none", "environment": values})
     assert seen_after(pc, f'@"{pc.native(EXE)}" env --format cmd > kit.bat', "@call kit.bat") == values
     assert not (pc.project / "touched").exists()
+
+
+def test_a_cmd_that_would_misread_a_value_fails_and_sets_none(pc):
+    pc.studio()
+    pc.write("kitprobe.json", {"cuda": "none", "environment": {"WORD": "für"}})
+    lines = f'@"{pc.native(EXE)}" env --format cmd > kit.bat\n@call kit.bat\n@echo [%WORD%%CXX%]\n'
+    done = pc.run("cmd", "/c", pc.batch(pc.project / "job.bat", lines), status=1)  # Wine's `call` makes 1 of 2
+    assert done.stdout.strip() == "[]" and "cannot read UTF-8" in done.stderr
 
 
 def test_in_cmd_it_stands_in_for_vcvars_and_a_second_time_changes_nothing(pc):
@@ -59,11 +68,11 @@ def test_a_visual_studio_kit_tells_plain_cmake_its_generator(pc):
 
 def test_exec_passes_on_the_environment_the_streams_and_the_status(pc):
     pc.studio()
-    job = pc.batch(pc.project / "job.bat", "@set /p LINE=\n@echo %LINE% %PLATFORM%\n@cl\n@exit 42\n")
+    job = pc.batch(pc.project / "job.bat", "@set /p LINE=\n@echo %LINE% %DISTUTILS_USE_SDK%\n@cl\n@exit 42\n")
     pc.batch(pc.project / "input", "typed\n")
     outer = pc.batch(pc.project / "outer.bat", f'@"{pc.native(EXE)}" {" ".join(EXEC)} cmd /c {job.name} < input\n')
     done = pc.run("cmd", "/c", outer, status=42)
-    assert done.stdout.strip() == "typed x64" and "Microsoft (R)" in done.stderr
+    assert done.stdout.strip() == "typed 1" and "Microsoft (R)" in done.stderr
 
 
 @pytest.mark.parametrize(("command", "status"), [("no-such", 127), ("./CMakeLists.txt", 126)])
