@@ -132,6 +132,12 @@ void LogReader::judge(std::string_view line) {
   }
 
   const bool is_remark = is_only_a_remark(line);
+  if (offers_symptom(line, is_remark)) return;
+  note_facts(line);
+  if (!is_remark) offer_as_unknown(line);
+}
+
+bool LogReader::offers_symptom(std::string_view line, bool is_remark) {
   for (const std::size_t hit : hits_) {
     if (hit >= symptoms().size()) break;
     const Symptom& symptom = symptoms()[hit];
@@ -144,12 +150,13 @@ void LogReader::judge(std::string_view line) {
     } else if (!is_remark) {
       if (contains(line, "/include/crt/")) note_facts(line);
       offer(symptom.weight == Symptom::Weight::wrapper ? Rank::wrapper : Rank::known, line, &symptom);
-      return;
+      return true;
     }
   }
-  note_facts(line);
-  if (is_remark) return;
+  return false;
+}
 
+void LogReader::offer_as_unknown(std::string_view line) {
   // One link reports many symbols, of which any may be the telling one.
   if (rank_ == Rank::link && holds_any(line, marks().ends_of_links)) {
     if (omen_ != nullptr) offer(Rank::known, omen_line_, omen_);

@@ -30,6 +30,8 @@ class LogReader {
   bool joins_message(std::string_view text);
   void end_paragraph();
   void judge(std::string_view line);
+  bool offers_symptom(std::string_view line, bool is_remark);
+  void offer_as_unknown(std::string_view line);
   void note_facts(std::string_view line);
   void offer(Rank rank, std::string_view line, const Symptom* symptom);
 

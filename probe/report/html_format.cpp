@@ -105,7 +105,8 @@ std::string_view tone_of(const std::vector<KitReport>& kits) {
   for (const KitReport& entry : kits) {
     if (entry.checks.empty() || entry.verdict == Verdict::failed || entry.verdict == Verdict::untested) continue;
     const bool is_whole = entry.verdict == Verdict::proven && !entry.is_partial();
-    if (!is_whole && !(entry.kit && !entry.kit->toolkit)) return "warn";
+    const bool is_cpu_only = entry.kit && !entry.kit->toolkit;
+    if (!is_whole && !is_cpu_only) return "warn";
     if (tone != "good") tone = is_whole ? "good" : "warn";
   }
   return tone;

@@ -196,6 +196,21 @@ std::string account_of_files(const Report& report) {
                       : fmt::format("\nWrote CMakeUserPresets.json.{}\n", next);
 }
 
+void add_machine(Lines& lines, const Report& report, const Inventory& inventory, bool verbose) {
+  if (!report.kits) {
+    add_inventory(lines, inventory, !report.root.empty(), verbose);
+    if (!verbose) return;
+    for (const LoadedLibrary& one : report.loaded) {
+      lines.row(Mark::plain,
+                {"Loads", one.name, one.files.empty() ? "not on the loader's path" : one.files.front().text()});
+    }
+  } else if (report.command == "kits") {
+    for (const KitReport& entry : *report.kits) add_verdict(lines, entry, report, verbose);
+  } else {
+    add_proofs(lines, report, inventory, *report.kits, verbose);
+  }
+}
+
 }  // namespace
 
 std::string as_text(const Report& report, const TextStyle& style) {
@@ -205,19 +220,8 @@ std::string as_text(const Report& report, const TextStyle& style) {
   Lines lines(style.color);
   if (report.daemon && !style.quiet)
     lines.sentence(report.daemon->is_ready ? Mark::good : Mark::bad, as_status_line(report));
-  if (report.inventory && !style.quiet && !style.findings_only && report.command != "explain") {
-    if (!report.kits) {
-      add_inventory(lines, *report.inventory, !report.root.empty(), style.verbose);
-      for (const LoadedLibrary& one : style.verbose ? report.loaded : std::vector<LoadedLibrary>()) {
-        lines.row(Mark::plain,
-                  {"Loads", one.name, one.files.empty() ? "not on the loader's path" : one.files.front().text()});
-      }
-    } else if (report.command == "kits") {
-      for (const KitReport& entry : *report.kits) add_verdict(lines, entry, report, style.verbose);
-    } else {
-      add_proofs(lines, report, *report.inventory, *report.kits, style.verbose);
-    }
-  }
+  if (report.inventory && !style.quiet && !style.findings_only && report.command != "explain")
+    add_machine(lines, report, *report.inventory, style.verbose);
   if (!style.quiet) add_groups(lines, report.groups, style.verbose);
   if (report.command == "bundle" && report.bundle && !style.quiet)
     lines.row(Mark::good, {"Bundle", report.bundle->folder.text()});

@@ -51,7 +51,7 @@ Strings own_arguments(int count, char** words) {
 
 Environment own_environment() {
   Environment environment;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
+  for (const char* const* entry = environ; *entry != nullptr; ++entry) {
     environment.set(before(*entry, "="), after(*entry, "=").value_or(""));
   }
   return environment;

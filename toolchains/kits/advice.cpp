@@ -74,7 +74,7 @@ std::string package_name(const std::string& what, Manager source, bool has_tools
     return replace_all(has_toolsets ? "gcc-toolset-@-gcc-c++" : shapes.at(source), "@", *version);
   }
   const Package* package = first_where(packages, [&](const Package& one) { return one.what == what; });
-  std::string name(package == nullptr ? "" : package->names.at(source));
+  const std::string name(package == nullptr ? "" : package->names.at(source));
   if (toolkit == nullptr) return name.find_first_of("@#") == std::string::npos ? name : "";
   const Version version = toolkit->version();
   return replace_all(replace_all(name, "@", std::to_string(version.major())), "#",

@@ -121,24 +121,27 @@ void choose_visual_studio(Generator wanted, Kit& kit) {
                           "Use `--generator Ninja`, or install the toolkit's Visual Studio integration."});
 }
 
+// Drops those of other versions, and gives the finding if that leaves none.
+std::optional<Finding> keep_versions(Tools& cmakes, const VersionRange& versions) {
+  const Strings found = map_to(cmakes, [](const BuildTool& one) {
+    return one.version ? one.version->text() : "a broken one, " + one.path.text();
+  });
+  std::erase_if(cmakes, [&](const BuildTool& one) { return !one.version || !versions.holds(*one.version); });
+  if (!cmakes.empty()) return std::nullopt;
+  return Finding{Code::requirement_unmet, fmt::format("No CMake matches {}.", versions),
+                 "found " + (found.empty() ? "none" : join(found, ", ")),
+                 "Install it, or name the folder that holds it with `--search DIR`."};
+}
+
 }  // namespace
 
 void choose_cmake(const Host& host, const Inventory& inventory, const Requirements& wanted, const CmakeNeeds& project,
                   Kit& kit) {
   Tools cmakes = tools_of(inventory, ToolKind::cmake);
   if (wanted.cmake) std::erase_if(cmakes, [&](const BuildTool& one) { return !is_named_by(host, one, *wanted.cmake); });
-  if (wanted.cmake_versions) {
-    const Strings found = map_to(cmakes, [](const BuildTool& one) {
-      return one.version ? one.version->text() : "a broken one, " + one.path.text();
-    });
-    std::erase_if(cmakes,
-                  [&](const BuildTool& one) { return !one.version || !wanted.cmake_versions->holds(*one.version); });
-    if (cmakes.empty()) {
-      kit.findings.push_back({Code::requirement_unmet, fmt::format("No CMake matches {}.", *wanted.cmake_versions),
-                              "found " + (found.empty() ? "none" : join(found, ", ")),
-                              "Install it, or name the folder that holds it with `--search DIR`."});
-      return;
-    }
+  if (const auto unmet = wanted.cmake_versions ? keep_versions(cmakes, *wanted.cmake_versions) : std::nullopt) {
+    kit.findings.push_back(*unmet);
+    return;
   }
   const auto* broken = first_where(cmakes, [](const BuildTool& one) { return one.problem.has_value(); });
   Finding reason{

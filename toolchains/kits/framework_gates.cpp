@@ -92,7 +92,7 @@ std::vector<Framework> frameworks_wanted(const Host& host, const Inventory& inve
 }
 
 Requirements following(const std::vector<Framework>& frameworks, const Inventory& inventory, const Toolkit* toolkit,
-                       Requirements wanted) {
+                       const Requirements& wanted) {
   Requirements preferred;
   for (const Framework& framework : frameworks) {
     preferred.standard = std::max(preferred.standard.value_or(default_standard), framework.standard);

@@ -13,7 +13,7 @@ std::vector<Framework> frameworks_wanted(const Host& host, const Inventory& inve
 
 // The requirements, with the frameworks' own standard and architectures where they are silent.
 Requirements following(const std::vector<Framework>& frameworks, const Inventory& inventory, const Toolkit* toolkit,
-                       Requirements wanted);
+                       const Requirements& wanted);
 
 // Gives the kit the frameworks' own library wheels, and a finding for each way in which it does not fit them.
 void fit_to_frameworks(const Host& host, const Inventory& inventory, Kit& kit);
