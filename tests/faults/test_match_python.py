@@ -20,13 +20,15 @@ def build_and_check(framework, folder, *flags):
         return done.stdout
 
     report = json.loads(run(BINARY, "setup", "--json", "--match-python", python, "--build-dir", "out", *flags))
-    run("cmake", "--preset", "kitprobe")
-    commands = run("cmake", "--build", "--preset", "kitprobe", "--verbose")
+    cmake = report["kits"][0]["cmake"]
+    run(cmake, "--preset", "kitprobe")
+    commands = run(cmake, "--build", "--preset", "kitprobe", "--verbose")
     return report, commands, run(python, "check.py", project / "out")
 
 
 def test_a_pytorch_extension_imports(tmp_path):
-    assert "imported" in build_and_check("torch", tmp_path, "--search", locate("cuda-13.0"), "--arch", "90")[2]
+    search = [f"--search={locate(tool)}" for tool in ("cuda-13.0", "cmake-4.4")]  # its C++20 is beyond CMake 3.25.1
+    assert "imported" in build_and_check("torch", tmp_path, *search, "--arch", "90")[2]
 
 
 @pytest.mark.parametrize("has_headers", [False, True])

@@ -56,7 +56,7 @@ CASES = [
     case("standard-too-new.cmake", STANDARD),
     case("standard-too-old.cub-needs-17", STANDARD),
     case("driver-stub.start", TakeOff()),
-    case("torch-cuda-mismatch.pip", Setup()),
+    case("torch-cuda-mismatch.pip", Setup(python="$(command -v python)"), "cmake-4.4"),
     case("cxx11-abi-mismatch.link", Flags("-D_GLIBCXX", instead_of="-D_GLIBCXX_USE_CXX11_ABI=0")),
     case("runtime-library-not-found.start", Export()),
     case("library-missing.cublas-target", Setup()),
