@@ -21,7 +21,8 @@ Address parse_address(std::string_view text) {
   text = trim(text);
   const std::string host = host_name_in(text);
   const int port = parse_int(after(text, text.starts_with('[') ? "]:" : ":").value_or("")).value_or(-1);
-  if (host.empty() || port < 0 || port > UINT16_MAX) {
+  const bool is_name = host.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789.-_:%") == std::string::npos;
+  if (host.empty() || !is_name || port < 0 || port > UINT16_MAX) {
     throw Stop({Code::usage, fmt::format("\"{}\" is not an address.", text), "",
                 "Write HOST:PORT, such as 127.0.0.1:9477 or [::1]:9477."});
   }

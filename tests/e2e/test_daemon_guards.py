@@ -148,3 +148,8 @@ def test_as_root_a_cache_that_others_can_write_stops_the_start(box, own_cache):
     own_cache.mkdir()
     own_cache.chmod(0o777)
     assert str(own_cache) in box.kitprobe("serve", "--listen", "127.0.0.1:0", status=2).says("untrusted-folder")
+
+
+@pytest.mark.parametrize("address", ["127.0.0.1", ":80", "127.0.0.1:65536", "[ 127.0.0.1]:80", "127.0.0.1 :80"])
+def test_what_is_no_address_is_refused(box, address):
+    assert "is not an address" in box.kitprobe("serve", "--listen", address, status=2).says("usage")
