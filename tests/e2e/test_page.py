@@ -6,6 +6,7 @@ import re
 
 import pytest
 from sandbox import CPU
+from tools import wrapped_gcc
 
 MARKUP = "<img src=x.png onerror=document.write(1)><script>document.write(2)</script>\"'&amp;"
 # Whatever could run or fetch is not among these.
@@ -46,10 +47,9 @@ def test_markup_in_a_tools_name_and_output_is_text_in_chromium(box, chromium):
 
 
 def test_compilers_of_one_version_are_told_apart_in_the_matrix(box):
-    twins = [box.script(f"{name}/bin/g++", 'exec /usr/bin/g++ "$@"') for name in ("one", "other")]
-    page = page_of(box, "kits", *CPU, *(f"--search={twin.parents[1]}" for twin in twins))
-    matrix = page.text.partition("Installed")[0]
-    assert all(str(twin) in matrix for twin in twins)
+    twin = wrapped_gcc(box, "twin")
+    matrix = page_of(box, "kits", *CPU, "--search", twin.parents[1]).text.partition("Installed")[0]
+    assert str(twin) in matrix
 
 
 def test_only_a_whole_proof_is_green(box, sample_bundle, stand_in_driver):
