@@ -111,8 +111,8 @@ PHASES = {
 HELPERS = 'sleep 300 & setsid sleep 300 & env -i HOME="$HOME" sleep 300 &'
 
 
-def stop_when_held(box, sent, *words):
-    with box.start("setsid", BINARY, *words, "--timeout", 60) as process:
+def stop_when_held(box, sent, *words, env=None):
+    with box.start("setsid", BINARY, *words, "--timeout", 60, env=env) as process:
         was_held = eventually((box.folder / "held").exists)
         os.killpg(process.pid, sent)  # as a terminal and `timeout` send it
         output = process.communicate()
@@ -139,6 +139,16 @@ def test_a_signal_in_each_phase_ends_every_descendant_and_the_next_run_works(box
     # A whole proof is slow, and is needed once: to show that half a build in the cache does no harm.
     box.setup(*flags, *(() if UNPROVED in flags or (phase, sent) == ("build", signal.SIGKILL) else (UNPROVED,)))
     assert left == (old if tool == "g++" else box.files())
+
+
+@pytest.mark.parametrize("sent", [signal.SIGKILL, signal.SIGINT])
+def test_a_signal_during_the_checks_writes_nothing_and_the_next_run_builds_the_kit(box, sent):
+    box.write(USER_PRESETS, MINE)
+    old = box.files()
+    box.validate(*CPU)  # so that the wait for the checks does not include a build
+    stop_when_held(box, sent, "setup", *CPU, env=accident(box, checks_held=box.folder / "held"))
+    assert box.files() == old
+    assert box.setup(*CPU).kit["verdict"] == "built"
 
 
 def test_ctrl_c_in_the_projects_trial_leaves_no_scratch_folder(box):

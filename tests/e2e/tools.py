@@ -99,7 +99,7 @@ def assert_no_process_is_left(box):
 
 
 def accident(box, **variables):
-    """The environment in which stand_ins/accidents.c befalls kitprobe, and none of its tools."""
+    """The environment in which stand_ins/accidents.c befalls kitprobe or its suite, and none of its tools."""
     library = box.folder / "accidents.so"
     if not library.exists():
         box.run("cc", "-shared", "-fPIC", HERE / "stand_ins/accidents.c", "-o", library, "-ldl")

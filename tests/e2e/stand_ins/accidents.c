@@ -2,10 +2,12 @@
 //   ACCIDENT_SIGNAL, ACCIDENT_AT_RENAME  send it that signal just before that rename, counting from 1
 //   ACCIDENT_CLOCK                       add these seconds to the time of day
 //   ACCIDENT_DEAD_MOUNT                  while this path exists, a look at it does not return
+//   ACCIDENT_CHECKS_HELD                 a program of the suite that is asked to run checks makes this file, and waits
 
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,6 +23,13 @@ static const char* setting(const char* name) {
 
 static int number(const char* name) {
   return setting(name) == NULL ? 0 : atoi(setting(name));
+}
+
+__attribute__((constructor)) static void hold_checks(int count, char** words) {
+  const char* held = getenv("ACCIDENT_CHECKS_HELD");
+  if (held == NULL || count < 2 || strcmp(words[1], "run") != 0) return;
+  close(creat(held, 0600));
+  pause();
 }
 
 int rename(const char* from, const char* to) {
