@@ -103,6 +103,23 @@ def test_a_kit_that_does_not_build_is_not_locked(box):
     assert done.stdout == "" and "out of luck" in done.stderr
 
 
+def test_a_toolkit_that_refuses_the_compiler_is_left_out_with_a_warning(box, cuda12, gcc8):
+    other = toolkit_like(box, cuda12, version=b"V12.4.999")
+    box.env["KITPROBE_SEARCH_PATH"] = f"{cuda12}:{other}:{gcc8.parents[1]}"
+
+    def left_out_and_locked():
+        report = box.kitprobe("lock", "--compiler", gcc8, "--gpu", "off", UNPROVED)
+        left_out = [one["evidence"] for one in report["findings"] if one["code"] == "kit-left-out"]
+        return f"{other}/bin/nvcc" in left_out, "12.4.999" in report["output"]
+
+    assert left_out_and_locked() == (False, True)
+    for header in other.rglob("host_config.h"):
+        text = header.read_text()
+        header.unlink()
+        header.write_text(text.replace("__GNUC__ > 13", "__GNUC__ > 7"))
+    assert left_out_and_locked() == (True, False)
+
+
 def test_the_lock_of_a_gpu_asks_for_that_gpu_and_driver(box, cuda12, gcc8, stand_in_driver, no_gpu):
     box.env["KITPROBE_SEARCH_PATH"] = f"{cuda12}:{gcc8.parents[1]}"
     with_gpu = {"LD_LIBRARY_PATH": stand_in_driver}
