@@ -124,6 +124,8 @@ TEST_CASE_METHOD(WithCuda, "The cause of having no kit is that of a kit that was
 TEST_CASE_METHOD(Debian, "A CPU kit is made on request, or where there is no toolkit and nothing asks for one") {
   CHECK(best_kit().name == "cpu-gcc12");
   CHECK(codes_of(why_no_kit({.gpu = GpuMode::require})) == Strings{"toolkit-missing"});
+  CHECK(why_no_kit({.cuda = cuda(">=12.4")}).at(0).message ==
+        "No CUDA toolkit was found, and the requirements ask for >=12.4.");
   CHECK(kits({.architectures = parse_architectures("90")}).empty());
   CHECK(kits({.libraries = parse_library_needs("cublas")}).empty());
 

@@ -92,6 +92,9 @@ Findings missing_installs(const Host& host, const Inventory& inventory, const Re
   if (wanted.cuda && !inventory.toolkits.empty()) {
     no_toolkit = {Code::requirement_unmet, fmt::format("No CUDA toolkit matches {}.", wanted.cuda->text()), "",
                   fmt::format("Install it, {}.", search_advice)};
+  } else if (wanted.cuda) {
+    no_toolkit.message =
+        fmt::format("No CUDA toolkit was found, and the requirements ask for {}.", wanted.cuda->text());
   }
 
   Findings missing;
