@@ -84,6 +84,7 @@ Settings path_of(const Kit& kit) {
   Paths folders;
   if (kit.toolkit) folders = {kit.toolkit->real_nvcc.parent(), kit.toolkit->dll_folder};
   for (const Library& library : kit.libraries) folders.push_back(library.dll.parent());
+  folders.push_back(kit.compiler.linker_folder);
   Strings entries;
   for (const Path& folder : folders) {
     if (!folder.empty()) add_once(entries, folder.native_text());

@@ -36,6 +36,12 @@ void take_written(const Context& context, const Workspace& workspace, const Kit&
   report.exports = exports_of(context.host, workspace.catalog, preset, beyond_the_preset(workspace, kit));
 }
 
+// The variables put the linker on PATH, so a file that named it too would be another when they are applied again.
+GeneratedFiles lasting_files(const Context& context, const Workspace& workspace, Kit kit) {
+  kit.compiler.linker_folder = {};
+  return emit(context.host.files, workspace.plan, kit, true).files;
+}
+
 void take_untested(const Context& context, const Workspace& workspace, const Kit& kit, Report& report) {
   const Emission emission = emit(context.host.files, workspace.plan, kit, true);
   const Catalog catalog = workspace.catalog.with(emission.presets);
@@ -43,8 +49,9 @@ void take_untested(const Context& context, const Workspace& workspace, const Kit
                                beyond_the_preset(workspace, kit));
   const Heritage& heritage = workspace.plan.heritage;
   const Path ambient = heritage.toolchain_is_ambient ? heritage.toolchain_file : Path();
+  const GeneratedFiles files = lasting_files(context, workspace, kit);
   for (Export& one : exports) {
-    if (one.name == toolchain_variable) one.value = keep_toolchain_file(context, emission.files, ambient).text();
+    if (one.name == toolchain_variable) one.value = keep_toolchain_file(context, files, ambient).text();
   }
   report.kits = {untried(context.host, kit)};
   report.exports = exports;

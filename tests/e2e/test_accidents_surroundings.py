@@ -39,8 +39,10 @@ def user():
 
 
 def test_an_ordinary_user_with_an_empty_environment_gets_a_proved_preset(user):
-    assert "Built" in user.run("env", "-i", BINARY, "setup", *CPU).stdout
-    assert "kitprobe" in user.listed()
+    # Unlike clang, GCC looks for its linker on PATH.
+    assert "Built" in user.run("env", "-i", BINARY, "setup", *CPU, "--compiler", "gcc").stdout
+    for step in ((), ("--build",)):
+        user.run("env", "-i", shutil.which("cmake"), *step, "--preset", "kitprobe")
 
 
 @pytest.mark.parametrize("closed, mode", [(".", 0o555), (USER_PRESETS, 0o444), (".kitprobe", 0o555)])

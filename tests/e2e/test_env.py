@@ -94,6 +94,15 @@ def test_applying_it_twice_changes_nothing(box, old_kit, cmake4, after_setup):
     assert environment_after(box, *applied, *applied, "env", "-0") == once
 
 
+def test_with_no_path_it_adds_the_linker_once(box):
+    box.env["PATH"] = box.folder / "nothing"
+    applied = (BINARY, "exec", *CPU, "--compiler", "gcc", "--")
+    env = (shutil.which("env"), "-0")
+    once = environment_after(box, *applied, *env)
+    assert shutil.which("ld", path=once["PATH"])
+    assert environment_after(box, *applied, *applied, *env) == once
+
+
 def test_a_second_kit_takes_the_first_ones_host_compiler_away(box, old_kit, cuda12):
     box.env.update(exported(box, *old_kit))
     second = exported(box, "--cuda", cuda12, "--compiler", shutil.which("g++"), "--gpu", "off")

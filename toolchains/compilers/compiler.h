@@ -53,7 +53,8 @@ struct Compiler {
   Path cxx;
   Path cc;  // empty where no C compiler stands beside it
   Paths other_names;
-  Path launcher;  // a compiler cache that the environment puts in front of it
+  Path launcher;       // a compiler cache that the environment puts in front of it
+  Path linker_folder;  // where its linker lies, if PATH leads to none
   Provenance provenance;
   std::optional<CompilerFacts> facts;
   std::optional<Finding> problem;

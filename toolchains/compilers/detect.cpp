@@ -163,6 +163,14 @@ void borrow_c_driver(Compiler& compiler, const std::vector<Compiler>& all) {
                       "Install the C compiler of the same version."};
 }
 
+// A distribution's GCC looks for its assembler and linker on PATH, though they lie beside it.
+void locate_linkers(const Host& host, std::vector<Compiler>& compilers) {
+  if (find_program(host.files, host.environment.paths("PATH"), "ld")) return;
+  for (Compiler& compiler : compilers) {
+    if (is_program(host.files, compiler.cxx.parent() / "ld")) compiler.linker_folder = compiler.cxx.parent();
+  }
+}
+
 }  // namespace
 
 std::vector<Compiler> detect_compilers(const Host& host, const Places& folders, const Paths& pinned) {
@@ -190,6 +198,7 @@ std::vector<Compiler> detect_compilers(const Host& host, const Places& folders, 
       merged_by(host, files, [&](const Compiler& one) { return one.facts ? one.facts->signature : file_of(one); });
 
   for (Compiler& compiler : compilers) borrow_c_driver(compiler, files);
+  locate_linkers(host, compilers);
   return compilers;
 }
 
