@@ -37,7 +37,8 @@ void take_written(const Context& context, const Workspace& workspace, const Kit&
 }
 
 // The variables put the linker on PATH, so a file that named it too would be another when they are applied again.
-GeneratedFiles lasting_files(const Context& context, const Workspace& workspace, Kit kit) {
+GeneratedFiles lasting_files(const Context& context, const Workspace& workspace, Kit kit, const Emission& emission) {
+  if (kit.compiler.linker_folder.empty()) return emission.files;
   kit.compiler.linker_folder = {};
   return emit(context.host.files, workspace.plan, kit, true).files;
 }
@@ -49,7 +50,7 @@ void take_untested(const Context& context, const Workspace& workspace, const Kit
                                beyond_the_preset(workspace, kit));
   const Heritage& heritage = workspace.plan.heritage;
   const Path ambient = heritage.toolchain_is_ambient ? heritage.toolchain_file : Path();
-  const GeneratedFiles files = lasting_files(context, workspace, kit);
+  const GeneratedFiles files = lasting_files(context, workspace, kit, emission);
   for (Export& one : exports) {
     if (one.name == toolchain_variable) one.value = keep_toolchain_file(context, files, ambient).text();
   }
