@@ -3,12 +3,11 @@
 
 #include <algorithm>
 #include <array>
-#include <system_error>
 #include <thread>
 
 #include "probe/system/launch.h"
 #include "probe/system/real_host.h"
-#include "probe/system/this_process.h"
+#include "probe/system/supervise.h"
 
 namespace kitprobe {
 namespace {
@@ -71,20 +70,7 @@ Outcome watch(Child& child, const Command& command) {
   }
 }
 
-}  // namespace
-
-Outcome RealProcesses::run(const Command& command) const {
-  Child child;
-  // This lock also keeps two launches apart, as Boost's own pipe would else leak from one into the other.
-  auto until_registered = defer_interrupts();
-  try {
-    child = launch(command);
-  } catch (const std::system_error& error) {
-    return {.ending = Ending::not_started, .err = error.code().message()};
-  }
-  const OnInterrupt on_interrupt([&child] { kill_descendants(child); });
-  until_registered.unlock();
-
+Outcome see_through(Child& child, const Command& command) {
   Outcome outcome = watch(child, command);
   if (outcome.ending == Ending::exited && !has_open_pipe(child)) {
     kill_survivors(child);
@@ -94,6 +80,12 @@ Outcome RealProcesses::run(const Command& command) const {
   withdraw_from_reaper(child.id);
   ::waitpid(child.id, nullptr, WNOHANG);
   return outcome;
+}
+
+}  // namespace
+
+Outcome RealProcesses::run(const Command& command) const {
+  return supervise(command, launch, kill_descendants, see_through);
 }
 
 }  // namespace kitprobe

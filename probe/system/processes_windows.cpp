@@ -7,7 +7,7 @@
 
 #include "probe/system/hand_over.h"
 #include "probe/system/real_host.h"
-#include "probe/system/this_process.h"
+#include "probe/system/supervise.h"
 #include "probe/system/win32.h"
 
 namespace kitprobe {
@@ -146,22 +146,16 @@ void end_all(const Child& child) {
   }
 }
 
-}  // namespace
-
-Outcome RealProcesses::run(const Command& command) const {
-  Child child;
-  auto until_registered = defer_interrupts();
-  try {
-    child = launch(command);
-  } catch (const std::system_error& error) {
-    return {.ending = Ending::not_started, .err = error.code().message()};
-  }
-  const OnInterrupt on_interrupt([&child] { end_all(child); });
-  until_registered.unlock();
-
+Outcome see_through(Child& child, const Command& command) {
   Outcome outcome = watch(child, command);
   end_all(child);
   return outcome;
+}
+
+}  // namespace
+
+Outcome RealProcesses::run(const Command& command) const {
+  return supervise(command, launch, end_all, see_through);
 }
 
 // Windows cannot replace a process, so this one waits. Ctrl-C reaches both, and is the command's to act on.
