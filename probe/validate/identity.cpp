@@ -64,12 +64,12 @@ class Judge {
     const std::string release = toolkit.version().first(2).text();
     const std::size_t before_headers = findings_.size();
     // MSBuild leaves no lists of headers, so there only their version tells.
-    if (!is_visual_studio(kit_.generator)) expect_all(evidence_.headers, "cuda_runtime", toolkit.include_folder);
+    if (!is_visual_studio(kit_.generator)) expect_all(evidence_.headers, "cuda_runtime*.h", toolkit.include_folder);
     expect_equal("The CUDA headers' version", version("cuda-headers"), release);
     for (std::size_t index = before_headers; index < findings_.size(); ++index) {
       findings_[index].code = Code::header_version_mismatch;
     }
-    expect_all(evidence_.linked, host_.is_windows() ? "cudart" : "libcudart", toolkit.library_folder);
+    expect_all(evidence_.linked, host_.is_windows() ? "cudart*" : "libcudart*", toolkit.library_folder);
     expect_equal("The CUDA runtime's version", version("cuda-runtime"), release);
     const Path found = as_path(evidence_.value("CUDAToolkit_INCLUDE_DIRS"));
     expect_file("What find_package(CUDAToolkit) found", found / "cuda_runtime.h",
@@ -119,13 +119,11 @@ class Judge {
            kit_.compiler.cxx.text());
   }
 
-  // There must be such a file, and every one must be the toolkit's. CUB has a cuda_runtime.cuh of its own.
-  void expect_all(const Paths& used, const std::string& prefix, const Path& folder) {
+  // There must be such a file, and every one must be the toolkit's.
+  void expect_all(const Paths& used, std::string_view pattern, const Path& folder) {
     Paths matching = used;
-    std::erase_if(matching, [&](const Path& file) {
-      return !lowercase(file.name()).starts_with(prefix) || file.name().ends_with(".cuh");
-    });
-    expect(!matching.empty(), prefix, "", folder.text());
+    std::erase_if(matching, [&](const Path& file) { return !fits_pattern(lowercase(file.name()), pattern); });
+    expect(!matching.empty(), std::string(before(pattern, "*")), "", folder.text());
     for (const Path& file : matching) expect_file(file.name(), file, folder / file.name());
   }
 

@@ -114,6 +114,12 @@ TEST_CASE("any part of another toolkit fails the identity, in a hand-written pre
   CHECK(build.faults(false) == expected);
 }
 
+TEST_CASE("CUB's cuda_runtime.cuh is not taken for a header of the runtime") {
+  Build build;
+  build.evidence.headers.emplace_back("/opt/cuda/include/cccl/cub/detail/launcher/cuda_runtime.cuh");
+  CHECK(build.faults().empty());
+}
+
 TEST_CASE("CUDA and C++ sources must have had one compiler and one library") {
   for (const char* key : {"cuda-host-compiler", "cuda-host-library"}) {
     Build build;
