@@ -163,7 +163,8 @@ need() {
   ((${#missing[@]})) || return 0
   say "missing, or too old: ${missing[*]}"
   say "install them, or install micromamba and run this again"
-  say "their names for apt: $(packages_from 1 | xargs); on conda-forge: $(packages_from 2 | xargs)"
+  packages_from 1 | xargs -r echo "dev: their names for apt:" >&2
+  packages_from 2 | xargs -r echo "dev: their names on conda-forge:" >&2
   exit 1
 }
 
