@@ -1,5 +1,5 @@
-// fmt's compiled part, made from its headers once and not in every source. Unoptimized, this one call leaves a
-// definition of all that fmt::format needs, in any version of fmt.
+// fmt's compiled part, made from its headers once and not in every source. Under GCC's -fkeep-inline-functions,
+// this one call leaves a definition of all that fmt::format needs.
 #define FMT_HEADER_ONLY
 #include <fmt/format.h>
 
