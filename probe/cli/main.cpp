@@ -1,3 +1,5 @@
+#include <cstdlib>
+
 #include "probe/cli/command_line.h"
 #include "probe/cli/delivery.h"
 #include "probe/cli/progress_line.h"
@@ -94,14 +96,13 @@ bool show(const Report& report, TextStyle style, bool as_data) {
   return report.output && report.exit == Exit::ok ? print(stdout, *report.output) : is_told || is_message;
 }
 
-int run(const Strings& words) {
+int run(const Strings& words, Report& report) {
   if (words.size() == 1 && words[0] == driver_query_command)
     return print(stdout, answer_driver_query()) ? 0 : static_cast<int>(Exit::usage);
   handle_interrupts();
 
   const Environment environment = own_environment();
   const bool as_data = has(Strings(words.begin(), std::ranges::find(words, "--")), "--json");
-  Report report;
   TextStyle style;
   CommandLine line;
   run_reporting_faults(report, [&] {
@@ -133,5 +134,7 @@ int run(const Strings& words) {
 }  // namespace kitprobe
 
 int main(int argc, char** argv) {
-  return kitprobe::run(kitprobe::own_arguments(argc, argv));
+  kitprobe::Report report;
+  // Unlike a return, this spends no time on freeing the report, which may hold thousands of kits.
+  std::exit(kitprobe::run(kitprobe::own_arguments(argc, argv), report));
 }

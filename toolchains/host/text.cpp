@@ -119,8 +119,9 @@ std::optional<std::string_view> macro_value(std::string_view source, std::string
 std::optional<int> macro_int(std::string_view source, std::string_view name) {
   auto value = macro_value(source, name);
   if (!value) return std::nullopt;
+  if (const auto number = int_after(*value, "")) return number;
   // TensorRT defines its version by way of other macros.
-  return int_after(macro_value(source, *value).value_or(*value), "");
+  return int_after(macro_value(source, *value).value_or(""), "");
 }
 
 Strings shell_words(std::string_view line) {

@@ -52,8 +52,9 @@ std::optional<Finding> judge_characters(const Path& path, PathRole role, bool re
     if ((hazard.paths & kind) == 0 || (hazard.only_for_nvcc && !reaches_nvcc)) continue;
     // The others were tried on Linux only. On Windows, the proof decides.
     if (path.is_windows() && hazard.characters != ";" && hazard.characters != ",") continue;
-    const auto at = text.find_first_of(hazard.characters);
-    if (at != std::string::npos) return refusal(text[at], hazard.reason);
+    for (const char character : hazard.characters) {
+      if (text.find(character) != std::string::npos) return refusal(character, hazard.reason);
+    }
   }
   if (const auto open = std::ranges::count(text, '[') - std::ranges::count(text, ']'); open != 0) {
     return refusal(open > 0 ? '[' : ']', "CMake cannot split a list that has an unmatched bracket");

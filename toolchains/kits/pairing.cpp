@@ -79,13 +79,15 @@ Findings unmet_beside_the_pair(const Pairing& pairing) {
   return map_to(kit.findings, [](const Finding& finding) { return finding.causing(Exit::unmet); });
 }
 
-void part_equal_names(std::vector<Kit>& kits) {
+void part_equal_names(std::vector<Kit>& kits, unsigned jobs) {
   std::map<std::string, int> uses;
   for (const Kit& kit : kits) ++uses[kit.name];
-  for (Kit& kit : kits) {
-    if (uses[kit.name] == 1) continue;
+  if (uses.size() == kits.size()) return;
+  in_parallel(kits.size(), jobs, [&](std::size_t at) {
+    Kit& kit = kits[at];
+    if (uses.at(kit.name) == 1) return;
     kit.name += "-" + digest({kit.toolkit ? kit.toolkit->nvcc.text() : "", kit.compiler.cxx.text()}, 4);
-  }
+  });
 }
 
 Kit judged(const Pairing& pairing, Kit kit) {
@@ -150,7 +152,7 @@ std::vector<Kit> Pairing::all_kits() const {
   std::vector<Kit> kits;
   kits.reserve(ranked.size());
   while (!ranked.empty()) kits.push_back(std::move(ranked.extract(ranked.begin()).mapped()));
-  part_equal_names(kits);
+  part_equal_names(kits, host.jobs);
   return kits;
 }
 

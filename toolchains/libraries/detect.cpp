@@ -3,6 +3,7 @@
 #include "toolchains/host/ask.h"
 #include "toolchains/host/format.h"
 #include "toolchains/host/lists.h"
+#include "toolchains/host/parallel.h"
 #include "toolchains/libraries/library.h"
 
 namespace kitprobe {
@@ -157,6 +158,28 @@ std::optional<int> built_for(const Host& host, const Library& library) {
   return std::nullopt;
 }
 
+// Best first.
+std::vector<Library> copies_of(const Host& host, const LibraryKind& kind, const std::vector<Site>& sites,
+                               bool is_wanted) {
+  std::vector<Library> copies;
+  for (const Site& site : sites) {
+    if (kind.is_part_of_toolkit() && site.toolkit == nullptr) continue;
+    auto library = library_at(host.files, site, kind);
+    if (!library) continue;
+    Library* known =
+        first_where(copies, [&](const Library& other) { return same_file(host.files, other.file, library->file); });
+    if (known == nullptr) {
+      if (is_wanted && !library->cuda_major) library->cuda_major = built_for(host, *library);
+      known = &copies.emplace_back(*library);
+    }
+    known->provenance.merge(library->provenance);
+  }
+  std::ranges::stable_sort(copies, [](const Library& a, const Library& b) {
+    return std::tie(a.provenance.favour, b.version) < std::tie(b.provenance.favour, a.version);
+  });
+  return copies;
+}
+
 }  // namespace
 
 std::vector<Library> detect_libraries(const Host& host, const Places& program_folders, const Paths& extra_prefixes,
@@ -164,25 +187,12 @@ std::vector<Library> detect_libraries(const Host& host, const Places& program_fo
   std::vector<Site> sites = toolkit_sites(host, toolkits);
   append(sites, separate_sites(host, program_folders, extra_prefixes));
 
+  const auto kinds = library_kinds();
+  std::vector<std::vector<Library>> by_kind(kinds.size());
+  in_parallel(kinds.size(), host.jobs,
+              [&](std::size_t at) { by_kind[at] = copies_of(host, kinds[at], sites, has(wanted, kinds[at].name)); });
   std::vector<Library> libraries;
-  for (const LibraryKind& kind : library_kinds()) {
-    for (const Site& site : sites) {
-      if (kind.is_part_of_toolkit() && site.toolkit == nullptr) continue;
-      auto library = library_at(host.files, site, kind);
-      if (!library) continue;
-      Library* known = first_where(libraries, [&](const Library& other) {
-        return other.kind == &kind && same_file(host.files, other.file, library->file);
-      });
-      if (known == nullptr) {
-        if (has(wanted, kind.name) && !library->cuda_major) library->cuda_major = built_for(host, *library);
-        known = &libraries.emplace_back(*library);
-      }
-      known->provenance.merge(library->provenance);
-    }
-  }
-  std::ranges::stable_sort(libraries, [](const Library& a, const Library& b) {
-    return std::tie(a.kind, a.provenance.favour, b.version) < std::tie(b.kind, b.provenance.favour, a.version);
-  });
+  for (const std::vector<Library>& copies : by_kind) append(libraries, copies);
   return libraries;
 }
 
