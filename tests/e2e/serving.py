@@ -46,6 +46,7 @@ class Daemon:
             self.process.wait(20)
         finally:
             self.process.kill()
+        assert "ThreadSanitizer" not in self.log, self.log  # for `./dev test threads`
 
     @property
     def log(self):
