@@ -130,6 +130,15 @@ def test_the_lock_of_a_gpu_asks_for_that_gpu_and_driver(box, cuda12, gcc8, stand
     assert "gpu-missing" in box.kitprobe("scan", "--config", "kitprobe.json", status=3).errors
 
 
+def test_a_lock_made_with_no_gpu_warns_that_it_asks_for_none(box, cuda12, gcc8, no_gpu):
+    box.env["KITPROBE_SEARCH_PATH"] = f"{cuda12}:{gcc8.parents[1]}"
+    report = box.kitprobe("lock", "--cuda", "12.4", "--compiler", "gcc@8", UNPROVED)
+    assert json.loads(report["output"])["gpu"] == "auto"
+    assert ("gpu-missing", "warning") in [(one["code"], one["severity"]) for one in report["findings"]]
+    box.write("kitprobe.json", report["output"])
+    assert box.kitprobe("validate", "--gpu", "require", status=3).errors == {"gpu-missing"}
+
+
 def test_lock_does_not_drop_a_requirement_that_the_machine_misses(box, cuda12, no_gpu):
     assert box.kitprobe("lock", "--cuda", cuda12, "--gpu", "require", UNPROVED, status=3).errors == {"gpu-missing"}
 
