@@ -6,3 +6,7 @@
 std::string define_fmt(fmt::string_view text, fmt::format_args arguments) {
   return fmt::vformat(text, arguments);
 }
+
+// Dates need this too. Its class lies in another namespace from one version of fmt to the next.
+using LocaleRef = decltype(std::declval<fmt::format_context>().locale());
+template std::locale LocaleRef::get<std::locale>() const;
