@@ -74,7 +74,8 @@ class Merger {
   std::string put(const Presets& ours, bool project_uses_conan) {
     drop_includes_that_conan_left();
     // Conan ignores a file without its key. Into one that has it, it writes an "include", which needs schema 4.
-    if (project_uses_conan && vendor("conan") == nullptr) {
+    // With that key, the next merge would take a dangling include of the user's own for Conan's.
+    if (project_uses_conan && vendor("conan") == nullptr && catalog_.missing_includes.empty()) {
       add_to_root("vendor", Json::object());
       file_.append(*root("vendor"), "conan", Json::object());
       add_once<std::string>(added_, "vendor.conan");

@@ -179,6 +179,15 @@ TEST_CASE("an include that Conan left dangling is dropped, and any other is kept
         Strings{"build/Debug/CMakePresets.json", "team.json"});
 }
 
+TEST_CASE("a dangling include in a file that Conan never wrote is kept, however often it is merged") {
+  Project project;
+  project.with_conan = true;
+  project.add_file(user_file, R"({"version": 4, "include": ["build/CMakePresets.json"]})");
+  project.setup();
+  project.setup();
+  CHECK(texts_member(Json::parse(project.user_text()), "include") == Strings{"build/CMakePresets.json"});
+}
+
 TEST_CASE("the record in a preset gives back the kit that was written") {
   Project project;
   project.setup();
