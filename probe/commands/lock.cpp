@@ -177,8 +177,8 @@ void lock(const Context& context, const Invocation& invocation, bool skips_proof
       pairing.is_without_cuda() ? Requirements() : hardware_of(inventory.gpu, wanted.gpu != GpuMode::off);
   if (shared.gpu == GpuMode::automatic) {
     conclude(report, {{Code::gpu_missing, "This machine has no GPU, so under the file `validate` passes without one.",
-                       R"(the file says "gpu": "auto")",
-                       "Where a GPU must be, run `kitprobe validate --gpu require`.", Severity::warning}});
+                       R"(the file says "gpu": "auto")", "Where a GPU must be, run `kitprobe validate --gpu require`.",
+                       Severity::warning}});
   }
   shared.python = wanted.python;
   report.output = file_for(shared, cover.kits());
