@@ -121,6 +121,7 @@ void require_labels_file(const Files& files, const Path& file) {
 }  // namespace
 
 void serve(const Context& context, const Invocation& invocation, const ServeOptions& options) {
+  keep_memory_small();
   Host host = context.host;
   const ServiceManager manager(host.environment);
   const Context quiet{host, context.cache, [](const std::string&) {}};

@@ -23,6 +23,9 @@ class ServiceManager {
   std::optional<Seconds> watchdog_period_;
 };
 
+// Has the allocator give large blocks back to the system when they are freed.
+void keep_memory_small();
+
 // Nothing for root, and on Windows.
 std::optional<unsigned> ordinary_user_id();
 

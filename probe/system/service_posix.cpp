@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
@@ -59,6 +60,14 @@ void ServiceManager::notify(const std::string& state) const {
   ::sendto(sender.get(), state.data(), state.size(), MSG_DONTWAIT | MSG_NOSIGNAL,
            reinterpret_cast<const sockaddr*>(&address),
            static_cast<socklen_t>(offsetof(sockaddr_un, sun_path) + socket_.size()));
+}
+
+// Left alone, glibc raises this threshold to the largest block that it has seen, and each thread then keeps such
+// blocks.
+void keep_memory_small() {
+#ifdef M_MMAP_THRESHOLD
+  ::mallopt(M_MMAP_THRESHOLD, 128 * 1024);
+#endif
 }
 
 std::optional<unsigned> ordinary_user_id() {

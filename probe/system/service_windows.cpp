@@ -8,6 +8,8 @@ ServiceManager::ServiceManager(Environment&) {}
 
 void ServiceManager::notify(const std::string&) const {}
 
+void keep_memory_small() {}
+
 std::optional<unsigned> ordinary_user_id() {
   return std::nullopt;
 }
