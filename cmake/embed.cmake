@@ -1,4 +1,4 @@
-# Writes OUTPUT, a C++ source that holds every file under FOLDER, for probe/validate/suite_files.h.
+# Writes OUTPUT, a C++ source that holds every file under FOLDER, for probe/proof/suite_files.h.
 file(GLOB_RECURSE names RELATIVE "${FOLDER}" "${FOLDER}/*")
 set(arrays "")
 set(rows "")
@@ -15,7 +15,7 @@ foreach(name IN LISTS names)
 endforeach()
 string(SHA256 digest "${hashes}")
 
-file(WRITE "${OUTPUT}" "#include \"probe/validate/suite_files.h\"
+file(WRITE "${OUTPUT}" "#include \"probe/proof/suite_files.h\"
 
 namespace kitprobe {
 namespace {

@@ -3,8 +3,8 @@
 #include "presets/json.h"
 #include "presets/macros.h"
 #include "presets/user_files.h"
-#include "toolchains/host/format.h"
-#include "toolchains/host/lists.h"
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
 
 namespace kitprobe {
 namespace {

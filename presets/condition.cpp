@@ -4,7 +4,7 @@
 
 #include "presets/json.h"
 #include "presets/regex.h"
-#include "toolchains/host/format.h"
+#include "toolchains/base/format.h"
 
 namespace kitprobe {
 namespace {

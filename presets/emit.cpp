@@ -2,10 +2,10 @@
 
 #include "presets/json.h"
 #include "presets/macros.h"
-#include "presets/settings.h"
-#include "toolchains/host/format.h"
-#include "toolchains/host/lists.h"
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
 #include "toolchains/kits/msvc_gates.h"
+#include "toolchains/kits/settings.h"
 
 namespace kitprobe {
 namespace {

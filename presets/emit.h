@@ -1,9 +1,9 @@
 // From a kit to its presets and files.
 #pragma once
 
-#include "presets/heritage.h"
-#include "presets/record.h"
+#include "presets/inherited_settings.h"
 #include "presets/toolchain_file.h"
+#include "probe/config/record.h"
 
 namespace kitprobe {
 

@@ -1,6 +1,6 @@
 #include "presets/framework_settings.h"
 
-#include "toolchains/host/lists.h"
+#include "toolchains/base/lists.h"
 
 namespace kitprobe {
 namespace {

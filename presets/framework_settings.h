@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "presets/settings.h"
+#include "toolchains/kits/settings.h"
 
 namespace kitprobe {
 

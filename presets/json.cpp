@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "toolchains/findings/finding.h"
-#include "toolchains/host/format.h"
+#include "toolchains/base/finding.h"
+#include "toolchains/base/format.h"
 
 namespace kitprobe {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "toolchains/host/text.h"
+#include "toolchains/base/text.h"
 
 namespace kitprobe {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "presets/json.h"
-#include "toolchains/host/lists.h"
+#include "toolchains/base/lists.h"
 
 namespace kitprobe {
 namespace {

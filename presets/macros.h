@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "presets/config.h"
+#include "probe/config/config.h"
 
 namespace kitprobe {
 

@@ -2,10 +2,10 @@
 
 #include "presets/json.h"
 #include "presets/json_text.h"
-#include "presets/record.h"
-#include "toolchains/host/digest.h"
-#include "toolchains/host/format.h"
-#include "toolchains/host/lists.h"
+#include "probe/config/record.h"
+#include "toolchains/base/digest.h"
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
 
 namespace kitprobe {
 namespace {

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "toolchains/host/lists.h"
+#include "toolchains/base/lists.h"
 
 namespace kitprobe {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "presets/catalog.h"
-#include "presets/config.h"
+#include "probe/config/config.h"
 
 namespace kitprobe {
 

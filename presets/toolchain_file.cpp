@@ -1,10 +1,10 @@
 #include "presets/toolchain_file.h"
 
 #include "presets/framework_settings.h"
-#include "presets/settings.h"
-#include "toolchains/host/digest.h"
-#include "toolchains/host/format.h"
-#include "toolchains/host/lists.h"
+#include "toolchains/base/digest.h"
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
+#include "toolchains/kits/settings.h"
 
 namespace kitprobe {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "toolchains/kits/kit.h"
+#include "toolchains/model/kit.h"
 
 namespace kitprobe {
 

@@ -1,8 +1,8 @@
 #include "presets/user_files.h"
 
-#include "toolchains/findings/finding.h"
-#include "toolchains/host/format.h"
-#include "toolchains/host/unicode.h"
+#include "toolchains/base/finding.h"
+#include "toolchains/base/format.h"
+#include "toolchains/base/unicode.h"
 
 namespace kitprobe {
 

@@ -5,11 +5,11 @@
 
 #include "probe/cache/stamps.h"
 #include "probe/system/service.h"
-#include "toolchains/findings/finding.h"
-#include "toolchains/host/digest.h"
-#include "toolchains/host/format.h"
-#include "toolchains/host/lists.h"
-#include "toolchains/kits/characters.h"
+#include "toolchains/base/digest.h"
+#include "toolchains/base/finding.h"
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
+#include "toolchains/kits/path_characters.h"
 
 namespace kitprobe {
 namespace {

@@ -1,8 +1,8 @@
 #include "probe/cache/stamps.h"
 
-#include "toolchains/host/digest.h"
-#include "toolchains/host/format.h"
-#include "toolchains/host/lists.h"
+#include "toolchains/base/digest.h"
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
 
 namespace kitprobe {
 

@@ -1,8 +1,8 @@
 // Completions for bash and zsh, from the definition of the commands.
 
 #include "probe/cli/command_line.h"
-#include "toolchains/host/format.h"
-#include "toolchains/host/lists.h"
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
 
 namespace kitprobe {
 namespace {

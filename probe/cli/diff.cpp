@@ -1,5 +1,5 @@
 #include "probe/cli/flags.h"
-#include "toolchains/host/lists.h"
+#include "toolchains/base/lists.h"
 
 namespace kitprobe {
 

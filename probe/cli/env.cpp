@@ -1,6 +1,6 @@
-#include "presets/export_formats.h"
 #include "probe/cli/flags.h"
-#include "toolchains/host/lists.h"
+#include "probe/report/export_formats.h"
+#include "toolchains/base/lists.h"
 
 namespace kitprobe {
 namespace {

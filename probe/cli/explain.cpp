@@ -1,7 +1,7 @@
 #include "probe/cli/flags.h"
 #include "probe/report/findings_page.h"
-#include "toolchains/host/format.h"
-#include "toolchains/host/lists.h"
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
 
 namespace kitprobe {
 namespace {

@@ -6,9 +6,9 @@
 #include "probe/report/formats.h"
 #include "probe/system/hand_over.h"
 #include "probe/system/real_host.h"
-#include "toolchains/host/format.h"
-#include "toolchains/host/glance.h"
-#include "toolchains/host/lists.h"
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
+#include "toolchains/host/caching_files.h"
 
 namespace kitprobe {
 namespace {

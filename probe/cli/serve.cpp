@@ -1,6 +1,6 @@
 #include "probe/cli/flags.h"
 #include "probe/daemon/daemon.h"
-#include "toolchains/host/format.h"
+#include "toolchains/base/format.h"
 
 namespace kitprobe {
 namespace {

@@ -5,8 +5,8 @@
 
 #include "probe/context.h"
 #include "probe/project/workspace.h"
+#include "probe/proof/proof.h"
 #include "probe/report/report.h"
-#include "probe/validate/proof.h"
 
 namespace kitprobe {
 

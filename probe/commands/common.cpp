@@ -1,8 +1,8 @@
 #include "probe/commands/commands.h"
-#include "probe/project/subjects.h"
-#include "probe/validate/causes.h"
-#include "toolchains/host/format.h"
-#include "toolchains/host/lists.h"
+#include "probe/proof/causes.h"
+#include "probe/proof/targets.h"
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
 #include "toolchains/kits/pins.h"
 
 namespace kitprobe {

@@ -1,9 +1,9 @@
 #include "presets/user_files.h"
 #include "probe/commands/commands.h"
 #include "probe/images/comparison.h"
-#include "toolchains/host/format.h"
-#include "toolchains/host/lists.h"
-#include "toolchains/host/parallel.h"
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
+#include "toolchains/base/parallel.h"
 
 namespace kitprobe {
 namespace {

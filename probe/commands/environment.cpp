@@ -1,10 +1,10 @@
 #include "probe/commands/commands.h"
 #include "probe/project/recorded_kit.h"
-#include "probe/project/subjects.h"
-#include "probe/validate/causes.h"
-#include "toolchains/host/digest.h"
-#include "toolchains/host/format.h"
-#include "toolchains/host/lists.h"
+#include "probe/proof/causes.h"
+#include "probe/proof/targets.h"
+#include "toolchains/base/digest.h"
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
 
 namespace kitprobe {
 namespace {

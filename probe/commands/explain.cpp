@@ -1,8 +1,8 @@
 #include "probe/commands/commands.h"
 #include "probe/diagnose/local_cause.h"
 #include "probe/diagnose/logs.h"
-#include "toolchains/host/format.h"
-#include "toolchains/host/lists.h"
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
 
 namespace kitprobe {
 

@@ -2,12 +2,12 @@
 #include "presets/user_files.h"
 #include "probe/commands/commands.h"
 #include "probe/diagnose/build_folders.h"
+#include "probe/diagnose/default_build.h"
 #include "probe/images/image.h"
-#include "probe/validate/causes.h"
-#include "toolchains/host/format.h"
-#include "toolchains/host/lists.h"
+#include "probe/proof/causes.h"
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
 #include "toolchains/kits/pins.h"
-#include "toolchains/plain_build/plain_build.h"
 
 namespace kitprobe {
 namespace {

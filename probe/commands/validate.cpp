@@ -1,9 +1,9 @@
 #include "presets/macros.h"
 #include "probe/commands/commands.h"
 #include "probe/project/recorded_kit.h"
-#include "probe/project/subjects.h"
-#include "toolchains/host/format.h"
-#include "toolchains/host/lists.h"
+#include "probe/proof/targets.h"
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
 #include "toolchains/kits/pins.h"
 
 namespace kitprobe {

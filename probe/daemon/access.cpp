@@ -1,10 +1,10 @@
 #include "probe/daemon/access.h"
 
 #include "presets/user_files.h"
-#include "toolchains/findings/finding.h"
-#include "toolchains/host/format.h"
-#include "toolchains/host/lists.h"
-#include "toolchains/host/version.h"
+#include "toolchains/base/finding.h"
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
+#include "toolchains/base/version.h"
 
 namespace kitprobe {
 namespace {

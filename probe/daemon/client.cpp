@@ -6,8 +6,8 @@
 #include <boost/asio/read.hpp>
 #include <boost/asio/write.hpp>
 
-#include "toolchains/findings/finding.h"
-#include "toolchains/host/format.h"
+#include "toolchains/base/finding.h"
+#include "toolchains/base/format.h"
 
 namespace kitprobe {
 namespace {

@@ -5,8 +5,8 @@
 #include "probe/daemon/recording_files.h"
 #include "probe/daemon/trusted_files.h"
 #include "probe/report/formats.h"
-#include "toolchains/host/digest.h"
-#include "toolchains/host/lists.h"
+#include "toolchains/base/digest.h"
+#include "toolchains/base/lists.h"
 
 namespace kitprobe {
 namespace {

@@ -5,8 +5,8 @@
 
 #include "probe/cache/stamps.h"
 #include "probe/report/formats.h"
-#include "toolchains/host/format.h"
-#include "toolchains/host/lists.h"
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
 
 namespace kitprobe {
 namespace {

@@ -5,10 +5,10 @@
 #include "presets/emit.h"
 #include "presets/json.h"
 #include "presets/merge.h"
-#include "presets/settings.h"
 #include "probe/commands/commands.h"
-#include "toolchains/host/format.h"
-#include "toolchains/host/lists.h"
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
+#include "toolchains/kits/settings.h"
 
 namespace kitprobe {
 namespace {

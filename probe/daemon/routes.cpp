@@ -3,7 +3,7 @@
 #include "probe/commands/commands.h"
 #include "probe/daemon/queries.h"
 #include "probe/report/formats.h"
-#include "toolchains/host/lists.h"
+#include "toolchains/base/lists.h"
 
 namespace kitprobe {
 namespace {

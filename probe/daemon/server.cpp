@@ -15,8 +15,8 @@
 #include <boost/beast/http/string_body.hpp>
 #include <list>
 
-#include "toolchains/host/format.h"
-#include "toolchains/host/lists.h"
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
 
 namespace kitprobe {
 namespace {

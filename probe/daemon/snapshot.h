@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 
-#include "presets/config.h"
+#include "probe/config/config.h"
 #include "probe/report/report.h"
 
 namespace kitprobe {

@@ -4,9 +4,9 @@
 
 #include "presets/json.h"
 #include "probe/daemon/client.h"
-#include "probe/validate/stopwatch.h"
-#include "toolchains/host/format.h"
-#include "toolchains/host/lists.h"
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
+#include "toolchains/base/stopwatch.h"
 
 namespace kitprobe {
 namespace {

@@ -1,8 +1,8 @@
 #include "probe/daemon/trusted_files.h"
 
 #include "probe/system/service.h"
-#include "toolchains/host/format.h"
-#include "toolchains/host/lists.h"
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
 
 namespace kitprobe {
 namespace {

@@ -4,7 +4,7 @@
 #include <mutex>
 #include <set>
 
-#include "toolchains/findings/finding.h"
+#include "toolchains/base/finding.h"
 #include "toolchains/host/host.h"
 
 namespace kitprobe {

@@ -1,10 +1,10 @@
 #include "probe/diagnose/build_folders.h"
 
 #include "presets/toolchain_file.h"
-#include "probe/setup/build_folder.h"
+#include "probe/project/build_folder.h"
 #include "probe/system/disk.h"
-#include "toolchains/host/format.h"
-#include "toolchains/host/lists.h"
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
 
 namespace kitprobe {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "presets/record.h"
-#include "toolchains/inventory.h"
+#include "probe/config/record.h"
+#include "toolchains/model/inventory.h"
 
 namespace kitprobe {
 

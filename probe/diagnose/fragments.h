@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "toolchains/host/text.h"
+#include "toolchains/base/text.h"
 
 namespace kitprobe {
 

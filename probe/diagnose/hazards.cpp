@@ -2,7 +2,7 @@
 
 #include "probe/diagnose/logs.h"
 #include "probe/system/disk.h"
-#include "toolchains/host/format.h"
+#include "toolchains/base/format.h"
 
 namespace kitprobe {
 

@@ -1,10 +1,10 @@
 #include "probe/diagnose/local_cause.h"
 
+#include "probe/diagnose/default_build.h"
 #include "probe/diagnose/local_fixes.h"
 #include "probe/diagnose/logs.h"
-#include "toolchains/host/format.h"
-#include "toolchains/host/lists.h"
-#include "toolchains/plain_build/plain_build.h"
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
 
 namespace kitprobe {
 namespace {

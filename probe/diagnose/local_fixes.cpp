@@ -3,12 +3,12 @@
 #include <climits>
 
 #include "probe/diagnose/logs.h"
-#include "toolchains/host/format.h"
-#include "toolchains/host/lists.h"
-#include "toolchains/kits/advice.h"
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
 #include "toolchains/kits/gpu_gates.h"
 #include "toolchains/kits/pairing.h"
 #include "toolchains/libraries/loader.h"
+#include "toolchains/model/advice.h"
 
 namespace kitprobe {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "probe/diagnose/log_reader.h"
-#include "toolchains/inventory.h"
+#include "toolchains/model/inventory.h"
 
 namespace kitprobe {
 

@@ -3,8 +3,8 @@
 #include <array>
 #include <utility>
 
-#include "toolchains/host/text.h"
-#include "toolchains/host/unicode.h"
+#include "toolchains/base/text.h"
+#include "toolchains/base/unicode.h"
 
 namespace kitprobe {
 namespace {

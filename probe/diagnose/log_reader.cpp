@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "probe/diagnose/fragments.h"
-#include "toolchains/host/lists.h"
+#include "toolchains/base/lists.h"
 
 namespace kitprobe {
 namespace {

@@ -1,8 +1,8 @@
 #include "probe/diagnose/logs.h"
 
-#include "toolchains/host/format.h"
-#include "toolchains/host/lists.h"
-#include "toolchains/host/text.h"
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
+#include "toolchains/base/text.h"
 
 namespace kitprobe {
 

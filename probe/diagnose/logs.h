@@ -3,7 +3,7 @@
 #pragma once
 
 #include "probe/diagnose/log_reader.h"
-#include "toolchains/cuda/architecture.h"
+#include "toolchains/model/architecture.h"
 
 namespace kitprobe {
 

@@ -4,8 +4,8 @@
 
 #include <cctype>
 
-#include "toolchains/host/lists.h"
-#include "toolchains/host/text.h"
+#include "toolchains/base/lists.h"
+#include "toolchains/base/text.h"
 
 namespace kitprobe {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <span>
 
-#include "toolchains/findings/finding.h"
-#include "toolchains/host/path.h"
-#include "toolchains/host/version.h"
+#include "toolchains/base/finding.h"
+#include "toolchains/base/path.h"
+#include "toolchains/base/version.h"
 
 namespace kitprobe {
 

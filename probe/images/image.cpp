@@ -3,9 +3,9 @@
 #include <deque>
 
 #include "probe/system/disk.h"
-#include "toolchains/findings/finding.h"
-#include "toolchains/host/format.h"
-#include "toolchains/host/lists.h"
+#include "toolchains/base/finding.h"
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
 
 namespace kitprobe {
 namespace {

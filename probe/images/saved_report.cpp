@@ -2,9 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "toolchains/findings/finding.h"
-#include "toolchains/host/format.h"
-#include "toolchains/host/lists.h"
+#include "toolchains/base/finding.h"
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
 
 namespace kitprobe {
 namespace {

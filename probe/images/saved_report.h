@@ -4,8 +4,8 @@
 
 #include <map>
 
-#include "toolchains/host/path.h"
-#include "toolchains/host/text.h"
+#include "toolchains/base/path.h"
+#include "toolchains/base/text.h"
 
 namespace kitprobe {
 

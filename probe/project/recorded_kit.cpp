@@ -4,8 +4,8 @@
 
 #include "presets/macros.h"
 #include "presets/resolve.h"
-#include "toolchains/host/format.h"
-#include "toolchains/host/lists.h"
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
 #include "toolchains/kits/pins.h"
 
 namespace kitprobe {

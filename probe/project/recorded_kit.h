@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "presets/record.h"
+#include "probe/config/record.h"
 #include "probe/project/workspace.h"
 #include "toolchains/kits/pairing.h"
 

@@ -3,9 +3,9 @@
 #include "presets/json.h"
 #include "presets/project.h"
 #include "presets/user_files.h"
-#include "toolchains/host/digest.h"
-#include "toolchains/host/format.h"
-#include "toolchains/host/lists.h"
+#include "toolchains/base/digest.h"
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
 
 namespace kitprobe {
 namespace {

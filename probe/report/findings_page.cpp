@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "toolchains/host/format.h"
-#include "toolchains/host/text.h"
+#include "toolchains/base/format.h"
+#include "toolchains/base/text.h"
 
 namespace kitprobe {
 namespace {

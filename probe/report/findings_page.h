@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "toolchains/findings/finding.h"
+#include "toolchains/base/finding.h"
 
 namespace kitprobe {
 

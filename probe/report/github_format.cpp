@@ -1,13 +1,13 @@
 // What GitHub Actions and Azure Pipelines read: annotations, and a step's outputs.
 
-#include "presets/config.h"
-#include "presets/export_formats.h"
 #include "presets/json.h"
-#include "presets/record.h"
+#include "probe/config/config.h"
+#include "probe/config/record.h"
+#include "probe/report/export_formats.h"
 #include "probe/report/formats.h"
 #include "probe/report/lines.h"
-#include "toolchains/host/format.h"
-#include "toolchains/host/lists.h"
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
 
 namespace kitprobe {
 namespace {

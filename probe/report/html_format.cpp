@@ -3,8 +3,8 @@
 #include "probe/report/formats.h"
 #include "probe/report/lines.h"
 #include "probe/report/markup.h"
-#include "toolchains/host/format.h"
-#include "toolchains/host/lists.h"
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
 
 namespace kitprobe {
 namespace {

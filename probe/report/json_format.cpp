@@ -2,7 +2,7 @@
 
 #include "presets/json.h"
 #include "probe/report/formats.h"
-#include "toolchains/host/lists.h"
+#include "toolchains/base/lists.h"
 
 namespace kitprobe {
 namespace {

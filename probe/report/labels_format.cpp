@@ -2,7 +2,7 @@
 
 #include "presets/toolchain_file.h"
 #include "probe/report/formats.h"
-#include "toolchains/host/format.h"
+#include "toolchains/base/format.h"
 
 namespace kitprobe {
 namespace {

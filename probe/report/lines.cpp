@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "toolchains/host/format.h"
-#include "toolchains/host/unicode.h"
+#include "toolchains/base/format.h"
+#include "toolchains/base/unicode.h"
 
 namespace kitprobe {
 namespace {

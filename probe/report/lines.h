@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "toolchains/findings/finding.h"
-#include "toolchains/host/text.h"
+#include "toolchains/base/finding.h"
+#include "toolchains/base/text.h"
 
 namespace kitprobe {
 

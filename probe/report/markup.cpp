@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "toolchains/host/text.h"
-#include "toolchains/host/unicode.h"
+#include "toolchains/base/text.h"
+#include "toolchains/base/unicode.h"
 
 namespace kitprobe {
 

@@ -1,9 +1,9 @@
 #include <map>
 
 #include "probe/report/formats.h"
-#include "toolchains/host/format.h"
-#include "toolchains/host/lists.h"
-#include "toolchains/host/unicode.h"
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
+#include "toolchains/base/unicode.h"
 
 namespace kitprobe {
 namespace {

@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "presets/exports.h"
-#include "toolchains/kits/kit.h"
+#include "probe/project/exports.h"
 #include "toolchains/libraries/loader.h"
+#include "toolchains/model/kit.h"
 
 namespace kitprobe {
 

@@ -1,6 +1,6 @@
 #include "probe/report/formats.h"
 #include "probe/report/lines.h"
-#include "toolchains/host/format.h"
+#include "toolchains/base/format.h"
 
 namespace kitprobe {
 namespace {

@@ -6,8 +6,8 @@
 #include <fstream>
 #include <iostream>
 
-#include "toolchains/findings/finding.h"
-#include "toolchains/host/format.h"
+#include "toolchains/base/finding.h"
+#include "toolchains/base/format.h"
 
 namespace kitprobe {
 namespace {

@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include "probe/system/this_process.h"
-#include "toolchains/host/path.h"
+#include "toolchains/base/path.h"
 
 namespace kitprobe {
 

@@ -8,7 +8,7 @@
 
 #include "probe/system/descriptor.h"
 #include "probe/system/disk.h"
-#include "toolchains/host/format.h"
+#include "toolchains/base/format.h"
 
 namespace kitprobe {
 namespace {

@@ -4,7 +4,7 @@
 #include "probe/system/disk.h"
 #include "probe/system/real_host.h"
 #include "probe/system/win32.h"
-#include "toolchains/host/format.h"
+#include "toolchains/base/format.h"
 
 namespace kitprobe {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "toolchains/host/path.h"
+#include "toolchains/base/path.h"
 
 namespace kitprobe {
 

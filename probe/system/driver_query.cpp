@@ -9,8 +9,8 @@
 #include "probe/system/driver_library.h"
 #include "probe/system/real_host.h"
 #include "probe/system/this_process.h"
-#include "toolchains/host/format.h"
-#include "toolchains/host/lists.h"
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
 
 namespace kitprobe {
 namespace {

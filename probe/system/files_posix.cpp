@@ -9,7 +9,7 @@
 
 #include "probe/system/descriptor.h"
 #include "probe/system/real_host.h"
-#include "toolchains/host/format.h"
+#include "toolchains/base/format.h"
 
 namespace kitprobe {
 

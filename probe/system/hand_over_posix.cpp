@@ -5,7 +5,7 @@
 #include "probe/system/hand_over.h"
 #include "probe/system/launch.h"
 #include "probe/system/this_process.h"
-#include "toolchains/host/lists.h"
+#include "toolchains/base/lists.h"
 
 namespace kitprobe {
 namespace {

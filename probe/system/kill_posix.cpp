@@ -11,7 +11,7 @@
 
 #include "probe/system/launch.h"
 #include "probe/system/real_host.h"
-#include "toolchains/host/format.h"
+#include "toolchains/base/format.h"
 
 namespace kitprobe {
 namespace {

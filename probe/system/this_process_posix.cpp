@@ -9,7 +9,7 @@
 #include <thread>
 
 #include "probe/system/this_process.h"
-#include "toolchains/findings/finding.h"
+#include "toolchains/base/finding.h"
 
 namespace kitprobe {
 namespace {

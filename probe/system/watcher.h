@@ -4,7 +4,7 @@
 #include <memory>
 #include <set>
 
-#include "toolchains/host/path.h"
+#include "toolchains/base/path.h"
 
 namespace kitprobe {
 

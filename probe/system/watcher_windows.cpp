@@ -6,7 +6,7 @@
 
 #include "probe/system/real_host.h"
 #include "probe/system/watcher.h"
-#include "toolchains/host/lists.h"
+#include "toolchains/base/lists.h"
 
 namespace kitprobe {
 namespace {

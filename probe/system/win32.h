@@ -8,7 +8,7 @@
 #include <string>
 #include <system_error>
 
-#include "toolchains/host/path.h"
+#include "toolchains/base/path.h"
 
 namespace kitprobe {
 

@@ -3,8 +3,8 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "toolchains/findings/finding.h"
-#include "toolchains/host/text.h"
+#include "toolchains/base/finding.h"
+#include "toolchains/base/text.h"
 
 namespace kitprobe {
 

@@ -1,6 +1,6 @@
-#include "toolchains/kits/characters.h"
 #include "tests/unit/machine.h"
 #include "tests/unit/testing.h"
+#include "toolchains/kits/path_characters.h"
 
 namespace kitprobe {
 namespace {

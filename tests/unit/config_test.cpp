@@ -1,4 +1,4 @@
-#include "presets/config.h"
+#include "probe/config/config.h"
 
 #include "presets/json.h"
 #include "presets/project.h"

@@ -1,8 +1,8 @@
-#include "probe/validate/evidence.h"
+#include "probe/proof/build_record.h"
 
 #include "probe/cache/stamps.h"
 #include "probe/diagnose/logs.h"
-#include "probe/validate/project_trial.h"
+#include "probe/proof/project_trial.h"
 #include "tests/unit/fake_host.h"
 #include "tests/unit/testing.h"
 

@@ -1,6 +1,6 @@
 #include "tests/unit/fake_host.h"
 
-#include "toolchains/host/lists.h"
+#include "toolchains/base/lists.h"
 
 namespace kitprobe {
 

@@ -3,7 +3,7 @@
 #include "presets/framework_settings.h"
 #include "tests/unit/machine.h"
 #include "tests/unit/testing.h"
-#include "toolchains/host/format.h"
+#include "toolchains/base/format.h"
 
 namespace kitprobe {
 namespace {

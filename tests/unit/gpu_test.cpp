@@ -1,6 +1,6 @@
 #include "tests/unit/machine.h"
 #include "tests/unit/testing.h"
-#include "toolchains/gpu/cuda_errors.h"
+#include "toolchains/backends/nvidia/cuda_errors.h"
 #include "toolchains/kits/pins.h"
 
 namespace kitprobe {

@@ -1,4 +1,4 @@
-#include "probe/validate/identity.h"
+#include "probe/proof/identity.h"
 
 #include "tests/unit/machine.h"
 #include "tests/unit/testing.h"

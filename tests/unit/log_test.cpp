@@ -5,7 +5,7 @@
 
 #include "probe/diagnose/logs.h"
 #include "tests/unit/testing.h"
-#include "toolchains/host/unicode.h"
+#include "toolchains/base/unicode.h"
 
 namespace kitprobe {
 namespace {

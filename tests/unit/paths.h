@@ -1,7 +1,7 @@
 // Paths that name their syntax, so that a test means the same on whichever system it is built for.
 #pragma once
 
-#include "toolchains/host/path.h"
+#include "toolchains/base/path.h"
 
 namespace kitprobe {
 

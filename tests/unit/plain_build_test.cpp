@@ -1,6 +1,6 @@
 // Each fault of a build that names no tool, beside the nearest machine that does not have it.
 
-#include "toolchains/plain_build/plain_build.h"
+#include "probe/diagnose/default_build.h"
 
 #include "tests/unit/testing.h"
 #include "tests/unit/windows_machine.h"

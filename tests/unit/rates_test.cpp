@@ -1,10 +1,10 @@
-#include "probe/validate/baseline.h"
-#include "probe/validate/gpu_health.h"
-#include "probe/validate/proof.h"
-#include "probe/validate/selection.h"
+#include "probe/proof/baseline.h"
+#include "probe/proof/gpu_health.h"
+#include "probe/proof/proof.h"
+#include "probe/proof/selection.h"
 #include "tests/unit/machine.h"
 #include "tests/unit/testing.h"
-#include "toolchains/host/lists.h"
+#include "toolchains/base/lists.h"
 
 namespace kitprobe {
 namespace {

@@ -1,6 +1,6 @@
-#include "probe/validate/runner.h"
+#include "probe/proof/runner.h"
 
-#include "probe/validate/proof.h"
+#include "probe/proof/proof.h"
 #include "tests/unit/fake_host.h"
 #include "tests/unit/testing.h"
 

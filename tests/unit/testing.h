@@ -10,11 +10,11 @@
 #endif
 
 #include "tests/unit/paths.h"
-#include "toolchains/findings/finding.h"
-#include "toolchains/host/lists.h"
-#include "toolchains/host/path.h"
-#include "toolchains/host/text.h"
-#include "toolchains/host/version.h"
+#include "toolchains/base/finding.h"
+#include "toolchains/base/lists.h"
+#include "toolchains/base/path.h"
+#include "toolchains/base/text.h"
+#include "toolchains/base/version.h"
 
 template <>
 struct Catch::StringMaker<kitprobe::Path> {

@@ -1,6 +1,6 @@
 #include "tests/unit/machine.h"
 #include "tests/unit/testing.h"
-#include "toolchains/cuda/nvcc_output.h"
+#include "toolchains/backends/nvidia/nvcc_output.h"
 
 namespace kitprobe {
 namespace {

@@ -2,10 +2,10 @@
 #include <stdexcept>
 
 #include "tests/unit/testing.h"
-#include "toolchains/cuda/architecture.h"
-#include "toolchains/host/digest.h"
+#include "toolchains/base/digest.h"
+#include "toolchains/base/parallel.h"
 #include "toolchains/host/environment.h"
-#include "toolchains/host/parallel.h"
+#include "toolchains/model/architecture.h"
 
 namespace kitprobe {
 namespace {

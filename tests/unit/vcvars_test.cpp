@@ -1,8 +1,8 @@
-#include "toolchains/msvc/vcvars.h"
+#include "toolchains/compilers/msvc/vcvars.h"
 
 #include "tests/unit/testing.h"
 #include "tests/unit/windows_machine.h"
-#include "toolchains/msvc/toolsets.h"
+#include "toolchains/compilers/msvc/toolsets.h"
 
 namespace kitprobe {
 namespace {

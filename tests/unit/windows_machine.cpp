@@ -1,8 +1,8 @@
 #include "tests/unit/windows_machine.h"
 
-#include "toolchains/host/format.h"
-#include "toolchains/host/lists.h"
-#include "toolchains/host/unicode.h"
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
+#include "toolchains/base/unicode.h"
 
 namespace kitprobe {
 namespace {

@@ -3,12 +3,12 @@
 #include <array>
 #include <tuple>
 
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
+#include "toolchains/base/parallel.h"
 #include "toolchains/host/ask.h"
-#include "toolchains/host/format.h"
-#include "toolchains/host/lists.h"
-#include "toolchains/host/parallel.h"
-#include "toolchains/search/embedded_version.h"
-#include "toolchains/search/wrappers.h"
+#include "toolchains/platforms/embedded_version.h"
+#include "toolchains/platforms/wrappers.h"
 
 namespace kitprobe {
 namespace {

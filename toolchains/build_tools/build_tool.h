@@ -5,9 +5,9 @@
 #include <optional>
 #include <vector>
 
-#include "toolchains/findings/finding.h"
+#include "toolchains/base/finding.h"
 #include "toolchains/host/host.h"
-#include "toolchains/search/places.h"
+#include "toolchains/platforms/places.h"
 
 namespace kitprobe {
 

@@ -2,9 +2,9 @@
 
 #include <array>
 
-#include "toolchains/host/format.h"
-#include "toolchains/host/lists.h"
-#include "toolchains/search/wrappers.h"
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
+#include "toolchains/platforms/wrappers.h"
 
 namespace kitprobe {
 

@@ -6,11 +6,11 @@
 #include <string>
 #include <vector>
 
-#include "toolchains/findings/finding.h"
+#include "toolchains/base/finding.h"
+#include "toolchains/base/version.h"
+#include "toolchains/compilers/msvc/visual_studio.h"
 #include "toolchains/host/host.h"
-#include "toolchains/host/version.h"
-#include "toolchains/msvc/visual_studio.h"
-#include "toolchains/search/places.h"
+#include "toolchains/platforms/places.h"
 
 namespace kitprobe {
 

@@ -1,13 +1,13 @@
 #include <map>
 #include <tuple>
 
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
+#include "toolchains/base/parallel.h"
 #include "toolchains/compilers/compiler.h"
 #include "toolchains/compilers/from_files.h"
 #include "toolchains/compilers/gnu_driver.h"
-#include "toolchains/host/format.h"
-#include "toolchains/host/lists.h"
-#include "toolchains/host/parallel.h"
-#include "toolchains/search/wrappers.h"
+#include "toolchains/platforms/wrappers.h"
 
 namespace kitprobe {
 namespace {

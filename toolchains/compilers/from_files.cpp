@@ -1,8 +1,8 @@
 #include "toolchains/compilers/from_files.h"
 
-#include "toolchains/host/format.h"
-#include "toolchains/host/lists.h"
-#include "toolchains/search/embedded_version.h"
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
+#include "toolchains/platforms/embedded_version.h"
 
 namespace kitprobe {
 namespace {

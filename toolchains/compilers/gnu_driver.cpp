@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "toolchains/host/digest.h"
-#include "toolchains/host/lists.h"
+#include "toolchains/base/digest.h"
+#include "toolchains/base/lists.h"
 
 namespace kitprobe {
 namespace {

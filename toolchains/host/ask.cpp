@@ -1,6 +1,6 @@
 #include "toolchains/host/ask.h"
 
-#include "toolchains/host/format.h"
+#include "toolchains/base/format.h"
 
 namespace kitprobe {
 namespace {

@@ -6,10 +6,10 @@
 #include <system_error>
 #include <vector>
 
+#include "toolchains/base/path.h"
+#include "toolchains/base/version.h"
 #include "toolchains/host/environment.h"
-#include "toolchains/host/path.h"
 #include "toolchains/host/processes.h"
-#include "toolchains/host/version.h"
 
 namespace kitprobe {
 

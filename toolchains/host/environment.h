@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "toolchains/host/path.h"
-#include "toolchains/host/text.h"
+#include "toolchains/base/path.h"
+#include "toolchains/base/text.h"
 
 namespace kitprobe {
 

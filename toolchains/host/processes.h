@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <string>
 
+#include "toolchains/base/path.h"
+#include "toolchains/base/text.h"
 #include "toolchains/host/environment.h"
-#include "toolchains/host/path.h"
-#include "toolchains/host/text.h"
 
 namespace kitprobe {
 

@@ -1,8 +1,8 @@
 // Choosing the rest of a kit for its toolkit and compiler. What cannot be had becomes a finding of the kit.
 #pragma once
 
-#include "toolchains/kits/kit.h"
 #include "toolchains/kits/requirements.h"
+#include "toolchains/model/kit.h"
 
 namespace kitprobe {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "toolchains/kits/kit.h"
+#include "toolchains/model/kit.h"
 
 namespace kitprobe {
 

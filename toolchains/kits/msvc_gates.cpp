@@ -1,8 +1,8 @@
 #include "toolchains/kits/msvc_gates.h"
 
-#include "toolchains/host/format.h"
-#include "toolchains/host/lists.h"
-#include "toolchains/kits/advice.h"
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
+#include "toolchains/model/advice.h"
 
 namespace kitprobe {
 namespace {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "toolchains/kits/kit.h"
+#include "toolchains/model/kit.h"
 
 namespace kitprobe {
 

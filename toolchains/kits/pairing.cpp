@@ -3,14 +3,14 @@
 #include <map>
 #include <tuple>
 
-#include "toolchains/host/digest.h"
-#include "toolchains/host/lists.h"
-#include "toolchains/host/parallel.h"
-#include "toolchains/kits/characters.h"
+#include "toolchains/base/digest.h"
+#include "toolchains/base/lists.h"
+#include "toolchains/base/parallel.h"
 #include "toolchains/kits/choices.h"
-#include "toolchains/kits/framework_gates.h"
+#include "toolchains/kits/frameworks.h"
 #include "toolchains/kits/gpu_gates.h"
 #include "toolchains/kits/host_gates.h"
+#include "toolchains/kits/path_characters.h"
 #include "toolchains/kits/pins.h"
 
 namespace kitprobe {

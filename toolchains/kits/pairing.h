@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "toolchains/kits/kit.h"
 #include "toolchains/kits/requirements.h"
+#include "toolchains/model/kit.h"
 
 namespace kitprobe {
 

@@ -1,8 +1,8 @@
 // Holding installs and the machine against what the user asked for.
 #pragma once
 
-#include "toolchains/kits/kit.h"
 #include "toolchains/kits/requirements.h"
+#include "toolchains/model/kit.h"
 
 namespace kitprobe {
 

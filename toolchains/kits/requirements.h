@@ -7,8 +7,8 @@
 
 #include "toolchains/build_tools/build_tool.h"
 #include "toolchains/compilers/compiler.h"
-#include "toolchains/cuda/architecture.h"
-#include "toolchains/libraries/library.h"
+#include "toolchains/model/architecture.h"
+#include "toolchains/model/library.h"
 
 namespace kitprobe {
 

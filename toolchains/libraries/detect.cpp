@@ -1,10 +1,10 @@
 #include <tuple>
 
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
+#include "toolchains/base/parallel.h"
 #include "toolchains/host/ask.h"
-#include "toolchains/host/format.h"
-#include "toolchains/host/lists.h"
-#include "toolchains/host/parallel.h"
-#include "toolchains/libraries/library.h"
+#include "toolchains/model/library.h"
 
 namespace kitprobe {
 namespace {

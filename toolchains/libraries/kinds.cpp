@@ -1,5 +1,5 @@
-#include "toolchains/host/lists.h"
-#include "toolchains/libraries/library.h"
+#include "toolchains/base/lists.h"
+#include "toolchains/model/library.h"
 
 namespace kitprobe {
 namespace {

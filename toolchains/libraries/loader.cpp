@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "toolchains/host/lists.h"
+#include "toolchains/base/lists.h"
 
 namespace kitprobe {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "probe/cache/stamps.h"
 #include "tests/fuzz/fuzz.h"
-#include "toolchains/host/digest.h"
+#include "toolchains/base/digest.h"
 
 namespace kitprobe {
 

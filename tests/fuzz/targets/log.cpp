@@ -7,7 +7,7 @@
 
 #include "probe/diagnose/logs.h"
 #include "tests/fuzz/fuzz.h"
-#include "toolchains/host/unicode.h"
+#include "toolchains/base/unicode.h"
 
 namespace kitprobe {
 namespace {

@@ -7,7 +7,7 @@
 #include "presets/resolve.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/unit/fake_host.h"
-#include "toolchains/host/lists.h"
+#include "toolchains/base/lists.h"
 
 namespace kitprobe {
 namespace {

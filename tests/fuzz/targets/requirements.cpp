@@ -1,7 +1,7 @@
 // What a user asks for: the input as a flag's value, as kitprobe.json, and as the record in a preset.
 
 #include "presets/json.h"
-#include "presets/record.h"
+#include "probe/config/record.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/unit/fake_host.h"
 

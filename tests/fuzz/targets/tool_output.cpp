@@ -1,18 +1,18 @@
 // What tools print, and the files that come with them. The input's first letter picks the reader.
-// Links: probe/validate/cmake_trace.cpp
-// Links: probe/validate/evidence.cpp
-// Links: probe/validate/runner.cpp
+// Links: presets/cmake_trace.cpp
+// Links: probe/proof/build_record.cpp
+// Links: probe/proof/runner.cpp
 
+#include "presets/cmake_trace.h"
 #include "presets/project.h"
-#include "probe/validate/cmake_trace.h"
-#include "probe/validate/evidence.h"
-#include "probe/validate/runner.h"
+#include "probe/proof/build_record.h"
+#include "probe/proof/runner.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/unit/fake_host.h"
+#include "toolchains/backends/nvidia/headers.h"
 #include "toolchains/compilers/gnu_driver.h"
-#include "toolchains/cuda/headers.h"
-#include "toolchains/msvc/toolsets.h"
-#include "toolchains/msvc/vcvars.h"
+#include "toolchains/compilers/msvc/toolsets.h"
+#include "toolchains/compilers/msvc/vcvars.h"
 
 namespace kitprobe {
 namespace {

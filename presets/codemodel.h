@@ -1,0 +1,40 @@
+// What a configured project would compile and link, from CMake's file API.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "probe/config/config.h"
+
+namespace kitprobe {
+
+// A flag, folder or library, with the line of the project that added it, where CMake tells.
+struct Traced {
+  std::string text;
+  std::string origin;
+};
+
+// Sources of one target that share a language and flags.
+struct CompileGroup {
+  std::string target;
+  std::string language;
+  Traced standard;
+  std::vector<Traced> flags;
+};
+
+struct Codemodel {
+  std::vector<CompileGroup> groups;
+  std::vector<Traced> paths;  // every include folder and linked file
+  Paths sources;
+  CacheVariables cache;
+};
+
+// The words of a command as CMake writes it on this system.
+Strings command_words(std::string_view line);
+
+// The empty files to make before the configure.
+Paths codemodel_queries(const Path& build_folder);
+// Of that configuration, or of the first.
+Codemodel read_codemodel(const Files& files, const Path& build_folder, const std::string& configuration);
+
+}  // namespace kitprobe

@@ -1,0 +1,94 @@
+#include "presets/inherited_settings.h"
+
+#include "presets/json.h"
+#include "presets/macros.h"
+#include "presets/toolchain_file.h"
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
+
+namespace kitprobe {
+namespace {
+
+Preset child_of(const Catalog& catalog, PresetKind kind, const std::string& name, const Strings& parents) {
+  return {kind, catalog.user_file(), {{"name", name}, {"inherits", parents}}};
+}
+
+Inherited inherited(const Catalog& catalog, PresetKind kind, const Strings& configure_parents) {
+  Strings parents;
+  for (const std::string& name : configure_parents) {
+    const Preset* parent = kind == PresetKind::configure ? catalog.find(kind, name) : companion_of(catalog, kind, name);
+    if (parent != nullptr) add_once(parents, parent->name());
+  }
+  return {parents, fields_of(catalog, child_of(catalog, kind, "", parents))};
+}
+
+// Each parent is resolved in its own name: Conan's path is relative to the build folder of Conan's preset.
+std::string parents_toolchain(const Host& host, const Catalog& catalog, const Strings& parents) {
+  std::string from_environment;
+  for (const std::string& parent : parents) {
+    Strings this_one_first = parents;
+    this_one_first.insert(this_one_first.begin(), parent);
+    const ResolvedPreset resolved =
+        resolve_preset(host, catalog, child_of(catalog, PresetKind::configure, parent, this_one_first));
+    const Preset* own = catalog.find(PresetKind::configure, parent);
+    if (fields_of(catalog, *own).cache.contains(toolchain_variable)) return resolved.cache_value(toolchain_variable);
+    if (resolved.environment.contains(toolchain_variable) && from_environment.empty()) {
+      from_environment = resolved.environment.at(toolchain_variable);
+    }
+  }
+  return from_environment;
+}
+
+std::string projects_toolchain(const Host& host, const Catalog& catalog, const ProjectOptions& options) {
+  const Macros macros{.host = host, .source_folder = catalog.folder, .file = catalog.user_file()};
+  std::string named = parents_toolchain(host, catalog, options.inherit.value_or(Strings()));
+  if (options.cache.contains(toolchain_variable)) {
+    named = macros.expand(escape_option(options.cache.at(toolchain_variable).value));
+  } else if (options.environment.contains(toolchain_variable)) {
+    named = macros.expand(escape_option(options.environment.at(toolchain_variable)));
+  }
+  return named;
+}
+
+// `env` puts its own file in the place of the user's, which must still be chained.
+std::string ambient_toolchain(const Host& host) {
+  const std::string named = host.environment.get(toolchain_variable);
+  const Path folder = host.path(named).parent();
+  return folder.name() == own_folder_name ? read_text(host.files, folder / ambient_note).value_or(named) : named;
+}
+
+Path toolchain_to_chain(const Host& host, const Catalog& catalog, const std::string& named) {
+  const Path file = (catalog.folder / named).normal();
+  if (named.empty() || file.parent().name() == own_folder_name) return {};  // another kit's
+  const auto start = host.files.read(file, 0, generated_mark.size());
+  if (!start) {
+    throw Stop({Code::file_unreadable, fmt::format("The toolchain file {} cannot be read.", file),
+                "CMAKE_TOOLCHAIN_FILE, a parent preset or the last setup names it",
+                "Correct the path, or drop it with `--fresh`; if a package manager writes the file, run that first."});
+  }
+  return *start == generated_mark ? Path() : file;
+}
+
+}  // namespace
+
+Heritage heritage_of(const Host& host, const Catalog& catalog, const ProjectOptions& options,
+                     const Path& earlier_ambient) {
+  const std::string named = projects_toolchain(host, catalog, options);
+  Path chained = toolchain_to_chain(host, catalog, named.empty() ? ambient_toolchain(host) : named);
+  if (named.empty() && chained.empty()) chained = toolchain_to_chain(host, catalog, earlier_ambient.text());
+  const Strings parents = options.inherit.value_or(Strings());
+  return {inherited(catalog, PresetKind::configure, parents), inherited(catalog, PresetKind::build, parents),
+          inherited(catalog, PresetKind::test, parents), chained, named.empty()};
+}
+
+Requirements preferences_of(const Heritage& heritage, const ProjectOptions& options) {
+  Requirements preferred{.generator = parse_generator(heritage.configure.fields.generator)};
+  for (const CacheVariables* cache : {&heritage.configure.fields.cache, &options.cache}) {
+    const auto found = cache->find("CMAKE_CUDA_STANDARD");
+    const int standard = found == cache->end() ? 0 : parse_int(found->second.value).value_or(0);
+    if (has(std::array{17, 20, 23}, standard)) preferred.standard = standard;
+  }
+  return preferred;
+}
+
+}  // namespace kitprobe

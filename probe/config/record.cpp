@@ -1,0 +1,114 @@
+#include "probe/config/record.h"
+
+#include "presets/json.h"
+#include "toolchains/base/digest.h"
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
+
+namespace kitprobe {
+namespace {
+
+const Json& marker_of(const Preset& preset) {
+  return member(member(preset.body(), "vendor"), vendor_key);
+}
+
+}  // namespace
+
+std::string versions_of(const Kit& kit) {
+  Strings parts;
+  if (kit.toolkit) parts.push_back(fmt::format("CUDA {}", kit.toolkit->version()));
+  parts.push_back(kit.compiler.label());
+  if (const MsvcFacts* msvc = kit.compiler.msvc()) parts.push_back(fmt::format("Windows SDK {}", msvc->sdk));
+  for (const Library& library : kit.libraries) parts.push_back(fmt::format("{} {}", library.name(), library.version));
+  for (const Framework& framework : kit.frameworks) parts.push_back(framework.label());
+  if (kit.toolkit) parts.push_back("architectures " + text_of(kit.architectures, " "));
+  parts.push_back(fmt::format("C++{}, {}", kit.standard, name_of(kit.generator)));
+  return join(parts, ", ");
+}
+
+Record record_of(const Kit& kit, const Request& request) {
+  Record record{.kit = kit.name,
+                .id = id_of(kit),
+                .versions = versions_of(kit),
+                .nvcc = kit.toolkit ? kit.toolkit->nvcc : Path(),
+                .compiler = kit.compiler.cxx,
+                .launcher = kit.compiler.launcher,
+                .build_program = kit.build_program.path,
+                .libraries = map_to(kit.libraries, &Library::file),
+                .choices = {.standard = kit.standard, .generator = kit.generator},
+                .request = request};
+  if (kit.toolkit) record.choices.architectures = kit.architectures;
+  return record;
+}
+
+Json short_marker(const Record& record) {
+  return {{"format", record_format},
+          {"kit", record.kit},
+          {"requirements", to_json({.requirements = record.request.flags.requirements})}};
+}
+
+Json full_marker(const Record& record) {
+  Json marker = short_marker(record);
+  const auto add = [&](const char* key, const Json& value) {
+    if (!value.empty() && value != "") marker[key] = value;
+  };
+  add("options", to_json({.options = record.request.flags.options}));
+  add("search", map_to(record.request.search, &Path::text));
+  add("parents", record.request.parents);
+  add("ambient_toolchain", record.request.ambient_toolchain.text());
+  add("config_digest", record.request.config_digest);
+  add("id", record.id);
+  add("versions", record.versions);
+  add("nvcc", record.nvcc.text());
+  add("compiler", record.compiler.text());
+  add("launcher", record.launcher.text());
+  add("build_program", record.build_program.text());
+  add("libraries", map_to(record.libraries, &Path::text));
+  add("choices", to_json({.requirements = record.choices}));
+  return marker;
+}
+
+std::string digest_of_preset(const Json& body) {
+  const Json flat = body.flatten();
+  Strings leaves;
+  for (const auto& [pointer, value] : flat.items()) {
+    if (!pointer.starts_with(fmt::format("/vendor/{}/", vendor_key))) leaves.push_back(pointer + compact_text(value));
+  }
+  std::ranges::sort(leaves);
+  return digest(leaves, 8);
+}
+
+std::optional<Record> find_record(const Host& host, const Catalog& catalog, std::string_view preset) {
+  const Preset* named = catalog.find(PresetKind::configure, preset);
+  if (named == nullptr || !named->is_ours()) return std::nullopt;
+  const Preset* holder = catalog.find(PresetKind::configure, text_member(marker_of(*named), "kit"));
+  if (holder == nullptr || !holder->is_ours()) return std::nullopt;
+
+  const Json& marker = marker_of(*holder);
+  if (member(marker, "format") != record_format) {
+    throw Stop({Code::file_invalid, fmt::format("The presets in {} are of a newer kitprobe.", holder->file()),
+                "their format is " + excerpt(compact_text(member(marker, "format"))),
+                "Update kitprobe, or start again with `kitprobe setup --fresh`."});
+  }
+  const auto config = [&](std::string_view key) {
+    const Json& value = member(marker, key);
+    return value.is_null() ? Config() : parse_config(host, value.dump(), holder->file());
+  };
+  const auto path = [&](const std::string& text) { return Path(text, catalog.folder.syntax()); };
+  return Record{.kit = holder->name(),
+                .id = text_member(marker, "id"),
+                .versions = text_member(marker, "versions"),
+                .nvcc = path(text_member(marker, "nvcc")),
+                .compiler = path(text_member(marker, "compiler")),
+                .launcher = path(text_member(marker, "launcher")),
+                .build_program = path(text_member(marker, "build_program")),
+                .libraries = map_to(texts_member(marker, "libraries"), path),
+                .choices = config("choices").requirements,
+                .request = {.flags = {config("requirements").requirements, config("options").options},
+                            .search = map_to(texts_member(marker, "search"), path),
+                            .config_digest = text_member(marker, "config_digest"),
+                            .parents = texts_member(marker, "parents"),
+                            .ambient_toolchain = path(text_member(marker, "ambient_toolchain"))}};
+}
+
+}  // namespace kitprobe

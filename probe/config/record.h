@@ -1,0 +1,51 @@
+// What setup notes in a preset's "vendor" entry, so that later runs find the same kit and the same wishes.
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+#include <optional>
+#include <string>
+
+#include "presets/catalog.h"
+#include "probe/config/config.h"
+#include "toolchains/model/kit.h"
+
+namespace kitprobe {
+
+constexpr int record_format = 1;
+
+// What was asked of setup, apart from kitprobe.json, which speaks for itself.
+struct Request {
+  Config flags;
+  Paths search;
+  std::string config_digest;  // of kitprobe.json as it then was
+  Strings parents;            // every parent that was wanted, whether or not it was there
+  Path ambient_toolchain;     // the toolchain file that was chained because the environment named it
+};
+
+struct Record {
+  std::string kit;
+  std::string id;
+  std::string versions;  // for people, such as "CUDA 12.4.131, GCC 8.5.0"
+  Path nvcc;
+  Path compiler;
+  Path launcher;
+  Path build_program;
+  Paths libraries;
+  Requirements choices;  // the architectures, standard and generator that the kit got
+  Request request;
+};
+
+std::string versions_of(const Kit& kit);
+Record record_of(const Kit& kit, const Request& request);
+
+// The whole record stands in a kit's first configure preset. The others carry the short form.
+nlohmann::ordered_json full_marker(const Record& record);
+nlohmann::ordered_json short_marker(const Record& record);
+
+// Of all but the marker, in any order of keys. A marker holds it, which tells a preset that was edited since.
+std::string digest_of_preset(const nlohmann::ordered_json& body);
+
+// The record of the kit that a configure preset belongs to. Nothing where kitprobe did not write that preset.
+std::optional<Record> find_record(const Host& host, const Catalog& catalog, std::string_view preset);
+
+}  // namespace kitprobe

@@ -1,0 +1,111 @@
+#include "probe/project/changes.h"
+
+#include "presets/merge.h"
+#include "presets/project.h"
+#include "presets/user_files.h"
+#include "probe/system/disk.h"
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
+
+namespace kitprobe {
+namespace {
+
+using Action = FileChange::Action;
+
+FileChange change_of(const Path& file, const std::optional<std::string>& old, const std::optional<std::string>& text) {
+  if (old == text) return {file, Action::keep, text.value_or("")};
+  if (!text) return {file, Action::remove};
+  return {file, old ? Action::update : Action::create, *text};
+}
+
+bool is_generated(const Files& files, const Path& file) {
+  return files.read(file, 0, generated_mark.size()) == generated_mark;
+}
+
+// The name of the file that a draft was for. A draft is .NAME.PID-N.tmp, on Windows without the first dot.
+std::optional<std::string> name_behind_draft(const Path& file) {
+  const std::string name = file.name();
+  if (!name.ends_with(".tmp") || (!file.is_windows() && !name.starts_with('.'))) return std::nullopt;
+  const std::string stem = name.substr(0, name.rfind('.')).substr(file.is_windows() ? 0 : 1);
+  const std::string tag = stem.substr(stem.rfind('.') + 1);
+  if (!parse_int(before(tag, "-")) || !parse_int(after(tag, "-").value_or(""))) return std::nullopt;
+  return stem.substr(0, stem.rfind('.'));
+}
+
+// The project is locked, so a draft that is there now is one that a killed setup left.
+void remove_leftovers(const Files& files, const Path& user_file) {
+  const Path own_folder = user_file.parent() / own_folder_name;
+  for (const Path& file : glob(files, own_folder, "*.tmp")) {
+    if (name_behind_draft(file)) remove_if_file(file);
+  }
+  remove_if_empty(own_folder);
+  const Path target = resolve(files, user_file);
+  for (const Path& file : glob(files, target.parent(), "*.tmp")) {
+    if (name_behind_draft(file) == target.name()) remove_if_file(file);
+  }
+}
+
+void put(const Path& file, const std::optional<std::string>& text) {
+  if (text) {
+    make_folders(file.parent());
+    replace_file(file, *text);
+  } else {
+    remove_file(file);
+  }
+}
+
+}  // namespace
+
+FileChanges plan_changes(const Files& files, const Catalog& catalog, const Emission& emission) {
+  const Path own_folder = catalog.folder / own_folder_name;
+  const bool removes = emission.presets.empty();
+  GeneratedFiles wanted = emission.files;
+  const Path ignore = own_folder / ".gitignore";
+  if (!removes && (!exists(files, ignore) || is_generated(files, ignore))) {
+    wanted.insert(wanted.begin(), {ignore.name(), fmt::format("{}\n*\n", generated_mark)});
+  }
+
+  FileChanges changes;
+  for (const GeneratedFile& file : wanted) {
+    changes.push_back(change_of(own_folder / file.name, read_user_file(files, own_folder / file.name), file.text));
+  }
+  auto presets = merge_presets(catalog, emission.presets, uses_conan(files, catalog.folder));
+  if (!presets && is_link(catalog.user_file())) presets = "{\n  \"version\": 3\n}\n";  // the link is the user's
+  changes.push_back(change_of(catalog.user_file(), catalog.user_text, presets));
+
+  // A toolchain file that a user's preset names by its path has to stay, and its script with it.
+  const std::string remaining = presets.value_or("");
+  for (const Path& file : glob(files, own_folder, "*")) {
+    const std::string stem = file.name().substr(0, file.name().rfind('.'));
+    const bool is_named = stem.empty() ? contains(remaining, ".kitprobe/") : contains(remaining, stem + ".cmake");
+    if (!is_named && !name_behind_draft(file) && is_generated(files, file)) changes.push_back({file, Action::remove});
+  }
+  return changes;
+}
+
+void apply_changes(const Files& files, const FileChanges& changes, const std::function<void()>& verify) {
+  const auto is_user_file = [](const FileChange& change) { return change.file.name() == user_presets_name; };
+  const auto tidy = [&] {
+    if (const FileChange* presets = first_where(changes, is_user_file)) remove_leftovers(files, presets->file);
+  };
+  std::vector<std::pair<Path, std::optional<std::string>>> undo;
+  tidy();  // a draft may hold the room that is needed
+  try {
+    for (const FileChange& change : changes) {
+      if (change.action != Action::keep) {
+        auto old = read_user_file(files, change.file);
+        put(change.file, change.action == Action::remove ? std::nullopt : std::optional(change.text));
+        // A file that was made at the far end of a link goes, and the link stays.
+        undo.emplace_back(change.action == Action::create ? resolve(files, change.file) : change.file, std::move(old));
+      }
+      if (is_user_file(change)) verify();
+    }
+  } catch (const Stop&) {
+    for (; !undo.empty(); undo.pop_back()) put(undo.back().first, undo.back().second);
+    tidy();
+    throw;
+  }
+  tidy();
+}
+
+}  // namespace kitprobe

@@ -1,0 +1,108 @@
+#include "probe/project/exports.h"
+
+#include "presets/macros.h"
+#include "presets/resolve.h"
+#include "toolchains/base/finding.h"
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
+
+namespace kitprobe {
+namespace {
+
+// What a preset puts around the value that a variable had before.
+struct Wrapping {
+  std::string front;
+  std::string back;
+
+  // With nothing between them, a separator would leave an empty entry, which stands for the current folder.
+  std::string around(const std::string& old) const {
+    if (!old.empty()) return front + old + back;
+    const auto is_separator = [](char letter) { return contains(":; ", {&letter, 1}); };
+    if (!front.empty() && is_separator(front.back())) return front.substr(0, front.size() - 1) + back;
+    return !back.empty() && is_separator(back.front()) ? front + back.substr(1) : front + back;
+  }
+
+  bool only_adds_folders(std::string_view separator) const {
+    return back.empty() && front.ends_with(separator) && !contains(front, "\n");
+  }
+
+  std::string taken_off(const std::string& value) const {
+    if (value == around("")) return "";
+    const std::size_t both = front.size() + back.size();
+    const bool is_wrapped = value.size() > both && value.starts_with(front) && value.ends_with(back);
+    return is_wrapped ? value.substr(front.size(), value.size() - both) : value;
+  }
+};
+
+std::string own_value(const std::string& name) {
+  return fmt::format("$penv{{{}}}", name);
+}
+
+std::optional<Wrapping> wrapping_of(const Macros& macros, const std::string& name) {
+  const std::string& text = macros.environment.at(name);
+  const auto back = after(text, own_value(name));
+  if (!back) return std::nullopt;
+  return Wrapping{macros.expand(before(text, own_value(name))), macros.expand(*back)};
+}
+
+void add_setting(Variables& variables, const Setting& setting, std::string_view separator) {
+  const std::string value = escape_macros(setting.value);
+  const std::string old = variables.contains(setting.name) ? variables.at(setting.name) : own_value(setting.name);
+  if (setting.mode == Setting::Mode::assign) variables.emplace(setting.name, value);
+  if (setting.mode == Setting::Mode::prepend_path) {  // behind the folders of the preset
+    variables[setting.name] =
+        replace_all(old, own_value(setting.name), join({value, own_value(setting.name)}, separator));
+  }
+  if (setting.mode == Setting::Mode::append_flag) variables[setting.name] = join({old, value}, " ");
+}
+
+// Which folders a kit adds depends on what PATH leads to, so a second kit may add some of the first one's again.
+std::string without_repeats(const std::vector<std::string_view>& entries, std::string_view separator) {
+  Strings kept;
+  for (const std::string_view entry : entries) add_once(kept, std::string(entry));
+  return join(kept, separator);
+}
+
+// An earlier kit's flag would outvote this kit's NVCC_CCBIN.
+void drop_earlier_host_compiler(Environment& environment) {
+  const std::string flag = "-ccbin=" + environment.get("NVCC_CCBIN");
+  const std::string flags = environment.get("NVCC_PREPEND_FLAGS");
+  if (flags.ends_with(flag)) environment.set("NVCC_PREPEND_FLAGS", trim(flags.substr(0, flags.size() - flag.size())));
+}
+
+}  // namespace
+
+Exports exports_of(const Host& host, const Catalog& catalog, const Preset& preset, const Settings& more) {
+  const PresetFields fields = fields_of(catalog, preset);
+  const std::string_view separator = host.environment.list_separator();
+  Host unapplied = host;
+  Macros macros{unapplied, catalog.folder, preset.file(), preset.name(), fields.generator, fields.environment};
+  for (const Setting& setting : more) add_setting(macros.environment, setting, separator);
+
+  drop_earlier_host_compiler(unapplied.environment);
+  if (unapplied.environment.get("NVCC_PREPEND_FLAGS") != host.environment.get("NVCC_PREPEND_FLAGS")) {
+    macros.environment.emplace("NVCC_PREPEND_FLAGS", own_value("NVCC_PREPEND_FLAGS"));
+  }
+  for (const auto& [name, text] : macros.environment) {
+    if (const auto wrapping = wrapping_of(macros, name)) {
+      unapplied.environment.set(name, wrapping->taken_off(unapplied.environment.get(name)));
+    }
+  }
+
+  Exports exports;
+  for (const auto& [name, text] : macros.environment) {
+    const auto wrapping = wrapping_of(macros, name);
+    Export& one = exports.emplace_back(
+        Export{name, wrapping ? wrapping->around(unapplied.environment.get(name)) : macros.expand(text)});
+    if (contains(name + one.value, {"\0", 1})) {
+      throw Stop({Code::value_unsupported, fmt::format("No environment can carry {}.", name), "it holds a zero byte",
+                  "Correct its value."});
+    }
+    if (name != "PATH" || !wrapping || !wrapping->only_adds_folders(separator)) continue;
+    for (const std::string_view folder : split(wrapping->front, separator)) one.in_front.emplace_back(folder);
+    one.value = without_repeats(split(one.value, separator), separator);
+  }
+  return exports;
+}
+
+}  // namespace kitprobe

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "toolchains/base/finding.h"
+#include "toolchains/host/host.h"
+
+namespace kitprobe {
+
+// Whether git would share this file, which holds this machine's paths. Nothing outside a repository, or without git.
+Findings judge_against_git(const Host& host, const Path& file);
+
+}  // namespace kitprobe

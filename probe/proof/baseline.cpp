@@ -1,0 +1,85 @@
+#include "probe/proof/baseline.h"
+
+#include "presets/json.h"
+#include "presets/user_files.h"
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
+
+namespace kitprobe {
+namespace {
+
+std::string listed(const std::set<std::string>& names) {
+  return join({names.begin(), names.end()}, ", ");
+}
+
+// A latency is no rate, and follows the load of the host more than the GPU.
+void add_rates(const Json& kit, Checks& checks) {
+  for (const Json& check : member(kit, "checks")) {
+    const Json& rate = member(check, "rate");
+    const Json& gpu = member(check, "gpu");
+    const std::string unit = text_member(check, "unit");
+    if (!rate.is_number() || !unit.ends_with("/s") || member(check, "status") != "passed") continue;
+    checks.push_back({.name = text_member(check, "name"),
+                      .gpu = gpu.is_number_integer() ? gpu.get<int>() : 0,
+                      .rate = rate.get<double>(),
+                      .unit = unit});
+  }
+}
+
+}  // namespace
+
+std::optional<double> Baseline::rate_of(const Check& check) const {
+  const Check* old =
+      first_where(checks, [&](const Check& one) { return one.name == check.name && one.gpu == check.gpu; });
+  if (old == nullptr) old = first_where(checks, [&](const Check& one) { return one.name == check.name; });
+  return old == nullptr ? std::nullopt : old->rate;
+}
+
+std::optional<std::string> Baseline::shortfall_of(const Check& check) const {
+  const auto old = rate_of(check);
+  if (!old || !check.rate) return std::nullopt;
+  const double fall = 100 * (1 - (*check.rate / *old));
+  if (fall <= tolerance) return std::nullopt;
+  return fmt::format("{:.1f} {} is {:.1f}% under the baseline's {:.1f}", *check.rate, check.unit, fall, *old);
+}
+
+void Baseline::require_same_models(const GpuSurvey& survey) const {
+  std::set<std::string> models;
+  for (const Gpu& gpu : survey.visible()) models.insert(gpu.name);
+  if (models.empty() || models == gpu_models) return;
+  throw Stop({Code::usage, "The baseline is of another model of GPU.",
+              fmt::format("it has {}, and this machine {}", listed(gpu_models), listed(models)),
+              "Use a report of a machine like this one."});
+}
+
+Findings Baseline::not_compared(const Checks& now) const {
+  std::set<std::string> names;
+  for (const Check& old : checks) {
+    const auto accounts_for_it = [&](const Check& check) {
+      return check.name == old.name && (check.rate || check.is_left_out || check.went_wrong());
+    };
+    if (std::ranges::none_of(now, accounts_for_it)) names.insert(old.name);
+  }
+  if (names.empty()) return {};
+  return {{Code::requirement_not_checked, "Some rates of the baseline were not measured.", listed(names),
+           "`-v` says why each was skipped."}};
+}
+
+Baseline read_baseline(const Files& files, const Path& report, double tolerance) {
+  const auto text = read_saved_file(files, report);
+  if (!text)
+    throw Stop({Code::file_unreadable, fmt::format("{} does not exist.", report), "", "Correct `--baseline`."});
+  const Json root = parse_json_object(*text, report);
+  Baseline baseline{.tolerance = tolerance};
+  for (const Json& gpu : member(root, "gpus")) {
+    if (!member(gpu, "ordinal").is_null()) baseline.gpu_models.insert(text_member(gpu, "name"));
+  }
+  for (const Json& kit : member(root, "kits")) {
+    if (baseline.checks.empty()) add_rates(kit, baseline.checks);
+  }
+  if (!baseline.checks.empty()) return baseline;
+  throw Stop({Code::file_invalid, fmt::format("{} holds no rates.", report), "",
+              "Save one with `kitprobe validate --level full --json`, on a GPU."});
+}
+
+}  // namespace kitprobe

@@ -1,0 +1,115 @@
+#include "probe/proof/build_inputs.h"
+
+#include <set>
+#include <span>
+
+#include "presets/file_api.h"
+#include "presets/json.h"
+#include "probe/cache/stamps.h"
+#include "toolchains/base/digest.h"
+#include "toolchains/base/lists.h"
+
+namespace kitprobe {
+namespace {
+
+constexpr std::string_view seal_name = "seal";
+
+// A toolchain file may act on any variable.
+Strings variables_read_by(const Files& files, const Paths& scripts) {
+  std::set<std::string> names;
+  for (const Path& script : scripts) {
+    const std::string text = read_text(files, script).value_or("");
+    for (auto rest = after(text, "ENV{"); rest; rest = after(*rest, "ENV{")) names.emplace(before(*rest, "}"));
+  }
+  std::erase_if(names, [](const std::string& name) { return name.find_first_of("$ \n") != std::string::npos; });
+  return {names.begin(), names.end()};
+}
+
+// A new file in any of these could hide one that the build took from a later folder.
+void add_searched_folders(std::set<Path>& paths, const Environment& environment, const ResolvedPreset& preset) {
+  for (const char* list :
+       {"PATH", "CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "COMPILER_PATH", "INCLUDE", "LIB"}) {
+    for (const Path& folder : environment.paths(list)) paths.insert(folder);
+  }
+  Strings flags = environment.assignments();
+  for (const auto& [name, entry] : preset.cache) flags.push_back(name + "=" + entry.value);
+  for (const std::string& assignment : flags) {
+    if (!contains(before(assignment, "="), "FLAGS")) continue;
+    for (const std::string& word : shell_words(after(assignment, "=").value_or(""))) {
+      if (contains(word, "/")) paths.emplace(word.substr(word.find('/')));  // -I/x, -L/x, @/x, or the /x of -isystem /x
+    }
+  }
+}
+
+Paths inputs_of(const Host& host, const ResolvedPreset& preset, const Evidence& evidence, const Paths& scripts) {
+  std::set<Path> paths(scripts.begin(), scripts.end());
+  for (const Paths* files : {&evidence.headers, &evidence.linked}) {
+    for (const Path& file : *files) paths.insert({file, file.parent()});
+  }
+  for (const auto& [name, values] : evidence.variables) {
+    for (const std::string& value : values) paths.emplace(value, host.environment.syntax());
+  }
+  for (const Path& tool : binary_tools(host, evidence)) paths.insert(tool);
+  add_searched_folders(paths, with_variables(host.environment, preset.build_environment), preset);
+  std::erase_if(paths, [](const Path& path) { return !path.is_absolute(); });
+  return {paths.begin(), paths.end()};
+}
+
+std::string state_of(const Host& host, const Paths& paths, std::string_view variable_names) {
+  Strings parts{state_of(host.files, paths)};
+  for (const std::string_view name : split(variable_names, " ")) {
+    const auto value = host.environment.find(name);
+    parts.push_back(value ? "=" + *value : "");
+  }
+  return digest(parts);
+}
+
+}  // namespace
+
+Paths binary_tools(const Host& host, const Evidence& evidence) {
+  const Path linker = host.path(evidence.value("CMAKE_LINKER"));
+  Paths tools{linker};
+  if (const std::string name = linker.name(); name.ends_with("ld")) {
+    for (const char* tool : {"as", "ar", "ranlib"})
+      tools.push_back(linker.parent() / (name.substr(0, name.size() - 2) + tool));
+  }
+  return tools;
+}
+
+Paths cmake_inputs(const Files& files, const Path& folder) {
+  const Json reply = read_reply(files, folder / "build", "cmakeFiles-v1");
+  Paths inputs;
+  for (const Json& input : member(reply, "inputs")) {
+    const Path path(text_member(input, "path"), folder.syntax());
+    if (path.is_absolute() && !path.is_within(folder)) add_once(inputs, path);
+  }
+  return inputs;
+}
+
+void seal_build(const Host& host, const Path& folder, const ResolvedPreset& preset, const Evidence& evidence,
+                const std::string& fingerprint, WallTime started) {
+  const Paths scripts = cmake_inputs(host.files, folder);
+  if (scripts.empty() || evidence.headers.empty() || evidence.linked.empty()) return;  // what it read is not known
+  const Paths inputs = inputs_of(host, preset, evidence, scripts);
+  const std::string variable_names = join(variables_read_by(host.files, scripts), " ");
+
+  Paths paths = inputs;
+  append(paths, evidence.programs);
+  append(paths, glob(host.files, folder / "build/out", "*"));  // with their own shared libraries
+  append(paths, {folder / "build.log", folder / "build/evidence.txt"});
+  append(paths, glob(host.files, folder / "build", "programs-*.txt"));
+  Strings fields{fingerprint, variable_names, state_of(host, paths, variable_names)};
+  append(fields, map_to(paths, &Path::text));
+  if (std::ranges::any_of(inputs, [&](const Path& input) { return change_time(input) >= started; })) return;
+  write_file(folder / seal_name, pack(fields));
+}
+
+std::optional<std::string> intact_seal(const Host& host, const Path& folder) {
+  const auto fields = unpack(read_text(host.files, folder / seal_name).value_or(""));
+  if (!fields || fields->size() < 3) return std::nullopt;
+  const Paths paths =
+      map_to(std::span(*fields).subspan(3), [&](const std::string& text) { return Path(text, folder.syntax()); });
+  return fields->at(2) == state_of(host, paths, fields->at(1)) ? std::optional(fields->at(0)) : std::nullopt;
+}
+
+}  // namespace kitprobe

@@ -1,0 +1,128 @@
+#include "probe/proof/build_record.h"
+
+#include <set>
+
+#include "toolchains/base/lists.h"
+
+namespace kitprobe {
+namespace {
+
+void gather_depfiles(const Files& files, const Path& folder, Paths& found) {
+  for (const std::string& name : files.list(folder)) {
+    if (name.ends_with(".d")) {
+      found.push_back(folder / name);
+    } else if (!name.starts_with('.') && is_folder(files, folder / name)) {
+      gather_depfiles(files, folder / name, found);
+    }
+  }
+}
+
+// The linker's --trace prints a path, "PATH(MEMBER)", or "-lNAME (PATH)".
+std::string_view traced_path(std::string_view line) {
+  if (line.starts_with("-l")) line = after(line, " (").value_or("");
+  if (line.starts_with('(')) return before(line.substr(1), ")");
+  if (!line.ends_with(')')) return line;
+  const std::size_t member = line.rfind(".a(");
+  return member == std::string_view::npos ? line.substr(0, line.size() - 1) : line.substr(0, member + 2);
+}
+
+// link.exe names a library among words of the display language, which may stand on either side.
+std::string_view searched_library(std::string_view line) {
+  const std::size_t colon = std::min(line.find(":\\"), line.find(":/"));
+  const std::size_t suffix = lowercase(line).rfind(".lib");
+  if (colon == 0 || suffix == std::string_view::npos || colon > suffix) return "";
+  return line.substr(0, suffix + 4).substr(colon - 1);
+}
+
+// `ninja -t deps` lists them indented under each object, and those on the build's drive by a relative path.
+void add_headers_of_cl(const Path& build_folder, std::string_view log, std::set<std::string>& headers) {
+  bool in_list = false;
+  for (const std::string_view line : lines_of(log)) {
+    in_list = contains(line, ": #deps ") || (in_list && line.starts_with("    "));
+    if (in_list && line.starts_with(' ')) headers.insert((build_folder / trim(line)).normal().text());
+  }
+}
+
+Paths outside(const Path& own, const std::set<std::string>& texts) {
+  Paths paths = map_to(texts, [&](const std::string& text) { return Path(text, own.syntax()); });
+  std::erase_if(paths, [&](const Path& path) { return !path.is_absolute() || path.normal().is_within(own); });
+  return paths;
+}
+
+Paths programs_in(const Files& files, const Path& list) {
+  const std::string text = read_text(files, list).value_or("");
+  return map_to(lines_of(text), [&](std::string_view line) { return Path(line, list.syntax()); });
+}
+
+// A multi-configuration generator writes a list for each, of which one was built.
+Paths built_programs(const Files& files, const Path& build_folder) {
+  for (const Path& list : glob(files, build_folder, "programs-*.txt")) {
+    Paths programs = programs_in(files, list);
+    if (std::ranges::all_of(programs, [&](const Path& program) { return exists(files, program); })) return programs;
+  }
+  return {};
+}
+
+}  // namespace
+
+Strings Evidence::values(const std::string& name) const {
+  return variables.contains(name) ? variables.at(name) : Strings();
+}
+
+std::string Evidence::value(const std::string& name) const {
+  return variables.contains(name) ? variables.at(name).front() : "";
+}
+
+Paths surviving_programs(const Files& files, const Path& build_folder) {
+  Paths found;
+  for (const Path& list : glob(files, build_folder, "programs-*.txt")) {
+    for (const Path& program : programs_in(files, list)) {
+      if (exists(files, program)) add_once(found, program);
+    }
+  }
+  return found;
+}
+
+Strings read_depfile(std::string_view text) {
+  Strings words(1);
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const std::string_view pair = text.substr(at, 2);
+    if (pair == "\\ " || pair == "\\#" || pair == "$$") {
+      words.back() += text[++at];
+    } else if (pair != "\\\n" && pair != "\\\r" && !contains(" \t\r\n", pair.substr(0, 1))) {
+      words.back() += text[at];
+    } else if (!words.back().empty()) {
+      words.emplace_back();
+    }
+  }
+  const auto target = std::ranges::find_if(words, [](const std::string& word) { return word.ends_with(':'); });
+  words.erase(words.begin(), target);
+  std::erase_if(words, [](const std::string& word) { return word.empty() || word.ends_with(':'); });
+  return words;
+}
+
+Evidence read_evidence(const Files& files, const Path& build_folder, std::string_view log) {
+  Evidence evidence{.nvcc = NvccTrace(log), .programs = built_programs(files, build_folder)};
+  const std::string variables = read_text(files, build_folder / "evidence.txt").value_or("");
+  for (const std::string_view line : lines_of(variables)) {
+    evidence.variables[std::string(before(line, "="))].emplace_back(after(line, "=").value_or(""));
+  }
+
+  Paths depfiles;
+  gather_depfiles(files, build_folder, depfiles);
+  std::set<std::string> headers;
+  for (const Path& depfile : depfiles) {
+    for (std::string& header : read_depfile(read_text(files, depfile).value_or(""))) headers.insert(std::move(header));
+  }
+  add_headers_of_cl(build_folder, log, headers);
+  evidence.headers = outside(build_folder.parent(), headers);
+
+  std::set<std::string> linked;
+  for (const std::string_view line : lines_of(log))
+    linked.emplace(build_folder.is_windows() ? searched_library(line) : traced_path(line));
+  evidence.linked = outside(build_folder.parent(), linked);
+  std::erase_if(evidence.linked, [&](const Path& path) { return !exists(files, path); });
+  return evidence;
+}
+
+}  // namespace kitprobe

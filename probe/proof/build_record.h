@@ -1,0 +1,34 @@
+// What a build of the suite really used, read from what it left behind.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "toolchains/backends/nvidia/nvcc_output.h"
+#include "toolchains/host/files.h"
+
+namespace kitprobe {
+
+struct Evidence {
+  std::map<std::string, Strings> variables;  // CMake's, as kernels/cmake/evidence.cmake wrote them
+  NvccTrace nvcc{""};
+  Paths headers;
+  Paths linked;
+  Paths programs;
+
+  // A variable's first value, or nothing.
+  std::string value(const std::string& name) const;
+  Strings values(const std::string& name) const;
+};
+
+// Whatever is there: a build that failed leaves a part. Headers and libraries inside `build_folder`'s parent, which
+// are the suite's own, are left out.
+Evidence read_evidence(const Files& files, const Path& build_folder, std::string_view log);
+
+// The programs that a failed build made all the same.
+Paths surviving_programs(const Files& files, const Path& build_folder);
+
+// The prerequisites in a compiler's dependency file.
+Strings read_depfile(std::string_view text);
+
+}  // namespace kitprobe

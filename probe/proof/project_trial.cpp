@@ -1,0 +1,262 @@
+#include "probe/proof/project_trial.h"
+
+#include "presets/cmake_trace.h"
+#include "presets/codemodel.h"
+#include "presets/json.h"
+#include "probe/diagnose/logs.h"
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
+#include "toolchains/kits/pins.h"
+
+namespace kitprobe {
+namespace {
+
+const Strings arch_names{"CUDA_ARCHITECTURES", "CMAKE_CUDA_ARCHITECTURES", "CMAKE_CUDA_FLAGS"};
+const Strings compiler_names{"CMAKE_CXX_COMPILER", "CMAKE_C_COMPILER", "CMAKE_CUDA_HOST_COMPILER",
+                             "CUDA_HOST_COMPILER"};
+const Strings toolkit_names{"CMAKE_CUDA_COMPILER", "CUDAToolkit_ROOT", "CUDA_TOOLKIT_ROOT_DIR", "CUDA_NVCC_EXECUTABLE"};
+const Strings standard_names{"CXX_STANDARD", "CMAKE_CXX_STANDARD", "CUDA_STANDARD", "CMAKE_CUDA_STANDARD"};
+
+// The values of an nvcc option, written as "-name value" or "-name=value".
+Strings values_of(const Strings& words, const Strings& spellings) {
+  Strings values;
+  for (std::size_t index = 0; index < words.size(); ++index) {
+    if (!has(spellings, before(words[index], "="))) continue;
+    if (const auto glued = after(words[index], "=")) {
+      values.emplace_back(*glued);
+    } else if (index + 1 < words.size()) {
+      values.push_back(words[index + 1]);
+    }
+  }
+  return values;
+}
+
+class Inspection {
+ public:
+  Inspection(const Host& host, const Trial& trial, const Path& build_folder, const Path& trace)
+      : host_(host),
+        trial_(trial),
+        kit_(trial.kit),
+        build_folder_(build_folder),
+        model_(read_codemodel(host.files, build_folder, trial.preset.configuration)) {
+    Strings names;
+    for (const Strings* some : {&arch_names, &compiler_names, &toolkit_names, &standard_names}) append(names, *some);
+    places_ = places_that_set(host.files, trace, trial.folder, names);
+  }
+
+  Findings findings() {
+    const Json commands = Json::parse(
+        host_.files.read(build_folder_ / "compile_commands.json", 0, SIZE_MAX).value_or(""), nullptr, false);
+    for (const Json& entry : commands)
+      judge_command(command_words(text_member(entry, "command")), text_member(entry, "file"));
+    for (const CompileGroup& group : model_.groups) judge_group(group);
+    if (kit_.toolkit) {
+      judge_toolkit_files(*kit_.toolkit);
+      judge_use_of_cuda();
+    }
+    return findings_;
+  }
+
+ private:
+  // The first instance of each kind: a project makes the same choice for all its targets.
+  void report(Code code, const std::string& message, std::string evidence, std::string origin,
+              const Strings& suspects) {
+    if (has(map_to(findings_, &Finding::code), code)) return;
+    for (const std::string& name : suspects) {
+      if (origin.empty() && places_.contains(name)) origin = fmt::format("{}, which sets {}", places_.at(name), name);
+    }
+    if (!origin.empty()) evidence += "; see " + origin;
+    const Finding finding{
+        code, message, evidence,
+        "Let the project set it only where it is not defined, or pass the project's own option with `-D`."};
+    findings_.push_back(code == Code::project_overrides_standard && trial_.pins_standard ? finding.as(Severity::error)
+                                                                                         : finding);
+  }
+
+  void expect_compiler(const std::string& program, const std::string& source) {
+    const auto on_path =
+        find_program(host_.files, with_variables(host_.environment, trial_.preset.environment).paths("PATH"), program);
+    const Path file = on_path.value_or(host_.path(program));
+    if (meets(host_, kit_.compiler,
+              {.path = is_folder(host_.files, file) ? as_program(file / (host_.is_windows() ? "cl" : "gcc")) : file}))
+      return;
+    report(Code::project_overrides_compiler,
+           fmt::format("The project compiles with {}, not the kit's {}.", program, kit_.compiler.label()),
+           "for " + source, "", compiler_names);
+  }
+
+  // The file API leaves out which program a command runs, and the -ccbin that CMake adds.
+  void judge_command(const Strings& words, const std::string& source) {
+    if (words.empty()) return;
+    const bool is_cuda = has(values_of(words, {"-x"}), "cu") || source.ends_with(".cu");
+    if (!is_cuda) {
+      const bool is_cxx = has(Strings{"cpp", "cc", "cxx", "c++"}, source.substr(source.rfind('.') + 1));
+      if (is_cxx || (source.ends_with(".c") && trial_.preset.cache.contains("CMAKE_C_COMPILER")))
+        expect_compiler(words[0], source);
+      return;
+    }
+    if (!kit_.toolkit || !is_named_by(host_, *kit_.toolkit, host_.path(words[0]))) {
+      report(Code::project_overrides_toolkit,
+             fmt::format("The project compiles CUDA with {}, which is not the kit's.", words[0]), "for " + source, "",
+             toolkit_names);
+    }
+    if (const Strings named = values_of(words, {"-ccbin", "--compiler-bindir"}); !named.empty())
+      expect_compiler(named.back(), source);
+  }
+
+  void judge_group(const CompileGroup& group) {
+    if (group.language != "CXX" && group.language != "CUDA") return;
+    const std::string where = fmt::format("in the target {}", group.target);
+    Traced standard = group.standard;
+    for (const Traced& flag : group.flags) {
+      if (!flag.text.starts_with("-std=") || after(flag.text, "++") == standard.text) continue;
+      standard = {std::string(after(flag.text, "++").value_or("")), flag.origin};
+    }
+    if (!standard.text.empty() && standard.text != std::to_string(kit_.standard) && !is_draft_of_kits(standard.text)) {
+      report(Code::project_overrides_standard,
+             fmt::format("The project compiles {} as C++{}, and the kit was tried with C++{}.",
+                         group.language == "CXX" ? "C++" : "CUDA", standard.text, kit_.standard),
+             where, standard.origin, {group.language + "_STANDARD", "CMAKE_" + group.language + "_STANDARD"});
+    }
+    if (group.language != "CUDA") return;
+
+    const Strings flags = map_to(group.flags, &Traced::text);
+    const auto is_a_number = [](const std::string& value) { return Architecture::parse(value).has_value(); };
+    // `all` and `native` stand for a list that only nvcc knows.
+    const bool is_known = std::ranges::all_of(values_of(flags, {"-arch", "--gpu-architecture"}), is_a_number);
+    const Architectures built = is_known ? architectures_in(flags) : Architectures();
+    if (map_to(built, &Architecture::name) == map_to(kit_.architectures, &Architecture::name) &&
+        std::ranges::equal(built, kit_.architectures,
+                           [](const auto& own, const auto& kits) { return own.machine_code || !kits.machine_code; })) {
+      return;
+    }
+    const Traced* by_flag = first_where(
+        group.flags, [](const Traced& flag) { return !flag.origin.empty() && contains(flag.text, "arch"); });
+    report(Code::project_overrides_arch,
+           fmt::format("The project builds for {}, not the kit's {}.",
+                       built.empty() ? "architectures that nvcc picks" : text_of(built, ","),
+                       text_of(kit_.architectures, ",")),
+           where, by_flag ? by_flag->origin : "", arch_names);
+  }
+
+  bool is_draft_of_kits(const std::string& standard) const {
+    const std::map<int, std::string> drafts{{17, "1z"}, {20, "2a"}, {23, "2b"}};
+    return drafts.contains(kit_.standard) && drafts.at(kit_.standard) == standard;
+  }
+
+  void judge_toolkit_files(const Toolkit& own) {
+    std::vector<Traced> paths = model_.paths;
+    for (const char* name : {"CUDA_NVCC_EXECUTABLE", "CUDAToolkit_NVCC_EXECUTABLE"}) {
+      if (model_.cache.contains(name)) paths.push_back({model_.cache.at(name).value, ""});
+    }
+    std::map<std::string, std::string> origins;
+    for (const Traced& path : paths) origins.emplace(path.text, path.origin);
+    for (const auto& [text, origin] : origins) {
+      if (!Path(text, own.root.syntax()).is_absolute()) continue;
+      const Path real = resolve(host_.files, host_.path(text));
+      for (const Toolkit& other : trial_.inventory.toolkits) {
+        const auto holds_it = [&](const Path& part) {
+          return !part.empty() && real.is_within(resolve(host_.files, part));
+        };
+        if (other.root == own.root || other.is_scattered()) continue;
+        if (!holds_it(other.include_folder) && !holds_it(other.library_folder) && !holds_it(other.nvcc)) continue;
+        report(Code::project_overrides_toolkit,
+               fmt::format("The project takes files of {} into a {} build.", other.label(), own.label()), text, origin,
+               toolkit_names);
+      }
+    }
+  }
+
+  void judge_use_of_cuda() {
+    if (has(map_to(model_.groups, &CompileGroup::language), "CUDA")) return;
+    const auto some_source = [&](std::string_view ending) {
+      return std::ranges::any_of(model_.sources, [&](const Path& source) { return source.text().ends_with(ending); });
+    };
+    const bool uses_old_module = model_.cache.contains("CUDA_NVCC_FLAGS") && some_source(".cu");
+    if (uses_old_module || some_source("-configure.rule")) {
+      findings_.push_back({Code::project_not_tried,
+                           "The project's CUDA commands are made as it builds, and were not read.",
+                           uses_old_module ? "it uses FindCUDA" : "it has only sub-builds that could hold CUDA",
+                           "Build it to see which architectures it takes.", Severity::warning});
+      return;
+    }
+    Strings switches;
+    for (const auto& [name, entry] : model_.cache) {
+      const bool is_off = has(std::array{"OFF", "FALSE", "NO", "0"}, uppercase(entry.value));
+      if (entry.type == "BOOL" && is_off && (contains(name, "CUDA") || contains(name, "GPU"))) switches.push_back(name);
+    }
+    std::ranges::stable_sort(switches, {},
+                             [](const std::string& name) { return std::pair(!contains(name, "CUDA"), name.size()); });
+    findings_.push_back({Code::project_without_cuda, "The project compiles no CUDA source with this preset.",
+                         switches.empty() ? "" : excerpt("switched off: " + join(switches, ", ")),
+                         fmt::format("Switch it on, as with `-D {}=ON`, or use `--cuda none`.",
+                                     switches.empty() ? "OPTION" : switches.front())});
+  }
+
+  const Host& host_;
+  const Trial& trial_;
+  const Kit& kit_;
+  Path build_folder_;
+  Codemodel model_;
+  std::map<std::string, std::string> places_;
+  Findings findings_;
+};
+
+}  // namespace
+
+Architectures architectures_in(const Strings& flags) {
+  Strings codes = values_of(flags, {"-code", "--gpu-code"});
+  for (const std::string& code : codes.empty() ? values_of(flags, {"-arch", "--gpu-architecture"}) : Strings()) {
+    append(codes, {code, replace_all(code, "sm_", "compute_")});  // alone, it stands for both kinds
+  }
+  for (const std::string& pair : values_of(flags, {"-gencode", "--generate-code"})) {
+    codes.emplace_back(after(pair, "code=").value_or(""));
+  }
+  Architectures found;
+  const std::string all = join(codes, ",");
+  for (const std::string_view code : split(all, ",[]\"\\")) {
+    auto architecture = Architecture::parse(replace_all(std::string(code), "lto_", "sm_"));
+    if (!architecture) continue;
+    architecture->ptx = code.starts_with("compute_");
+    architecture->machine_code = !architecture->ptx;
+    found.push_back(*architecture);
+  }
+  return normalized(found);
+}
+
+Findings try_project(const Context& context, const Trial& trial) {
+  const Host& host = context.host;
+  const ScratchFolder scratch;
+  const Path build_folder = scratch.path() / "build";
+  const Path trace = scratch.path() / "trace.json";
+  for (const Path& query : codemodel_queries(build_folder)) {
+    make_folders(query.parent());
+    write_file(query, "");
+  }
+
+  Command command{.program = trial.cmake,
+                  .arguments = {"-S", trial.folder.text(), "-B", build_folder.text(), "--trace-expand",
+                                "--trace-format=json-v1", "--trace-redirect=" + trace.text()},
+                  .environment = with_variables(host.environment, trial.preset.environment),
+                  .folder = trial.folder,
+                  .deadline = context.build_deadline(),
+                  .output_limit = longest_text_file};
+  if (!trial.preset.generator.empty()) append(command.arguments, {"-G", trial.preset.generator});
+  for (const auto& [name, entry] : trial.preset.cache) {
+    command.arguments.push_back(
+        fmt::format("-D{}{}{}={}", name, entry.type.empty() ? "" : ":", entry.type, entry.value));
+  }
+  command.arguments.emplace_back("-DCMAKE_EXPORT_COMPILE_COMMANDS=ON");
+
+  const Outcome outcome = host.processes.run(command);
+  if (outcome.succeeded()) return Inspection(host, trial, build_folder, trace).findings();
+  const Path log = make_temporary_folder() / "configure.log";
+  write_file(log, fmt::format("$ {}\n{}\n{}", command.text(), outcome.out, outcome.err));
+  const std::string error =
+      outcome.ending == Ending::exited ? first_error_in(outcome.err) : "CMake " + outcome.ending_text();
+  return {{Code::project_configure_failed, "The kit works, but the project does not configure with it.",
+           fmt::format("{}\nThe whole log is {}", error, log),
+           "Give the project what it asks for, with `-D NAME=VALUE` or `--with`."}};
+}
+
+}  // namespace kitprobe

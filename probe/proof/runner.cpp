@@ -1,0 +1,111 @@
+#include "probe/proof/runner.h"
+
+#include "presets/json.h"
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
+
+namespace kitprobe {
+namespace {
+
+constexpr int protocol = 1;
+
+// Any other line is a library's chatter.
+std::vector<Json> events_in(std::string_view output) {
+  std::vector<Json> events;
+  for (const std::string_view line : lines_of(output)) {
+    if (!line.starts_with("{\"protocol\"")) continue;
+    Json event = Json::parse(line, nullptr, false);
+    if (member(event, "protocol") == protocol) events.push_back(std::move(event));
+  }
+  return events;
+}
+
+void blame(CheckResult& result, const Outcome& outcome, Seconds deadline) {
+  const bool timed_out = outcome.ending == Ending::timed_out;
+  result.check.status = timed_out ? Status::timeout : Status::crashed;
+  result.check.message =
+      timed_out ? fmt::format("it did not finish in {:g} s", deadline.count()) : "it " + outcome.ending_text();
+  result.exit_status = outcome.status;
+  result.output = outcome.err;
+}
+
+// False where the check never came to an end.
+bool read_result(const std::vector<Json>& events, CheckResult& result) {
+  for (const Json& event : events) {
+    if (text_member(event, "check") != result.check.name) continue;
+    const std::string kind = text_member(event, "event");
+    if (kind == "observed") result.observed[text_member(event, "key")] = text_member(event, "value");
+    if (const Json& rate = member(event, "rate"); kind == "measured" && rate.is_number()) {
+      result.check.rate = rate.get<double>();
+      result.check.unit = text_member(event, "unit");
+    }
+    if (kind != "passed" && kind != "failed" && kind != "skipped") continue;
+    result.check.is_inapplicable = kind == "skipped";
+    if (!result.check.is_inapplicable) result.check.status = kind == "passed" ? Status::passed : Status::failed;
+    result.check.message = text_member(event, "message");
+    if (const Json& seconds = member(event, "seconds"); seconds.is_number()) result.check.seconds = seconds;
+    if (const Json& error = member(event, "cuda_error"); error.is_number_integer()) result.cuda_error = error;
+    return true;
+  }
+  return false;
+}
+
+Outcome start(const SuiteProgram& program, Strings arguments) {
+  return program.host.processes.run({.program = program.file,
+                                     .arguments = std::move(arguments),
+                                     .environment = program.environment,
+                                     .folder = program.file.parent(),
+                                     .deadline = program.host.deadline,
+                                     .output_renews_deadline = true});
+}
+
+// The results of as many of `names` as one process gets through, and at least one.
+CheckResults run_in_one_process(const SuiteProgram& program, const Strings& names, std::optional<int> gpu) {
+  Strings arguments{"run", std::to_string(gpu.value_or(0))};
+  append(arguments, names);
+  const Outcome outcome = start(program, arguments);
+  const std::vector<Json> events = events_in(outcome.out);
+
+  CheckResults results;
+  for (const std::string& name : names) {
+    CheckResult result{.check = {.name = name, .gpu = gpu}};
+    if (read_result(events, result)) {
+      results.push_back(result);
+      continue;
+    }
+    // A program leaves early, and in good order, when a failed check has cost it the GPU's context.
+    const bool was_started = std::ranges::any_of(events, [&](const Json& one) { return member(one, "check") == name; });
+    if (was_started || results.empty() || results.back().check.status != Status::failed) {
+      blame(results.emplace_back(result), outcome, program.host.deadline);
+    }
+    return results;
+  }
+  // A crash on the way out is damage that some check did.
+  const bool some_failed = std::ranges::any_of(results, [](const CheckResult& one) { return one.check.went_wrong(); });
+  if (!some_failed && !outcome.succeeded()) blame(results.back(), outcome, program.host.deadline);
+  return results;
+}
+
+}  // namespace
+
+SuiteProgram::Listing SuiteProgram::list() const {
+  const Outcome outcome = start(*this, {"list"});
+  Listing listing;
+  for (const Json& event : events_in(outcome.out)) {
+    (member(event, "place") == "gpu" ? listing.gpu_checks : listing.host_checks).push_back(text_member(event, "check"));
+  }
+  if (outcome.succeeded() && !(listing.host_checks.empty() && listing.gpu_checks.empty())) return listing;
+  CheckResult failure{.check = {.name = file.name()}};
+  blame(failure, outcome, host.deadline);
+  return {.failure = failure};
+}
+
+CheckResults SuiteProgram::run(const Strings& names, std::optional<int> gpu) const {
+  CheckResults results;
+  while (results.size() < names.size()) {
+    append(results, run_in_one_process(*this, Strings(names.begin() + std::ssize(results), names.end()), gpu));
+  }
+  return results;
+}
+
+}  // namespace kitprobe

@@ -1,0 +1,180 @@
+#include "probe/proof/suite_build.h"
+
+#include "presets/file_api.h"
+#include "probe/diagnose/logs.h"
+#include "probe/proof/build_inputs.h"
+#include "probe/proof/suite_files.h"
+#include "toolchains/base/digest.h"
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
+#include "toolchains/base/stopwatch.h"
+
+namespace kitprobe {
+namespace {
+
+const std::string preset_name = "proof";
+constexpr std::string_view log_name = "build.log";
+
+void move_staged_paths(Recipe& recipe, const Path& folder) {
+  for (const GeneratedFile& file : recipe.staged) {
+    recipe.preset.replace((recipe.project_folder / own_folder_name / file.name).text(),
+                          (folder / own_folder_name / file.name).text());
+  }
+}
+
+std::string key_of(const Host& host, Recipe recipe, const std::string& fingerprint) {
+  move_staged_paths(recipe, Path("staged"));
+  Strings parts{std::string(suite_digest()),
+                KITPROBE_VERSION,
+                fingerprint,
+                flat_presets(recipe.preset, preset_name),
+                recipe.cmake.text(),
+                stamp_of(host.files, recipe.cmake),
+                recipe.with_cuda ? "cuda" : "",
+                recipe.level == Level::full ? "full" : "",
+                join(recipe.libraries, ";")};
+  append(parts, map_to(recipe.staged, &GeneratedFile::text));
+  append(parts, build_variables(host.environment));
+  return digest(parts);
+}
+
+// The caller's environment, but for what would hide the build's evidence.
+Environment build_environment(Environment environment, const Path& folder) {
+  environment.set("CCACHE_RECACHE", "1");  // a compiler cache would answer for the compiler
+  environment.set("SCCACHE_RECACHE", "1");
+  environment.set("LANGUAGE", "en");
+  if (environment.syntax() == Syntax::windows) {
+    environment.set("VSLANG", "1033");
+    // Their servers would be shared with the user's own builds, and die with this one.
+    environment.set("MSBUILDDISABLENODEREUSE", "1");
+    environment.set("_MSPDBSRV_ENDPOINT_", digest({folder.text()}));
+  }
+  for (const char* name : {"MAKEFLAGS", "MFLAGS", "CLICOLOR_FORCE", "CMAKE_COLOR_DIAGNOSTICS"}) environment.unset(name);
+  return environment;
+}
+
+}  // namespace
+
+SuiteBuild::SuiteBuild(const Context& context, Recipe recipe, const std::string& fingerprint)
+    : context_(context),
+      recipe_(std::move(recipe)),
+      slot_(context.cache.slot_for(key_of(context.host, recipe_, fingerprint))) {
+  move_staged_paths(recipe_, slot_.folder);
+}
+
+std::optional<std::string> SuiteBuild::reuse() {
+  const Files& files = context_.host.files;
+  auto fingerprint = intact_seal(context_.host, slot_.folder);
+  const auto is_intact = [&](const GeneratedFile& file) {
+    return read_text(files, slot_.folder / own_folder_name / file.name) == file.text;
+  };
+  if (!fingerprint || !std::ranges::all_of(recipe_.staged, is_intact)) return std::nullopt;
+  log_ = read_text(files, slot_.folder / log_name).value_or("");
+  evidence_ = read_evidence(files, slot_.folder / "build", log_);
+  if (evidence_.headers.empty()) return std::nullopt;
+  steps_ = {{.name = "configure", .status = Status::passed, .cached = true},
+            {.name = "build", .status = Status::passed, .cached = true}};
+  return fingerprint;
+}
+
+void SuiteBuild::write_sources() const {
+  const auto write = [&](const Path& file, std::string_view text) {
+    make_folders(file.parent());
+    write_file(file, text);
+  };
+  remove_tree(slot_.folder);
+  for (const SuiteFile& file : suite_files()) write(slot_.folder / file.name, file.text);
+  for (const GeneratedFile& file : recipe_.staged) write(slot_.folder / own_folder_name / file.name, file.text);
+  write(slot_.folder / "CMakePresets.json", flat_presets(recipe_.preset, preset_name));
+  write(slot_.folder / "options.cmake",
+        fmt::format("set(SUITE_CUDA {})\nset(SUITE_FULL {})\nset(SUITE_JOBS {})\nset(SUITE_LIBRARIES \"{}\")\n",
+                    recipe_.with_cuda ? "ON" : "OFF", recipe_.level == Level::full ? "ON" : "OFF", context_.host.jobs,
+                    join(recipe_.libraries, ";")));
+  write(query_file(slot_.folder / "build", "cmakeFiles-v1"), "");
+}
+
+bool SuiteBuild::run_step(const std::string& name, const Strings& arguments) {
+  const Command command{.program = recipe_.cmake,
+                        .arguments = arguments,
+                        .environment = build_environment(context_.host.environment, slot_.folder),
+                        .folder = slot_.folder,
+                        .deadline = context_.build_deadline(),
+                        .output_limit = longest_text_file / 4};
+  const Stopwatch stopwatch;
+  const Outcome outcome = context_.host.processes.run(command);
+  const std::string output = outcome.out + "\n" + outcome.err;
+  log_ += fmt::format("$ {}\n{}\n", command.text(), output);
+  write_file(slot_.folder / log_name, log_);
+
+  Check& step = steps_.emplace_back(Check{.name = name, .status = Status::passed, .seconds = stopwatch.seconds()});
+  if (outcome.succeeded()) return true;
+  if (outcome.ending == Ending::timed_out) {
+    step.status = Status::timeout;
+    step.message = fmt::format("it did not finish in {:.0f} s", command.deadline.count());
+    failure_ = {Code::check_timeout, fmt::format("The suite's {} did not finish.", name), step.message,
+                "Raise `--timeout`, or look for a tool that hangs."};
+  } else {
+    step.status = Status::failed;
+    step.message = first_error_in(output);
+    failed_output_ = output;
+    failure_ = cause_in(read_log(output))
+                   .value_or(Finding{Code::build_failed, fmt::format("The suite does not {}.", name),
+                                     step.message.empty() ? "CMake " + outcome.ending_text() : step.message,
+                                     "Mend what the tool names, or use another kit; `kitprobe kits` lists them."});
+  }
+  failure_->evidence += fmt::format("\nThe whole log is {}", keep_log());
+  return false;
+}
+
+// cl.exe writes no dependency file, so Ninja is asked what it saw.
+void SuiteBuild::log_headers_of_cl() {
+  const Outcome outcome =
+      context_.host.processes.run({.program = recipe_.cmake,
+                                   .arguments = {"--build", "--preset", preset_name, "--", "-t", "deps"},
+                                   .environment = context_.host.environment,
+                                   .folder = slot_.folder,
+                                   .deadline = context_.host.deadline});
+  log_ += outcome.out;
+  write_file(slot_.folder / log_name, log_);
+}
+
+void SuiteBuild::make(const std::string& label) {
+  log_.clear();
+  steps_.clear();
+  started_ = std::chrono::system_clock::now();
+  write_sources();
+
+  const Files& files = context_.host.files;
+  context_.progress("Configuring " + label);
+  if (run_step("configure", {"--preset", preset_name})) {
+    Strings arguments{"--build", "--preset", preset_name, "--parallel", std::to_string(context_.host.jobs)};
+    // Ninja would fold the lists of headers into a file of its own format.
+    const bool is_ninja = exists(files, slot_.folder / "build/build.ninja");
+    if (is_ninja) append(arguments, {"--", "-d", "keepdepfile"});
+    if (is_ninja && !recipe_.libraries.empty()) arguments.emplace_back("-k0");  // past a library that is broken
+    if (exists(files, slot_.folder / "build/Makefile") && !recipe_.libraries.empty()) append(arguments, {"--", "-k"});
+    context_.progress("Building " + label);
+    if (run_step("build", arguments) && is_ninja && context_.host.is_windows()) log_headers_of_cl();
+  } else {
+    steps_.push_back({.name = "build", .message = "the suite did not configure"});
+  }
+  evidence_ = read_evidence(files, slot_.folder / "build", log_);
+  if (failure_) evidence_.programs = surviving_programs(files, slot_.folder / "build");
+}
+
+void SuiteBuild::seal(const std::string& fingerprint) const {
+  if (!slot_.scratch) seal_build(context_.host, slot_.folder, recipe_.preset, evidence_, fingerprint, started_);
+}
+
+Paths SuiteBuild::scripts() const {
+  return cmake_inputs(context_.host.files, slot_.folder);
+}
+
+Path SuiteBuild::keep_log() {
+  if (!slot_.scratch) return slot_.folder / log_name;
+  if (kept_log_.empty()) kept_log_ = make_temporary_folder() / log_name;
+  write_file(kept_log_, log_);
+  return kept_log_;
+}
+
+}  // namespace kitprobe

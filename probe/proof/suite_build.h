@@ -1,0 +1,66 @@
+// Building the suite through a preset, in a folder of the cache.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "presets/resolve.h"
+#include "presets/toolchain_file.h"
+#include "probe/context.h"
+#include "probe/proof/build_record.h"
+#include "probe/report/report.h"
+
+namespace kitprobe {
+
+struct Recipe {
+  Path project_folder;
+  ResolvedPreset preset;
+  // What the preset expects in the project's .kitprobe folder. They are copied beside the suite, so that a preset is
+  // proved before anything is written, and two projects share a build.
+  GeneratedFiles staged;
+  Path cmake;
+  bool with_cuda = true;
+  Strings libraries;
+  Level level = Level::quick;
+};
+
+class SuiteBuild {
+ public:
+  // Takes a folder for this recipe, and for a kit with this fingerprint where the kit is known.
+  SuiteBuild(const Context& context, Recipe recipe, const std::string& fingerprint);
+
+  // Takes up the build that the folder holds, if it is intact, and gives the fingerprint that it was sealed with.
+  std::optional<std::string> reuse();
+  // Configures and builds from nothing.
+  void make(const std::string& label);
+  void seal(const std::string& fingerprint) const;
+
+  // As it was used, with the staged files' paths.
+  const ResolvedPreset& preset() const { return recipe_.preset; }
+  const Checks& steps() const { return steps_; }
+  const std::optional<Finding>& failure() const { return failure_; }
+  const std::string& failed_output() const { return failed_output_; }
+  const Evidence& evidence() const { return evidence_; }
+  // The toolchain files and modules that CMake read.
+  Paths scripts() const;
+  // The log's place, which outlives this run even where there is no cache.
+  Path keep_log();
+
+ private:
+  void write_sources() const;
+  void log_headers_of_cl();
+  bool run_step(const std::string& name, const Strings& arguments);
+
+  const Context& context_;
+  Recipe recipe_;
+  BuildSlot slot_;
+  WallTime started_;
+  std::string log_;
+  std::string failed_output_;
+  Path kept_log_;
+  Checks steps_;
+  std::optional<Finding> failure_;
+  Evidence evidence_;
+};
+
+}  // namespace kitprobe

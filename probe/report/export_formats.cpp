@@ -1,0 +1,193 @@
+#include "probe/report/export_formats.h"
+
+#include "presets/json.h"
+#include "toolchains/base/digest.h"
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
+#include "toolchains/base/unicode.h"
+
+namespace kitprobe {
+namespace {
+
+constexpr std::array<std::string_view, 8> format_names{"sh",     "fish",   "powershell", "cmd",
+                                                       "github", "gitlab", "azure",      "json"};
+
+bool holds_any(std::string_view text, std::string_view letters) {
+  return text.find_first_of(letters) != std::string_view::npos;
+}
+
+bool is_ascii(std::string_view text) {
+  return std::ranges::all_of(text, [](unsigned char letter) { return letter < 0x80; });
+}
+
+bool is_identifier(std::string_view name) {
+  const auto fits = [](unsigned char letter) { return letter == '_' || (letter < 0x80 && std::isalnum(letter) != 0); };
+  return !name.empty() && !holds_any(name.substr(0, 1), "0123456789") && std::ranges::all_of(name, fits);
+}
+
+struct Limit {
+  std::vector<ExportFormat> formats;
+  bool (*is_hit)(const Export&);
+  std::string_view reason;
+};
+
+const std::vector<Limit>& limits() {
+  using enum ExportFormat;
+  using E = const Export&;
+  static const std::vector<Limit> table{
+      {{sh, fish, powershell, cmd, github, gitlab, azure},
+       [](E e) { return !is_identifier(e.name); },
+       "its name has more than letters, digits and _"},
+      {{sh, fish},
+       [](E e) { return native_syntax == Syntax::windows && e.name == "PATH"; },
+       "such a shell spells Windows' folders in its own way"},
+      {{powershell, cmd, github, gitlab, azure, json},
+       [](E e) { return valid_utf8(e.value) != e.value; },
+       "it is not UTF-8"},
+      // nvcc's flags are emptied of an earlier kit's, and may as well be unset.
+      {{powershell, cmd},
+       [](E e) { return e.value.empty() && e.name != "NVCC_PREPEND_FLAGS"; },
+       "an empty value unsets it there"},
+      {{cmd, gitlab}, [](E e) { return holds_any(e.value, "\r\n"); }, "it holds a line break"},
+      {{cmd}, [](E e) { return contains(e.value, "\x1a"); }, "it holds Ctrl-Z, which ends a batch file"},
+      {{github}, [](E e) { return contains(e.value, "\r"); }, "it holds a carriage return, which Windows runners drop"},
+      {{github},
+       [](E e) {
+         const std::string name = uppercase(e.name);
+         return name == "NODE_OPTIONS" || name.starts_with("GITHUB_") || name.starts_with("RUNNER_");
+       },
+       "the runner keeps that name for itself"},
+      {{gitlab}, [](E e) { return trim(e.value) != e.value; }, "GitLab trims the spaces at its ends"},
+      {{gitlab}, [](E e) { return contains(e.value, "$"); }, "GitLab would expand its $"},
+      {{azure}, [](E e) { return contains(e.value, "$("); }, "Azure would expand its $( )"},
+      {{azure}, [](E e) { return uppercase(e.name) != e.name; }, "Azure would put its name in upper case"},
+  };
+  return table;
+}
+
+[[noreturn]] void refuse(ExportFormat format, std::string_view what, std::string_view reason) {
+  throw Stop({Code::value_unsupported,
+              fmt::format("The format {} cannot carry {}.", format_names.at(static_cast<std::size_t>(format)), what),
+              std::string(reason), "Use another `--format`, or `kitprobe exec`."});
+}
+
+// Always in quotes, since zsh takes a bare =word for a program's path.
+std::string for_sh(const Export& one) {
+  return fmt::format("export {}='{}'\n", one.name, replace_all(one.value, "'", R"('\'')"));
+}
+
+std::string for_fish(const Export& one) {
+  return fmt::format("set -gx {} '{}'\n", one.name, replace_all(replace_all(one.value, "\\", "\\\\"), "'", "\\'"));
+}
+
+// One line of ASCII, so that neither the console's code page nor a pipe to Invoke-Expression can change it.
+std::string for_powershell(const Export& one) {
+  std::string text;
+  for (const char16_t unit : to_utf16(one.value)) {
+    const auto letter = static_cast<char>(unit);
+    if (unit < ' ' || unit > '~') {
+      text += fmt::format("$([char]{:#x})", static_cast<unsigned>(unit));
+    } else {
+      text.append(contains("`\"$", {&letter, 1}) ? "`" : "").push_back(letter);
+    }
+  }
+  return fmt::format("$env:{} = \"{}\"\n", one.name, text);
+}
+
+// A line of a batch file. Each quote in the value switches between text that cmd takes as it is and text that it reads.
+std::string for_cmd(const Export& one) {
+  constexpr std::size_t longest_line = 8191;
+  std::string text;
+  bool is_quoted = true;
+  for (const char letter : one.value) {
+    if (letter == '"') is_quoted = !is_quoted;
+    if (letter == '%') text += '%';
+    if (!is_quoted && contains("^&|<>()", {&letter, 1})) text += '^';
+    text += letter;
+  }
+  std::string line = fmt::format("@set \"{}={}\"\r\n", one.name, text);
+  if (line.size() > longest_line) refuse(ExportFormat::cmd, one.name, "it is longer than a line of cmd");
+  return line;
+}
+
+// cmd reads a batch file in the console's code page, which is the user's, and so is put back. With no console the page
+// cannot be changed, and the three bytes of the euro sign are then more than one letter.
+std::string in_utf8_code_page(const std::string& lines) {
+  return "@for /f \"tokens=2 delims=:.\" %%p in ('chcp') do @set KITPROBE_PAGE=%%p\r\n"
+         "@chcp 65001 >nul\r\n"
+         "@set \"KITPROBE_SIGN=€\"\r\n"
+         "@if not \"%KITPROBE_SIGN:~1%\"==\"\" echo This cmd cannot read UTF-8. Use kitprobe exec. 1>&2\r\n"
+         "@if not \"%KITPROBE_SIGN:~1%\"==\"\" exit /b 2\r\n" +
+         lines + "@chcp %KITPROBE_PAGE% >nul\r\n@set KITPROBE_PAGE=\r\n@set KITPROBE_SIGN=\r\n";
+}
+
+std::string for_github(const Export& one) {
+  return github_entry(one.name, one.value);
+}
+
+std::string for_gitlab(const Export& one) {
+  return fmt::format("{}={}\n", one.name, one.value);
+}
+
+std::string for_azure(const Export& one) {
+  if (one.in_front.empty())
+    return fmt::format("##vso[task.setvariable variable={}]{}\n", one.name, azure_escaped(one.value));
+  std::string lines;  // the last ends up first
+  for (const std::string& folder : one.in_front)
+    lines.insert(0, "##vso[task.prependpath]" + azure_escaped(folder) + "\n");
+  return lines;
+}
+
+}  // namespace
+
+ExportFormat parse_export_format(std::string_view name) {
+  const auto* const found =
+      std::ranges::find(format_names.data(), format_names.data() + format_names.size(), lowercase(trim(name)));
+  if (found != format_names.data() + format_names.size()) return static_cast<ExportFormat>(found - format_names.data());
+  throw Stop({Code::usage, fmt::format("There is no format \"{}\".", name), "",
+              "Write sh (for bash and zsh too), fish, powershell, cmd, github, gitlab, azure or json."});
+}
+
+ExportFormat usual_export_format(const Environment& environment) {
+  const auto is_true = [&](const char* name) { return lowercase(environment.get(name)) == "true"; };
+  if (is_true("GITHUB_ACTIONS")) return ExportFormat::github;
+  if (is_true("GITLAB_CI")) return ExportFormat::gitlab;
+  if (is_true("TF_BUILD")) return ExportFormat::azure;
+  if (environment.get("SHELL").ends_with("fish")) return ExportFormat::fish;
+  if (environment.syntax() == Syntax::posix) return ExportFormat::sh;
+  return environment.find("PROMPT") ? ExportFormat::cmd : ExportFormat::powershell;
+}
+
+std::string render(const Exports& exports, ExportFormat format) {
+  for (const Limit& limit : limits()) {
+    const Export* hit = has(limit.formats, format) ? first_where(exports, limit.is_hit) : nullptr;
+    if (hit != nullptr) refuse(format, hit->name, limit.reason);
+  }
+  if (format == ExportFormat::json) {
+    Json values = Json::object();
+    for (const Export& one : exports) values[one.name] = one.value;
+    return replace_all(indented_text(values), "##", R"(\u0023\u0023)") + "\n";  // no command to a CI system
+  }
+  constexpr std::array spellings{for_sh, for_fish, for_powershell, for_cmd, for_github, for_gitlab, for_azure};
+  const std::string text = join(map_to(exports, spellings.at(static_cast<std::size_t>(format))), "");
+  if (format == ExportFormat::gitlab && (exports.size() > 20 || text.size() >= 5120)) {
+    refuse(format, fmt::format("{} variables in {} bytes", exports.size(), text.size()),
+           "a dotenv report holds 20, in under 5,120 bytes");
+  }
+  return format == ExportFormat::cmd && !is_ascii(text) ? in_utf8_code_page(text) : text;
+}
+
+std::string github_entry(const std::string& name, const std::string& value) {
+  if (!contains(value, "\n")) return fmt::format("{}={}\n", name, value);
+  return fmt::format("{0}<<{1}\n{2}\n{1}\n", name, digest({value}), value);  // no text holds its own digest
+}
+
+std::string azure_escaped(std::string text) {
+  for (const auto& [letter, code] :
+       {std::pair("%", "%AZP25"), {"\r", "%0D"}, {"\n", "%0A"}, {";", "%3B"}, {"]", "%5D"}}) {
+    text = replace_all(std::move(text), letter, code);
+  }
+  return text;
+}
+
+}  // namespace kitprobe

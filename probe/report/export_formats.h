@@ -1,0 +1,25 @@
+// Variables, spelled for a shell or a CI system. A value arrives whole, or stops the command.
+
+#pragma once
+
+#include "probe/project/exports.h"
+
+namespace kitprobe {
+
+enum class ExportFormat : std::uint8_t { sh, fish, powershell, cmd, github, gitlab, azure, json };
+
+ExportFormat parse_export_format(std::string_view name);
+
+// That of the CI system, or else of the shell, that this environment belongs to.
+ExportFormat usual_export_format(const Environment& environment);
+
+// For github, this is the text for GITHUB_ENV.
+std::string render(const Exports& exports, ExportFormat format);
+
+// One entry of GITHUB_ENV or GITHUB_OUTPUT.
+std::string github_entry(const std::string& name, const std::string& value);
+
+// The data or a property of one of Azure's logging commands.
+std::string azure_escaped(std::string text);
+
+}  // namespace kitprobe

@@ -1,0 +1,113 @@
+#include "toolchains/kits/gpu_gates.h"
+
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
+
+namespace kitprobe {
+namespace {
+
+constexpr int turing = 75;
+
+// Oldest first.
+Architectures known_to(const Toolkit& toolkit) {
+  return toolkit.facts ? toolkit.facts->architectures : Architectures();
+}
+
+Architectures general_ones(const Toolkit& toolkit) {
+  Architectures general = known_to(toolkit);
+  std::erase_if(general, [](const Architecture& one) { return one.reach != Architecture::Reach::general; });
+  return general;
+}
+
+// Machine code for X.0 runs on every X.y, so one entry serves a generation. 11.0 is a Jetson's alone.
+Architectures one_for_each_generation(const Toolkit& toolkit) {
+  Architectures chosen = general_ones(toolkit);
+  if (!chosen.empty() && chosen.back().number < turing) return {chosen.back()};
+  std::erase_if(chosen, [](const Architecture& one) {
+    return one.number != turing && (one.number < turing || one.number % 10 != 0 || one.number == 110);
+  });
+  for (Architecture& one : chosen) one.ptx = &one == &chosen.back();
+  return chosen;
+}
+
+Architecture nearest_to(const Toolkit& toolkit, const Version& gpu) {
+  Architecture nearest = Architecture::of(gpu);  // if the toolkit has dropped it, the gate says so
+  for (const Architecture& known : general_ones(toolkit)) {
+    // 7.2, 8.7 and 10.1 are Jetsons, whose code is promised to run nowhere else.
+    const bool serves_others = !has(std::array{53, 62, 72, 87, 88, 101, 110}, known.number);
+    if (known.capability() == gpu || (serves_others && known.capability() < gpu)) nearest = known;
+  }
+  return nearest;
+}
+
+std::optional<Finding> judge_gpu(const Toolkit& toolkit, const Architectures& architectures, const GpuSurvey& survey,
+                                 const Gpu& gpu) {
+  const Version& capability = gpu.compute_capability;
+  if (std::ranges::any_of(architectures, [&](const auto& one) { return one.has_machine_code_for(capability); })) {
+    return std::nullopt;
+  }
+  const std::string own = Architecture::of(capability).name();
+  const bool toolkit_knows_it = nearest_to(toolkit, capability).has_machine_code_for(capability);
+  const std::string evidence =
+      fmt::format("{} is sm_{}; the kit builds {}", gpu.name, own, text_of(architectures, ","));
+  const std::string fix = toolkit_knows_it ? fmt::format("Add {} to `--arch`.", own) : "Install a newer toolkit.";
+  if (std::ranges::none_of(architectures, [&](const auto& one) { return one.has_ptx_for(capability); })) {
+    return Finding{Code::no_kernel_image, fmt::format("The kit builds no code that {} can run.", gpu.name), evidence,
+                   fix};
+  }
+  if (toolkit.version().first(2) > survey.cuda_version) {
+    return Finding{Code::ptx_too_new,
+                   fmt::format("{} would get only PTX from {}, and the driver compiles that of {} at most.", gpu.name,
+                               toolkit.label(), survey.cuda_version),
+                   evidence, fix};
+  }
+  if (toolkit_knows_it) return std::nullopt;  // PTX was the user's own choice
+  return Finding{Code::arch_too_new,
+                 fmt::format("{} is older than {}, which must compile each program's PTX as it starts.",
+                             toolkit.label(), gpu.name),
+                 evidence, fix, Severity::warning};
+}
+
+}  // namespace
+
+Architectures default_architectures(const Toolkit& toolkit, const GpuSurvey& survey) {
+  const std::vector<Gpu> visible = survey.visible();
+  const std::vector<Gpu>& gpus = visible.empty() ? survey.gpus : visible;
+  if (gpus.empty()) return one_for_each_generation(toolkit);
+  return normalized(map_to(gpus, [&](const Gpu& gpu) { return nearest_to(toolkit, gpu.compute_capability); }));
+}
+
+Findings judge_architectures(const Toolkit& toolkit, const Architectures& architectures) {
+  const Architectures known = known_to(toolkit);
+  const Strings names = map_to(known, &Architecture::name);
+  Findings found;
+  for (const Architecture& wanted : architectures) {
+    if (known.empty() || has(names, wanted.name())) continue;
+    const bool was_renamed = wanted.number == 101 && has(names, "110");  // Jetson Thor
+    const bool dropped = wanted.number < known.front().number || was_renamed;
+    found.push_back(
+        {dropped ? Code::arch_removed : Code::arch_too_new,
+         fmt::format("{} {} sm_{}.", toolkit.label(), dropped ? "has dropped" : "does not know", wanted.name()),
+         "`nvcc --help` lists " + join(names, ", "),
+         fmt::format("Use {} toolkit, or change `--arch`.", dropped ? "an older" : "a newer")});
+  }
+  return found;
+}
+
+Findings judge_against_gpus(const Toolkit& toolkit, const Architectures& architectures, const GpuSurvey& survey) {
+  Findings found;
+  if (survey.visible().empty()) return found;
+  if (toolkit.version().major() > survey.cuda_version.major()) {
+    return {{Code::driver_too_old,
+             fmt::format("{} needs a newer driver than this one, which implements CUDA {}.", toolkit.label(),
+                         survey.cuda_version),
+             fmt::format("driver {}, {}", survey.driver_version, survey.driver_library),
+             fmt::format("Update the driver, or use `--cuda {}`.", survey.cuda_version.major())}};
+  }
+  for (const Gpu& gpu : survey.visible()) {
+    if (const auto finding = judge_gpu(toolkit, architectures, survey, gpu)) add_once(found, *finding);
+  }
+  return found;
+}
+
+}  // namespace kitprobe

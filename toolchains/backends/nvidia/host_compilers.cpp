@@ -1,0 +1,121 @@
+#include "toolchains/kits/host_gates.h"
+
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
+#include "toolchains/kits/msvc_gates.h"
+#include "toolchains/model/advice.h"
+
+namespace kitprobe {
+namespace {
+
+std::optional<int> limit_for(const Toolkit& toolkit, const CompilerFacts& compiler) {
+  if (compiler.msvc) return std::nullopt;
+  return compiler.family == Family::gcc ? toolkit.limits.newest_gcc : toolkit.limits.newest_clang;
+}
+
+bool is_too_new(const Toolkit& toolkit, const CompilerFacts& compiler) {
+  const auto limit = limit_for(toolkit, compiler);
+  return limit && compiler.version.major() > *limit;
+}
+
+// The function that both the toolkit and the compiler's glibc declare, each in its own way.
+std::string_view clashing_function(const Toolkit& toolkit, const CompilerFacts& compiler) {
+  if (toolkit.plain_cospi && compiler.glibc >= Version{2, 41}) return "cospi";
+  if (toolkit.plain_rsqrt && compiler.glibc >= Version{2, 42}) return "rsqrt";
+  return "";
+}
+
+bool has_refused_library(const Toolkit& toolkit, const CompilerFacts& compiler) {
+  return toolkit.limits.refuses_libcxx && compiler.library == StandardLibrary::libcxx &&
+         compiler.target.starts_with("x86");
+}
+
+// No header tells of this, and some builds of GCC 11 are spared, so the proof has the last word.
+bool mangles_std_function(const Toolkit& toolkit, const CompilerFacts& compiler) {
+  return toolkit.version() < Version{11, 6} && compiler.library == StandardLibrary::libstdcxx &&
+         compiler.library_release == 11;
+}
+
+// Names a compiler on this machine that would do, and else gives `otherwise`.
+std::string another_compiler(const Inventory& inventory, const Kit& kit, const std::string& otherwise) {
+  const Compiler* fitting = first_where(inventory.compilers, [&](const Compiler& other) {
+    if (!other.usable() || !other.facts || other.facts->newest_standard() < kit.standard) return false;
+    return !kit.toolkit ||
+           (!is_too_new(*kit.toolkit, *other.facts) && !has_refused_library(*kit.toolkit, *other.facts) &&
+            clashing_function(*kit.toolkit, *other.facts).empty() && !mangles_std_function(*kit.toolkit, *other.facts));
+  });
+  if (fitting == nullptr) return otherwise;
+  return advise_compiler(inventory, *fitting, kit.toolkit ? &*kit.toolkit : nullptr);
+}
+
+Findings judge_against_toolkit(const Inventory& inventory, const Kit& kit, const Toolkit& toolkit,
+                               const CompilerFacts& compiler) {
+  Findings found;
+  const std::string family(before(kit.compiler.label(), " "));
+  const Path guard = toolkit.include_folder / "crt/host_config.h";
+  if (is_too_new(toolkit, compiler)) {
+    const int limit = limit_for(toolkit, compiler).value_or(0);
+    found.push_back({Code::host_compiler_too_new,
+                     fmt::format("{} accepts {} {} at most.", toolkit.label(), family, limit),
+                     fmt::format("{} refuses {}", guard, kit.compiler.label()),
+                     another_compiler(inventory, kit,
+                                      fmt::format("Install {} {}{}, or a newer toolkit.", family, limit,
+                                                  compiler.family == Family::gcc
+                                                      ? with_package(inventory, fmt::format("gcc-{}", limit), &toolkit)
+                                                      : ""))});
+  }
+  if (has_refused_library(toolkit, compiler)) {
+    found.push_back(
+        {Code::host_library_unsupported, fmt::format("{} does not accept libc++ on x86.", toolkit.label()),
+         fmt::format("{}/crt/host_defines.h refuses it, and {} uses it", toolkit.include_folder, kit.compiler.cxx),
+         another_compiler(inventory, kit, "Install GCC, or a clang that uses libstdc++.")});
+  }
+  if (const std::string_view function = clashing_function(toolkit, compiler); !function.empty()) {
+    found.push_back(
+        {Code::glibc_math_clash,
+         fmt::format("{}'s math header clashes with that of glibc {}.", toolkit.label(), compiler.glibc),
+         fmt::format("{}/crt/math_functions.h declares {} without noexcept", toolkit.include_folder, function),
+         another_compiler(inventory, kit, "Install a newer toolkit, or a compiler with an older sysroot.")});
+  }
+  if (found.empty() && mangles_std_function(toolkit, compiler)) {
+    found.push_back(
+        {Code::gcc11_parameter_packs, fmt::format("{} cannot compile the std::function of GCC 11.", toolkit.label()),
+         "its own version check passes all the same",
+         another_compiler(inventory, kit,
+                          "Install GCC 10" + with_package(inventory, "gcc-10", &toolkit) + ", or a newer toolkit."),
+         Severity::warning});
+  }
+  append(found, judge_msvc(inventory, toolkit, kit.compiler));
+  const std::vector<int> standards = toolkit.facts ? toolkit.facts->standards : std::vector<int>();
+  if (!standards.empty() && !has(standards, kit.standard)) {
+    found.push_back({Code::standard_too_new, fmt::format("{} does not know C++{}.", toolkit.label(), kit.standard),
+                     fmt::format("`nvcc --help` ends at C++{}", std::ranges::max(standards)),
+                     "Use a newer toolkit, or a lower `--std`."});
+  }
+  return found;
+}
+
+}  // namespace
+
+Findings judge_pair(const Inventory& inventory, const Kit& kit) {
+  Findings found;
+  if (kit.toolkit && kit.toolkit->problem) found.push_back(kit.toolkit->problem->as(Severity::error));
+  if (kit.compiler.problem) found.push_back(kit.compiler.problem->as(Severity::error));
+  if (!found.empty() || !kit.compiler.facts) return found;
+
+  const CompilerFacts& compiler = *kit.compiler.facts;
+  if (kit.toolkit) found = judge_against_toolkit(inventory, kit, *kit.toolkit, compiler);
+  if (compiler.newest_standard() < kit.standard) {
+    found.push_back({Code::host_compiler_too_old, fmt::format("{} lacks C++{}.", kit.compiler.label(), kit.standard),
+                     kit.compiler.cxx.text(), another_compiler(inventory, kit, "Install a newer compiler.")});
+  }
+  if (compiler.filesystem() == FilesystemNeed::missing) {
+    found.push_back({Code::filesystem_missing,
+                     fmt::format("{} has no <filesystem>, only <experimental/filesystem>.", kit.compiler.label()),
+                     fmt::format("it uses {} {}", name_of(compiler.library), compiler.library_release),
+                     "If the project includes <filesystem>, use GCC 8 or later."});
+  }
+  return found;
+}
+
+}  // namespace kitprobe

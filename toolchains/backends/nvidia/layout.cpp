@@ -1,0 +1,115 @@
+#include "toolchains/backends/nvidia/layout.h"
+
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
+#include "toolchains/host/ask.h"
+
+namespace kitprobe {
+namespace {
+
+constexpr std::string_view debian_folder = "/usr/lib/nvidia-cuda-toolkit";
+
+// The first of `folders` that holds `landmark`.
+Path folder_with(const Files& files, const Paths& folders, std::string_view landmark) {
+  const Path* found = first_where(folders, [&](const Path& folder) { return exists(files, folder / landmark); });
+  return found == nullptr ? Path() : resolve(files, *found);
+}
+
+Paths usual_folders(const Host& host, const Path& root, const Strings& names) {
+  const std::string target = host.processor == "aarch64" ? "sbsa" : host.processor;
+  Paths folders;
+  for (const Path& base : {root / ("targets/" + target + "-linux"), root}) {
+    for (const std::string& name : names) folders.push_back(base / name);
+  }
+  return folders;
+}
+
+// Only the toolkit's own folders count: nvcc takes a helper that it lacks from PATH, and says nothing.
+std::optional<Path> own_helper(const Host& host, const Toolkit& toolkit, const NvccTrace& trace,
+                               const std::string& name) {
+  const Path bin = toolkit.real_nvcc.parent();
+  Paths folders{bin, bin.parent() / "nvvm/bin", toolkit.root / "bin"};
+  if (const Path named(trace.variable("CICC_PATH"), bin.syntax()); !named.empty())
+    folders.insert(folders.begin(), named);
+  const auto found = find_program(host.files, folders, name);
+  return found ? std::optional(resolve(host.files, *found)) : std::nullopt;
+}
+
+void read_headers(const Host& host, Toolkit& toolkit) {
+  const Paths headers =
+      map_to(Strings{"cuda_runtime_api.h", "crt/host_config.h", "crt/host_defines.h", "crt/math_functions.h"},
+             [&](const std::string& name) { return toolkit.include_folder / name; });
+  const std::string text = gist_of(host, "telling lines of", headers, [&] {
+    return join(
+        map_to(headers, [&](const Path& file) { return telling_lines(read_text(host.files, file).value_or("")); }), "");
+  });
+  if (const auto number = macro_int(text, "CUDART_VERSION"))
+    toolkit.header_version = Version::from_cuda_number(*number);
+  toolkit.limits = read_host_limits(text);
+  toolkit.plain_cospi = declares_without_specifier(text, "cospi");
+  toolkit.plain_rsqrt = declares_without_specifier(text, "rsqrt");
+}
+
+void read_windows_parts(const Files& files, Toolkit& toolkit) {
+  for (const char* folder : {"bin/x64", "bin/x86_64", "bin"}) {
+    if (toolkit.dll_folder.empty() && !glob(files, toolkit.root / folder, "cudart64_*.dll").empty())
+      toolkit.dll_folder = toolkit.root / folder;
+  }
+  toolkit.has_msbuild_files = is_folder(files, toolkit.root / "extras/visual_studio_integration/MSBuildExtensions");
+  const auto guard = read_text(files, toolkit.include_folder / "cccl/cuda/std/__cccl/preprocessor.h");
+  toolkit.needs_standard_preprocessor =
+      toolkit.header_version >= Version{13, 2} || contains(guard.value_or(""), "with traditional preprocessor is used");
+}
+
+}  // namespace
+
+Toolkit read_layout(const Host& host, const Path& real_nvcc, const NvccTrace& trace) {
+  Toolkit toolkit;
+  toolkit.real_nvcc = real_nvcc;
+  toolkit.nvcc = real_nvcc;
+  toolkit.root = real_nvcc.parent().parent();
+  if (toolkit.root.text() == debian_folder) {  // CMake finds the scattered headers only from the script in /usr/bin
+    toolkit.root = host.path("/usr");
+    toolkit.nvcc = toolkit.root / "bin/nvcc";
+  }
+
+  toolkit.is_from_conda = is_folder(host.files, toolkit.root / "conda-meta");
+
+  Paths includes = trace.folders("INCLUDES", "-I");
+  append(includes, usual_folders(host, toolkit.root, {"include"}));
+  toolkit.include_folder = folder_with(host.files, includes, "cuda_runtime.h");
+
+  const std::string_view runtime = host.is_windows() ? "cudart_static.lib" : "libcudart_static.a";
+  toolkit.library_folder = folder_with(host.files, trace.folders("LIBRARIES", "-L"), runtime);
+  if (toolkit.library_folder.empty()) {
+    const Strings names{"lib64", "lib", "lib/" + host.processor + "-linux-gnu", "lib/x64"};
+    toolkit.library_folder = folder_with(host.files, usual_folders(host, toolkit.root, names), runtime);
+    toolkit.nvcc_finds_libraries = trace.empty() || toolkit.is_scattered();
+  }
+
+  Strings missing;
+  if (toolkit.library_folder.empty()) missing.emplace_back(runtime);
+  if (toolkit.include_folder.empty()) {
+    missing.emplace_back("cuda_runtime.h");
+  } else {
+    read_headers(host, toolkit);
+    if (host.is_windows()) read_windows_parts(host.files, toolkit);
+    if (!exists(host.files, toolkit.include_folder / "crt/host_config.h")) missing.emplace_back("crt/host_config.h");
+  }
+  for (const std::string& name : nvcc_helper_names()) {
+    if (const auto helper = own_helper(host, toolkit, trace, name)) {
+      toolkit.helpers[name] = *helper;
+    } else {
+      missing.push_back(name);
+    }
+  }
+  if (!missing.empty()) {
+    toolkit.problem = {Code::toolkit_incomplete,
+                       fmt::format("The toolkit in {} lacks {}.", toolkit.root, join(missing, ", ")),
+                       fmt::format("{} is there, and those files are in none of its folders", toolkit.nvcc),
+                       "Install its compiler and its runtime's development package, both of one version."};
+  }
+  return toolkit;
+}
+
+}  // namespace kitprobe

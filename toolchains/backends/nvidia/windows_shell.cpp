@@ -1,0 +1,48 @@
+#include "probe/diagnose/default_build.h"
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
+
+namespace kitprobe {
+
+Findings judge_windows_shell(const Host& host, const Inventory& inventory, const PlainBuild& build) {
+  const Paths path = host.environment.paths("PATH");
+  const auto cl = find_program(host.files, path, "cl");
+  Findings found;
+  if (cl && host.environment.get("INCLUDE").empty()) {
+    found.push_back({Code::vcvars_missing, "cl.exe is on PATH without the rest of MSVC's environment.",
+                     fmt::format("{} is found, and INCLUDE is not set", *cl),
+                     "Use `kitprobe exec`, a preset from `kitprobe setup`, or a developer prompt.", Severity::warning});
+  }
+  if (build.toolkit == nullptr) return found;
+  const Toolkit& toolkit = *build.toolkit;
+
+  if (const auto gcc = find_program(host.files, path, "g++"); gcc && !cl && host.environment.get("CXX").empty()) {
+    found.push_back({Code::mingw_host_compiler,
+                     "In this shell, CMake with Ninja takes MinGW, which nvcc does not work with.", gcc->text(),
+                     "Use `kitprobe exec`, or a preset from `kitprobe setup`.", Severity::note});
+  }
+  const auto is_its_folder = [&](const Path& folder) { return same_file(host.files, folder, toolkit.dll_folder); };
+  if (!toolkit.dll_folder.empty() && std::ranges::none_of(path, is_its_folder)) {
+    found.push_back({Code::cuda_dll_not_on_path, fmt::format("Programs will not find the DLLs of {}.", toolkit.label()),
+                     "PATH lacks their folder", fmt::format("Put {} on PATH.", toolkit.dll_folder.native_text()),
+                     Severity::warning});
+  }
+  const Version release = toolkit.version().first(2);
+  const std::string variable = fmt::format("CUDA_PATH_V{}_{}", release.major(), release.minor());
+  const bool is_integrated = std::ranges::any_of(
+      inventory.visual_studios, [&](const VisualStudio& one) { return has(one.cuda_integrations, release); });
+  if (is_integrated && !is_folder(host.files, Path(host.environment.get(variable), Syntax::windows))) {
+    found.push_back({Code::cuda_path_variable_missing,
+                     fmt::format("MSBuild finds {} through {}, which names no folder here.", toolkit.label(), variable),
+                     "", fmt::format("Open a new shell, or set it to {}.", toolkit.root.native_text()),
+                     Severity::warning});
+  } else if (!is_integrated && std::ranges::any_of(inventory.compilers, &Compiler::usable)) {
+    found.push_back({Code::vs_integration_missing,
+                     fmt::format("No Visual Studio has MSBuild's files for {}, which CMake's default generator needs.",
+                                 toolkit.label()),
+                     "", "Use a preset from `kitprobe setup`, or `-G Ninja`.", Severity::note});
+  }
+  return found;
+}
+
+}  // namespace kitprobe

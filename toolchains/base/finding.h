@@ -1,0 +1,95 @@
+#pragma once
+
+#include <cstdint>
+#include <exception>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kitprobe {
+
+enum class Severity : std::uint8_t { error, warning, note };
+
+// The values are the program's exit statuses.
+enum class Exit : std::uint8_t { ok = 0, broken = 1, usage = 2, unmet = 3 };
+
+enum class Code : std::uint8_t {
+#define KITPROBE_CODE(name, ...) name,
+#include "toolchains/base/codes.def"
+#undef KITPROBE_CODE
+};
+
+// The parts of the manual's page of findings.
+enum class Topic : std::uint8_t {
+  files,
+  installed,
+  plain_build,
+  windows,
+  pairing,
+  python,
+  driver,
+  loading,
+  proof,
+  images,
+  daemon,
+  project
+};
+
+// A row of codes.def.
+struct CodeFacts {
+  std::string_view name;
+  Topic topic;
+  Severity severity;
+  Exit exit;
+  std::string_view meaning;
+  std::string_view fix;  // for any machine
+};
+
+std::span<const CodeFacts> all_codes();
+const CodeFacts& facts_of(Code code);
+
+std::string_view name_of(Code code);
+std::optional<Code> code_named(std::string_view name);
+std::string_view name_of(Severity severity);
+Severity usual_severity(Code code);
+Exit usual_exit(Code code);
+
+struct Finding {
+  Code code{};
+  std::string message;  // one sentence
+  std::string evidence;
+  std::string fix;
+  Severity severity = usual_severity(code);
+  Exit exit = usual_exit(code);  // what an error makes of the command
+
+  Finding as(Severity other) const;
+  Finding causing(Exit status) const;
+  bool is_error() const { return severity == Severity::error; }
+  bool operator==(const Finding&) const = default;
+};
+
+using Findings = std::vector<Finding>;
+
+// With the words of the table, which hold on any machine.
+Finding general_finding(Code code, std::string evidence);
+
+const Finding* first_error(const Findings& findings);
+
+// Bad usage beats something broken, which beats an unmet requirement.
+Exit exit_status(const Findings& findings);
+
+// The project's one exception: a finding that ends the command.
+class Stop : public std::exception {
+ public:
+  explicit Stop(Finding finding) : finding_(std::move(finding)) {}
+
+  const Finding& finding() const { return finding_; }
+  const char* what() const noexcept override { return finding_.message.c_str(); }
+
+ private:
+  Finding finding_;
+};
+
+}  // namespace kitprobe

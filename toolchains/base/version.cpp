@@ -1,0 +1,109 @@
+#include "toolchains/base/version.h"
+
+#include <algorithm>
+#include <array>
+
+#include "toolchains/base/text.h"
+
+namespace kitprobe {
+namespace {
+
+struct Relation {
+  std::string_view sign;
+  bool below, equal, above;
+};
+
+// Longer signs come first, since they are matched as prefixes.
+constexpr std::array<Relation, 8> relations{{
+    {">=", false, true, true},
+    {"<=", true, true, false},
+    {"==", false, true, false},
+    {"!=", true, false, true},
+    {">", false, false, true},
+    {"<", true, false, false},
+    {"=", false, true, false},
+    {"", false, true, false},
+}};
+
+const Relation& relation_at_start(std::string_view text) {
+  return *std::ranges::find_if(relations, [&](const Relation& relation) { return text.starts_with(relation.sign); });
+}
+
+}  // namespace
+
+Version::Version(std::initializer_list<int> parts) {
+  for (const int number : parts) parts_.at(size_++) = number;
+}
+
+std::optional<Version> Version::parse(std::string_view text) {
+  if (text.empty() || text.starts_with('.') || text.ends_with('.') || contains(text, "..")) return std::nullopt;
+  Version version;
+  for (const std::string_view piece : split(text, ".")) {
+    const auto number = parse_int(piece);
+    if (!number || piece.starts_with('-') || version.size_ == version.parts_.size()) return std::nullopt;
+    version.parts_.at(version.size_++) = *number;
+  }
+  version.spelling_ = text;
+  return version;
+}
+
+std::optional<Version> Version::parse_start(std::string_view text) {
+  text = text.substr(0, text.find_first_not_of("0123456789."));
+  text = before(text, "..");
+  if (text.ends_with('.')) text.remove_suffix(1);
+  return parse(text);
+}
+
+Version Version::from_cuda_number(int number) {
+  return {number / 1000, number % 1000 / 10};
+}
+
+Version Version::first(std::size_t count) const {
+  Version result;
+  for (; result.size_ < count; ++result.size_) result.parts_.at(result.size_) = part(result.size_);
+  return result;
+}
+
+std::string Version::text() const {
+  if (!spelling_.empty()) return spelling_;
+  Strings numbers;
+  for (std::size_t at = 0; at < size_; ++at) numbers.push_back(std::to_string(part(at)));
+  return join(numbers, ".");
+}
+
+std::strong_ordering Version::operator<=>(const Version& other) const {
+  for (std::size_t i = 0; i < std::max(size(), other.size()); ++i) {
+    if (part(i) != other.part(i)) return part(i) <=> other.part(i);
+  }
+  return std::strong_ordering::equal;
+}
+
+std::optional<VersionRange> VersionRange::parse(std::string_view text) {
+  VersionRange range;
+  for (const std::string_view piece : split(text, ",")) {
+    const std::string_view condition = trim(piece);
+    const Relation& relation = relation_at_start(condition);
+    const auto version = Version::parse(trim(condition.substr(relation.sign.size())));
+    if (!version) return std::nullopt;
+    range.bounds_.push_back({std::string(relation.sign), *version});
+  }
+  if (range.bounds_.empty()) return std::nullopt;
+  return range;
+}
+
+bool VersionRange::holds(const Version& version) const {
+  return std::ranges::all_of(bounds_, [&](const Bound& bound) {
+    const Relation& relation = relation_at_start(bound.relation);
+    const Version named = version.first(bound.version.size());
+    if (named == bound.version) return relation.equal;
+    return named < bound.version ? relation.below : relation.above;
+  });
+}
+
+std::string VersionRange::text() const {
+  Strings conditions;
+  for (const Bound& bound : bounds_) conditions.push_back(bound.relation + bound.version.text());
+  return join(conditions, ",");
+}
+
+}  // namespace kitprobe

@@ -1,0 +1,60 @@
+// The instances of Visual Studio, from 2017 on, and the Windows SDKs. This is ordinary code that builds everywhere.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "toolchains/base/finding.h"
+#include "toolchains/host/host.h"
+#include "toolchains/platforms/places.h"
+
+namespace kitprobe {
+
+struct Toolset {
+  Version version;  // as its folder is named, such as 14.44.35207
+  Path folder;
+  Path cl;
+  bool is_default = false;  // the one that vcvars takes unasked
+};
+
+struct VisualStudio {
+  Path root;
+  Version version;
+  std::string edition;
+  bool is_preview = false;
+  bool is_complete = true;
+  Provenance provenance;
+
+  // Each path is empty where the instance lacks that part.
+  Path vcvars64;
+  std::vector<Toolset> toolsets;  // those with a cl.exe for x64, newest first
+  Path cmake;
+  Path ninja;
+  Path clang_cl;
+  Path msbuild;
+  std::vector<Version> cuda_integrations;  // the toolkits whose MSBuild files it holds
+  std::optional<Finding> problem;
+
+  // Such as "Visual Studio 2022 BuildTools".
+  std::string label() const;
+};
+
+struct WindowsSdk {
+  Version version;
+  Path root;
+};
+
+// The year in a release's name, such as 2022 for 17. Nothing for one that came after this table.
+std::optional<int> year_of_visual_studio(int major);
+
+// Newest first. Only the instances' own facts; read_instance fills in the rest.
+std::vector<VisualStudio> locate_visual_studios(const Host& host);
+
+// What the files under its root tell.
+void read_instance(const Files& files, VisualStudio& studio);
+
+// Those that can link a program, newest first.
+std::vector<WindowsSdk> detect_windows_sdks(const Host& host);
+
+}  // namespace kitprobe

@@ -1,0 +1,84 @@
+#include "toolchains/model/inventory.h"
+
+#include <future>
+#include <tuple>
+
+#include "toolchains/base/lists.h"
+#include "toolchains/compilers/msvc/toolsets.h"
+#include "toolchains/host/caching_files.h"
+
+namespace kitprobe {
+namespace {
+
+bool compiler_comes_first(const Compiler& a, const Compiler& b) {
+  const CompilerFacts unknown;
+  const CompilerFacts& of_a = a.facts ? *a.facts : unknown;
+  const CompilerFacts& of_b = b.facts ? *b.facts : unknown;
+  return std::tie(a.provenance.favour, of_a.family, of_b.version, a.cxx) <
+         std::tie(b.provenance.favour, of_b.family, of_a.version, b.cxx);
+}
+
+bool toolkit_comes_first(const Toolkit& a, const Toolkit& b) {
+  return std::tuple(a.provenance.favour, b.version(), a.root) < std::tuple(b.provenance.favour, a.version(), b.root);
+}
+
+void add_visual_studio(const Host& host, Inventory& inventory, Places& folders) {
+  inventory.visual_studios = locate_visual_studios(host);
+  inventory.windows_sdks = detect_windows_sdks(host);
+  for (VisualStudio& studio : inventory.visual_studios) {
+    read_instance(host.files, studio);
+    for (const Path& bundled : {studio.cmake, studio.ninja}) {
+      if (!bundled.empty()) folders.push_back({bundled.parent(), {{studio.label()}}});
+    }
+  }
+}
+
+}  // namespace
+
+Findings Inventory::problems() const {
+  Findings found;
+  const auto gather = [&](const auto& installs) {
+    for (const auto& install : installs) {
+      if (install.problem) add_once(found, *install.problem);
+    }
+  };
+  gather(visual_studios);
+  gather(toolkits);
+  gather(compilers);
+  gather(build_tools);
+  return found;
+}
+
+Inventory discover(const Host& machine, const SearchOptions& options) {
+  const Glance glance(machine.files);
+  const Host host = machine.with(glance, machine.driver, machine.environment);
+  // Waking the driver takes longer than all the rest, and keeps no core busy.
+  auto gpu = std::async(std::launch::async, [&] { return survey_gpus(host, host.environment); });
+  Paths prefixes = options.folders;
+  for (const Path& folder : host.environment.paths("KITPROBE_SEARCH_PATH"))
+    prefixes.push_back(host.path(folder.text()));
+  Places folders = program_folders(host, prefixes);
+  Inventory inventory{.distribution = distribution_of(host)};
+  if (host.is_windows()) add_visual_studio(host, inventory, folders);
+  auto frameworks = std::async(options.pythons.empty() ? std::launch::deferred : std::launch::async,
+                               [&] { return detect_frameworks(host, options.pythons); });
+  auto build_tools = std::async(std::launch::async, [&] { return detect_build_tools(host, folders, options.cmakes); });
+
+  // On Windows, nvcc works with MSVC alone.
+  inventory.compilers = host.is_windows() ? msvc_compilers(host, inventory.visual_studios, inventory.windows_sdks)
+                                          : detect_compilers(host, folders, options.compilers);
+  std::ranges::sort(inventory.compilers, compiler_comes_first);
+  const Compiler* any_compiler = first_where(inventory.compilers, std::mem_fn(&Compiler::usable));
+  inventory.toolkits = detect_toolkits(host, folders, options.toolkits, any_compiler ? any_compiler->cxx : Path());
+  std::ranges::sort(inventory.toolkits, toolkit_comes_first);
+  inventory.frameworks = frameworks.get();
+  for (const Framework& framework : inventory.frameworks) {
+    if (!framework.problem) prefixes.push_back(framework.wheels());
+  }
+  inventory.libraries = detect_libraries(host, folders, prefixes, inventory.toolkits, options.libraries);
+  inventory.build_tools = build_tools.get();
+  inventory.gpu = gpu.get();
+  return inventory;
+}
+
+}  // namespace kitprobe

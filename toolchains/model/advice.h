@@ -1,0 +1,19 @@
+// Fixes that name what this machine has, or what to install on it.
+
+#pragma once
+
+#include "toolchains/model/inventory.h"
+#include "toolchains/model/kit.h"
+
+namespace kitprobe {
+
+// Such as "Use GCC 12.2.0, installed at /usr/bin/g++-12: `kitprobe setup --compiler gcc@12`."
+std::string advise_compiler(const Inventory& inventory, const Compiler& compiler, const Toolkit* toolkit);
+std::string advise_kit(const Inventory& inventory, const Kit& kit, const std::string& more_flags = "");
+std::string advise_toolkit(const Inventory& inventory, const Toolkit& toolkit);
+
+// Such as " (`apt install ninja-build`)", for "compiler", "gcc-12", "cmake", "ninja", "toolkit" or a library. A toolkit
+// from conda gets conda's package. Empty where none is known.
+std::string with_package(const Inventory& inventory, const std::string& what, const Toolkit* toolkit = nullptr);
+
+}  // namespace kitprobe

@@ -1,0 +1,22 @@
+#include "toolchains/platforms/distribution.h"
+
+#include "toolchains/base/lists.h"
+
+namespace kitprobe {
+
+std::optional<Distribution> distribution_of(const Host& host) {
+  const std::string text = read_text(host.files, host.path("/etc/os-release")).value_or("");
+  for (const std::string_view line : lines_of(text)) {
+    if (!line.starts_with("ID=") && !line.starts_with("ID_LIKE=")) continue;
+    for (const std::string_view name : split(line, "=\"' ")) {
+      if (name == "debian" || name == "ubuntu") return Distribution::debian;
+      if (name == "fedora") return Distribution::fedora;
+      if (name == "rhel") return Distribution::rhel;
+      if (name == "suse") return Distribution::suse;
+      if (name == "arch") return Distribution::arch;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace kitprobe
