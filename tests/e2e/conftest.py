@@ -12,6 +12,7 @@ import pytest
 
 pytest.register_assert_rewrite("sandbox", "serving")
 
+from gpus import Gpus  # noqa: E402
 from sandbox import HAS_GPU, HERE, REPOSITORY, Sandbox  # noqa: E402
 from serving import Daemon  # noqa: E402
 
@@ -89,9 +90,15 @@ def cmake(request):
 
 
 @pytest.fixture
-def old_kit(cuda12, gcc8):
-    """The flags for CUDA 12.4 with GCC 8. `--gpu off` makes a test mean the same with a GPU as without."""
-    return ("--cuda", cuda12, "--compiler", gcc8, "--arch", "80", "--gpu", "off")
+def cuda_kit(cuda12, gcc8):
+    """The flags for CUDA 12.4 with GCC 8."""
+    return ("--cuda", cuda12, "--compiler", gcc8, "--arch", "80")
+
+
+@pytest.fixture
+def old_kit(cuda_kit):
+    """The same with `--gpu off`, which makes a test mean the same with a GPU as without."""
+    return (*cuda_kit, "--gpu", "off")
 
 
 @pytest.fixture
@@ -130,3 +137,9 @@ def stand_in_driver(shared):
             for name in ("libcuda.so.1", "libnvidia-ml.so.1"):
                 subprocess.run(["cc", "-shared", "-fPIC", HERE / "stand_ins/driver.c", "-o", folder / name], check=True)
     return folder
+
+
+@pytest.fixture
+def gpus(box, stand_in_driver, no_gpu):
+    """Stand-in GPUs that answer the suite's checks: one healthy GPU at first. Real ones would show on the PCI bus."""
+    return Gpus(box, stand_in_driver)

@@ -1,21 +1,144 @@
-// Stands in for both libcuda.so.1 and libnvidia-ml.so.1. It lists one H100, and can run nothing.
+// Stands in for both libcuda.so.1 and libnvidia-ml.so.1. By default it lists one H100, and can run nothing.
 //
 //   STAND_IN_DRIVER       what cuInit does: "hang", "crash", or the number that it returns
 //   STAND_IN_DRIVER_CUDA  the CUDA version that it implements, such as 11080
 //   STAND_IN_DRIVER_PIDS  a file in which cuInit notes its process
-//   STAND_IN_DRIVER_JOB   a file: while it exists, a job is using the GPU
+//   STAND_IN_DRIVER_JOB   a file: while it exists, a job is using every GPU
+//   STAND_IN_DRIVER_GPUS  a file with a line for each GPU. It is read at every call, so a test may change it.
+//                         With this variable, the driver also answers the suite's GPU checks, without running them
+//   CUDA_VISIBLE_DEVICES  as in CUDA: ordinals or UUIDs, up to the first one that names no GPU
+//
+// A GPU's line has any of these words, separated by spaces:
+//
+//   healthy        nothing is wrong
+//   lost           it has fallen off the bus: NVML counts it but gives no handle, and CUDA does not list it
+//   lost-later     the same, except that NVML gives a handle, and fails every call that takes it
+//   no-permission  a cgroup keeps it from this process: NVML counts it but gives no handle, and CUDA does not list it
+//   not-in-cuda    NVML lists it, and CUDA does not
+//   mig            it is in MIG mode
+//   job            a job is using it
+//   ecc=N          NVML has counted N uncorrected memory errors
+//   error=N        every check on it fails with this CUDA error; 0 is a wrong answer
 
 #include <signal.h>
+#include <stdbool.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+// From cuda.h and nvml.h.
+enum { cuda_no_device = 100, cuda_invalid_device = 101, cuda_capability_major = 75 };
+enum { nvml_invalid_argument = 2, nvml_no_permission = 4, nvml_insufficient_size = 7, nvml_gpu_is_lost = 15 };
+enum { nvml_uncorrected = 1 };
 
 static const char name[] = "Stand-in H100";
 static const unsigned long long memory = 80ULL << 30;
 
 static const char* setting(const char* variable, const char* otherwise) {
   return getenv(variable) ? getenv(variable) : otherwise;
+}
+
+// GPUs are numbered by their lines, from 0. That is NVML's index too.
+static bool read_line(int gpu, char* line, int size) {
+  const char* path = getenv("STAND_IN_DRIVER_GPUS");
+  line[0] = '\0';
+  if (path == NULL) return gpu == 0;
+  FILE* file = fopen(path, "r");
+  if (file == NULL) abort();
+  int lines = 0;
+  while (lines <= gpu && fgets(line, size, file) != NULL) ++lines;
+  fclose(file);
+  return lines > gpu;
+}
+
+static int gpu_count(void) {
+  char line[256];
+  int count = 0;
+  while (read_line(count, line, sizeof line)) ++count;
+  return count;
+}
+
+// The N of `word=N` in a GPU's line, 0 for the bare word, and -1 if it is absent.
+static int value_of(int gpu, const char* word) {
+  char line[256];
+  char* rest = NULL;
+  read_line(gpu, line, sizeof line);
+  const size_t length = strlen(word);
+  for (char* one = strtok_r(line, " \n", &rest); one != NULL; one = strtok_r(NULL, " \n", &rest)) {
+    if (strcspn(one, "=") == length && strncmp(one, word, length) == 0) return one[length] ? atoi(one + length + 1) : 0;
+  }
+  return -1;
+}
+
+static bool has(int gpu, const char* word) {
+  return value_of(gpu, word) >= 0;
+}
+
+static void write_uuid(int gpu, char* text, size_t size) {
+  snprintf(text, size, "GPU-11111111-1111-1111-1111-11111111%04x", 0x1111 + gpu);
+}
+
+// The GPU that has this ordinal when CUDA_VISIBLE_DEVICES is unset, or -1.
+static int reachable_gpu(int ordinal) {
+  for (int gpu = 0; gpu < gpu_count(); ++gpu) {
+    if (has(gpu, "lost") || has(gpu, "lost-later") || has(gpu, "no-permission") || has(gpu, "not-in-cuda")) continue;
+    if (ordinal-- == 0) return gpu;
+  }
+  return -1;
+}
+
+static int gpu_named(const char* entry, size_t length) {
+  if (length == 0) return -1;
+  if (strspn(entry, "0123456789") == length) return reachable_gpu(atoi(entry));
+  for (int ordinal = 0, gpu; (gpu = reachable_gpu(ordinal)) >= 0; ++ordinal) {
+    char uuid[64];
+    write_uuid(gpu, uuid, sizeof uuid);
+    if (strncmp(uuid, entry, length) == 0) return gpu;
+  }
+  return -1;
+}
+
+// The GPU that has this ordinal in this process, or -1.
+static int visible_gpu(int ordinal) {
+  const char* entry = getenv("CUDA_VISIBLE_DEVICES");
+  if (entry == NULL) return reachable_gpu(ordinal);
+  for (;;) {
+    const size_t length = strcspn(entry, ",");
+    const int gpu = gpu_named(entry, length);
+    if (gpu < 0 || ordinal-- == 0) return gpu;
+    entry += length + (entry[length] == ',');
+  }
+}
+
+static int visible_count(void) {
+  int count = 0;
+  while (visible_gpu(count) >= 0) ++count;
+  return count;
+}
+
+static void answer_check(const char* check, int gpu) {
+  static const char* const units[][2] = {{"launch", "us"}, {"saxpy", "GB/s"}, {"matmul-shared", "TFLOP/s"}};
+  const int error = gpu < 0 ? cuda_invalid_device : value_of(gpu, "error");
+  for (size_t i = 0; error < 0 && i < sizeof units / sizeof *units; ++i) {
+    if (strcmp(check, units[i][0]) != 0) continue;
+    printf("{\"protocol\":1,\"check\":\"%s\",\"event\":\"measured\",\"rate\":5,\"unit\":\"%s\"}\n", check, units[i][1]);
+  }
+  printf("{\"protocol\":1,\"check\":\"%s\",\"event\":\"%s\"", check, error < 0 ? "passed" : "failed");
+  if (error >= 0) printf(",\"message\":\"the stand-in gave error %d\"", error);
+  if (error > 0) printf(",\"cuda_error\":%d", error);
+  puts("}");
+}
+
+// When a program that was started as `PROGRAM run DEVICE CHECK...` loads the driver, this answers in its place. The
+// host checks, which begin with start-cuda or load-LIBRARY, are left to the program.
+__attribute__((constructor)) static void answer_gpu_checks(int count, char** words) {
+  if (getenv("STAND_IN_DRIVER_GPUS") == NULL || count < 4 || strcmp(words[1], "run") != 0) return;
+  if (strncmp(words[3], "start-", 6) == 0 || strncmp(words[3], "load-", 5) == 0) return;
+  for (int i = 3; i < count; ++i) answer_check(words[i], visible_gpu(atoi(words[2])));
+  fflush(stdout);
+  _exit(0);
 }
 
 int cuInit(unsigned flags) {
@@ -25,7 +148,8 @@ int cuInit(unsigned flags) {
   const char* behaviour = setting("STAND_IN_DRIVER", "0");
   if (strcmp(behaviour, "hang") == 0) sleep(300);
   if (strcmp(behaviour, "crash") == 0) raise(SIGSEGV);
-  return atoi(behaviour);
+  if (atoi(behaviour) != 0) return atoi(behaviour);
+  return visible_count() == 0 ? cuda_no_device : 0;
 }
 
 int cuDriverGetVersion(int* version) {
@@ -34,13 +158,13 @@ int cuDriverGetVersion(int* version) {
 }
 
 int cuDeviceGetCount(int* count) {
-  *count = 1;
+  *count = visible_count();
   return 0;
 }
 
 int cuDeviceGet(int* device, int ordinal) {
   *device = ordinal;
-  return 0;
+  return visible_gpu(ordinal) < 0 ? cuda_invalid_device : 0;
 }
 
 int cuDeviceGetName(char* text, int size, int device) {
@@ -49,19 +173,30 @@ int cuDeviceGetName(char* text, int size, int device) {
 }
 
 int cuDeviceGetUuid(unsigned char* bytes, int device) {
-  memset(bytes, 0x11, 16);
+  const int last = 0x1111 + visible_gpu(device);
+  memset(bytes, 0x11, 14);
+  bytes[14] = last >> 8;
+  bytes[15] = last & 0xFF;
   return 0;
 }
 
 int cuDeviceGetAttribute(int* value, int attribute, int device) {
-  const int capability_major = 75;
-  *value = attribute == capability_major ? 9 : 0;
+  *value = attribute == cuda_capability_major ? 9 : 0;
   return 0;
 }
 
 int cuDeviceTotalMem_v2(size_t* bytes, int device) {
   *bytes = memory;
   return 0;
+}
+
+// NVML's handle is the GPU's number plus one, so that it is never null.
+static int gpu_of(void* device) {
+  return (int)(intptr_t)device - 1;
+}
+
+static bool is_lost(void* device) {
+  return has(gpu_of(device), "lost") || has(gpu_of(device), "lost-later");
 }
 
 int nvmlInit_v2(void) {
@@ -74,38 +209,57 @@ int nvmlSystemGetDriverVersion(char* text, unsigned size) {
 }
 
 int nvmlDeviceGetCount_v2(unsigned* count) {
-  *count = 1;
+  *count = gpu_count();
   return 0;
 }
 
-int nvmlDeviceGetHandleByIndex_v2(unsigned index, const void** device) {
-  *device = name;
+int nvmlDeviceGetHandleByIndex_v2(unsigned index, void** device) {
+  if (index >= (unsigned)gpu_count()) return nvml_invalid_argument;
+  if (has(index, "lost")) return nvml_gpu_is_lost;
+  if (has(index, "no-permission")) return nvml_no_permission;
+  *device = (void*)(intptr_t)(index + 1);
   return 0;
 }
 
 int nvmlDeviceGetName(void* device, char* text, unsigned size) {
+  if (is_lost(device)) return nvml_gpu_is_lost;
   snprintf(text, size, "%s", name);
   return 0;
 }
 
 int nvmlDeviceGetUUID(void* device, char* text, unsigned size) {
-  snprintf(text, size, "GPU-11111111-1111-1111-1111-111111111111");
+  if (is_lost(device)) return nvml_gpu_is_lost;
+  write_uuid(gpu_of(device), text, size);
   return 0;
 }
 
 int nvmlDeviceGetCudaComputeCapability(void* device, int* major, int* minor) {
+  if (is_lost(device)) return nvml_gpu_is_lost;
   *major = 9;
   *minor = 0;
   return 0;
 }
 
 int nvmlDeviceGetMemoryInfo(void* device, unsigned long long* total_free_used) {
+  if (is_lost(device)) return nvml_gpu_is_lost;
   total_free_used[0] = memory;
   return 0;
 }
 
 int nvmlDeviceGetComputeRunningProcesses_v3(void* device, unsigned* count, void* processes) {
-  const int insufficient_size = 7;
-  *count = access(setting("STAND_IN_DRIVER_JOB", ""), F_OK) == 0;
-  return *count == 0 ? 0 : insufficient_size;
+  if (is_lost(device)) return nvml_gpu_is_lost;
+  *count = has(gpu_of(device), "job") || access(setting("STAND_IN_DRIVER_JOB", ""), F_OK) == 0;
+  return *count == 0 ? 0 : nvml_insufficient_size;
+}
+
+int nvmlDeviceGetMigMode(void* device, unsigned* current, unsigned* pending) {
+  if (is_lost(device)) return nvml_gpu_is_lost;
+  *current = *pending = has(gpu_of(device), "mig");
+  return 0;
+}
+
+int nvmlDeviceGetTotalEccErrors(void* device, int error_type, int counter_type, unsigned long long* count) {
+  if (is_lost(device)) return nvml_gpu_is_lost;
+  *count = error_type == nvml_uncorrected && has(gpu_of(device), "ecc") ? value_of(gpu_of(device), "ecc") : 0;
+  return 0;
 }

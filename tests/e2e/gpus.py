@@ -1,0 +1,46 @@
+"""A machine with any number of the stand-in driver's GPUs, and a bundle to run on them."""
+
+import platform
+
+from digests import compact, digest
+
+BUSY, EXCLUSIVE, ECC_IN_A_CHECK, WRONG_ANSWER = "job error=2", "job error=46", "error=214", "error=0"
+BUNDLE_CHECKS = ("launch", "saxpy")
+
+# The driver answers for any program that loads it and was started with `run DEVICE CHECK...`.
+PROGRAM = f"""\
+#!/bin/sh
+[ "$1" = list ] || exec env LD_PRELOAD=libcuda.so.1 true "$@"
+printf '{{"protocol":1,"event":"listed","check":"%s","place":"gpu"}}\\n' {" ".join(BUNDLE_CHECKS)}
+"""
+
+
+class Gpus:
+    def __init__(self, box, driver):
+        self.box = box
+        self.file = box.folder / "gpus/lines"
+        box.env.update(LD_LIBRARY_PATH=driver, STAND_IN_DRIVER_GPUS=self.file)
+        self.set("healthy")
+
+    def set(self, *lines):
+        """Takes a line for each GPU, in the words of stand_ins/driver.c. A running daemon never sees half of them."""
+        self.box.write(self.file.with_name("draft"), "".join(f"{line}\n" for line in lines)).replace(self.file)
+
+    def bundle(self, level="quick"):
+        """The flags that run a bundle of format 1, which says that CUDA 12.4 and GCC 8 built it."""
+        manifest = {
+            "format": 1,
+            "kitprobe": "0.1.0",
+            "system": f"linux-{platform.machine()}",
+            "kit": "cuda12.4-gcc8",
+            "versions": "CUDA 12.4.131, GCC 8.5.0, architectures 80, C++17, Ninja",
+            "cuda": "12.4.131",
+            "architectures": ["80"],
+            "level": level,
+            "programs": ["checks"],
+            "files": {"checks": digest(PROGRAM)},
+        }
+        folder = self.box.folder / f"{level}-bundle"
+        self.box.write(folder / "bin/checks", PROGRAM)
+        self.box.write(folder / "kitprobe-bundle.json", {**manifest, "checksum": digest(compact(manifest))})
+        return ("--bundle", folder)
