@@ -4,7 +4,6 @@
 #include "presets/macros.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
-#include "toolchains/kits/msvc_gates.h"
 #include "toolchains/kits/settings.h"
 
 namespace kitprobe {
@@ -90,12 +89,13 @@ class Emitter {
     } else {
       impose({"CMAKE_MAKE_PROGRAM", kit_.build_program.path.text()});
     }
-    if (kit_.toolkit) impose({"CMAKE_CUDA_ARCHITECTURES", text_of(kit_.architectures, ";")});
+    if (kit_.toolkit) impose({backend_of(kit_).cmake_variable("ARCHITECTURES"), text_of(kit_.architectures, ";")});
     for (const Setting& setting : finder_variables(kit_)) {
       if (project_value(setting.name)) impose(setting);
     }
     if (plan_.pins_standard) impose({"CMAKE_CXX_STANDARD", std::to_string(kit_.standard)});
-    if (plan_.pins_standard && kit_.toolkit) impose({"CMAKE_CUDA_STANDARD", std::to_string(kit_.standard)});
+    if (plan_.pins_standard && kit_.toolkit)
+      impose({backend_of(kit_).cmake_variable("STANDARD"), std::to_string(kit_.standard)});
 
     for (const auto& [name, entry] : plan_.options.cache) {
       const std::string value = escape_option(entry.value);
@@ -211,7 +211,7 @@ class Emitter {
   void note_chained_tools(const Files& files) {
     const std::string text = lowercase(read_text(files, plan_.heritage.toolchain_file).value_or(""));
     Settings owned = tool_variables(kit_);
-    owned.push_back({"CMAKE_CUDA_ARCHITECTURES", text_of(kit_.architectures, ";")});
+    owned.push_back({backend_of(kit_).cmake_variable("ARCHITECTURES"), text_of(kit_.architectures, ";")});
     for (const Setting& setting : owned) {
       const auto rest = after(text, lowercase(fmt::format("set({} ", setting.name)));
       if (rest && !contains(before(*rest, ")"), lowercase(setting.value))) add_once(overridden_, setting.name);

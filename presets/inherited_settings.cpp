@@ -3,6 +3,7 @@
 #include "presets/json.h"
 #include "presets/macros.h"
 #include "presets/toolchain_file.h"
+#include "toolchains/backends/backend.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
 
@@ -84,7 +85,7 @@ Heritage heritage_of(const Host& host, const Catalog& catalog, const ProjectOpti
 Requirements preferences_of(const Heritage& heritage, const ProjectOptions& options) {
   Requirements preferred{.generator = parse_generator(heritage.configure.fields.generator)};
   for (const CacheVariables* cache : {&heritage.configure.fields.cache, &options.cache}) {
-    const auto found = cache->find("CMAKE_CUDA_STANDARD");
+    const auto found = cache->find(default_backend().cmake_variable("STANDARD"));
     const int standard = found == cache->end() ? 0 : parse_int(found->second.value).value_or(0);
     if (has(std::array{17, 20, 23}, standard)) preferred.standard = standard;
   }

@@ -1,9 +1,9 @@
 #include "presets/toolchain_file.h"
 
-#include "presets/framework_settings.h"
 #include "toolchains/base/digest.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
+#include "toolchains/kits/ids.h"
 #include "toolchains/kits/settings.h"
 
 namespace kitprobe {
@@ -31,9 +31,9 @@ std::string pins(const Settings& settings) {
   return text;
 }
 
-std::string chain(const Settings& owned, const Path& chained) {
+std::string chain(const Kit& kit, const Settings& owned, const Path& chained) {
   Strings names = map_to(owned, &Setting::name);
-  names.emplace_back("CMAKE_CUDA_ARCHITECTURES");
+  names.push_back(backend_of(kit).cmake_variable("ARCHITECTURES"));
   return fmt::format(R"(
 # The project's own toolchain file. It sees the kit's tools, and cannot change them.
 include({})
@@ -48,9 +48,10 @@ std::string defaults(const Kit& kit) {
   Settings settings{{"CMAKE_CXX_STANDARD", std::to_string(kit.standard)}};
   Strings languages{"C", "CXX"};
   if (kit.toolkit) {
-    append(settings, {{"CMAKE_CUDA_STANDARD", std::to_string(kit.standard)},
-                      {"CMAKE_CUDA_ARCHITECTURES", text_of(kit.architectures, ";")}});
-    languages.emplace_back("CUDA");
+    const Backend& backend = backend_of(kit);
+    append(settings, {{backend.cmake_variable("STANDARD"), std::to_string(kit.standard)},
+                      {backend.cmake_variable("ARCHITECTURES"), text_of(kit.architectures, ";")}});
+    languages.push_back(backend.language);
   }
   for (const std::string& language : kit.compiler.launcher.empty() ? Strings() : languages) {
     settings.push_back({fmt::format("CMAKE_{}_COMPILER_LAUNCHER", language), kit.compiler.launcher.text()});
@@ -69,17 +70,17 @@ endif()
 }
 
 std::string needs_of_pair(const Kit& kit) {
-  if (kit.toolkit && kit.toolkit->needs_standard_preprocessor) {
-    return "\n# This toolkit's CUB and Thrust refuse MSVC's traditional preprocessor.\n" +
-           addition("CMAKE_CXX_FLAGS", "/Zc:preprocessor") +
-           addition("CMAKE_CUDA_FLAGS", "-Xcompiler=/Zc:preprocessor");
+  if (const ToolkitSettings toolkit = toolkit_settings(kit); !toolkit.flags.empty()) {
+    const Strings additions =
+        map_to(toolkit.flags, [](const Setting& flag) { return addition(flag.name, flag.value); });
+    return fmt::format("\n# {}\n{}", toolkit.reason_for_flags, join(additions, ""));
   }
   const std::string library = kit.compiler.facts ? kit.compiler.facts->filesystem_library() : "";
   if (library.empty()) return "";
   return "\n# std::filesystem has a library of its own, which must follow the objects. Without it a program may "
          "crash.\n" +
          addition("CMAKE_CXX_STANDARD_LIBRARIES", "-l" + library) +
-         addition("CMAKE_CUDA_STANDARD_LIBRARIES", "-l" + library);
+         addition(backend_of(kit).cmake_variable("STANDARD_LIBRARIES"), "-l" + library);
 }
 
 // A sub-build is told the generator, but not where its program is.
@@ -97,7 +98,7 @@ std::string path_list(std::string_view comment, std::string_view variable, const
 
 std::string needs_of_frameworks(const Kit& kit) {
   std::string text;
-  for (const std::string language : {"CXX", "CUDA"}) {
+  for (const std::string& language : Strings{"CXX", backend_of(kit).language}) {
     for (const std::string& definition : framework_definitions(kit))
       text += addition("CMAKE_" + language + "_FLAGS", "-D" + definition);
     text += path_list("PADDLE_WITH_DNNL brings these headers in.",
@@ -184,7 +185,7 @@ GeneratedFiles toolchain_files(const Kit& kit, const Path& chained) {
   std::string text = heading + "include_guard()\n";
   text += fmt::format("set({} \"{}\" CACHE INTERNAL \"\")\n\n", build_mark_variable, build_mark(kit, chained));
   text += pins(owned) + defaults(kit) + build_program(kit);
-  if (!chained.empty()) text += chain(owned, chained);
+  if (!chained.empty()) text += chain(kit, owned, chained);
   text += needs_of_pair(kit) + needs_of_frameworks(kit);
   text += path_list("Find modules look into these unasked, and would take another toolkit's files.",
                     "CMAKE_IGNORE_PATH", kit.foreign_folders);

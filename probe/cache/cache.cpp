@@ -49,8 +49,9 @@ bool is_key(const std::string& name) {
 Cache::Cache(const Files& files, const Environment& environment, const Path& working_folder, bool enabled)
     : files_(files), limit_bytes_(configured_limit(environment)) {
   const Path folder = configured_folder(environment, working_folder).normal();
-  // Programs are run from the cache, so it must be this user's own. Builds are made in it, so nvcc must bear its path.
-  if (enabled && folder.is_absolute() && !judge_characters(folder, PathRole::build_folder, true) &&
+  // Programs are run from the cache, so it must be this user's own. Builds are made in it, so its path must suit
+  // compilers.
+  if (enabled && folder.is_absolute() && !check_path_characters(folder, PathRole::build_folder, &default_backend()) &&
       claim_folder(folder / facts_folder) && claim_folder(folder / builds_folder)) {
     folder_ = resolve(files, folder);
   }

@@ -6,6 +6,7 @@
 #include "probe/report/formats.h"
 #include "probe/system/hand_over.h"
 #include "probe/system/real_host.h"
+#include "toolchains/backends/backend.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
 #include "toolchains/host/caching_files.h"
@@ -30,16 +31,16 @@ void run_on_this_machine(const CommandLine& line, const Environment& environment
   const Arguments& arguments = line.arguments;
   const RealFiles files;
   const RealProcesses processes;
-  const ChildDriver driver(processes);
+
   const Cache cache(files, environment, working_folder(), !arguments.has("--no-cache"));
-  const Glance glance(files);
-  Host host{line.command.only_looks ? static_cast<const Files&>(glance) : files,
+  const CachingFiles cached_files(files);
+  Host host{line.command.only_looks ? static_cast<const Files&>(cached_files) : files,
             processes,
-            driver,
             cache,
             environment,
             working_folder(),
             processor_name()};
+  host.own_program = own_program();
   host.registry = system_registry();
   host.deadline = Seconds(number_of(arguments, "--timeout", host.deadline.count(), 86400.0));
   host.jobs = number_of(arguments, "--jobs", core_count(), 1024U);
@@ -97,8 +98,10 @@ bool show(const Report& report, TextStyle style, bool as_data) {
 }
 
 int run(const Strings& words, Report& report) {
-  if (words.size() == 1 && words[0] == driver_query_command)
-    return print(stdout, answer_driver_query()) ? 0 : static_cast<int>(Exit::usage);
+  for (const Backend* backend : backends()) {
+    if (words == Strings{std::string(driver_query_command), backend->name})
+      return print(stdout, backend->query_driver(open_shared_library, RealFiles(), own_environment())) ? 0 : 1;
+  }
   handle_interrupts();
 
   const Environment environment = own_environment();

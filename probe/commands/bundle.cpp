@@ -112,8 +112,8 @@ void validate_bundle(const Context& context, const Invocation& invocation, const
   record_results(results, {host, host.environment, survey, entry.kit, Evidence()}, entry);
   if (options.baseline) append(entry.findings, options.baseline->not_compared(entry.checks));
   if (facts.level == Level::full && reason_to_skip.empty())
-    append(entry.findings, judge_health(survey_gpus(host, host.environment)));
-  append(entry.findings, judge_machine(survey, wanted, !facts.cuda.empty()));
+    append(entry.findings, check_health(survey.backend->survey_gpus(host, host.environment)));
+  append(entry.findings, check_machine(survey, wanted, !facts.cuda.empty()));
   entry.verdict = verdict_of(entry.checks, survey.visible().size());
   entry.seconds = stopwatch.seconds();
   reports.push_back(with_a_cause(entry, wanted));

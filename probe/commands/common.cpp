@@ -39,7 +39,7 @@ const Inventory& take_inventory(const Context& context, const SearchOptions& opt
 Findings lack_of_kits(const Pairing& pairing, const std::vector<Kit>& kits) {
   if (!kits.empty() && !kits.front().is_rejected()) return {};
   Findings causes = pairing.why_no_kit(kits);
-  for (const Finding& finding : judge_machine(pairing.inventory.gpu, pairing.wanted, !pairing.is_without_cuda())) {
+  for (const Finding& finding : check_machine(pairing.inventory.gpu, pairing.wanted, !pairing.is_without_cuda())) {
     if (finding.severity != Severity::note) causes.push_back(finding);
   }
   return causes;

@@ -94,7 +94,7 @@ void export_environment(const Context& context, const Invocation& invocation, Re
   const std::vector<Kit> kits = written ? std::vector{*written} : pairing.all_kits();
   conclude(report, lack_of_kits(pairing, kits));
   if (report.exit == Exit::ok && workspace.wanted.gpu == GpuMode::require) {
-    conclude(report, judge_machine(inventory.gpu, workspace.wanted, !pairing.is_without_cuda()));
+    conclude(report, check_machine(inventory.gpu, workspace.wanted, !pairing.is_without_cuda()));
   }
   if (report.exit != Exit::ok) return;
   if (written) {

@@ -8,6 +8,7 @@
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
 #include "toolchains/kits/pins.h"
+#include "toolchains/libraries/detect.h"
 
 namespace kitprobe {
 namespace {
@@ -92,7 +93,7 @@ class Cover {
 
   void add_from(const Pairing& pairing) {
     for (const Kit& kit : pairing.all_kits()) {
-      const Paths parts{kit.compiler.cxx, kit.toolkit ? kit.toolkit->nvcc : kit.compiler.cxx};
+      const Paths parts{kit.compiler.cxx, kit.toolkit ? kit.toolkit->compiler : kit.compiler.cxx};
       if (kit.is_rejected() || (covered_.contains(parts[0]) && covered_.contains(parts[1]))) continue;
       const KitReport& entry = reports_.emplace_back(
           skips_proof_ ? untried(context_.host, kit)
@@ -114,7 +115,7 @@ class Cover {
     };
     const Requirements& wanted = pairing.wanted;
     for (const Toolkit& one : pairing.inventory.toolkits) {
-      if (!wanted.cuda || meets(context_.host, one, *wanted.cuda)) tell(one.nvcc, one.label());
+      if (!wanted.cuda || meets(context_.host, one, *wanted.cuda)) tell(one.compiler, one.label());
     }
     for (const Compiler& one : pairing.inventory.compilers) {
       if (!wanted.cuda && (!wanted.compiler || meets(context_.host, one, *wanted.compiler))) tell(one.cxx, one.label());
@@ -150,7 +151,7 @@ void lock(const Context& context, const Invocation& invocation, bool skips_proof
   const Inventory& inventory = take_inventory(context, workspace.search_options(host.files), report);
   const Pairing pairing = workspace.pairing(host, inventory);
   conclude(report, lack_of_kits(pairing, pairing.all_kits()));
-  for (const Finding& finding : judge_machine(inventory.gpu, wanted, !pairing.is_without_cuda())) {
+  for (const Finding& finding : check_machine(inventory.gpu, wanted, !pairing.is_without_cuda())) {
     if (finding.is_error()) conclude(report, {finding});
   }
   if (inventory.gpu.fault && wanted.gpu != GpuMode::off) conclude(report, {*inventory.gpu.fault});

@@ -29,7 +29,7 @@ Findings fault_of(const GpuSurvey& survey) {
 // The errors, and what was not checked, for one kit that is wanted.
 Findings unmet_by(const Pairing& pairing, const std::vector<Kit>& kits) {
   Findings unmet = lack_of_kits(pairing, kits);
-  if (unmet.empty()) unmet = judge_machine(pairing.inventory.gpu, pairing.wanted, !pairing.is_without_cuda());
+  if (unmet.empty()) unmet = check_machine(pairing.inventory.gpu, pairing.wanted, !pairing.is_without_cuda());
   std::erase_if(unmet, [](const Finding& finding) { return finding.severity == Severity::note; });
   return unmet;
 }
@@ -55,7 +55,7 @@ Findings stale_build_folders(const Context& context, const Invocation& invocatio
       !exists(host.files, invocation.folder / "CMakeCache.txt"))
     return {};
   try {
-    return judge_build_folders(host, inventory, invocation.folder, kits_of_project(host, invocation, inventory));
+    return check_build_folders(host, inventory, invocation.folder, kits_of_project(host, invocation, inventory));
   } catch (const Stop& stop) {
     return {stop.finding().as(Severity::warning)};  // a project's broken file is no reason to withhold the inventory
   }
@@ -77,8 +77,9 @@ void scan(const Context& context, const Invocation& invocation, Report& report) 
                         ? wanted_kits(config_of(context.host, invocation), invocation.flags.requirements)
                         : std::vector<Requirements>();
   const Inventory& inventory = take_inventory(context, search_options_of(kits, invocation.search), report);
-  report.loaded = libraries_loaded_by(context.host, inventory);
-  conclude(report, judge_plain_build(context.host, inventory));
+  DefaultBuildDiagnosis diagnosis = diagnose_default_build(context.host, inventory);
+  report.loaded = std::move(diagnosis.loaded);
+  conclude(report, diagnosis.build.findings);
   conclude(report, stale_build_folders(context, invocation, inventory));
   if (kits.empty()) {
     describe_only(report, fault_of(inventory.gpu));

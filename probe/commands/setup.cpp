@@ -22,7 +22,7 @@ bool passed(const KitReport& report) {
 std::vector<Kit> candidates(const Workspace& workspace, const Pairing& pairing) {
   std::vector<Kit> kits = pairing.all_kits();
   const auto& record = workspace.record;
-  if (!record || workspace.flags_choose || record->nvcc.empty() != pairing.is_without_cuda()) return kits;
+  if (!record || workspace.flags_choose || record->device_compiler.empty() != pairing.is_without_cuda()) return kits;
   auto kept = recorded_kit(pairing, *record, !workspace.config_changed);
   if (kept && kept->is_rejected()) kept = recorded_kit(pairing, *record, false);  // as after a new GPU
   if (!kept || kept->is_rejected()) return kits;
@@ -131,8 +131,10 @@ class Setup {
   void refuse_early(const std::vector<Kit>& kits) const {
     const Kit& best = kits.front();
     const Path build_folder = subject_for_kit(host_, workspace_, best, true).recipe.preset.build_folder;
-    for (const auto& hazard : {judge_characters(folder_, PathRole::project, best.toolkit.has_value()),
-                               judge_characters(build_folder, PathRole::build_folder, best.toolkit.has_value())}) {
+    for (const auto& hazard :
+         {check_path_characters(folder_, PathRole::project, best.toolkit ? best.toolkit->backend : nullptr),
+          check_path_characters(build_folder, PathRole::build_folder,
+                                best.toolkit ? best.toolkit->backend : nullptr)}) {
       if (hazard) throw Stop(*hazard);
     }
     require_usable_build_folder(host_.files, folder_, build_folder);
@@ -149,7 +151,7 @@ class Setup {
 
   void prove_until_one_passes(const Pairing& pairing, const std::vector<Kit>& kits, const ProofOptions& proof) {
     const bool machine_is_at_fault =
-        first_error(judge_machine(pairing.inventory.gpu, proof.wanted, !pairing.is_without_cuda())) != nullptr;
+        first_error(check_machine(pairing.inventory.gpu, proof.wanted, !pairing.is_without_cuda())) != nullptr;
     for (std::size_t index = 0; index < kits.size() && !kits[index].is_rejected(); ++index) {
       reports_[index] = prove(context_, pairing, subject_for_kit(host_, workspace_, kits[index], true), proof);
       if (passed(reports_[index]) || machine_is_at_fault ||
@@ -229,7 +231,7 @@ class Setup {
   }
 
   void advise(const Pairing& pairing, const Kit& chosen) {
-    Findings advice = judge_against_git(host_, workspace_.catalog.user_file());
+    Findings advice = check_against_git(host_, workspace_.catalog.user_file());
     append(advice, fallback_warning(pairing));
     if (!exists(host_.files, folder_ / "CMakeLists.txt")) {
       advice.push_back({Code::project_not_tried, fmt::format("{} has no CMakeLists.txt yet.", folder_), "",

@@ -1,6 +1,7 @@
 #include "probe/config/record.h"
 
 #include "presets/json.h"
+#include "toolchains/backends/backend.h"
 #include "toolchains/base/digest.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
@@ -14,23 +15,11 @@ const Json& marker_of(const Preset& preset) {
 
 }  // namespace
 
-std::string versions_of(const Kit& kit) {
-  Strings parts;
-  if (kit.toolkit) parts.push_back(fmt::format("CUDA {}", kit.toolkit->version()));
-  parts.push_back(kit.compiler.label());
-  if (const MsvcFacts* msvc = kit.compiler.msvc()) parts.push_back(fmt::format("Windows SDK {}", msvc->sdk));
-  for (const Library& library : kit.libraries) parts.push_back(fmt::format("{} {}", library.name(), library.version));
-  for (const Framework& framework : kit.frameworks) parts.push_back(framework.label());
-  if (kit.toolkit) parts.push_back("architectures " + text_of(kit.architectures, " "));
-  parts.push_back(fmt::format("C++{}, {}", kit.standard, name_of(kit.generator)));
-  return join(parts, ", ");
-}
-
 Record record_of(const Kit& kit, const Request& request) {
   Record record{.kit = kit.name,
                 .id = id_of(kit),
                 .versions = versions_of(kit),
-                .nvcc = kit.toolkit ? kit.toolkit->nvcc : Path(),
+                .device_compiler = kit.toolkit ? kit.toolkit->compiler : Path(),
                 .compiler = kit.compiler.cxx,
                 .launcher = kit.compiler.launcher,
                 .build_program = kit.build_program.path,
@@ -59,7 +48,7 @@ Json full_marker(const Record& record) {
   add("config_digest", record.request.config_digest);
   add("id", record.id);
   add("versions", record.versions);
-  add("nvcc", record.nvcc.text());
+  add(default_backend().name.c_str(), record.device_compiler.text());
   add("compiler", record.compiler.text());
   add("launcher", record.launcher.text());
   add("build_program", record.build_program.text());
@@ -98,7 +87,7 @@ std::optional<Record> find_record(const Host& host, const Catalog& catalog, std:
   return Record{.kit = holder->name(),
                 .id = text_member(marker, "id"),
                 .versions = text_member(marker, "versions"),
-                .nvcc = path(text_member(marker, "nvcc")),
+                .device_compiler = path(text_member(marker, default_backend().name)),
                 .compiler = path(text_member(marker, "compiler")),
                 .launcher = path(text_member(marker, "launcher")),
                 .build_program = path(text_member(marker, "build_program")),

@@ -7,6 +7,7 @@
 
 #include "presets/catalog.h"
 #include "probe/config/config.h"
+#include "toolchains/kits/ids.h"
 #include "toolchains/model/kit.h"
 
 namespace kitprobe {
@@ -26,7 +27,7 @@ struct Record {
   std::string kit;
   std::string id;
   std::string versions;  // for people, such as "CUDA 12.4.131, GCC 8.5.0"
-  Path nvcc;
+  Path device_compiler;  // empty for a kit with no toolkit
   Path compiler;
   Path launcher;
   Path build_program;
@@ -35,7 +36,6 @@ struct Record {
   Request request;
 };
 
-std::string versions_of(const Kit& kit);
 Record record_of(const Kit& kit, const Request& request);
 
 // The whole record stands in a kit's first configure preset. The others carry the short form.

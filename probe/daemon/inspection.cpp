@@ -7,12 +7,13 @@
 #include "probe/report/formats.h"
 #include "toolchains/base/digest.h"
 #include "toolchains/base/lists.h"
+#include "toolchains/libraries/detect.h"
 
 namespace kitprobe {
 namespace {
 
 Host host_with(const Host& host, const TrustedFiles& files) {
-  return host.with(files, host.driver, files.without_open_folders(host.environment));
+  return host.with(files, files.without_open_folders(host.environment));
 }
 
 Paths configuration_files(const Files& files, const Invocation& invocation) {

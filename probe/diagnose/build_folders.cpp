@@ -3,6 +3,7 @@
 #include "presets/toolchain_file.h"
 #include "probe/project/build_folder.h"
 #include "probe/system/disk.h"
+#include "toolchains/backends/backend.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
 
@@ -45,9 +46,10 @@ class Walk {
 
  private:
   void judge(const Path& folder, std::string_view cache, const Record& kit, bool is_odd_sub_build) {
-    const Toolkit* toolkit = first_where(inventory_.toolkits, [&](const Toolkit& one) { return one.nvcc == kit.nvcc; });
-    const Compiler* compiler = first_where(
-        inventory_.compilers, [&](const Compiler& one) { return one.answers_to(host_.files, kit.compiler); });
+    const Toolkit* toolkit =
+        first_where(inventory_.toolkits, [&](const Toolkit& one) { return one.compiler == kit.device_compiler; });
+    const Compiler* compiler = inventory_.compiler_at(host_.files, kit.compiler);
+    const Backend& backend = toolkit != nullptr ? *toolkit->backend : default_backend();
     Strings foreign;
     bool is_gone = false;
     const auto check = [&](std::string_view name, const auto& is_the_kits) {
@@ -58,18 +60,20 @@ class Walk {
     };
     // A kit's tools may lie where only its own pins lead.
     const auto is_its_toolkit = [&](const Path& path) {
-      if (toolkit != nullptr) return is_named_by(host_, *toolkit, path);
-      return !kit.nvcc.empty() && exists(host_.files, path) &&
-             resolve(host_.files, path).is_within(kit.nvcc.parent().parent());
+      if (toolkit != nullptr) return toolkit->backend->is_named_by(host_, *toolkit, path);
+      return !kit.device_compiler.empty() && exists(host_.files, path) &&
+             resolve(host_.files, path).is_within(kit.device_compiler.parent().parent());
     };
     const auto is_its_compiler = [&](const Path& path) {
       return compiler != nullptr ? compiler->answers_to(host_.files, path)
                                  : exists(host_.files, path) && same_file(host_.files, path, kit.compiler);
     };
-    for (const char* name : {"CMAKE_CXX_COMPILER", "CMAKE_CUDA_HOST_COMPILER"}) check(name, is_its_compiler);
-    for (const char* name : {"CMAKE_CUDA_COMPILER", "CUDAToolkit_BIN_DIR"}) check(name, is_its_toolkit);
-    const bool only_findcuda_may_differ = foreign.empty() && cache_entry_in(cache, "CMAKE_CUDA_COMPILER");
-    for (const char* name : {"CUDA_TOOLKIT_ROOT_DIR", "CUDA_NVCC_EXECUTABLE"}) check(name, is_its_toolkit);
+    check("CMAKE_CXX_COMPILER", is_its_compiler);
+    check(backend.cmake_variable("HOST_COMPILER"), is_its_compiler);
+    check(backend.cmake_variable("COMPILER"), is_its_toolkit);
+    check(backend.cmake_package + "_BIN_DIR", is_its_toolkit);
+    const bool only_findcuda_may_differ = foreign.empty() && cache_entry_in(cache, backend.cmake_variable("COMPILER"));
+    for (const std::string& name : backend.legacy_toolkit_variables) check(name, is_its_toolkit);
 
     const std::string fix =
         fmt::format("Delete {}, and configure through a preset from `kitprobe setup`.", folder / "CMakeCache.txt");
@@ -80,9 +84,9 @@ class Walk {
                            fmt::format("{} holds another toolkit or compiler than {}.", folder, kit.kit),
                            join(foreign, "\n"), fix,
                            was_set_up_ || is_gone || is_split ? Severity::warning : Severity::note});
-    } else if (cache_entry_in(cache, "CMAKE_CUDA_ARCHITECTURES") == "") {
+    } else if (cache_entry_in(cache, backend.cmake_variable("ARCHITECTURES")) == "") {
       findings_.push_back({Code::architectures_empty, fmt::format("{} has an empty list of architectures.", folder),
-                           "CMAKE_CUDA_ARCHITECTURES", fix, Severity::warning});
+                           backend.cmake_variable("ARCHITECTURES"), fix, Severity::warning});
     }
   }
 
@@ -96,7 +100,7 @@ class Walk {
 
 }  // namespace
 
-Findings judge_build_folders(const Host& host, const Inventory& inventory, const Path& folder,
+Findings check_build_folders(const Host& host, const Inventory& inventory, const Path& folder,
                              const std::vector<Record>& kits) {
   Walk walk(host, inventory, kits, is_folder(host.files, folder / ".kitprobe"));
   if (!kits.empty()) walk.visit(folder, nullptr, deepest_build, false);

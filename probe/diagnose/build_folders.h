@@ -7,7 +7,7 @@ namespace kitprobe {
 
 // Names each build folder under `folder`, sub-builds included, whose CMakeCache.txt holds another toolkit or compiler
 // than its kit. That is the one of `kits` which configured it, and else the first.
-Findings judge_build_folders(const Host& host, const Inventory& inventory, const Path& folder,
+Findings check_build_folders(const Host& host, const Inventory& inventory, const Path& folder,
                              const std::vector<Record>& kits);
 
 }  // namespace kitprobe

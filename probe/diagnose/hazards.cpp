@@ -2,6 +2,7 @@
 
 #include "probe/diagnose/logs.h"
 #include "probe/system/disk.h"
+#include "toolchains/backends/backend.h"
 #include "toolchains/base/format.h"
 
 namespace kitprobe {
@@ -13,11 +14,12 @@ Findings try_hazardous_headers(const Host& host, const Kit& kit, const std::stri
   if (!outcome) {
     const ScratchFolder scratch;
     write_file(scratch.path() / "intrinsics.cu", "#include <immintrin.h>\n");
-    outcome = host.processes.run({.program = kit.toolkit->nvcc,
-                                  .arguments = {"-ccbin", kit.compiler.cxx.text(), "-c", "intrinsics.cu"},
-                                  .environment = host.environment,
-                                  .folder = scratch.path(),
-                                  .deadline = host.deadline * 3});
+    outcome = host.processes.run(
+        {.program = kit.toolkit->compiler,
+         .arguments = {backend_of(kit).host_compiler_flags.front(), kit.compiler.cxx.text(), "-c", "intrinsics.cu"},
+         .environment = host.environment,
+         .folder = scratch.path(),
+         .deadline = host.deadline * 3});
     if (outcome->ending == Ending::exited) host.facts.remember(question, *outcome, {});
   }
   const auto cause = cause_in(read_log(outcome->out + outcome->err));

@@ -13,7 +13,8 @@ const Toolkit* toolkit_named_by(const Host& host, const Inventory& inventory, co
   const Path file = resolve(host.files, facts.toolkit_file);
   return first_where(inventory.toolkits, [&](const Toolkit& one) {
     if (facts.toolkit_file.empty()) return !facts.cuda.empty() && one.version() == facts.cuda;
-    const bool is_its_file = is_named_by(host, one, facts.toolkit_file) || file.is_within(one.include_folder);
+    const bool is_its_file =
+        one.backend->is_named_by(host, one, facts.toolkit_file) || file.is_within(one.include_folder);
     return is_its_file && (facts.cuda.empty() || one.version() == facts.cuda);
   });
 }
@@ -25,11 +26,11 @@ const Compiler* compiler_named_by(const Inventory& inventory, const LogFacts& fa
 }
 
 // What this machine itself shows, which is what parts the causes of one symptom.
-Findings state_of_machine(const Host& host, const Inventory& inventory) {
-  Findings found = judge_plain_build(host, inventory);
+Findings state_of_machine(const Inventory& inventory, const DefaultBuild& default_build) {
+  Findings found = default_build.findings;
   if (inventory.gpu.fault) found.insert(found.begin(), *inventory.gpu.fault);
   if (inventory.gpu.sign_of_gpu.empty())
-    found.push_back(general_finding(Code::gpu_missing, "no device node, NVML or PCI bus shows one"));
+    found.push_back(general_finding(Code::gpu_missing, "no device node, driver or PCI bus shows one"));
   return found;
 }
 
@@ -44,7 +45,7 @@ bool could_be_from(const Host& host, const Inventory& inventory, const LogFacts&
 std::optional<Finding> local_cause_in(const Host& host, const Inventory& inventory, const LogDigest& log) {
   std::vector<Code> causes = causes_left_by(log);
   if (causes.empty()) return std::nullopt;
-  const PlainBuild plain = plain_build_of(host, inventory);
+  const DefaultBuild plain = diagnose_default_build(host, inventory).build;
   const Toolkit* toolkit = toolkit_named_by(host, inventory, log.facts);
   const Compiler* compiler = compiler_named_by(inventory, log.facts);
   const Scene scene{host, inventory, log, toolkit != nullptr ? toolkit : plain.toolkit,
@@ -52,7 +53,7 @@ std::optional<Finding> local_cause_in(const Host& host, const Inventory& invento
 
   // The machine's findings are of a build that names no tool, which this one need not have been.
   const bool is_plain = scene.toolkit == plain.toolkit && scene.compiler == plain.host_compiler;
-  const Findings state = state_of_machine(host, inventory);
+  const Findings state = state_of_machine(inventory, plain);
   const Finding* seen = first_where(state, [&](const Finding& finding) {
     const Topic topic = facts_of(finding.code).topic;
     return has(causes, finding.code) &&

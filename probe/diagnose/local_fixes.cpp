@@ -3,10 +3,11 @@
 #include <climits>
 
 #include "probe/diagnose/logs.h"
+#include "toolchains/backends/backend.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
-#include "toolchains/kits/gpu_gates.h"
 #include "toolchains/kits/pairing.h"
+#include "toolchains/libraries/detect.h"
 #include "toolchains/libraries/loader.h"
 #include "toolchains/model/advice.h"
 
@@ -112,7 +113,7 @@ Fix use_architecture_with_feature(const Scene& scene) {
 
 Fix name_the_architectures(const Scene& scene) {
   if (scene.toolkit == nullptr || !scene.toolkit->usable()) return std::nullopt;
-  const Architectures list = default_architectures(*scene.toolkit, scene.inventory.gpu);
+  const Architectures list = scene.toolkit->backend->default_architectures(*scene.toolkit, scene.inventory.gpu);
   if (contains(scene.log.error, "arch_list")) {
     const Strings capabilities = map_to(list, [](const Architecture& one) { return one.capability().text(); });
     return fmt::format("Name the GPUs that it is for: `export TORCH_CUDA_ARCH_LIST={}`.",
@@ -127,7 +128,7 @@ Fix name_the_architectures(const Scene& scene) {
 Fix build_for_the_gpus(const Scene& scene) {
   if (scene.toolkit == nullptr || !scene.toolkit->usable() || scene.inventory.gpu.visible().empty())
     return std::nullopt;
-  const Architectures list = default_architectures(*scene.toolkit, scene.inventory.gpu);
+  const Architectures list = scene.toolkit->backend->default_architectures(*scene.toolkit, scene.inventory.gpu);
   if (list.size() != 1) return name_the_architectures(scene);
   return fmt::format("Build for this machine's GPU: {}. Or take a wheel that has it.",
                      ask_for_architecture(list.front().name()));
@@ -246,7 +247,8 @@ Fix find_development_files(const Scene& scene) {
   const Library* library = first_where(scene.inventory.libraries, [&](const Library& one) { return one.kind == kind; });
   if (library != nullptr)
     return fmt::format("Pass its folders: `-I{} -L{}`.", library->include_folder, library->file.parent());
-  return "Install it" + with_package(scene.inventory, name, scene.toolkit) + ", or switch it off in the project.";
+  return "Install it" + with_package(scene.inventory, kind->package, scene.toolkit) +
+         ", or switch it off in the project.";
 }
 
 Fix fix_for(const Scene& scene, Code code) {

@@ -143,19 +143,13 @@ std::string processor_of(const Files& files, const Path& top) {
 
 struct Image::Parts {
   Parts(const Host& real, const Path& root, Syntax syntax)
-      : files(real.files, resolve(real.files, root), syntax), host{files,
-                                                                   processes,
-                                                                   driver,
-                                                                   facts,
-                                                                   fresh_environment(syntax),
-                                                                   files.top(),
-                                                                   processor_of(files, files.top()),
-                                                                   real.deadline,
-                                                                   real.jobs} {}
+      : files(real.files, resolve(real.files, root), syntax),
+        host{files,         processes, facts, fresh_environment(syntax), files.top(), processor_of(files, files.top()),
+             real.deadline, real.jobs} {}
 
   ImageFiles files;
   NoProcesses processes;
-  SilentDriver driver;
+
   NoFacts facts;
   Host host;
 };

@@ -63,13 +63,6 @@ std::string without_repeats(const std::vector<std::string_view>& entries, std::s
   return join(kept, separator);
 }
 
-// An earlier kit's flag would outvote this kit's NVCC_CCBIN.
-void drop_earlier_host_compiler(Environment& environment) {
-  const std::string flag = "-ccbin=" + environment.get("NVCC_CCBIN");
-  const std::string flags = environment.get("NVCC_PREPEND_FLAGS");
-  if (flags.ends_with(flag)) environment.set("NVCC_PREPEND_FLAGS", trim(flags.substr(0, flags.size() - flag.size())));
-}
-
 }  // namespace
 
 Exports exports_of(const Host& host, const Catalog& catalog, const Preset& preset, const Settings& more) {
@@ -79,9 +72,10 @@ Exports exports_of(const Host& host, const Catalog& catalog, const Preset& prese
   Macros macros{unapplied, catalog.folder, preset.file(), preset.name(), fields.generator, fields.environment};
   for (const Setting& setting : more) add_setting(macros.environment, setting, separator);
 
-  drop_earlier_host_compiler(unapplied.environment);
-  if (unapplied.environment.get("NVCC_PREPEND_FLAGS") != host.environment.get("NVCC_PREPEND_FLAGS")) {
-    macros.environment.emplace("NVCC_PREPEND_FLAGS", own_value("NVCC_PREPEND_FLAGS"));
+  for (const Backend* backend : backends()) backend->forget_earlier_kit(unapplied.environment);
+  Strings cleaned;
+  for (const auto& [name, value] : unapplied.environment.variables()) {
+    if (value != host.environment.get(name)) macros.environment.emplace(cleaned.emplace_back(name), own_value(name));
   }
   for (const auto& [name, text] : macros.environment) {
     if (const auto wrapping = wrapping_of(macros, name)) {
@@ -94,6 +88,7 @@ Exports exports_of(const Host& host, const Catalog& catalog, const Preset& prese
     const auto wrapping = wrapping_of(macros, name);
     Export& one = exports.emplace_back(
         Export{name, wrapping ? wrapping->around(unapplied.environment.get(name)) : macros.expand(text)});
+    one.may_be_unset = has(cleaned, name);
     if (contains(name + one.value, {"\0", 1})) {
       throw Stop({Code::value_unsupported, fmt::format("No environment can carry {}.", name), "it holds a zero byte",
                   "Correct its value."});

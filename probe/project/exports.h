@@ -9,8 +9,9 @@ namespace kitprobe {
 
 struct Export {
   std::string name;
-  std::string value;  // the whole of it
-  Strings in_front;   // of PATH: the folders that were put there, where that is all that changes
+  std::string value;          // the whole of it
+  Strings in_front;           // of PATH: the folders that were put there, where that is all that changes
+  bool may_be_unset = false;  // an empty value means the same as none
 };
 
 using Exports = std::vector<Export>;

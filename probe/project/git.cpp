@@ -5,7 +5,7 @@
 
 namespace kitprobe {
 
-Findings judge_against_git(const Host& host, const Path& file) {
+Findings check_against_git(const Host& host, const Path& file) {
   Paths folders = host.environment.paths("PATH");
   std::erase_if(folders, std::not_fn(&Path::is_absolute));
   const auto git = find_program(host.files, folders, "git");

@@ -6,6 +6,6 @@
 namespace kitprobe {
 
 // Whether git would share this file, which holds this machine's paths. Nothing outside a repository, or without git.
-Findings judge_against_git(const Host& host, const Path& file);
+Findings check_against_git(const Host& host, const Path& file);
 
 }  // namespace kitprobe

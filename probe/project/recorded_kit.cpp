@@ -16,9 +16,9 @@ std::optional<Kit> recorded_kit(const Pairing& pairing, const Record& record, bo
   const Compiler* compiler = first_where(
       inventory.compilers, [&](const Compiler& one) { return meets(host, one, {.path = record.compiler}); });
   const Toolkit* toolkit = first_where(inventory.toolkits, [&](const Toolkit& one) {
-    return !record.nvcc.empty() && same_file(host.files, one.nvcc, record.nvcc);
+    return !record.device_compiler.empty() && same_file(host.files, one.compiler, record.device_compiler);
   });
-  if (compiler == nullptr || (toolkit == nullptr && !record.nvcc.empty())) return std::nullopt;
+  if (compiler == nullptr || (toolkit == nullptr && !record.device_compiler.empty())) return std::nullopt;
 
   // Today's PATH and hints may favour other copies of the lesser parts.
   std::ranges::stable_partition(inventory.build_tools, [&](BuildTool& one) {
@@ -49,7 +49,9 @@ Kit unchanged_kit(const Pairing& pairing, const Record& record) {
   as_written.wanted = record.choices.over(pairing.wanted);
   const auto kit = recorded_kit(as_written, record, true);
   if (kit && (id_of(*kit) == record.id || kit->is_rejected())) return *kit;
-  const Path& gone = record.nvcc.empty() || exists(pairing.host.files, record.nvcc) ? record.compiler : record.nvcc;
+  const Path& gone = record.device_compiler.empty() || exists(pairing.host.files, record.device_compiler)
+                         ? record.compiler
+                         : record.device_compiler;
   const std::string now = kit ? fmt::format("now it would be {}, by {}", versions_of(*kit), kit->build_program.path)
                               : fmt::format("{} is gone", gone);
   throw Stop({Code::kit_changed, fmt::format("The kit {} is no longer what setup wrote.", record.kit),

@@ -199,7 +199,7 @@ SearchOptions Workspace::search_options(const Files& files) const {
   kits.insert(kits.begin(), wanted);
   SearchOptions options = search_options_of(kits, plan.request.search);
   if (!record || flags_choose) return options;
-  if (is_program(files, record->nvcc)) options.toolkits.push_back(record->nvcc);
+  if (is_program(files, record->device_compiler)) options.toolkits.push_back(record->device_compiler);
   if (is_program(files, record->compiler)) options.compilers.push_back(record->compiler);
   Paths others = record->libraries;
   others.push_back(record->build_program);

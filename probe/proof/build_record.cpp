@@ -102,7 +102,7 @@ Strings read_depfile(std::string_view text) {
 }
 
 Evidence read_evidence(const Files& files, const Path& build_folder, std::string_view log) {
-  Evidence evidence{.nvcc = NvccTrace(log), .programs = built_programs(files, build_folder)};
+  Evidence evidence{.trace = default_backend().read_trace(files, log), .programs = built_programs(files, build_folder)};
   const std::string variables = read_text(files, build_folder / "evidence.txt").value_or("");
   for (const std::string_view line : lines_of(variables)) {
     evidence.variables[std::string(before(line, "="))].emplace_back(after(line, "=").value_or(""));

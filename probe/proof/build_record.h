@@ -4,14 +4,14 @@
 #include <map>
 #include <string>
 
-#include "toolchains/backends/nvidia/nvcc_output.h"
+#include "toolchains/backends/backend.h"
 #include "toolchains/host/files.h"
 
 namespace kitprobe {
 
 struct Evidence {
   std::map<std::string, Strings> variables;  // CMake's, as kernels/cmake/evidence.cmake wrote them
-  NvccTrace nvcc{""};
+  CompilerTrace trace;
   Paths headers;
   Paths linked;
   Paths programs;

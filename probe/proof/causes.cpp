@@ -4,7 +4,6 @@
 
 #include "probe/diagnose/logs.h"
 #include "probe/proof/gpu_health.h"
-#include "toolchains/backends/nvidia/cuda_errors.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
 #include "toolchains/kits/pins.h"
@@ -47,7 +46,7 @@ void compare_gpu_count(CheckResult& result, const GpuSurvey& survey) {
 
 }  // namespace
 
-Findings judge_machine(const GpuSurvey& survey, const Requirements& wanted, bool has_toolkit) {
+Findings check_machine(const GpuSurvey& survey, const Requirements& wanted, bool has_toolkit) {
   const bool requires_gpu = wanted.gpu == GpuMode::require;
   if (wanted.gpu == GpuMode::off && (wanted.driver || wanted.gpus)) {
     return {{Code::requirement_not_checked, "The requirements on the driver and the GPUs were not checked.",
@@ -100,8 +99,8 @@ Finding cause_of(const CheckResult& result, const Circumstances& circumstances) 
             "See that no job shares the GPU, and look at `nvidia-smi -q -d PERFORMANCE`; or raise `--tolerance`."};
   }
   if (result.cuda_error != 0) {
-    const Finding cause = explain_cuda_error(circumstances.host, circumstances.environment, circumstances.survey,
-                                             result.cuda_error, evidence);
+    const Finding cause = circumstances.survey.backend->explain_error(
+        circumstances.host, circumstances.environment, circumstances.survey, result.cuda_error, check.gpu, evidence);
     return cause.code == Code::driver_too_old ? cause.causing(Exit::broken) : cause;
   }
   constexpr unsigned dll_not_found = 0xC0000135;  // Windows says nothing more
@@ -151,7 +150,7 @@ void record_results(const CheckResults& results, const Circumstances& circumstan
       if (!is_consequence && !has(map_to(report.findings, &Finding::code), cause.code))
         report.findings.push_back(cause);
     }
-    append(report.findings, judge_bandwidth(result, circumstances.survey));
+    append(report.findings, check_bandwidth(result, circumstances.survey));
     report.checks.push_back(result.check);
   }
 }

@@ -8,7 +8,7 @@
 namespace kitprobe {
 
 // What keeps a kit from being proved on this machine's GPUs, or from meeting the requirements on them.
-Findings judge_machine(const GpuSurvey& survey, const Requirements& wanted, bool has_toolkit);
+Findings check_machine(const GpuSurvey& survey, const Requirements& wanted, bool has_toolkit);
 
 // Whether another kit would meet the same fault.
 bool is_beyond_any_kit(const Finding& finding);

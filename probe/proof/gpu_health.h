@@ -6,9 +6,9 @@
 namespace kitprobe {
 
 // From NVML. Ask for the survey right after the GPUs have worked, since an idle one is never throttled.
-Findings judge_health(const GpuSurvey& survey);
+Findings check_health(const GpuSurvey& survey);
 
 // Holds a measured bandwidth against the peak that the check worked out from the device's attributes.
-Findings judge_bandwidth(const CheckResult& result, const GpuSurvey& survey);
+Findings check_bandwidth(const CheckResult& result, const GpuSurvey& survey);
 
 }  // namespace kitprobe

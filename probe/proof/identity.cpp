@@ -14,7 +14,7 @@ std::string seen(const Variables& observed, const std::string& key) {
 class Judge {
  public:
   Judge(const Host& host, const Kit& kit, const Evidence& evidence, const Variables& observed)
-      : host_(host), kit_(kit), evidence_(evidence), observed_(observed) {}
+      : host_(host), kit_(kit), backend_(backend_of(kit)), evidence_(evidence), observed_(observed) {}
 
   const Findings& findings() const { return findings_; }
 
@@ -31,30 +31,31 @@ class Judge {
         facts.msvc ? "msvc" : fmt::format("{} {}", name_of(facts.library), facts.library_release);
     expect(said("cxx-library").starts_with(library), "The C++ library", said("cxx-library"), library);
     if (!kit_.toolkit) return;
-    // No two builds of cl.exe share a version, and nvcc() holds that of CUDA sources against that of C++ ones.
-    if (!facts.msvc)
-      expect_compiler("nvcc's host compiler", evidence_.nvcc.host_compiler(host_.files).value_or(Path()).text());
-    expect_equal("The list of architectures", text_of(evidence_.nvcc.embedded_code(), ","),
+    // No two builds of cl.exe share a version, and device_compiler() compares the one that built each kind of source.
+    if (!facts.msvc) expect_compiler(backend_.name + "'s host compiler", evidence_.trace.host_compiler.text());
+    expect_equal("The list of architectures", text_of(evidence_.trace.architectures, ","),
                  text_of(kit_.architectures, ","));
     const int standard = observed_standard(observed_, "cuda-standard");
     expect(standard >= kit_.standard, "The standard of CUDA sources", std::to_string(standard),
            std::to_string(kit_.standard));
   }
 
-  void nvcc(const Toolkit& toolkit) {
-    const std::string named = evidence_.value("CMAKE_CUDA_COMPILER");
-    expect(!named.empty() && is_named_by(host_, toolkit, host_.path(named)), "nvcc", named, toolkit.nvcc.text());
-    expect_file("nvcc", as_path(evidence_.nvcc.variable("_HERE_")) / toolkit.real_nvcc.name(), toolkit.real_nvcc);
-    expect_equal("nvcc", said("nvcc"), toolkit.version().text());
-    for (const auto& [name, helper] : toolkit.helpers) {
-      expect_file(name, evidence_.nvcc.helper(host_.files, name).value_or(Path()), helper);
-    }
+  void device_compiler(const Toolkit& toolkit) {
+    const CompilerTrace& trace = evidence_.trace;
+    const std::string named = evidence_.value(backend_.cmake_variable("COMPILER"));
+    expect(!named.empty() && backend_.is_named_by(host_, toolkit, host_.path(named)), backend_.name, named,
+           toolkit.compiler.text());
+    expect_file(backend_.name, trace.compiler_folder / toolkit.real_compiler.name(), toolkit.real_compiler);
+    expect_equal(backend_.name, said(backend_.name), toolkit.version().text());
+    for (const auto& [name, helper] : toolkit.helpers)
+      expect_file(name, trace.helpers.contains(name) ? trace.helpers.at(name) : Path(), helper);
     const std::string for_cuda = fmt::format("{} with {}", said("cuda-host-compiler"), said("cuda-host-library"));
     const std::string for_cxx = fmt::format("{} with {}", said("cxx-compiler"), said("cxx-library"));
     if (for_cuda == for_cxx) return;
     findings_.push_back({Code::host_compiler_mixed, "CUDA and C++ sources were built with different compilers.",
-                         fmt::format("nvcc used {}; C++ sources got {}", for_cuda, for_cxx),
-                         "Give CMAKE_CUDA_HOST_COMPILER and CUDAHOSTCXX the value of CMAKE_CXX_COMPILER."});
+                         fmt::format("{} used {}; C++ sources got {}", backend_.name, for_cuda, for_cxx),
+                         fmt::format("Give CMAKE_{0}_HOST_COMPILER and {0}HOSTCXX the value of CMAKE_CXX_COMPILER.",
+                                     backend_.language)});
   }
 
   void headers_and_runtime(const Toolkit& toolkit) {
@@ -64,24 +65,26 @@ class Judge {
     const std::string release = toolkit.version().first(2).text();
     const std::size_t before_headers = findings_.size();
     // MSBuild leaves no lists of headers, so there only their version tells.
-    if (!is_visual_studio(kit_.generator)) expect_all(evidence_.headers, "cuda_runtime*.h", toolkit.include_folder);
+    if (!is_visual_studio(kit_.generator))
+      expect_all(evidence_.headers, backend_.runtime_header + "*.h", toolkit.include_folder);
     expect_equal("The CUDA headers' version", version("cuda-headers"), release);
     for (std::size_t index = before_headers; index < findings_.size(); ++index) {
       findings_[index].code = Code::header_version_mismatch;
     }
-    expect_all(evidence_.linked, host_.is_windows() ? "cudart*" : "libcudart*", toolkit.library_folder);
+    expect_all(evidence_.linked, (host_.is_windows() ? "" : "lib") + backend_.runtime_library + "*",
+               toolkit.library_folder);
     expect_equal("The CUDA runtime's version", version("cuda-runtime"), release);
-    const Path found = as_path(evidence_.value("CUDAToolkit_INCLUDE_DIRS"));
-    expect_file("What find_package(CUDAToolkit) found", found / "cuda_runtime.h",
-                toolkit.include_folder / "cuda_runtime.h");
+    const Path found = as_path(evidence_.value(backend_.cmake_package + "_INCLUDE_DIRS"));
+    const std::string header = backend_.runtime_header + ".h";
+    expect_file(fmt::format("What find_package({}) found", backend_.cmake_package), found / header,
+                toolkit.include_folder / header);
   }
 
   void library(const Library& library) {
     const Path loaded = as_path(said(library.name() + "-file"));
     if (!same_file(host_.files, loaded, library.loaded_file())) {
       findings_.push_back(
-          {library.name() == "cudnn" ? Code::cudnn_version_mix : Code::library_version_mix,
-           fmt::format("Programs load another {} than they were linked with.", library.name()),
+          {library.kind->if_mixed, fmt::format("Programs load another {} than they were linked with.", library.name()),
            fmt::format("linked {}, loaded {}", library.file, loaded),
            fmt::format("Take {} off {}.", loaded.parent(), host_.is_windows() ? "PATH" : "LD_LIBRARY_PATH")});
     }
@@ -102,8 +105,7 @@ class Judge {
     if (holds || has(map_to(findings_, &Finding::message), message)) return;
     findings_.push_back({Code::identity_mismatch, message,
                          fmt::format("the build shows {}, and the kit has {}", found.empty() ? "none" : found, wanted),
-                         "Look for what overrides it: CPATH, LIBRARY_PATH, NVCC_APPEND_FLAGS and other flags in the "
-                         "environment, a toolchain file, or a launcher."});
+                         std::string(facts_of(Code::identity_mismatch).fix)});
   }
 
   void expect_equal(const std::string& part, const std::string& found, const std::string& wanted) {
@@ -129,6 +131,7 @@ class Judge {
 
   const Host& host_;
   const Kit& kit_;
+  const Backend& backend_;
   const Evidence& evidence_;
   const Variables& observed_;
   Findings findings_;
@@ -144,13 +147,13 @@ int observed_standard(const Variables& observed, const std::string& key) {
   return date > 201402 ? 17 : 14;
 }
 
-Findings judge_identity(const Host& host, const Kit& kit, bool is_prescribed, const Evidence& evidence,
+Findings check_identity(const Host& host, const Kit& kit, bool is_prescribed, const Evidence& evidence,
                         const Variables& observed) {
   Judge judge(host, kit, evidence, observed);
   const CompilerFacts facts = kit.compiler.facts.value_or(CompilerFacts());
   judge.cxx_compiler(facts);
   if (kit.toolkit) {
-    judge.nvcc(*kit.toolkit);
+    judge.device_compiler(*kit.toolkit);
     judge.headers_and_runtime(*kit.toolkit);
   }
   if (is_prescribed) judge.prescribed_choices(facts);
@@ -158,7 +161,7 @@ Findings judge_identity(const Host& host, const Kit& kit, bool is_prescribed, co
   return judge.findings();
 }
 
-Findings judge_build_against(const Requirements& wanted, const Evidence& evidence, const Variables& observed) {
+Findings check_build_against(const Requirements& wanted, const Evidence& evidence, const Variables& observed) {
   Findings unmet;
   const auto miss = [&](const std::string& needed, const std::string& found) {
     add_once(unmet,
@@ -171,7 +174,7 @@ Findings judge_build_against(const Requirements& wanted, const Evidence& evidenc
       miss(fmt::format("C++{}", *wanted.standard), fmt::format("C++{}", standard));
     }
   }
-  const Architectures built = evidence.nvcc.embedded_code();
+  const Architectures built = evidence.trace.architectures;
   for (const Architecture& one :
        wanted.wants_no_cuda() ? Architectures() : wanted.architectures.value_or(Architectures())) {
     const auto covers = [&](const Architecture& other) {

@@ -1,7 +1,6 @@
 #include "probe/proof/observed_kit.h"
 
 #include "toolchains/base/lists.h"
-#include "toolchains/kits/pins.h"
 
 namespace kitprobe {
 namespace {
@@ -20,33 +19,36 @@ std::optional<Kit> kit_shown_by(const Evidence& evidence, const Pairing& pairing
                                 const Paths& search_folders) {
   // Which compiler a ccache link or a script leads to depends on the build's own PATH.
 
-  const SilentDriver silent;
-  const Host host = pairing.host.with(pairing.host.files, silent, of_build);
+  Host host = pairing.host.with(pairing.host.files, of_build);
+  host.own_program = {};  // the GPUs do not matter here, and waking their driver is slow
+  const Backend& backend = default_backend();
   const Path cxx(evidence.value("CMAKE_CXX_COMPILER"), host.environment.syntax());
-  const Path nvcc(evidence.value("CMAKE_CUDA_COMPILER"), host.environment.syntax());
+  const Path device_compiler(evidence.value(backend.cmake_variable("COMPILER")), host.environment.syntax());
   if (cxx.empty()) return std::nullopt;
 
   SearchOptions search = pairing.wanted.search_options(search_folders);
   search.compilers.push_back(cxx);
-  if (nvcc.is_absolute()) search.toolkits.push_back(nvcc);
+  if (device_compiler.is_absolute()) search.toolkits.push_back(device_compiler);
   Inventory inventory = discover(host, search);
   std::erase_if(inventory.libraries, [&](const Library& library) {
     return std::ranges::none_of(evidence.linked,
                                 [&](const Path& file) { return same_file(host.files, file, library.file); });
   });
 
-  const Compiler* compiler =
-      first_where(inventory.compilers, [&](const Compiler& one) { return meets(host, one, {.path = cxx}); });
-  const Toolkit* toolkit = first_where(
-      inventory.toolkits, [&](const Toolkit& one) { return nvcc.is_absolute() && is_named_by(host, one, nvcc); });
-  if (compiler == nullptr || !compiler->facts || (nvcc.is_absolute() && (toolkit == nullptr || !toolkit->facts))) {
+  const Compiler* compiler = inventory.compiler_at(host.files, cxx);
+  const Toolkit* toolkit = first_where(inventory.toolkits, [&](const Toolkit& one) {
+    return device_compiler.is_absolute() && backend.is_named_by(host, one, device_compiler);
+  });
+  if (compiler == nullptr || !compiler->facts ||
+      (device_compiler.is_absolute() && (toolkit == nullptr || !toolkit->facts))) {
     return std::nullopt;
   }
   Kit kit = Pairing{host, inventory, pairing.wanted, pairing.project}.pair(
       toolkit ? std::optional(*toolkit) : std::nullopt, *compiler);
   std::erase_if(kit.findings, std::not_fn(is_about_requirements));
-  kit.architectures = evidence.nvcc.embedded_code();
-  for (const std::string& text : kit.architectures.empty() ? evidence.values("CMAKE_CUDA_ARCHITECTURES") : Strings()) {
+  kit.architectures = evidence.trace.architectures;
+  for (const std::string& text :
+       kit.architectures.empty() ? evidence.values(backend.cmake_variable("ARCHITECTURES")) : Strings()) {
     if (const auto named = Architecture::parse(text)) kit.architectures.push_back(*named);  // the build stopped early
   }
   kit.generator = parse_generator(evidence.value("CMAKE_GENERATOR")).value_or(kit.generator);

@@ -4,6 +4,7 @@
 #include "presets/codemodel.h"
 #include "presets/json.h"
 #include "probe/diagnose/logs.h"
+#include "toolchains/backends/backend.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
 #include "toolchains/kits/pins.h"
@@ -11,25 +12,24 @@
 namespace kitprobe {
 namespace {
 
-const Strings arch_names{"CUDA_ARCHITECTURES", "CMAKE_CUDA_ARCHITECTURES", "CMAKE_CUDA_FLAGS"};
-const Strings compiler_names{"CMAKE_CXX_COMPILER", "CMAKE_C_COMPILER", "CMAKE_CUDA_HOST_COMPILER",
-                             "CUDA_HOST_COMPILER"};
-const Strings toolkit_names{"CMAKE_CUDA_COMPILER", "CUDAToolkit_ROOT", "CUDA_TOOLKIT_ROOT_DIR", "CUDA_NVCC_EXECUTABLE"};
-const Strings standard_names{"CXX_STANDARD", "CMAKE_CXX_STANDARD", "CUDA_STANDARD", "CMAKE_CUDA_STANDARD"};
-
-// The values of an nvcc option, written as "-name value" or "-name=value".
-Strings values_of(const Strings& words, const Strings& spellings) {
-  Strings values;
-  for (std::size_t index = 0; index < words.size(); ++index) {
-    if (!has(spellings, before(words[index], "="))) continue;
-    if (const auto glued = after(words[index], "=")) {
-      values.emplace_back(*glued);
-    } else if (index + 1 < words.size()) {
-      values.push_back(words[index + 1]);
-    }
+// The CMake variables and target properties by which a project can override each part of a kit.
+struct OverridingNames {
+  explicit OverridingNames(const Backend& backend)
+      : architectures{backend.language + "_ARCHITECTURES", backend.cmake_variable("ARCHITECTURES"),
+                      backend.cmake_variable("FLAGS")},
+        compiler{"CMAKE_CXX_COMPILER", "CMAKE_C_COMPILER", backend.cmake_variable("HOST_COMPILER"),
+                 backend.language + "_HOST_COMPILER"},
+        toolkit{backend.cmake_variable("COMPILER"), backend.cmake_package + "_ROOT"},
+        standard{"CXX_STANDARD", "CMAKE_CXX_STANDARD", backend.language + "_STANDARD",
+                 backend.cmake_variable("STANDARD")} {
+    append(toolkit, backend.legacy_toolkit_variables);
   }
-  return values;
-}
+
+  Strings architectures;
+  Strings compiler;
+  Strings toolkit;
+  Strings standard;
+};
 
 class Inspection {
  public:
@@ -40,7 +40,8 @@ class Inspection {
         build_folder_(build_folder),
         model_(read_codemodel(host.files, build_folder, trial.preset.configuration)) {
     Strings names;
-    for (const Strings* some : {&arch_names, &compiler_names, &toolkit_names, &standard_names}) append(names, *some);
+    for (const Strings* some : {&names_.architectures, &names_.compiler, &names_.toolkit, &names_.standard})
+      append(names, *some);
     places_ = places_that_set(host.files, trace, trial.folder, names);
   }
 
@@ -48,11 +49,11 @@ class Inspection {
     const Json commands = Json::parse(
         host_.files.read(build_folder_ / "compile_commands.json", 0, SIZE_MAX).value_or(""), nullptr, false);
     for (const Json& entry : commands)
-      judge_command(command_words(text_member(entry, "command")), text_member(entry, "file"));
-    for (const CompileGroup& group : model_.groups) judge_group(group);
+      check_command(command_words(text_member(entry, "command")), text_member(entry, "file"));
+    for (const CompileGroup& group : model_.groups) check_group(group);
     if (kit_.toolkit) {
-      judge_toolkit_files(*kit_.toolkit);
-      judge_use_of_cuda();
+      check_toolkit_files(*kit_.toolkit);
+      check_use_of_cuda();
     }
     return findings_;
   }
@@ -82,30 +83,30 @@ class Inspection {
       return;
     report(Code::project_overrides_compiler,
            fmt::format("The project compiles with {}, not the kit's {}.", program, kit_.compiler.label()),
-           "for " + source, "", compiler_names);
+           "for " + source, "", names_.compiler);
   }
 
-  // The file API leaves out which program a command runs, and the -ccbin that CMake adds.
-  void judge_command(const Strings& words, const std::string& source) {
+  // The file API leaves out which program a command runs, and the host compiler that CMake adds.
+  void check_command(const Strings& words, const std::string& source) {
     if (words.empty()) return;
-    const bool is_cuda = has(values_of(words, {"-x"}), "cu") || source.ends_with(".cu");
+    const bool is_cuda = has(option_values(words, {"-x"}), "cu") || source.ends_with(".cu");
     if (!is_cuda) {
       const bool is_cxx = has(Strings{"cpp", "cc", "cxx", "c++"}, source.substr(source.rfind('.') + 1));
       if (is_cxx || (source.ends_with(".c") && trial_.preset.cache.contains("CMAKE_C_COMPILER")))
         expect_compiler(words[0], source);
       return;
     }
-    if (!kit_.toolkit || !is_named_by(host_, *kit_.toolkit, host_.path(words[0]))) {
+    if (!kit_.toolkit || !backend_.is_named_by(host_, *kit_.toolkit, host_.path(words[0]))) {
       report(Code::project_overrides_toolkit,
              fmt::format("The project compiles CUDA with {}, which is not the kit's.", words[0]), "for " + source, "",
-             toolkit_names);
+             names_.toolkit);
     }
-    if (const Strings named = values_of(words, {"-ccbin", "--compiler-bindir"}); !named.empty())
+    if (const Strings named = option_values(words, backend_.host_compiler_flags); !named.empty())
       expect_compiler(named.back(), source);
   }
 
-  void judge_group(const CompileGroup& group) {
-    if (group.language != "CXX" && group.language != "CUDA") return;
+  void check_group(const CompileGroup& group) {
+    if (group.language != "CXX" && group.language != backend_.language) return;
     const std::string where = fmt::format("in the target {}", group.target);
     Traced standard = group.standard;
     for (const Traced& flag : group.flags) {
@@ -118,13 +119,9 @@ class Inspection {
                          group.language == "CXX" ? "C++" : "CUDA", standard.text, kit_.standard),
              where, standard.origin, {group.language + "_STANDARD", "CMAKE_" + group.language + "_STANDARD"});
     }
-    if (group.language != "CUDA") return;
+    if (group.language != backend_.language) return;
 
-    const Strings flags = map_to(group.flags, &Traced::text);
-    const auto is_a_number = [](const std::string& value) { return Architecture::parse(value).has_value(); };
-    // `all` and `native` stand for a list that only nvcc knows.
-    const bool is_known = std::ranges::all_of(values_of(flags, {"-arch", "--gpu-architecture"}), is_a_number);
-    const Architectures built = is_known ? architectures_in(flags) : Architectures();
+    const Architectures built = backend_.architectures_in(map_to(group.flags, &Traced::text));
     if (map_to(built, &Architecture::name) == map_to(kit_.architectures, &Architecture::name) &&
         std::ranges::equal(built, kit_.architectures,
                            [](const auto& own, const auto& kits) { return own.machine_code || !kits.machine_code; })) {
@@ -134,9 +131,9 @@ class Inspection {
         group.flags, [](const Traced& flag) { return !flag.origin.empty() && contains(flag.text, "arch"); });
     report(Code::project_overrides_arch,
            fmt::format("The project builds for {}, not the kit's {}.",
-                       built.empty() ? "architectures that nvcc picks" : text_of(built, ","),
+                       built.empty() ? fmt::format("architectures that {} picks", backend_.name) : text_of(built, ","),
                        text_of(kit_.architectures, ",")),
-           where, by_flag ? by_flag->origin : "", arch_names);
+           where, by_flag ? by_flag->origin : "", names_.architectures);
   }
 
   bool is_draft_of_kits(const std::string& standard) const {
@@ -144,9 +141,11 @@ class Inspection {
     return drafts.contains(kit_.standard) && drafts.at(kit_.standard) == standard;
   }
 
-  void judge_toolkit_files(const Toolkit& own) {
+  void check_toolkit_files(const Toolkit& own) {
     std::vector<Traced> paths = model_.paths;
-    for (const char* name : {"CUDA_NVCC_EXECUTABLE", "CUDAToolkit_NVCC_EXECUTABLE"}) {
+    Strings names = backend_.legacy_toolkit_variables;
+    names.push_back(fmt::format("{}_{}_EXECUTABLE", backend_.cmake_package, uppercase(backend_.name)));
+    for (const std::string& name : names) {
       if (model_.cache.contains(name)) paths.push_back({model_.cache.at(name).value, ""});
     }
     std::map<std::string, std::string> origins;
@@ -159,20 +158,20 @@ class Inspection {
           return !part.empty() && real.is_within(resolve(host_.files, part));
         };
         if (other.root == own.root || other.is_scattered()) continue;
-        if (!holds_it(other.include_folder) && !holds_it(other.library_folder) && !holds_it(other.nvcc)) continue;
+        if (!holds_it(other.include_folder) && !holds_it(other.library_folder) && !holds_it(other.compiler)) continue;
         report(Code::project_overrides_toolkit,
                fmt::format("The project takes files of {} into a {} build.", other.label(), own.label()), text, origin,
-               toolkit_names);
+               names_.toolkit);
       }
     }
   }
 
-  void judge_use_of_cuda() {
-    if (has(map_to(model_.groups, &CompileGroup::language), "CUDA")) return;
+  void check_use_of_cuda() {
+    if (has(map_to(model_.groups, &CompileGroup::language), backend_.language)) return;
     const auto some_source = [&](std::string_view ending) {
       return std::ranges::any_of(model_.sources, [&](const Path& source) { return source.text().ends_with(ending); });
     };
-    const bool uses_old_module = model_.cache.contains("CUDA_NVCC_FLAGS") && some_source(".cu");
+    const bool uses_old_module = model_.cache.contains(backend_.legacy_flags_variable) && some_source(".cu");
     if (uses_old_module || some_source("-configure.rule")) {
       findings_.push_back({Code::project_not_tried,
                            "The project's CUDA commands are made as it builds, and were not read.",
@@ -196,6 +195,8 @@ class Inspection {
   const Host& host_;
   const Trial& trial_;
   const Kit& kit_;
+  const Backend& backend_ = backend_of(kit_);
+  OverridingNames names_{backend_};
   Path build_folder_;
   Codemodel model_;
   std::map<std::string, std::string> places_;
@@ -203,26 +204,6 @@ class Inspection {
 };
 
 }  // namespace
-
-Architectures architectures_in(const Strings& flags) {
-  Strings codes = values_of(flags, {"-code", "--gpu-code"});
-  for (const std::string& code : codes.empty() ? values_of(flags, {"-arch", "--gpu-architecture"}) : Strings()) {
-    append(codes, {code, replace_all(code, "sm_", "compute_")});  // alone, it stands for both kinds
-  }
-  for (const std::string& pair : values_of(flags, {"-gencode", "--generate-code"})) {
-    codes.emplace_back(after(pair, "code=").value_or(""));
-  }
-  Architectures found;
-  const std::string all = join(codes, ",");
-  for (const std::string_view code : split(all, ",[]\"\\")) {
-    auto architecture = Architecture::parse(replace_all(std::string(code), "lto_", "sm_"));
-    if (!architecture) continue;
-    architecture->ptx = code.starts_with("compute_");
-    architecture->machine_code = !architecture->ptx;
-    found.push_back(*architecture);
-  }
-  return normalized(found);
-}
 
 Findings try_project(const Context& context, const Trial& trial) {
   const Host& host = context.host;

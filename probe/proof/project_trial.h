@@ -18,7 +18,4 @@ struct Trial {
 
 Findings try_project(const Context& context, const Trial& trial);
 
-// The code that these flags make nvcc build.
-Architectures architectures_in(const Strings& flags);
-
 }  // namespace kitprobe

@@ -15,7 +15,6 @@
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
 #include "toolchains/base/stopwatch.h"
-#include "toolchains/kits/gpu_gates.h"
 
 namespace kitprobe {
 namespace {
@@ -23,6 +22,13 @@ namespace {
 Recipe at_level(Recipe recipe, Level level) {
   recipe.level = level;
   return recipe;
+}
+
+// Whether a program would meet the same driver and the same GPUs in both environments.
+bool reach_same_gpus(const Environment& one, const Environment& other) {
+  Strings deciding{"LD_LIBRARY_PATH", "LD_PRELOAD"};
+  for (const Backend* backend : backends()) append(deciding, backend->device_variables);
+  return std::ranges::all_of(deciding, [&](const std::string& name) { return one.find(name) == other.find(name); });
 }
 
 class Proof {
@@ -36,8 +42,9 @@ class Proof {
         report_{.name = subject.name, .kit = subject.kit, .fingerprint = fingerprint(subject.kit)},
         build_(context, at_level(subject.recipe, options.level), report_.fingerprint),
         environment_(with_variables(host_.environment, build_.preset().test_environment)),
-        survey_(reach_same_gpus(host_.environment, environment_) ? pairing.inventory.gpu
-                                                                 : survey_gpus(host_, environment_)) {}
+        survey_(reach_same_gpus(host_.environment, environment_)
+                    ? pairing.inventory.gpu
+                    : pairing.inventory.gpu.backend->survey_gpus(host_, environment_)) {}
 
   KitReport run() {
     if (options_.baseline) options_.baseline->require_same_models(survey_);
@@ -49,11 +56,11 @@ class Proof {
     }
     // A library that does not build leaves the other programs to run.
     if (!build_.failure() || (!subject_.recipe.libraries.empty() && !options_.only_lists)) run_checks();
-    if (!build_.failure()) check_identity();
+    if (!build_.failure()) add_identity_check();
     if (const auto& kit = report_.kit; kit && options_.level == Level::full && !build_.failure())
       append(report_.findings, try_hazardous_headers(host_, *kit, report_.fingerprint));
     if (options_.tries_project) check_project();
-    append(report_.findings, judge_machine(survey_, options_.wanted, subject_.recipe.with_cuda));
+    append(report_.findings, check_machine(survey_, options_.wanted, subject_.recipe.with_cuda));
     report_.verdict = verdict_of(report_.checks, survey_.visible().size());
     if (report_.verdict == Verdict::failed) report_.log = build_.keep_log();
     if (options_.on_success && first_error(report_.findings) == nullptr)
@@ -112,7 +119,7 @@ class Proof {
     if (!build_.failure() || subject_.kit || !reason_to_skip_gpus(options_.wanted, survey_).empty()) return;
     if (const auto& kit = report_.kit; kit && !kit->architectures.empty()) {
       if (const auto& toolkit = kit->toolkit)
-        append(report_.findings, judge_against_gpus(*toolkit, kit->architectures, survey_));
+        append(report_.findings, toolkit->backend->check_architectures(*toolkit, kit->architectures, survey_));
     }
   }
 
@@ -140,7 +147,7 @@ class Proof {
     if (options_.baseline) append(report_.findings, options_.baseline->not_compared(report_.checks));
     if (options_.level == Level::full && subject_.recipe.with_cuda &&
         reason_to_skip_gpus(options_.wanted, survey_).empty()) {
-      append(report_.findings, judge_health(survey_gpus(host_, environment_)));
+      append(report_.findings, check_health(survey_.backend->survey_gpus(host_, environment_)));
     }
   }
 
@@ -150,7 +157,7 @@ class Proof {
     append(report_.findings, findings);
   }
 
-  void check_identity() {
+  void add_identity_check() {
     const auto is_silent_witness = [](const Check& check) {
       return check.went_wrong() && !check.gpu && !check.name.starts_with("filesystem");
     };
@@ -170,8 +177,8 @@ class Proof {
       report_.kit->standard = observed_standard(observed_, report_.kit->toolkit ? "cuda-standard" : "cxx-standard");
       report_.fingerprint = fingerprint(report_.kit);
     }
-    add_judged_check("identity", judge_identity(host_, *report_.kit, subject_.kit.has_value(), evidence, observed_));
-    append(report_.findings, judge_build_against(options_.wanted, evidence, observed_));
+    add_judged_check("identity", check_identity(host_, *report_.kit, subject_.kit.has_value(), evidence, observed_));
+    append(report_.findings, check_build_against(options_.wanted, evidence, observed_));
   }
 
   void check_project() {

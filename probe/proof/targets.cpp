@@ -53,7 +53,8 @@ Subject subject_for_foreign(const Pairing& pairing, const Workspace& workspace, 
   Recipe recipe{.project_folder = workspace.catalog.folder,
                 .preset = resolve_preset(pairing.host, workspace.catalog, preset),
                 .cmake = tools.cmake.path};
-  recipe.with_cuda = !pairing.wanted.wants_no_cuda() && recipe.preset.cache_value("CMAKE_CUDA_COMPILER") != "NOTFOUND";
+  recipe.with_cuda = !pairing.wanted.wants_no_cuda() &&
+                     recipe.preset.cache_value(default_backend().cmake_variable("COMPILER")) != "NOTFOUND";
   for (const LibraryNeed& need : pairing.wanted.libraries.value_or(std::vector<LibraryNeed>())) {
     if (!need.optional) add_once(recipe.libraries, std::string(need.kind->name));
   }

@@ -44,10 +44,8 @@ const std::vector<Limit>& limits() {
       {{powershell, cmd, github, gitlab, azure, json},
        [](E e) { return valid_utf8(e.value) != e.value; },
        "it is not UTF-8"},
-      // nvcc's flags are emptied of an earlier kit's, and may as well be unset.
-      {{powershell, cmd},
-       [](E e) { return e.value.empty() && e.name != "NVCC_PREPEND_FLAGS"; },
-       "an empty value unsets it there"},
+
+      {{powershell, cmd}, [](E e) { return e.value.empty() && !e.may_be_unset; }, "an empty value unsets it there"},
       {{cmd, gitlab}, [](E e) { return holds_any(e.value, "\r\n"); }, "it holds a line break"},
       {{cmd}, [](E e) { return contains(e.value, "\x1a"); }, "it holds Ctrl-Z, which ends a batch file"},
       {{github}, [](E e) { return contains(e.value, "\r"); }, "it holds a carriage return, which Windows runners drop"},

@@ -155,7 +155,7 @@ std::string group_card(const MachineGroup& group) {
 std::string matrix_cell(const std::vector<KitReport>& kits, const Path& nvcc, const Compiler& compiler) {
   const KitReport* entry = first_where(kits, [&](const KitReport& one) {
     return one.kit && one.kit->compiler.cxx == compiler.cxx &&
-           (one.kit->toolkit ? one.kit->toolkit->nvcc : Path()) == nvcc;
+           (one.kit->toolkit ? one.kit->toolkit->compiler : Path()) == nvcc;
   });
   if (entry == nullptr) return "";
   const Finding* cause = first_error(entry->findings);
@@ -175,7 +175,7 @@ std::string matrix(const Inventory& inventory, const std::vector<KitReport>& kit
   std::ranges::stable_sort(compilers, {}, [](const Compiler* one) {
     return one->facts ? std::pair(one->facts->family, one->facts->version) : std::pair(Family::msvc, Version());
   });
-  Paths columns = map_to(toolkits, &Toolkit::nvcc);
+  Paths columns = map_to(toolkits, &Toolkit::compiler);
   Strings heads = map_to(toolkits, [](const Toolkit* one) { return markup_escaped(one->label()); });
   if (std::ranges::any_of(kits, [](const KitReport& one) { return one.kit && !one.kit->toolkit; })) {
     columns.emplace_back();

@@ -33,14 +33,14 @@ Json finding_json(const Finding& finding) {
 }
 
 Json toolkit_json(const Toolkit& toolkit, const Inventory& inventory) {
-  const NvccFacts facts = toolkit.facts.value_or(NvccFacts());
+  const ToolkitFacts facts = toolkit.facts.value_or(ToolkitFacts());
   Strings libraries;
   for (const Library& library : inventory.libraries) {
     if (library.toolkit == toolkit.root) add_once(libraries, library.name());
   }
   return {{"version", text_or_null(toolkit.version())},
           {"root", toolkit.root.text()},
-          {"nvcc", toolkit.nvcc.text()},
+          {toolkit.backend->name, toolkit.compiler.text()},
           {"usable", toolkit.usable()},
           {"found_by", toolkit.provenance.found_by},
           {"include_dir", text_or_null(toolkit.include_folder)},
@@ -120,7 +120,7 @@ Json gpu_json(const Gpu& gpu) {
 Json driver_json(const GpuSurvey& survey) {
   if (survey.driver_library.empty() && survey.driver_version.empty()) return {};
   return {{"version", text_or_null(survey.driver_version)},
-          {"cuda_version", text_or_null(survey.cuda_version)},
+          {"cuda_version", text_or_null(survey.api_version)},
           {"library", text_or_null(survey.driver_library)}};
 }
 

@@ -81,7 +81,7 @@ void add_inventory(Exposition& metrics, const Inventory& inventory) {
   const GpuSurvey& survey = inventory.gpu;
   if (!survey.driver_version.empty()) {
     metrics.add("driver_info", "The NVIDIA driver.",
-                {{"version", survey.driver_version.text()}, {"cuda_version", survey.cuda_version.text()}}, 1);
+                {{"version", survey.driver_version.text()}, {"cuda_version", survey.api_version.text()}}, 1);
   }
   for (const Gpu& gpu : survey.visible()) {
     metrics.add("gpu_info", "A GPU that CUDA shows.",

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "probe/project/exports.h"
+#include "toolchains/kits/ids.h"
 #include "toolchains/libraries/loader.h"
 #include "toolchains/model/kit.h"
 

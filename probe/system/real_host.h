@@ -2,6 +2,7 @@
 #pragma once
 
 #include "toolchains/host/host.h"
+#include "toolchains/host/shared_library.h"
 
 namespace kitprobe {
 
@@ -18,22 +19,9 @@ class RealProcesses : public Processes {
   Outcome run(const Command& command) const override;
 };
 
-// Asks the driver in a second kitprobe process, so that a driver which hangs or crashes takes only that one along.
-class ChildDriver : public Driver {
- public:
-  explicit ChildDriver(const Processes& processes) : processes_(processes) {}
-
-  DriverAnswer query(const Environment& environment, Seconds deadline) const override;
-
- private:
-  const Processes& processes_;
-};
-
 // Null except on Windows.
 const Registry* system_registry();
 
-// The hidden command that ChildDriver runs, and the text that it prints.
-constexpr std::string_view driver_query_command = "query-driver";
-std::string answer_driver_query();
+std::optional<SharedLibrary> open_shared_library(const Path& name);
 
 }  // namespace kitprobe

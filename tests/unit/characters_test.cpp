@@ -8,8 +8,10 @@ namespace {
 // Those of ASCII's punctuation, and the tab, that are refused in a path.
 std::string refused_in(PathRole role, bool reaches_nvcc) {
   std::string refused = "\t !\"#$%&'()*+,-.:;<=>?@[\\]^_`{|}~";
-  std::erase_if(refused,
-                [&](char one) { return !judge_characters(posix("/a" + std::string{one} + "z"), role, reaches_nvcc); });
+  std::erase_if(refused, [&](char one) {
+    return !check_path_characters(posix("/a" + std::string{one} + "z"), role,
+                                  reaches_nvcc ? &default_backend() : nullptr);
+  });
   return refused;
 }
 
@@ -19,7 +21,7 @@ TEST_CASE("Which characters are refused depends on whose path it is, and on whet
   CHECK(refused_in(PathRole::toolkit, true) == "\t\"$:;[\\]`|");
   CHECK(refused_in(PathRole::compiler, false) == "\";[\\]");
   CHECK(refused_in(PathRole::compiler, true) == "\"$;=[\\]`");
-  CHECK_FALSE(judge_characters(posix("/größe (1)/[old]"), PathRole::project, true));
+  CHECK_FALSE(check_path_characters(posix("/größe (1)/[old]"), PathRole::project, &default_backend()));
 }
 
 TEST_CASE_METHOD(Machine, "A compiler whose path nvcc cannot bear still makes a CPU kit") {

@@ -10,7 +10,7 @@ namespace kitprobe {
 namespace {
 
 std::string built_by(std::string_view flags) {
-  return text_of(architectures_in(shell_words(flags)), ",");
+  return text_of(default_backend().architectures_in(shell_words(flags)), ",");
 }
 
 }  // namespace

@@ -13,13 +13,10 @@ Behaviour ends(Ending ending, int status, std::string err) {
 }
 
 FakeHost::FakeHost(Syntax syntax)
-    : host{*this,
-           *this,
-           *this,
-           *this,
-           Environment(syntax),
+    : host{*this, *this, *this, Environment(syntax),
            syntax == Syntax::windows ? windows("C:/Users/me/project") : posix("/home/me/project")} {
   host.jobs = 2;
+  host.own_program = host.path("/kitprobe");
   if (host.is_windows()) {
     for (const char* drive : {"C:/", "D:/"}) nodes_[windows(drive)].is_folder = true;
     host.registry = this;
@@ -131,6 +128,7 @@ std::optional<std::string> FakeHost::read(const Path& file, std::uint64_t offset
 }
 
 Outcome FakeHost::run(const Command& command) const {
+  if (command.program == host.own_program) return {.out = nvidia::text_of(driver_answer)};
   if (runs_nothing) return {.ending = Ending::refused};
   {
     const std::scoped_lock lock(mutex_);
@@ -139,10 +137,6 @@ Outcome FakeHost::run(const Command& command) const {
   const Node* node = node_at(command.program);
   if (node == nullptr || !node->behaviour) return {.ending = Ending::not_started, .err = "No such file or directory"};
   return node->behaviour(command);
-}
-
-DriverAnswer FakeHost::query(const Environment& /*environment*/, Seconds /*deadline*/) const {
-  return driver_answer;
 }
 
 std::optional<Outcome> FakeHost::recall(const std::string& question) const {

@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "tests/unit/paths.h"
+#include "toolchains/backends/nvidia/driver.h"
 #include "toolchains/host/host.h"
 
 namespace kitprobe {
@@ -16,7 +17,7 @@ Behaviour prints(std::string out);
 Behaviour ends(Ending ending, int status = 0, std::string err = "");
 
 // Build it first and then look at it: only looking is safe from several threads.
-class FakeHost : Files, Processes, Driver, FactCache, Registry {
+class FakeHost : Files, Processes, FactCache, Registry {
  public:
   explicit FakeHost(Syntax syntax = Syntax::posix);
 
@@ -37,7 +38,7 @@ class FakeHost : Files, Processes, Driver, FactCache, Registry {
   std::vector<Command> commands() const;
 
   Host host;  // with PATH=/usr/bin and HOME=/home/me, in /home/me/project; on Windows, in C:\Users\me\project
-  DriverAnswer driver_answer;
+  nvidia::DriverAnswer driver_answer;
   bool runs_nothing = false;
 
  private:
@@ -58,7 +59,7 @@ class FakeHost : Files, Processes, Driver, FactCache, Registry {
   Strings list(const Path& folder) const override;
   std::optional<std::string> read(const Path& file, std::uint64_t offset, std::size_t count) const override;
   Outcome run(const Command& command) const override;
-  DriverAnswer query(const Environment& environment, Seconds deadline) const override;
+
   std::optional<Outcome> recall(const std::string& question) const override;
   void remember(const std::string& question, const Outcome& answer, const Paths& witnesses) const override;
   std::optional<std::string> text(std::string_view key, std::string_view name) const override;

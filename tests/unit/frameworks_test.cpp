@@ -1,9 +1,9 @@
 // --match-python, with a Python that only answers. tests/faults/test_match_python.py has the real wheels.
 
-#include "presets/framework_settings.h"
 #include "tests/unit/machine.h"
 #include "tests/unit/testing.h"
 #include "toolchains/base/format.h"
+#include "toolchains/kits/settings.h"
 
 namespace kitprobe {
 namespace {

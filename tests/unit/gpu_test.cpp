@@ -1,10 +1,14 @@
+#include <cerrno>
+
 #include "tests/unit/machine.h"
 #include "tests/unit/testing.h"
-#include "toolchains/backends/nvidia/cuda_errors.h"
+#include "toolchains/backends/nvidia/nvidia.h"
 #include "toolchains/kits/pins.h"
 
 namespace kitprobe {
 namespace {
+
+using namespace nvidia;
 
 struct Node : Debian {
   GpuSurvey survey() const { return survey_gpus(host, host.environment); }
@@ -36,7 +40,7 @@ struct H100Node : Node {
 };
 
 TEST_CASE_METHOD(Node, "A driver library alone is no GPU, and no fault") {
-  driver_answer = {.cuda_library = posix("/usr/lib/libcuda.so.1"), .cuda_error = cuda_error::stub_library};
+  driver_answer = {.cuda_library = "/usr/lib/libcuda.so.1", .cuda_error = cuda_error::stub_library};
   add_file("/dev/nvidia-uvm");
   CHECK(survey().sign_of_gpu.empty());
   CHECK_FALSE(survey().fault);
@@ -52,12 +56,12 @@ TEST_CASE_METHOD(Node, "A card that nouveau has claimed is told from one that ha
 }
 
 TEST_CASE_METHOD(H100Node, "How the device refuses to open tells a group from a cgroup") {
-  driver_answer.node_error = std::errc::permission_denied;
+  driver_answer.node_error = EACCES;
   CHECK_FALSE(survey().fault);  // CUDA reached it all the same
   CHECK(code_of(fault_when(cuda_error::no_device)) == "device-permissions");
-  driver_answer.node_error = std::errc::operation_not_permitted;
+  driver_answer.node_error = EPERM;
   CHECK(code_of(survey().fault) == "container-lost-gpu");
-  driver_answer.node_error = std::errc::device_or_resource_busy;
+  driver_answer.node_error = EBUSY;
   CHECK(code_of(survey().fault) == "cuda-error");
 }
 
@@ -65,7 +69,7 @@ TEST_CASE_METHOD(H100Node, "Under WSL, only the library that Windows supplies wi
   add_file("/dev/dxg");
   add_file("/usr/lib/wsl/lib/libcuda.so.1");
   CHECK(code_of(fault_when(cuda_error::no_device)) == "wsl-driver-shadowed");
-  driver_answer.cuda_library = posix("/usr/lib/wsl/lib/libcuda.so.1");
+  driver_answer.cuda_library = "/usr/lib/wsl/lib/libcuda.so.1";
   CHECK(code_of(survey().fault) == "cuda-error");
 }
 
@@ -125,7 +129,7 @@ TEST_CASE_METHOD(H100Node, "Each way that CUDA fails to start has its own findin
 TEST_CASE_METHOD(H100Node, "The fix for a wrong driver library names the folder that brings it in") {
   add_file("/opt/cuda/compat/libcuda.so.580.95");
   add_link("/opt/cuda/compat/libcuda.so.1", "libcuda.so.580.95");
-  driver_answer.cuda_library = posix("/opt/cuda/compat/libcuda.so.1");
+  driver_answer.cuda_library = "/opt/cuda/compat/libcuda.so.1";
   CHECK(contains(fault_when(803).value().fix, "/opt/cuda/compat out of /etc/ld.so.conf.d"));
   set("LD_LIBRARY_PATH", "/usr/lib:/opt/cuda/compat");
   CHECK(fault_when(803).value().fix == "Take /opt/cuda/compat off LD_LIBRARY_PATH.");
@@ -134,19 +138,64 @@ TEST_CASE_METHOD(H100Node, "The fix for a wrong driver library names the folder 
 }
 
 TEST_CASE_METHOD(H100Node, "A kernel's error names the architecture to build, and a busy GPU is not a broken one") {
-  const auto explain = [&](int error) { return explain_cuda_error(host, host.environment, survey(), error, ""); };
+  const auto explain = [&](int error) { return explain_error(host, host.environment, survey(), error, 0, ""); };
   CHECK(code_of(explain(209)) == "no-kernel-image");
   CHECK(code_of(explain(222)) == "ptx-too-new");
   CHECK(contains(explain(209).fix, "--arch 90"));
   CHECK(exit_status({explain(2), explain(46)}) == Exit::unmet);
 }
 
-TEST_CASE("Two environments reach the same GPUs unless a variable of the loader or of CUDA differs") {
-  Environment other(Syntax::posix);
-  other.set("CXX", "g++");
-  CHECK(reach_same_gpus({}, other));
-  other.set("CUDA_VISIBLE_DEVICES", "");
-  CHECK_FALSE(reach_same_gpus({}, other));
+TEST_CASE_METHOD(H100Node,
+                 "Throttling and lost lanes are warnings, a memory error is an error, and a sound GPU has none") {
+  DriverGpu& gpu = driver_answer.nvml_gpus[0];
+  gpu.most_link_lanes = 16;  // and the lanes in use are not told
+  CHECK(survey().gpus[0].health.empty());
+  gpu.link_lanes = 8;
+  gpu.is_throttled = true;
+  CHECK(codes_of(survey().gpus[0].health) == Strings{"gpu-throttled", "pcie-degraded"});
+  CHECK(exit_status(survey().gpus[0].health) == Exit::ok);
+  gpu.uncorrected_errors = 2;
+  CHECK(exit_status(survey().gpus[0].health) == Exit::broken);
+}
+
+// Two cards that the driver has claimed, of which NVML and CUDA list the first.
+struct NodeWithUnlistedCard : H100Node {
+  NodeWithUnlistedCard() {
+    for (const char* driver : {"nvidia", "vfio-pci"}) add_folder(std::string("/sys/bus/pci/drivers/") + driver);
+    for (const std::string& card : {std::string("/sys/bus/pci/devices/0000:17:00.0"), second}) {
+      add_file(card + "/vendor", "0x10de\n");
+      add_file(card + "/class", "0x030200\n");
+      add_file(card + "/config", "\xde\x10\x30\x23" + std::string(60, '\0'));
+      add_link(card + "/driver", "../../drivers/nvidia");
+    }
+  }
+
+  std::string second = "/sys/bus/pci/devices/0000:65:00.0";
+};
+
+TEST_CASE_METHOD(NodeWithUnlistedCard, "A card whose configuration space reads as all ones has fallen off the bus") {
+  add_file(second + "/config", std::string(64, '\xff'));
+  REQUIRE(code_of(survey().lost) == "gpu-lost");
+  CHECK(contains(survey().lost.value().evidence, "0000:65:00.0"));
+  CHECK(survey().visible().size() == 1);
+  add_file("/.dockerenv");  // which sees the cards of other containers too
+  CHECK_FALSE(survey().lost);
+}
+
+TEST_CASE_METHOD(NodeWithUnlistedCard, "A card that NVML does not list is lost only if this process may open it") {
+  CHECK_FALSE(survey().lost);  // as under a scheduler's cgroup
+  driver_answer.unlisted_nodes = 1;
+  CHECK(code_of(survey().lost) == "gpu-lost");
+  add_link(second + "/driver", "../../drivers/vfio-pci");  // a virtual machine has it
+  CHECK_FALSE(survey().lost);
+}
+
+TEST_CASE_METHOD(Node, "A GPU that an MPS server hides from its clients is not lost") {
+  add_driver({13, 0}, {h100(), gpu_of({8, 6})});
+  driver_answer.cuda_gpus.pop_back();
+  CHECK(code_of(survey().lost) == "gpu-lost");
+  add_file("/tmp/nvidia-mps/control");
+  CHECK_FALSE(survey().lost);
 }
 
 TEST_CASE_METHOD(Node, "With no GPU there is machine code for each generation since Turing, and PTX for the last") {

@@ -22,17 +22,17 @@ struct Build : Debian {
                           {"CUDAToolkit_INCLUDE_DIRS", {"/opt/cuda/include"}}};
     evidence.headers = {posix("/opt/cuda/include/cuda_runtime.h")};
     evidence.linked = {posix("/opt/cuda/lib64/libcudart_static.a")};
-    evidence.nvcc = NvccTrace(trace);
+    evidence.trace = default_backend().read_trace(host.files, trace);
     observed["cxx-compiler"] = observed["cuda-host-compiler"] = "gcc " + kit.compiler.facts.value().version.text();
   }
 
   void change_trace(std::string_view from, std::string_view to) {
-    evidence.nvcc = NvccTrace(replace_all(trace, from, to));
+    evidence.trace = default_backend().read_trace(host.files, replace_all(trace, from, to));
   }
   Strings faults(bool is_prescribed = true) const {
-    return codes_of(judge_identity(host, kit, is_prescribed, evidence, observed));
+    return codes_of(check_identity(host, kit, is_prescribed, evidence, observed));
   }
-  Strings unmet() const { return codes_of(judge_build_against(wanted, evidence, observed)); }
+  Strings unmet() const { return codes_of(check_build_against(wanted, evidence, observed)); }
 
   std::string trace =
       "#$ _HERE_=/opt/cuda/bin\n#$ PATH=/opt/cuda/nvvm/bin:/opt/cuda/bin:/usr/bin\n"
@@ -81,7 +81,7 @@ TEST_CASE("a build that shows nothing of some part does not pass") {
     CHECK_FALSE(build.faults(false).empty());
     build.evidence = whole;
   }
-  build.evidence.nvcc = NvccTrace("");
+  build.evidence.trace = {};
   CHECK_FALSE(build.faults(false).empty());
 }
 

@@ -167,13 +167,17 @@ void Machine::add_cudnn(const std::string& prefix, int major, int built_for_cuda
            fmt::format("\177ELF Cuda compilation tools, release {}.0", built_for_cuda));
 }
 
-void Machine::add_driver(const Version& cuda, std::vector<Gpu> gpus) {
+void Machine::add_driver(const Version& cuda, const std::vector<Gpu>& gpus) {
   const Path library = posix("/usr/lib/x86_64-linux-gnu/libcuda.so.1");
   for (const char* file : {"/dev/nvidiactl", "/dev/nvidia0", "/dev/nvidia-uvm", library.text().c_str()}) add_file(file);
-  driver_answer = {.cuda_library = library, .cuda_version = cuda, .version = {580, 178}, .nvml_gpus = gpus};
-  int ordinal = 0;
-  for (Gpu& gpu : gpus) gpu.ordinal = ordinal++;
-  driver_answer.cuda_gpus = std::move(gpus);
+  driver_answer = {.cuda_library = library.text(),
+                   .cuda_version = (cuda.major() * 1000) + (cuda.minor() * 10),
+                   .version = "580.178"};
+  for (const Gpu& gpu : gpus) {
+    driver_answer.cuda_gpus.push_back(
+        {gpu.name, gpu.uuid, gpu.compute_capability.major(), gpu.compute_capability.minor(), gpu.memory_bytes});
+  }
+  driver_answer.nvml_gpus = driver_answer.cuda_gpus;
 }
 
 Inventory Machine::scan(const Requirements& wanted) const {

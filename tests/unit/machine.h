@@ -47,7 +47,7 @@ class Machine : public FakeHost {
   void add_make(const std::string& path);
   void add_cudnn(const std::string& prefix, int major, int built_for_cuda);
   // A loaded driver that implements `cuda` and shows these GPUs.
-  void add_driver(const Version& cuda, std::vector<Gpu> gpus);
+  void add_driver(const Version& cuda, const std::vector<Gpu>& gpus);
 
   Inventory scan(const Requirements& wanted = {}) const;
   std::vector<Kit> kits(const Requirements& wanted = {}, const CmakeNeeds& project = {}) const;

@@ -10,7 +10,7 @@ namespace {
 
 template <typename Base>
 struct Judged : Base {
-  Findings findings() const { return judge_plain_build(this->host, this->scan()); }
+  Findings findings() const { return diagnose_default_build(this->host, this->scan()).build.findings; }
 
   // As in "warning nvcc-not-on-path, note …", and empty for a healthy machine.
   std::string said() const {

@@ -60,16 +60,9 @@ TEST_CASE_METHOD(Machine, "A baseline fails a rate past its tolerance, and holds
   CHECK_THROWS_AS(baseline.require_same_models(survey_with(h100())), Stop);
 }
 
-TEST_CASE("Throttling, memory errors and lost lanes are each a warning, and a sound GPU has none") {
-  CHECK(judge_health(survey_with({.health = {false, 0, 16, 16}})).empty());
-  CHECK(judge_health(survey_with({.health = {false, 0, 0, 16}})).empty());
-  CHECK(codes_in(judge_health(survey_with({.health = {true, 2, 8, 16}}))) ==
-        std::vector{Code::gpu_throttled, Code::ecc_errors, Code::pcie_degraded});
-}
-
 TEST_CASE("A GPU that has lost a third of its bandwidth gets a warning") {
   const auto findings_at = [](double rate) {
-    return judge_bandwidth({.check = measured("copy", rate), .observed = {{"peak-bandwidth", "3352"}}},
+    return check_bandwidth({.check = measured("copy", rate), .observed = {{"peak-bandwidth", "3352"}}},
                            survey_with(h100()));
   };
   CHECK(findings_at(3020).empty());

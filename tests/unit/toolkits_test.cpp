@@ -1,9 +1,11 @@
 #include "tests/unit/machine.h"
 #include "tests/unit/testing.h"
-#include "toolchains/backends/nvidia/nvcc_output.h"
+#include "toolchains/backends/nvidia/nvidia.h"
 
 namespace kitprobe {
 namespace {
+
+using namespace nvidia;
 
 Toolkit only_toolkit(const Machine& machine) {
   const std::vector<Toolkit> toolkits = machine.scan().toolkits;
@@ -24,9 +26,9 @@ TEST_CASE_METHOD(Debian, "NVIDIA's toolkit is one entry, however many names lead
   const Toolkit toolkit = only_toolkit(*this);
   REQUIRE(toolkit.usable());
   CHECK(toolkit.version() == Version{12, 4, 131});
-  CHECK(toolkit.nvcc == posix("/usr/local/cuda-12.4/bin/nvcc"));
+  CHECK(toolkit.compiler == posix("/usr/local/cuda-12.4/bin/nvcc"));
   CHECK(toolkit.library_folder == posix("/usr/local/cuda-12.4/targets/x86_64-linux/lib"));
-  CHECK(toolkit.nvcc_finds_libraries);
+  CHECK(toolkit.finds_own_libraries);
   CHECK(toolkit.provenance.found_by == Strings{"CUDA_HOME", "PATH", "system", "/usr/local"});
 }
 
@@ -46,7 +48,7 @@ TEST_CASE_METHOD(Debian, "A conda toolkit is run from its prefix, and not throug
 
   const Toolkit toolkit = only_toolkit(*this);
   CHECK(toolkit.usable());
-  CHECK(toolkit.nvcc == posix("/data/env/bin/nvcc"));
+  CHECK(toolkit.compiler == posix("/data/env/bin/nvcc"));
   CHECK(toolkit.home() == posix("/data/env/targets/x86_64-linux"));
   CHECK(toolkit.provenance.found_by == Strings{"CUDA_PATH", "conda"});
 }
@@ -56,8 +58,8 @@ TEST_CASE_METHOD(Debian, "Debian's scattered toolkit is rooted at /usr and run t
   const Toolkit toolkit = only_toolkit(*this);
   CHECK(toolkit.usable());
   CHECK(toolkit.is_scattered());
-  CHECK(toolkit.nvcc == posix("/usr/bin/nvcc"));
-  CHECK(toolkit.real_nvcc == posix("/usr/lib/nvidia-cuda-toolkit/bin/nvcc"));
+  CHECK(toolkit.compiler == posix("/usr/bin/nvcc"));
+  CHECK(toolkit.real_compiler == posix("/usr/lib/nvidia-cuda-toolkit/bin/nvcc"));
   CHECK(toolkit.library_folder == posix("/usr/lib/x86_64-linux-gnu"));
 }
 
@@ -71,7 +73,7 @@ TEST_CASE_METHOD(Debian, "A wheel's toolkit is found from its environment, with 
   const Toolkit toolkit = only_toolkit(*this);
   CHECK(toolkit.usable());
   CHECK(toolkit.library_folder == posix(wheels + "/cu13/lib"));
-  CHECK_FALSE(toolkit.nvcc_finds_libraries);
+  CHECK_FALSE(toolkit.finds_own_libraries);
 }
 
 TEST_CASE_METHOD(Debian, "The HPC SDK's launcher stands for the toolkit that it runs") {
@@ -119,11 +121,11 @@ TEST_CASE_METHOD(Debian, "A hint may hold flags, or a folder with a dash in its 
 TEST_CASE_METHOD(Debian, "A toolkit answers to its root, its home, its bin folder and its nvcc") {
   add_toolkit("/opt/cuda", cuda_12_4());
   const Toolkit toolkit = only_toolkit(*this);
-  for (const Path& path : {toolkit.root, toolkit.home(), toolkit.root / "bin", toolkit.nvcc}) {
+  for (const Path& path : {toolkit.root, toolkit.home(), toolkit.root / "bin", toolkit.compiler}) {
     CAPTURE(path);
-    CHECK(is_named_by(host, toolkit, path));
+    CHECK(nvidia::is_named_by(host, toolkit, path));
   }
-  CHECK_FALSE(is_named_by(host, toolkit, posix("/opt")));
+  CHECK_FALSE(nvidia::is_named_by(host, toolkit, posix("/opt")));
 }
 
 TEST_CASE_METHOD(Debian, "A toolkit that lacks a part is unusable, even where PATH has that part") {
@@ -179,16 +181,16 @@ TEST_CASE_METHOD(Debian, "nvcc's trace tells which programs it ran and which cod
   add_toolkit("/opt/cuda", cuda_12_4());
   remove("/opt/cuda/bin/ptxas");
   add_program("/usr/bin/ptxas");
-  const NvccTrace trace(R"(noise
+  CompilerTrace trace = nvidia::read_trace(host.files, R"(noise
 #$ CICC_PATH=/opt/cuda/nvvm/bin
 #$ PATH=/opt/cuda/bin:/usr/bin
 #$ "/usr/bin"/g++-12 -D__CUDA_ARCH__=900 -E -x c++  -m64 "a.cu"
 #$ fatbinary -64 "--image3=kind=elf,sm=80,file=a" "--image3=kind=elf,sm=90a,file=b" "--image3=kind=ptx,sm=90a,file=c"
 )");
-  CHECK(trace.helper(host.files, "cicc") == posix("/opt/cuda/nvvm/bin/cicc"));
-  CHECK(trace.helper(host.files, "ptxas") == posix("/usr/bin/ptxas"));
-  CHECK(trace.host_compiler(host.files) == posix("/usr/bin/g++-12"));
-  CHECK(text_of(trace.embedded_code(), ";") == "80-real;90a");
+  CHECK(trace.helpers["cicc"] == posix("/opt/cuda/nvvm/bin/cicc"));
+  CHECK(trace.helpers["ptxas"] == posix("/usr/bin/ptxas"));
+  CHECK(trace.host_compiler == posix("/usr/bin/g++-12"));
+  CHECK(text_of(trace.architectures, ";") == "80-real;90a");
 }
 
 }  // namespace

@@ -22,7 +22,7 @@ struct MsvcBuild : Windows {
     add_file("C:/slot/build/evidence.txt", variables);
     return read_evidence(host.files, windows("C:/slot/build"), replace_all(log, "\n", "\r\n"));
   }
-  Strings faults() { return codes_of(judge_identity(host, kit, true, evidence(), observed)); }
+  Strings faults() { return codes_of(check_identity(host, kit, true, evidence(), observed)); }
 
   std::string log = R"(#$ _HERE_=C:\CUDA 13\bin
 #$ CICC_PATH=C:\CUDA 13\bin/../nvvm/bin

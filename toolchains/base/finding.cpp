@@ -58,6 +58,12 @@ Finding Finding::causing(Exit status) const {
   return changed;
 }
 
+Finding Finding::saying(std::string other_message) const {
+  Finding changed = *this;
+  changed.message = std::move(other_message);
+  return changed;
+}
+
 const Finding* first_error(const Findings& findings) {
   return first_where(findings, [](const Finding& finding) { return finding.is_error(); });
 }

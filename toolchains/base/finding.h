@@ -66,6 +66,7 @@ struct Finding {
 
   Finding as(Severity other) const;
   Finding causing(Exit status) const;
+  Finding saying(std::string other_message) const;
   bool is_error() const { return severity == Severity::error; }
   bool operator==(const Finding&) const = default;
 };

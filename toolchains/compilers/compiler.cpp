@@ -64,4 +64,17 @@ std::string_view name_of(FilesystemNeed need) {
   return names.at(static_cast<std::size_t>(need));
 }
 
+Strings option_values(const Strings& words, const Strings& spellings) {
+  Strings values;
+  for (std::size_t index = 0; index < words.size(); ++index) {
+    if (!has(spellings, before(words[index], "="))) continue;
+    if (const auto glued = after(words[index], "=")) {
+      values.emplace_back(*glued);
+    } else if (index + 1 < words.size()) {
+      values.push_back(words[index + 1]);
+    }
+  }
+  return values;
+}
+
 }  // namespace kitprobe

@@ -74,4 +74,7 @@ std::string_view name_of(FilesystemNeed need);
 // Every GCC and clang that builds for this machine, once each.
 std::vector<Compiler> detect_compilers(const Host& host, const Places& folders, const Paths& pinned);
 
+// The values of one option in a compiler's command line, written as "-name value" or "-name=value".
+Strings option_values(const Strings& words, const Strings& spellings);
+
 }  // namespace kitprobe

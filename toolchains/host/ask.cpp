@@ -38,14 +38,14 @@ Outcome ask(const Host& host, const Question& question) {
   return outcome;
 }
 
-std::string gist_of(const Host& host, std::string_view subject, const Paths& files,
-                    const std::function<std::string()>& read) {
+std::string cached_parse(const Host& host, std::string_view subject, const Paths& files,
+                         const std::function<std::string()>& read) {
   std::string key(subject);
   for (const Path& file : files) key += fmt::format("\n{}\n{}", file, stamp_of(host.files, file));
   if (auto recalled = host.facts.recall(key)) return std::move(recalled->out);
-  const Outcome gist{.out = read()};
-  host.facts.remember(key, gist, {});
-  return gist.out;
+  const Outcome parsed{.out = read()};
+  host.facts.remember(key, parsed, {});
+  return parsed.out;
 }
 
 std::string account_of(const Question& question, const Outcome& outcome) {

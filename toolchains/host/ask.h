@@ -25,8 +25,8 @@ struct Question {
 Outcome ask(const Host& host, const Question& question);
 
 // What `read` finds in these files, recalled for as long as they stay the same.
-std::string gist_of(const Host& host, std::string_view subject, const Paths& files,
-                    const std::function<std::string()>& read);
+std::string cached_parse(const Host& host, std::string_view subject, const Paths& files,
+                         const std::function<std::string()>& read);
 
 // What happened, for a finding's evidence: the command, how it ended, and what it said.
 std::string account_of(const Question& question, const Outcome& outcome);

@@ -3,7 +3,7 @@
 namespace kitprobe {
 
 template <typename Value, typename Look>
-Value Glance::recall(Memory<Value>& memory, const Path& path, Look look) const {
+Value CachingFiles::recall(Memory<Value>& memory, const Path& path, Look look) const {
   std::unique_lock lock(mutex_);
   if (const auto known = memory.find(path.text()); known != memory.end()) return known->second;
   lock.unlock();
@@ -12,20 +12,20 @@ Value Glance::recall(Memory<Value>& memory, const Path& path, Look look) const {
   return memory.try_emplace(path.text(), std::move(value)).first->second;
 }
 
-std::optional<FileInfo> Glance::info(const Path& path) const {
+std::optional<FileInfo> CachingFiles::info(const Path& path) const {
   return recall(infos_, path, [&] { return files_.info(path); });
 }
 
-std::optional<Path> Glance::real_path(const Path& path) const {
+std::optional<Path> CachingFiles::real_path(const Path& path) const {
   return recall(real_paths_, path, [&] { return files_.real_path(path); });
 }
 
-Strings Glance::list(const Path& folder) const {
+Strings CachingFiles::list(const Path& folder) const {
   return recall(lists_, folder, [&] { return files_.list(folder); });
 }
 
 // Only the two bytes that tell a script are asked for often.
-std::optional<std::string> Glance::read(const Path& file, std::uint64_t offset, std::size_t count) const {
+std::optional<std::string> CachingFiles::read(const Path& file, std::uint64_t offset, std::size_t count) const {
   const auto look = [&] { return files_.read(file, offset, count); };
   return offset == 0 && count == 2 ? recall(starts_, file, look) : look();
 }

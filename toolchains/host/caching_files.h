@@ -9,9 +9,9 @@ namespace kitprobe {
 
 // Files as they were when they were first asked about. A search asks the same thing many times over. Nothing that waits
 // for a build, or that must see a change, may look through this.
-class Glance : public Files {
+class CachingFiles : public Files {
  public:
-  explicit Glance(const Files& files) : files_(files) {}
+  explicit CachingFiles(const Files& files) : files_(files) {}
 
   std::optional<FileInfo> info(const Path& path) const override;
   std::optional<Path> real_path(const Path& path) const override;

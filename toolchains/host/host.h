@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "toolchains/host/driver.h"
+#include "toolchains/base/version.h"
 #include "toolchains/host/environment.h"
 #include "toolchains/host/files.h"
 #include "toolchains/host/processes.h"
@@ -26,7 +26,7 @@ class FactCache {
 struct Host {
   const Files& files;
   const Processes& processes;
-  const Driver& driver;
+
   const FactCache& facts;
   Environment environment;
   Path working_folder;
@@ -34,11 +34,11 @@ struct Host {
   Seconds deadline{20};              // for one probe or check
   unsigned jobs = 1;
   const Registry* registry = nullptr;  // on Windows
+  Path own_program;  // kitprobe itself, which is run again to query a GPU driver. Where it is empty, none is queried.
 
-  // The same machine, with some of its parts seen otherwise.
-  Host with(const Files& other_files, const Driver& other_driver, const Environment& variables) const {
-    return {other_files,    processes, other_driver, facts, variables,
-            working_folder, processor, deadline,     jobs,  registry};
+  // The same machine, seen through other files and another environment.
+  Host with(const Files& other_files, const Environment& variables) const {
+    return {other_files, processes, facts, variables, working_folder, processor, deadline, jobs, registry, own_program};
   }
 
   bool is_windows() const { return working_folder.is_windows(); }

@@ -2,31 +2,23 @@
 
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
-#include "toolchains/kits/msvc_gates.h"
+#include "toolchains/kits/settings.h"
 #include "toolchains/model/advice.h"
 
 namespace kitprobe {
 namespace {
 
-struct CmakeFeature {
-  Version least;
-  std::string reason;
-  Version least_of_4{4};  // for what came to the last CMake 3 and to CMake 4 apart
+constexpr Package cmake_package{{"cmake", "cmake", "cmake", "cmake", "cmake"}};
+constexpr Package ninja_package{{"ninja-build", "ninja-build", "ninja", "ninja", "ninja"}};
 
-  bool is_in(const Version& cmake) const { return cmake >= least && (cmake.major() < 4 || cmake >= least_of_4); }
-};
+bool is_in(const Version& cmake, const CmakeFeature& feature) {
+  return cmake >= feature.least && (cmake.major() < 4 || cmake >= feature.least_of_4);
+}
 
 std::vector<CmakeFeature> features_needed(const Kit& kit, const CmakeNeeds& project) {
   std::vector<CmakeFeature> features{{{3, 21}, "A preset with a toolchain file"}, {project.least, project.reason}};
   if (kit.generator == Generator::vs2026) features.push_back({{4, 2}, "The generator of Visual Studio 2026"});
-  if (!kit.toolkit) return features;
-  for (const Architecture& architecture : kit.architectures) {
-    const std::string reason = "Architecture " + architecture.name();
-    if (architecture.reach == Architecture::Reach::exact) features.push_back({{3, 25}, reason});
-    if (architecture.reach == Architecture::Reach::family) features.push_back({{3, 31, 8}, reason, {4, 0, 2}});
-  }
-  if (kit.standard == 20) features.push_back({{3, 25, 2}, "C++20 in CUDA sources"});
-  if (kit.standard == 23) features.push_back({{4, 4}, "C++23 in CUDA sources"});
+  if (kit.toolkit) append(features, backend_of(kit).cmake_features(kit));
   return features;
 }
 
@@ -66,9 +58,8 @@ void choose_library(const Inventory& inventory, const LibraryNeed& need, Kit& ki
   const auto is_own = [&](const Library& library) { return kit.toolkit && library.toolkit == kit.toolkit->root; };
   std::vector<Library> candidates = inventory.libraries;
   std::erase_if(candidates, [&](const Library& library) {
-    const bool needs_toolkit = !need.kind->built_for_file.empty();
     return library.kind != need.kind || (need.kind->is_part_of_toolkit() && !is_own(library)) ||
-           (needs_toolkit && !kit.toolkit);
+           (need.kind->needs_toolkit() && !kit.toolkit);
   });
   std::ranges::stable_partition(candidates, [&](const Library& library) {
     return library.provenance.favour == favour::hinted || is_own(library);
@@ -87,12 +78,12 @@ void choose_library(const Inventory& inventory, const LibraryNeed& need, Kit& ki
     const bool in_toolkit = need.kind->is_part_of_toolkit();
     const std::string stem(need.kind->file_stem);
     const std::string file = kit.compiler.cxx.is_windows() ? stem + ".lib and its DLL" : "lib" + stem + ".so";
-    reason = {need.kind->name == "tensorrt" ? Code::tensorrt_missing : Code::library_missing,
+    reason = {need.kind->if_missing,
               fmt::format("No {} was found for {}.", LibraryNeed{need.kind, need.versions}.text(),
                           kit.toolkit ? kit.toolkit->label() : "a kit with no toolkit"),
               fmt::format("looked for {} with {}", need.kind->header, file),
               "Install its development package" +
-                  with_package(inventory, std::string(need.kind->name), kit.toolkit ? &*kit.toolkit : nullptr) +
+                  with_package(inventory, need.kind->package, kit.toolkit ? &*kit.toolkit : nullptr) +
                   (in_toolkit ? " into that toolkit." : ", or name its folder with `--search`.")};
   }
   kit.findings.push_back(need.optional ? reason->as(Severity::note) : *reason);
@@ -146,7 +137,7 @@ void choose_cmake(const Host& host, const Inventory& inventory, const Requiremen
   const auto* broken = first_where(cmakes, [](const BuildTool& one) { return one.problem.has_value(); });
   Finding reason{
       Code::cmake_missing, wanted.cmake ? fmt::format("{} is no program.", *wanted.cmake) : "No CMake was found.", "",
-      "Install CMake 3.21 or later" + with_package(inventory, "cmake") + ", or name one with `--cmake PATH`."};
+      "Install CMake 3.21 or later" + with_package(inventory, cmake_package) + ", or name one with `--cmake PATH`."};
   if (broken != nullptr) reason = broken->get().problem.value_or(reason).as(Severity::error);
 
   const auto is_too_new = [&](const BuildTool& one) { return project.predates_3_5 && one.version >= Version{4}; };
@@ -154,7 +145,7 @@ void choose_cmake(const Host& host, const Inventory& inventory, const Requiremen
   const std::vector<CmakeFeature> features = features_needed(kit, project);
   for (const BuildTool& cmake : cmakes) {
     if (!cmake.version) continue;
-    const CmakeFeature* lacking = first_where(features, [&](const auto& one) { return !one.is_in(*cmake.version); });
+    const CmakeFeature* lacking = first_where(features, [&](const auto& one) { return !is_in(*cmake.version, one); });
     if (lacking == nullptr) {
       kit.cmake = cmake;
       if (!is_too_new(cmake)) return;
@@ -193,7 +184,7 @@ void choose_generator(const Inventory& inventory, const Requirements& wanted, Ki
   const std::string programs(wanted.generator ? name_of(tool_of(*wanted.generator)) : "ninja or make");
   kit.findings.push_back(
       {Code::generator_missing, fmt::format("No working {} was found.", programs), "",
-       fmt::format("Install {}{}.", programs, programs == "make" ? "" : with_package(inventory, "ninja"))});
+       fmt::format("Install {}{}.", programs, programs == "make" ? "" : with_package(inventory, ninja_package))});
 }
 
 void choose_libraries(const Inventory& inventory, const Requirements& wanted, Kit& kit) {

@@ -1,11 +1,13 @@
-#include "toolchains/model/inventory.h"
+#include "toolchains/kits/discover.h"
 
 #include <future>
 #include <tuple>
 
+#include "toolchains/backends/backend.h"
 #include "toolchains/base/lists.h"
 #include "toolchains/compilers/msvc/toolsets.h"
 #include "toolchains/host/caching_files.h"
+#include "toolchains/libraries/detect.h"
 
 namespace kitprobe {
 namespace {
@@ -35,45 +37,33 @@ void add_visual_studio(const Host& host, Inventory& inventory, Places& folders) 
 
 }  // namespace
 
-Findings Inventory::problems() const {
-  Findings found;
-  const auto gather = [&](const auto& installs) {
-    for (const auto& install : installs) {
-      if (install.problem) add_once(found, *install.problem);
-    }
-  };
-  gather(visual_studios);
-  gather(toolkits);
-  gather(compilers);
-  gather(build_tools);
-  return found;
-}
-
 Inventory discover(const Host& machine, const SearchOptions& options) {
-  const Glance glance(machine.files);
-  const Host host = machine.with(glance, machine.driver, machine.environment);
+  const CachingFiles cached_files(machine.files);
+  const Host host = machine.with(cached_files, machine.environment);
   // Waking the driver takes longer than all the rest, and keeps no core busy.
-  auto gpu = std::async(std::launch::async, [&] { return survey_gpus(host, host.environment); });
+  auto gpu = std::async(std::launch::async, [&] { return default_backend().survey_gpus(host, host.environment); });
   Paths prefixes = options.folders;
   for (const Path& folder : host.environment.paths("KITPROBE_SEARCH_PATH"))
     prefixes.push_back(host.path(folder.text()));
-  Places folders = program_folders(host, prefixes);
+  Places folders = program_folders(host, prefixes, map_to(backends(), [](const Backend* one) { return &one->places; }));
   Inventory inventory{.distribution = distribution_of(host)};
   if (host.is_windows()) add_visual_studio(host, inventory, folders);
   auto frameworks = std::async(options.pythons.empty() ? std::launch::deferred : std::launch::async,
                                [&] { return detect_frameworks(host, options.pythons); });
   auto build_tools = std::async(std::launch::async, [&] { return detect_build_tools(host, folders, options.cmakes); });
 
-  // On Windows, nvcc works with MSVC alone.
+  // On Windows, GPU toolkits work with MSVC alone.
   inventory.compilers = host.is_windows() ? msvc_compilers(host, inventory.visual_studios, inventory.windows_sdks)
                                           : detect_compilers(host, folders, options.compilers);
   std::ranges::sort(inventory.compilers, compiler_comes_first);
   const Compiler* any_compiler = first_where(inventory.compilers, std::mem_fn(&Compiler::usable));
-  inventory.toolkits = detect_toolkits(host, folders, options.toolkits, any_compiler ? any_compiler->cxx : Path());
+  for (const Backend* backend : backends())
+    append(inventory.toolkits,
+           backend->find_toolkits(host, folders, options.toolkits, any_compiler ? any_compiler->cxx : Path()));
   std::ranges::sort(inventory.toolkits, toolkit_comes_first);
   inventory.frameworks = frameworks.get();
   for (const Framework& framework : inventory.frameworks) {
-    if (!framework.problem) prefixes.push_back(framework.wheels());
+    if (!framework.problem) prefixes.push_back(framework.root.parent() / default_backend().places.wheel_package);
   }
   inventory.libraries = detect_libraries(host, folders, prefixes, inventory.toolkits, options.libraries);
   inventory.build_tools = build_tools.get();

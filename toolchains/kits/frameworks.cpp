@@ -1,48 +1,15 @@
 #include "toolchains/kits/frameworks.h"
 
+#include "toolchains/backends/backend.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
+#include "toolchains/libraries/detect.h"
 #include "toolchains/libraries/loader.h"
-#include "toolchains/model/advice.h"
 
 namespace kitprobe {
 namespace {
 
-void judge_toolkit(const Host& host, const Inventory& inventory, const Framework& framework, const Toolkit& toolkit,
-                   Findings& found) {
-  if (toolkit.version().first(2) != framework.cuda) {
-    const auto same_release = [&](const Toolkit& one) {
-      return one.usable() && one.version().first(2) == framework.cuda;
-    };
-    const Toolkit* better = first_where(inventory.toolkits, same_release);
-    found.push_back({Code::torch_cuda_mismatch,
-                     fmt::format("{} was built with CUDA {}, not {}.", framework.label(), framework.cuda,
-                                 toolkit.version().first(2)),
-                     framework.root.text(),
-                     better != nullptr
-                         ? advise_toolkit(inventory, *better)
-                         : fmt::format("Install CUDA {}, or a wheel for {}.", framework.cuda, toolkit.label()),
-                     toolkit.version().major() == framework.cuda.major() ? Severity::warning : Severity::error});
-  }
-  if (framework.needs_nvtoolsext && glob(host.files, toolkit.library_folder, "*nvToolsExt*").empty()) {
-    found.push_back(
-        {Code::nvtoolsext_removed,
-         fmt::format("The CMake files of {} link nvToolsExt, which {} lacks.", framework.label(), toolkit.label()),
-         toolkit.library_folder.text(), "Use a newer PyTorch, or a toolkit before 12.9 with its NVTX package.",
-         Severity::warning});
-  }
-  for (const Gpu& gpu : framework.architectures.empty() ? std::vector<Gpu>() : inventory.gpu.visible()) {
-    const auto serves = [&](const Architecture& one) {
-      return one.has_machine_code_for(gpu.compute_capability) || one.has_ptx_for(gpu.compute_capability);
-    };
-    if (std::ranges::any_of(framework.architectures, serves)) continue;
-    add_once(found,
-             {Code::no_kernel_image, fmt::format("{} has no code that {} can run.", framework.label(), gpu.name),
-              "it has " + text_of(framework.architectures, ","), "Install a wheel that has this GPU's architecture."});
-  }
-}
-
-void judge_compiler(const Host& host, const Framework& framework, const Compiler& compiler, const CompilerFacts& facts,
+void check_compiler(const Host& host, const Framework& framework, const Compiler& compiler, const CompilerFacts& facts,
                     Findings& found) {
   const std::string fix =
       "Use another compiler; `kitprobe kits`, with the same `--match-python`, lists those that fit.";
@@ -65,7 +32,7 @@ void judge_compiler(const Host& host, const Framework& framework, const Compiler
 
 // An extension shares its process with these, so it must be built against them.
 void take_wheels(const Host& host, const Inventory& inventory, const Framework& framework, Kit& kit) {
-  const Path wheels = resolve(host.files, framework.wheels());
+  const Path wheels = resolve(host.files, framework.root.parent() / backend_of(kit).places.wheel_package);
   for (const Library& library : inventory.libraries) {
     const bool is_taken = has(map_to(kit.libraries, &Library::kind), library.kind);
     if (!is_taken && !library.kind->is_part_of_toolkit() && library.file.is_within(wheels))
@@ -112,11 +79,8 @@ void fit_to_frameworks(const Host& host, const Inventory& inventory, Kit& kit) {
       found.push_back(*framework.problem);
       continue;
     }
-    if (kit.toolkit && !framework.cuda.empty()) {
-      judge_toolkit(host, inventory, framework, *kit.toolkit, found);
-      take_wheels(host, inventory, framework, kit);
-    }
-    if (kit.compiler.facts) judge_compiler(host, framework, kit.compiler, *kit.compiler.facts, found);
+    if (kit.toolkit && !framework.cuda.empty()) take_wheels(host, inventory, framework, kit);
+    if (kit.compiler.facts) check_compiler(host, framework, kit.compiler, *kit.compiler.facts, found);
     if (kit.standard < framework.standard) {
       found.push_back({Code::standard_too_old, fmt::format("{} needs C++{}.", framework.label(), framework.standard),
                        "", fmt::format("Use `--std {}`, or leave it out.", framework.standard)});

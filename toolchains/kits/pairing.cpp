@@ -1,17 +1,18 @@
 #include "toolchains/kits/pairing.h"
 
+#include <climits>
 #include <map>
 #include <tuple>
 
 #include "toolchains/base/digest.h"
+#include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
 #include "toolchains/base/parallel.h"
 #include "toolchains/kits/choices.h"
 #include "toolchains/kits/frameworks.h"
-#include "toolchains/kits/gpu_gates.h"
-#include "toolchains/kits/host_gates.h"
 #include "toolchains/kits/path_characters.h"
 #include "toolchains/kits/pins.h"
+#include "toolchains/model/advice.h"
 
 namespace kitprobe {
 namespace {
@@ -28,9 +29,11 @@ Paths foreign_folders(const Host& host, const Inventory& inventory, const Toolki
     };
     if (real != host.path(name) && std::ranges::any_of(inventory.toolkits, owns_it)) folders.push_back(host.path(name));
   }
-  for (const Path& link : {host.path("/usr/local/cuda"), host.path("/opt/cuda")}) {
+  for (const std::string& default_root : toolkit.backend->default_roots) {
+    const Path link = host.path(default_root);
     const auto real = host.files.real_path(link);
-    if (!real || toolkit.root.is_within(*real) || !is_program(host.files, *real / "bin/nvcc")) continue;
+    if (!real || toolkit.root.is_within(*real) || !is_program(host.files, *real / "bin" / toolkit.backend->name))
+      continue;
     for (const Path& root : {link, *real}) {
       for (const char* part : {"", "bin", "include", "lib", "lib64", "targets/*/include", "targets/*/lib"}) {
         for (const Path& folder : glob(host.files, root, part)) add_once(folders, folder);
@@ -86,11 +89,46 @@ void part_equal_names(std::vector<Kit>& kits, unsigned jobs) {
   in_parallel(kits.size(), jobs, [&](std::size_t at) {
     Kit& kit = kits[at];
     if (uses.at(kit.name) == 1) return;
-    kit.name += "-" + digest({kit.toolkit ? kit.toolkit->nvcc.text() : "", kit.compiler.cxx.text()}, 4);
+    kit.name += "-" + digest({kit.toolkit ? kit.toolkit->compiler.text() : "", kit.compiler.cxx.text()}, 4);
   });
 }
 
-Kit judged(const Pairing& pairing, Kit kit) {
+// Names another compiler of this machine that has the kit's standard and goes with its toolkit, where there is one.
+std::string advise_newer_compiler(const Pairing& pairing, Kit kit) {
+  const Toolkit* toolkit = kit.toolkit ? &*kit.toolkit : nullptr;
+  for (const Compiler& other : pairing.inventory.compilers) {
+    if (!other.usable() || !other.facts || other.facts->newest_standard() < kit.standard) continue;
+    kit.compiler = other;
+    if (toolkit == nullptr || toolkit->backend->check_kit(pairing.host, pairing.inventory, kit, *toolkit).empty())
+      return advise_compiler(pairing.inventory, other, toolkit);
+  }
+  return "Install a newer compiler.";
+}
+
+// What speaks against a kit's toolkit, compiler and standard going together.
+Findings check_pair(const Pairing& pairing, const Kit& kit) {
+  Findings found;
+  if (kit.toolkit && kit.toolkit->problem) found.push_back(kit.toolkit->problem->as(Severity::error));
+  if (kit.compiler.problem) found.push_back(kit.compiler.problem->as(Severity::error));
+  if (!found.empty() || !kit.compiler.facts) return found;
+
+  const CompilerFacts& compiler = *kit.compiler.facts;
+  if (kit.toolkit) found = kit.toolkit->backend->check_kit(pairing.host, pairing.inventory, kit, *kit.toolkit);
+  if (compiler.newest_standard() < kit.standard) {
+    found.push_back({Code::host_compiler_too_old, fmt::format("{} lacks C++{}.", kit.compiler.label(), kit.standard),
+                     kit.compiler.cxx.text(), advise_newer_compiler(pairing, kit)});
+  }
+  if (compiler.filesystem() == FilesystemNeed::missing) {
+    found.push_back({Code::filesystem_missing,
+                     fmt::format("{} has no <filesystem>, only <experimental/filesystem>.", kit.compiler.label()),
+                     fmt::format("it uses {} {}", name_of(compiler.library), compiler.library_release),
+                     "If the project includes <filesystem>, use GCC 8 or later."});
+  }
+  return found;
+}
+
+// Chooses the rest of a kit for its toolkit and compiler, and lists every objection to it.
+Kit completed(const Pairing& pairing, Kit kit) {
   const auto& [host, inventory, wanted, project] = pairing;
   const auto& toolkit = kit.toolkit;
   kit.frameworks = frameworks_wanted(host, inventory, wanted);
@@ -98,18 +136,16 @@ Kit judged(const Pairing& pairing, Kit kit) {
   kit.standard = choices.standard.value_or(default_standard);
   kit.name = plain_name(kit);
   kit.findings = missed_pins(host, kit, wanted);
-  append(kit.findings, judge_pair(inventory, kit));
-
+  append(kit.findings, check_pair(pairing, kit));
+  const Backend* backend = toolkit ? toolkit->backend : nullptr;
   if (toolkit && toolkit->usable()) {
-    kit.architectures = choices.architectures.value_or(default_architectures(*toolkit, inventory.gpu));
-    Findings objections = judge_architectures(*toolkit, kit.architectures);
-    if (objections.empty() && wanted.gpu != GpuMode::off) {
-      objections = judge_against_gpus(*toolkit, kit.architectures, inventory.gpu);
-    }
-    append(kit.findings, objections);
+    kit.architectures = choices.architectures.value_or(backend->default_architectures(*toolkit, inventory.gpu));
+    static const GpuSurvey no_gpus;
+    append(kit.findings, backend->check_architectures(*toolkit, kit.architectures,
+                                                      wanted.gpu == GpuMode::off ? no_gpus : inventory.gpu));
   }
-  for (const auto& hazard : {judge_characters(kit.compiler.cxx, PathRole::compiler, toolkit.has_value()),
-                             judge_characters(toolkit ? toolkit->root : Path(), PathRole::toolkit, true)}) {
+  for (const auto& hazard : {check_path_characters(kit.compiler.cxx, PathRole::compiler, backend),
+                             check_path_characters(toolkit ? toolkit->root : Path(), PathRole::toolkit, backend)}) {
     if (hazard) kit.findings.push_back(*hazard);
   }
   choose_generator(inventory, wanted, kit);
@@ -129,7 +165,7 @@ bool Pairing::is_without_cuda() const {
 
 Kit Pairing::pair(const std::optional<Toolkit>& toolkit, const Compiler& compiler) const {
   const Paths foreign = toolkit && toolkit->usable() ? foreign_folders(host, inventory, *toolkit) : Paths();
-  return judged(*this, {.toolkit = toolkit, .compiler = compiler, .foreign_folders = foreign});
+  return completed(*this, {.toolkit = toolkit, .compiler = compiler, .foreign_folders = foreign});
 }
 
 std::vector<Kit> Pairing::all_kits() const {
@@ -142,7 +178,7 @@ std::vector<Kit> Pairing::all_kits() const {
     const auto& toolkit = toolkits[at];
     const Paths foreign = toolkit && toolkit->usable() ? foreign_folders(host, inventory, *toolkit) : Paths();
     for (const Compiler& compiler : inventory.compilers) {
-      Kit kit = judged(*this, {.toolkit = toolkit, .compiler = compiler, .foreign_folders = foreign});
+      Kit kit = completed(*this, {.toolkit = toolkit, .compiler = compiler, .foreign_folders = foreign});
       const RankClass rank = rank_class(*this, kit);
       by_toolkit[at].emplace(rank, std::move(kit));
     }
@@ -167,6 +203,19 @@ Findings Pairing::why_no_kit(const std::vector<Kit>& kits) const {
   causes = std::ranges::min_element(kits, {}, errors_in)->findings;  // the kit that comes nearest
   std::erase_if(causes, [](const Finding& finding) { return !finding.is_error(); });
   return causes;
+}
+
+bool has_caveat(const Kit& kit) {
+  const auto is_caveat = [](const Finding& finding) {
+    // Every kit of a machine lacks the same headers.
+    return (finding.severity == Severity::warning && finding.code != Code::onednn_macro_mismatch) ||
+           finding.code == Code::filesystem_missing;
+  };
+  // A toolkit may not parse the libstdc++ of a GCC that it refuses, even under a clang that it accepts.
+  const auto& facts = kit.compiler.facts;
+  const bool library_is_past_limit = kit.toolkit && facts && facts->library == StandardLibrary::libstdcxx &&
+                                     facts->library_release > kit.toolkit->limits.newest_gcc.value_or(INT_MAX);
+  return std::ranges::any_of(kit.findings, is_caveat) || library_is_past_limit;
 }
 
 }  // namespace kitprobe

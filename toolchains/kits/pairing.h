@@ -2,6 +2,8 @@
 
 #include <vector>
 
+#include "toolchains/kits/discover.h"
+#include "toolchains/kits/ids.h"
 #include "toolchains/kits/requirements.h"
 #include "toolchains/model/kit.h"
 
@@ -26,5 +28,8 @@ struct Pairing {
   // The root cause, where every one of `kits` is rejected.
   Findings why_no_kit(const std::vector<Kit>& kits) const;
 };
+
+// Whether a kit may work, but with a doubt that another kit need not have.
+bool has_caveat(const Kit& kit);
 
 }  // namespace kitprobe

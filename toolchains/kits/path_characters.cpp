@@ -4,35 +4,20 @@
 #include <array>
 
 #include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
 
 namespace kitprobe {
 namespace {
 
-// Whose path it is. A folder holds sources or a build.
-constexpr unsigned compiler = 1;
-constexpr unsigned toolkit = 2;
-constexpr unsigned folder = 4;
-constexpr unsigned all = compiler | toolkit | folder;
-
-struct Hazard {
-  std::string_view characters;
-  unsigned paths;
-  bool only_for_nvcc;
-  std::string_view reason;
-};
+using enum PathHazard::Kind;
 
 // Each row broke a real build. Spaces, letters beyond ASCII and the rest of ASCII's punctuation did not.
-constexpr std::array<Hazard, 10> hazards{{
-    {";", all, false, "CMake takes it for the end of a list item"},
-    {"\"\\\n\r", all, false, "CMake writes it into its own scripts unescaped"},
-    {"|", toolkit | folder, false, "Ninja and Make take it for the start of another kind of dependency"},
-    {"\t", toolkit | folder, false, "Make takes it for the end of a name"},
-    {":", folder, false, "Make and the loader's search paths take it for a separator"},
-    {":", toolkit, true, "nvcc finds its own programs through PATH"},
-    {"$`", all, true, "nvcc hands its paths to a shell in double quotes"},
-    {",", folder, true, "nvcc splits an include folder at it"},
-    {"'", folder, true, "nvcc misreads an include folder that has one"},
-    {"=", compiler, true, "CMake then cannot find the host compiler in nvcc's output"},
+constexpr std::array<PathHazard, 5> of_cmake{{
+    {";", all, "CMake takes it for the end of a list item"},
+    {"\"\\\n\r", all, "CMake writes it into its own scripts unescaped"},
+    {"|", toolkit | folder, "Ninja and Make take it for the start of another kind of dependency"},
+    {"\t", toolkit | folder, "Make takes it for the end of a name"},
+    {":", folder, "Make and the loader's search paths take it for a separator"},
 }};
 
 constexpr std::array<std::pair<unsigned, std::string_view>, 4> roles{
@@ -40,7 +25,7 @@ constexpr std::array<std::pair<unsigned, std::string_view>, 4> roles{
 
 }  // namespace
 
-std::optional<Finding> judge_characters(const Path& path, PathRole role, bool reaches_nvcc) {
+std::optional<Finding> check_path_characters(const Path& path, PathRole role, const Backend* backend) {
   const unsigned kind = roles.at(static_cast<std::size_t>(role)).first;
   const std::string_view owner = roles.at(static_cast<std::size_t>(role)).second;
   const std::string& text = path.text();
@@ -48,8 +33,10 @@ std::optional<Finding> judge_characters(const Path& path, PathRole role, bool re
     return Finding{Code::path_unsupported, fmt::format("The path of {} holds {:?}, and {}.", owner, character, reason),
                    text, "Move or rename the folder."};
   };
-  for (const Hazard& hazard : hazards) {
-    if ((hazard.paths & kind) == 0 || (hazard.only_for_nvcc && !reaches_nvcc)) continue;
+  std::vector hazards(of_cmake.begin(), of_cmake.end());
+  if (backend != nullptr) append(hazards, backend->path_hazards);
+  for (const PathHazard& hazard : hazards) {
+    if ((hazard.kinds & kind) == 0) continue;
     // The others were tried on Linux only. On Windows, the proof decides.
     if (path.is_windows() && hazard.characters != ";" && hazard.characters != ",") continue;
     for (const char character : hazard.characters) {

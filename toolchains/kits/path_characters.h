@@ -3,14 +3,13 @@
 #include <cstdint>
 #include <optional>
 
-#include "toolchains/base/finding.h"
-#include "toolchains/base/path.h"
+#include "toolchains/backends/backend.h"
 
 namespace kitprobe {
 
 enum class PathRole : std::uint8_t { compiler, toolkit, project, build_folder };
 
-// An error if `path` holds a character that nvcc or CMake cannot bear.
-std::optional<Finding> judge_characters(const Path& path, PathRole role, bool reaches_nvcc);
+// An error if `path` holds a character that CMake, or the compiler of `backend` where there is one, cannot handle.
+std::optional<Finding> check_path_characters(const Path& path, PathRole role, const Backend* backend);
 
 }  // namespace kitprobe

@@ -1,5 +1,6 @@
 #include "toolchains/kits/pins.h"
 
+#include "toolchains/backends/backend.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
 #include "toolchains/model/advice.h"
@@ -38,7 +39,8 @@ std::optional<Finding> lack_of(const std::vector<Install>& installs, IsWanted is
 
 bool meets(const Host& host, const Toolkit& toolkit, const CudaPin& pin) {
   if (pin.none) return false;
-  return pin.path.empty() ? pin.versions.holds(toolkit.version()) : is_named_by(host, toolkit, pin.path);
+  return pin.path.empty() ? pin.versions.holds(toolkit.version())
+                          : toolkit.backend->is_named_by(host, toolkit, pin.path);
 }
 
 bool meets(const Host& host, const Compiler& compiler, const CompilerPin& pin) {
@@ -73,8 +75,10 @@ Findings missed_pins(const Host& host, const Kit& kit, const Requirements& wante
 
 Findings missing_installs(const Host& host, const Inventory& inventory, const Requirements& wanted,
                           bool needs_toolkit) {
-  Finding no_compiler{Code::compiler_missing, "No C++ compiler was found.", "",
-                      fmt::format("Install g++ or clang{}, {}.", with_package(inventory, "compiler"), search_advice)};
+  Finding no_compiler{
+      Code::compiler_missing, "No C++ compiler was found.", "",
+      fmt::format("Install g++ or clang{}, {}.", with_package(inventory, {{"g++", "gcc-c++", "gcc-c++", "gcc", "gxx"}}),
+                  search_advice)};
   if (wanted.compiler) {
     no_compiler = {Code::requirement_unmet, fmt::format("No compiler matches {}.", wanted.compiler->text()), "",
                    fmt::format("Install it, {}.", search_advice)};
@@ -86,9 +90,10 @@ Findings missing_installs(const Host& host, const Inventory& inventory, const Re
                    "Install it or its Build Tools, with the workload Microsoft.VisualStudio.Workload.VCTools."};
     if (lacking != nullptr && lacking->problem) no_compiler = lacking->problem->causing(Exit::unmet);
   }
-  Finding no_toolkit{Code::toolkit_missing, "No CUDA toolkit was found.", "",
-                     fmt::format("A driver or a runtime image has no nvcc. Install a toolkit{}, {}.",
-                                 with_package(inventory, "toolkit"), search_advice)};
+  Finding no_toolkit{
+      Code::toolkit_missing, "No CUDA toolkit was found.", "",
+      fmt::format("A driver or a runtime image has no {}. Install a toolkit{}, {}.", default_backend().name,
+                  with_package(inventory, default_backend().toolkit_package), search_advice)};
   if (wanted.cuda && !inventory.toolkits.empty()) {
     no_toolkit = {Code::requirement_unmet, fmt::format("No CUDA toolkit matches {}.", wanted.cuda->text()), "",
                   fmt::format("Install it, {}.", search_advice)};

@@ -2,6 +2,7 @@
 
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
+#include "toolchains/libraries/detect.h"
 
 namespace kitprobe {
 namespace {
@@ -43,7 +44,7 @@ Requirements Requirements::over(const Requirements& weaker) const {
 }
 
 bool Requirements::speak_of_cuda() const {
-  const auto needs_toolkit = [](const LibraryNeed& need) { return !need.optional && need.kind->name != "onednn"; };
+  const auto needs_toolkit = [](const LibraryNeed& need) { return !need.optional && need.kind->needs_toolkit(); };
   return (cuda && !cuda->none) || architectures || gpu == GpuMode::require || driver || gpus ||
          (libraries && std::ranges::any_of(*libraries, needs_toolkit));
 }

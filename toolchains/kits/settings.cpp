@@ -1,42 +1,15 @@
 #include "toolchains/kits/settings.h"
 
-#include "presets/framework_settings.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
-#include "toolchains/kits/msvc_gates.h"
 
 namespace kitprobe {
 namespace {
 
-std::string torch_architectures(const Architectures& architectures) {
-  const auto spelling = [](const Architecture& one) {
-    const std::string suffix = one.name().substr(std::to_string(one.number).size());
-    return fmt::format("{}{}{}", one.capability(), suffix, one.ptx ? "+PTX" : "");
-  };
-  return join(map_to(architectures, spelling), ";");
-}
-
-std::string numbers_with(const Architectures& architectures, bool Architecture::* code) {
-  Strings numbers;
-  for (const Architecture& one : architectures) {
-    if (one.*code) add_once(numbers, std::to_string(one.number));
-  }
-  return join(numbers, " ");
-}
-
-std::string gencode_flags(const Architectures& architectures) {
-  Strings flags;
-  for (const Architecture& one : architectures) {
-    if (one.machine_code) flags.push_back(fmt::format("-gencode=arch=compute_{0},code=sm_{0}", one.name()));
-    if (one.ptx) flags.push_back(fmt::format("-gencode=arch=compute_{0},code=compute_{0}", one.name()));
-  }
-  return join(flags, " ");
-}
-
 // Every find module has its own spelling. These are PyTorch's, Paddle's, ggml's, OpenCV's and ONNX Runtime's.
-Settings library_variables(const Library& library) {
+Settings library_variables(const Kit& kit, const Library& library) {
   if (library.kind->is_part_of_toolkit())
-    return {{fmt::format("CUDA_{}_LIBRARY", library.name()), library.file.text()}};
+    return {{fmt::format("{}_{}_LIBRARY", backend_of(kit).language, library.name()), library.file.text()}};
   const std::string prefix(library.kind->variable_prefix);
   Settings settings;
   const auto add = [&](const Path& path, std::initializer_list<std::string_view> suffixes) {
@@ -50,39 +23,10 @@ Settings library_variables(const Library& library) {
   return settings;
 }
 
-Settings toolkit_environment(const Kit& kit, const Toolkit& toolkit) {
-  const std::string& host_compiler = kit.compiler.cxx.text();
-  Settings settings{{"CUDAARCHS", text_of(kit.architectures, ";")},
-                    {"CUDA_HOME", toolkit.root.native_text()},
-                    {"CUDA_PATH", toolkit.home().native_text()},
-                    {"CUDA_NVCC_EXECUTABLE", toolkit.nvcc.text()},
-
-                    {"TORCH_CUDA_ARCH_LIST", torch_architectures(kit.architectures)}};
-  if (toolkit.root.is_windows()) {  // MSBuild finds a toolkit by this
-    settings.push_back({fmt::format("CUDA_PATH_V{}_{}", toolkit.version().major(), toolkit.version().minor()),
-                        toolkit.root.native_text()});
-  }
-  if (is_visual_studio(kit.generator)) return settings;
-  settings.insert(settings.begin(),
-                  {{"CUDACXX", toolkit.nvcc.text()}, {"CUDAHOSTCXX", host_compiler}, {"NVCC_CCBIN", host_compiler}});
-  // nvcc splits its flag variables at every space, with no way to quote one.
-  const auto add_flag = [&](const char* name, const std::string& flag) {
-    if (!contains(flag, " ")) settings.push_back({name, flag, Setting::Mode::append_flag});
-  };
-  if (toolkit.root.is_windows()) {
-    add_flag("NVCC_APPEND_FLAGS", "--use-local-env");  // or nvcc runs vcvars again, for the default toolset
-    return settings;
-  }
-  const Version first_to_read_ccbin{12, 9};
-  if (toolkit.version() < first_to_read_ccbin) add_flag("NVCC_PREPEND_FLAGS", "-ccbin=" + host_compiler);
-  if (!toolkit.nvcc_finds_libraries) add_flag("NVCC_APPEND_FLAGS", "-L" + toolkit.library_folder.text());
-  return settings;
-}
-
 // Windows looks for DLLs on PATH too.
 Settings path_of(const Kit& kit) {
   Paths folders;
-  if (kit.toolkit) folders = {kit.toolkit->real_nvcc.parent(), kit.toolkit->dll_folder};
+  if (kit.toolkit) folders = {kit.toolkit->real_compiler.parent(), kit.toolkit->dll_folder};
   for (const Library& library : kit.libraries) folders.push_back(library.dll.parent());
   folders.push_back(kit.compiler.linker_folder);
   Strings entries;
@@ -110,6 +54,39 @@ Settings compiler_environment(const Kit& kit) {
   return settings;
 }
 
+// 14.4x is still v143, and 14.5x is v145.
+int platform_toolset(const Version& toolset) {
+  const int decade = toolset.minor() / 10;
+  return 140 + (decade == 4 ? 3 : decade);
+}
+
+Settings torch_variables(const Framework& torch, const Kit& kit) {
+  Settings settings{{"Torch_DIR", (torch.root / "share/cmake/Torch").text()}};
+  // PyTorch adds this to its architectures, and refuses the "Manual" that Paddle's own build wants there.
+  if (kit.toolkit) settings.push_back({backend_of(kit).language + "_ARCH_NAME", ""});
+  return settings;
+}
+
+// Paddle has no CMake package.
+Settings paddle_variables(const Framework& paddle) {
+  const Paths includes{paddle.root / "include", paddle.root / "include/third_party", paddle.python_headers};
+  Paths libraries{paddle.root / (paddle.root.is_windows() ? "base/libpaddle.lib" : "base/libpaddle.so")};
+  if (!paddle.onednn_headers.empty()) libraries.push_back(paddle.onednn);
+  return {{"PADDLE_INCLUDE_DIRS", join(map_to(includes, &Path::text), ";")},
+          {"PADDLE_LIBRARIES", join(map_to(libraries, &Path::text), ";")}};
+}
+
+Settings framework_variables(const Kit& kit) {
+  Settings settings;
+  if (kit.frameworks.empty()) return settings;
+  for (const char* name : {"Python_EXECUTABLE", "Python3_EXECUTABLE", "PYTHON_EXECUTABLE"})
+    settings.push_back({name, kit.frameworks.front().python.text()});
+  for (const Framework& one : kit.frameworks) {
+    append(settings, one.kind == Framework::Kind::torch ? torch_variables(one, kit) : paddle_variables(one));
+  }
+  return settings;
+}
+
 }  // namespace
 
 std::string list_separator(const Kit& kit) {
@@ -117,44 +94,30 @@ std::string list_separator(const Kit& kit) {
 }
 
 Settings tool_variables(const Kit& kit) {
-  if (is_visual_studio(kit.generator)) {
-    return {kit.toolkit ? Setting{"CUDAToolkit_ROOT", kit.toolkit->root.text()}
-                        : Setting{"CMAKE_CUDA_COMPILER", "NOTFOUND"}};
-  }
   Settings settings;
-  if (!kit.compiler.cc.empty()) settings.push_back({"CMAKE_C_COMPILER", kit.compiler.cc.text()});
-  settings.push_back({"CMAKE_CXX_COMPILER", kit.compiler.cxx.text()});
-  if (!kit.toolkit) {
-    settings.push_back({"CMAKE_CUDA_COMPILER", "NOTFOUND"});  // check_language(CUDA) then finds none
-    return settings;
+  if (!is_visual_studio(kit.generator)) {
+    if (!kit.compiler.cc.empty()) settings.push_back({"CMAKE_C_COMPILER", kit.compiler.cc.text()});
+    settings.push_back({"CMAKE_CXX_COMPILER", kit.compiler.cxx.text()});
   }
-  append(settings, {{"CMAKE_CUDA_COMPILER", kit.toolkit->nvcc.text()},
-                    {"CMAKE_CUDA_HOST_COMPILER", kit.compiler.cxx.text()},
-                    {"CUDAToolkit_ROOT", kit.toolkit->root.text()}});
+  append(settings, toolkit_settings(kit).tools);
+  // A project's check_language() then finds no device compiler.
+  if (!kit.toolkit) settings.push_back({default_backend().cmake_variable("COMPILER"), "NOTFOUND"});
   return settings;
 }
 
 Settings finder_variables(const Kit& kit) {
-  Settings settings;
-  if (kit.toolkit) {
-    settings = {{"CUDA_TOOLKIT_ROOT_DIR", kit.toolkit->home().text()},
-                {"CUDA_HOST_COMPILER", kit.compiler.cxx.text()},
-                {"TORCH_CUDA_ARCH_LIST", torch_architectures(kit.architectures)},
-                {"CUDA_ARCH_NAME", "Manual"},
-                {"CUDA_ARCH_BIN", numbers_with(kit.architectures, &Architecture::machine_code)},
-                {"CUDA_ARCH_PTX", numbers_with(kit.architectures, &Architecture::ptx)}};
-  }
-  for (const Library& library : kit.libraries) append(settings, library_variables(library));
+  Settings settings = toolkit_settings(kit).find_modules;
+  for (const Library& library : kit.libraries) append(settings, library_variables(kit, library));
   append(settings, framework_variables(kit));
   return settings;
 }
 
 Settings kit_environment(const Kit& kit) {
   Settings settings = compiler_environment(kit);
-  if (kit.toolkit) append(settings, toolkit_environment(kit, *kit.toolkit));
+  append(settings, toolkit_settings(kit).environment);
   append(settings, path_of(kit));
   for (const Library& library : kit.libraries) {
-    for (const Setting& setting : library_variables(library)) {
+    for (const Setting& setting : library_variables(kit, library)) {
       if (contains(setting.name, "_ROOT") || setting.name.ends_with("_DIR")) settings.push_back(setting);
     }
   }
@@ -185,12 +148,40 @@ Settings direct_build_environment(const Kit& kit, bool generator_was_asked_for) 
       !library.empty()) {
     settings.push_back({"LDLIBS", "-l" + library, Setting::Mode::append_flag});
   }
-  if (const auto& toolkit = kit.toolkit) {
-    settings.push_back({"NVCC_GENCODE", gencode_flags(kit.architectures)});
-    if (toolkit->home() != toolkit->root)
-      settings.push_back({"CUDA_INC_PATH", toolkit->include_folder.text()});  // PyTorch's
-  }
+  append(settings, toolkit_settings(kit).direct_build_environment);
   return settings;
+}
+
+std::optional<std::string> generator_toolset(const Kit& kit) {
+  if (kit.compiler.msvc() == nullptr || !kit.compiler.facts) return std::nullopt;
+  const Version& version = kit.compiler.facts->version;
+  std::string toolset = fmt::format("v{},version={},host=x64", platform_toolset(version), version.first(2));
+  if (!kit.toolkit) return toolset;
+  const auto of_toolkit = toolkit_settings(kit).msbuild_toolset;
+  return of_toolkit ? std::optional(toolset + "," + *of_toolkit) : std::nullopt;
+}
+
+ToolkitSettings toolkit_settings(const Kit& kit) {
+  return kit.toolkit ? kit.toolkit->backend->settings(kit, *kit.toolkit) : ToolkitSettings();
+}
+
+Strings framework_definitions(const Kit& kit) {
+  Strings definitions;
+  for (const Framework& one : kit.frameworks) {
+    if (!one.root.is_windows())
+      add_once(definitions, std::string("_GLIBCXX_USE_CXX11_ABI=") + (one.has_cxx11_abi ? "1" : "0"));
+    if (one.kind == Framework::Kind::paddle && kit.toolkit && !one.cuda.empty())
+      definitions.emplace_back("PADDLE_WITH_CUDA");
+    if (!one.onednn_headers.empty()) definitions.emplace_back("PADDLE_WITH_DNNL");
+  }
+  return definitions;
+}
+
+Paths framework_include_folders(const Kit& kit) {
+  Paths folders = map_to(kit.frameworks, &Framework::onednn_headers);
+  // Naming the system's folder would put it in front of the C++ library's.
+  std::erase_if(folders, [](const Path& folder) { return folder.empty() || folder.text() == "/usr/include"; });
+  return folders;
 }
 
 }  // namespace kitprobe

@@ -5,23 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "toolchains/model/kit.h"
+#include "toolchains/backends/backend.h"
 
 namespace kitprobe {
-
-struct Setting {
-  enum class Mode : std::uint8_t {
-    assign,
-    prepend_path,  // in front of a list such as PATH
-    append_flag,   // behind what the variable holds, after a space
-  };
-
-  std::string name;
-  std::string value;
-  Mode mode = Mode::assign;
-};
-
-using Settings = std::vector<Setting>;
 
 // Between the entries of PATH.
 std::string list_separator(const Kit& kit);
@@ -39,5 +25,16 @@ Settings kit_environment(const Kit& kit);
 // What builds with no preset need beside that: Make, setup.py, and a plain `cmake -B`, which is told the generator
 // only where it was asked for or where CMake's default would not do.
 Settings direct_build_environment(const Kit& kit, bool generator_was_asked_for);
+
+// The value of CMake's -T for a kit with a Visual Studio generator. Nothing where MSBuild has no files for its toolkit.
+std::optional<std::string> generator_toolset(const Kit& kit);
+
+// Empty for a kit with no toolkit.
+ToolkitSettings toolkit_settings(const Kit& kit);
+
+// For an extension that the kit's PyTorch or PaddlePaddle loads: the macros that every source must have, as NAME or
+// NAME=VALUE, and the folders of the headers that those bring in.
+Strings framework_definitions(const Kit& kit);
+Paths framework_include_folders(const Kit& kit);
 
 }  // namespace kitprobe

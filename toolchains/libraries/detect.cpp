@@ -1,10 +1,11 @@
 #include <tuple>
 
+#include "toolchains/backends/backend.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
 #include "toolchains/base/parallel.h"
 #include "toolchains/host/ask.h"
-#include "toolchains/model/library.h"
+#include "toolchains/libraries/detect.h"
 
 namespace kitprobe {
 namespace {
@@ -42,9 +43,8 @@ std::vector<Site> toolkit_sites(const Host& host, const std::vector<Toolkit>& to
   for (const Toolkit& toolkit : toolkits) {
     if (toolkit.include_folder.empty() || toolkit.library_folder.empty()) continue;
     sites.push_back({toolkit.home(), {toolkit.include_folder}, {toolkit.library_folder}, {{"toolkit"}}, &toolkit});
-    // The HPC SDK keeps cuda/12.4's libraries in math_libs/12.4.
-    const Path math = toolkit.root.parent().parent() / "math_libs" / toolkit.root.name();
-    sites.push_back(site_at(host, math, {{"HPC SDK"}}));
+    if (toolkit.library_prefix.empty()) continue;
+    sites.push_back(site_at(host, toolkit.library_prefix, {{"toolkit"}}));
     sites.back().toolkit = &toolkit;
   }
   return sites;
@@ -52,8 +52,8 @@ std::vector<Site> toolkit_sites(const Host& host, const std::vector<Toolkit>& to
 
 std::vector<Site> separate_sites(const Host& host, const Places& program_folders, const Paths& extra_prefixes) {
   std::vector<Site> sites;
-  const auto add = [&](const Path& base, std::string_view pattern, const Provenance& provenance) {
-    for (const Path& prefix : glob(host.files, base, pattern)) {
+  const auto add = [&](const Paths& prefixes, const Provenance& provenance) {
+    for (const Path& prefix : prefixes) {
       if (is_folder(host.files, prefix / "include")) sites.push_back(site_at(host, prefix, provenance));
       if (host.is_windows()) append(sites, sites_by_release(host.files, prefix, provenance));
     }
@@ -61,24 +61,24 @@ std::vector<Site> separate_sites(const Host& host, const Places& program_folders
   for (const LibraryKind& kind : library_kinds()) {
     for (const char* suffix : {"_ROOT", "_HOME", "_PATH"}) {
       const std::string variable = std::string(kind.variable_prefix) + suffix;
-      const std::string value = host.environment.get(variable);
-      if (!kind.is_part_of_toolkit() && !value.empty()) add(host.path(value), "", {{variable}, favour::hinted});
+      if (!kind.is_part_of_toolkit()) add(prefixes_matching(host, {variable}), {{variable}, favour::hinted});
     }
   }
   for (const Path& folder : extra_prefixes) {
-    add(folder, "", {{"--search"}, favour::on_path});
-    add(folder, "*", {{"--search"}, favour::on_path});
+    add({folder}, {{"--search"}, favour::on_path});
+    add(glob(host.files, folder, "*"), {{"--search"}, favour::on_path});
   }
   // The system's copy comes before a wheel's, which belongs to its Python.
-  const Provenance system{{"system"}, favour::on_path + 1};
-  for (const std::string& pattern :
-       host.is_windows() ? Strings{"TensorRT*"} : Strings{"usr", "usr/local", "usr/local/TensorRT*", "opt/*"}) {
-    add(host.path("/"), pattern, system);
+  std::vector<InstallPattern> of_system;
+  if (!host.is_windows()) of_system = {{"", "usr"}, {"", "usr/local"}, {"", "opt/*"}};
+  for (const Backend* backend : backends()) append(of_system, backend->places.libraries);
+  for (const InstallPattern& pattern : of_system)
+    add(prefixes_matching(host, pattern), {{"system"}, favour::on_path + 1});
+  for (const Place& folder : program_folders) add({folder.path.parent()}, {folder.provenance.found_by});
+  for (const Backend* backend : backends()) {
+    for (const Path& wheels : wheel_folders(host, program_folders, backend->places.wheel_package))
+      add(glob(host.files, wheels, "*"), {{"wheel"}});
   }
-  const Path programs(host.environment.get("ProgramFiles"), Syntax::windows);
-  if (programs.is_absolute()) add(programs, "NVIDIA/CUDNN/*", system);
-  for (const Place& folder : program_folders) add(folder.path.parent(), "", {folder.provenance.found_by});
-  for (const Path& wheels : wheel_folders(host, program_folders)) add(wheels, "*", {{"wheel"}});
   return sites;
 }
 
@@ -148,7 +148,7 @@ std::optional<int> built_for(const Host& host, const Library& library) {
   if (kind.built_for_file.empty()) return std::nullopt;
   for (const Path& file : glob(host.files, library.file.parent(), kind.built_for_file)) {
     if (!contains(file.name(), ".so")) continue;
-    return parse_int(gist_of(host, "CUDA version of", {file}, [&] {
+    return parse_int(cached_parse(host, "CUDA version of", {file}, [&] {
       std::optional<int> major;
       search_file(host.files, file, kind.built_for_marker,
                   [&](std::string_view rest) { return (major = int_after(rest, "")).has_value(); });
@@ -182,12 +182,32 @@ std::vector<Library> copies_of(const Host& host, const LibraryKind& kind, const 
 
 }  // namespace
 
+// A new kind needs its twin in kernels/libraries/load.cpp.
+const std::vector<LibraryKind>& library_kinds() {
+  static const std::vector<LibraryKind> all = [] {
+    std::vector<LibraryKind> kinds;
+    for (const Backend* backend : backends()) append(kinds, backend->libraries);
+    kinds.push_back({"onednn",
+                     "dnnl",
+                     {{"libdnnl-dev", "onednn-devel", "onednn-devel", "onednn", "onednn"}},
+                     "oneapi/dnnl/dnnl_version.h",
+                     {"DNNL_VERSION_MAJOR", "DNNL_VERSION_MINOR", "DNNL_VERSION_PATCH"},
+                     "DNNL"});
+    return kinds;
+  }();
+  return all;
+}
+
+const LibraryKind* find_library_kind(std::string_view name) {
+  return first_where(library_kinds(), [&](const LibraryKind& kind) { return kind.name == name; });
+}
+
 std::vector<Library> detect_libraries(const Host& host, const Places& program_folders, const Paths& extra_prefixes,
                                       const std::vector<Toolkit>& toolkits, const Strings& wanted) {
   std::vector<Site> sites = toolkit_sites(host, toolkits);
   append(sites, separate_sites(host, program_folders, extra_prefixes));
 
-  const auto kinds = library_kinds();
+  const auto& kinds = library_kinds();
   std::vector<std::vector<Library>> by_kind(kinds.size());
   in_parallel(kinds.size(), host.jobs,
               [&](std::size_t at) { by_kind[at] = copies_of(host, kinds[at], sites, has(wanted, kinds[at].name)); });

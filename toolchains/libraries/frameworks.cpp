@@ -1,11 +1,10 @@
-#include "toolchains/model/framework.h"
-
 #include <nlohmann/json.hpp>
 #include <set>
 
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
 #include "toolchains/host/ask.h"
+#include "toolchains/libraries/detect.h"
 
 namespace kitprobe {
 namespace {

@@ -35,50 +35,12 @@ std::string pin_of(const Inventory& inventory, const Toolkit& toolkit) {
 
 enum Manager : std::uint8_t { apt, dnf, zypper, pacman, conda };
 
-struct Package {
-  std::string_view what;
-  // By Manager. NVIDIA's are from its own repository; @ is the toolkit's major version, and # its release.
-  std::array<std::string_view, 5> names;
-};
-
-// clang-format off
-constexpr auto packages = std::to_array<Package>({
-    {"compiler", {"g++", "gcc-c++", "gcc-c++", "gcc", "gxx"}},
-    {"cmake", {"cmake", "cmake", "cmake", "cmake", "cmake"}},
-    {"ninja", {"ninja-build", "ninja-build", "ninja", "ninja", "ninja"}},
-    {"toolkit", {"cuda-toolkit", "cuda-toolkit", "cuda-toolkit", "cuda", "cuda-toolkit"}},
-    {"cublas", {"libcublas-dev-#", "libcublas-devel-#", "libcublas-devel-#", "cuda", "libcublas-dev"}},
-    {"cufft", {"libcufft-dev-#", "libcufft-devel-#", "libcufft-devel-#", "cuda", "libcufft-dev"}},
-    {"curand", {"libcurand-dev-#", "libcurand-devel-#", "libcurand-devel-#", "cuda", "libcurand-dev"}},
-    {"cusparse", {"libcusparse-dev-#", "libcusparse-devel-#", "libcusparse-devel-#", "cuda", "libcusparse-dev"}},
-    {"cusolver", {"libcusolver-dev-#", "libcusolver-devel-#", "libcusolver-devel-#", "cuda", "libcusolver-dev"}},
-    {"nvrtc", {"cuda-nvrtc-dev-#", "cuda-nvrtc-devel-#", "cuda-nvrtc-devel-#", "cuda", "cuda-nvrtc-dev"}},
-    {"cudnn", {"libcudnn9-dev-cuda-@", "libcudnn9-devel-cuda-@", "libcudnn9-devel-cuda-@", "cudnn", "cudnn"}},
-    {"nccl", {"libnccl-dev", "libnccl-devel", "libnccl-devel", "nccl", "nccl"}},
-    {"tensorrt", {"libnvinfer-dev", "libnvinfer-devel", "libnvinfer-devel", "", ""}},
-    {"onednn", {"libdnnl-dev", "onednn-devel", "onednn-devel", "onednn", "onednn"}},
-});
-// clang-format on
-
 constexpr std::array<std::string_view, 5> installers{"apt install", "dnf install", "zypper install", "pacman -S",
                                                      "conda install -c conda-forge"};
 
 Manager manager_of(Distribution distribution) {
   constexpr std::array managers{apt, dnf, dnf, zypper, pacman};
   return managers.at(static_cast<std::size_t>(distribution));
-}
-
-std::string package_name(const std::string& what, Manager source, bool has_toolsets, const Toolkit* toolkit) {
-  if (const auto version = after(what, "gcc-")) {
-    constexpr std::array shapes{"g++-@", "gcc@-c++", "gcc@-c++", "gcc@", "gxx=@"};
-    return replace_all(has_toolsets ? "gcc-toolset-@-gcc-c++" : shapes.at(source), "@", *version);
-  }
-  const Package* package = first_where(packages, [&](const Package& one) { return one.what == what; });
-  const std::string name(package == nullptr ? "" : package->names.at(source));
-  if (toolkit == nullptr) return name.find_first_of("@#") == std::string::npos ? name : "";
-  const Version version = toolkit->version();
-  return replace_all(replace_all(name, "@", std::to_string(version.major())), "#",
-                     fmt::format("{}-{}", version.major(), version.minor()));
 }
 
 }  // namespace
@@ -101,17 +63,26 @@ std::string advise_kit(const Inventory& inventory, const Kit& kit, const std::st
                      pin_of(inventory, *kit.toolkit), pin_of(inventory, kit.compiler), more_flags);
 }
 
-std::string with_package(const Inventory& inventory, const std::string& what, const Toolkit* toolkit) {
-  const bool is_condas = toolkit != nullptr && toolkit->is_from_conda;
-  if (!is_condas && !inventory.distribution) return "";
-  const Distribution distribution = inventory.distribution.value_or(Distribution::debian);
-  const Manager source = is_condas ? conda : manager_of(distribution);
-  const std::string name = package_name(what, source, source == dnf && distribution == Distribution::rhel, toolkit);
-  const bool is_nvidias =
-      source < pacman && (name.starts_with("cuda") || name.starts_with("libcu") || name.starts_with("libn"));
-  return name.empty()
-             ? ""
-             : fmt::format(" (`{} {}`{})", installers.at(source), name, is_nvidias ? ", from NVIDIA's repository" : "");
+std::string with_package(const Inventory& inventory, const Package& package, const Toolkit* toolkit) {
+  const bool is_from_conda = toolkit != nullptr && toolkit->is_from_conda;
+  if (!is_from_conda && !inventory.distribution) return "";
+  const Manager manager = is_from_conda ? conda : manager_of(inventory.distribution.value_or(Distribution::debian));
+  std::string name(package.names.at(manager));
+  if (toolkit != nullptr) {
+    const Version version = toolkit->version();
+    name = replace_all(replace_all(name, "@", std::to_string(version.major())), "#",
+                       fmt::format("{}-{}", version.major(), version.minor()));
+  }
+  if (name.empty() || name.find_first_of("@#") != std::string::npos) return "";
+  const bool needs_repository = manager < pacman && !package.vendor.empty();
+  return fmt::format(" (`{} {}`{})", installers.at(manager), name,
+                     needs_repository ? fmt::format(", from {}'s repository", package.vendor) : "");
+}
+
+std::string with_gcc_package(const Inventory& inventory, int version, const Toolkit& toolkit) {
+  const char* with_dnf = inventory.distribution == Distribution::rhel ? "gcc-toolset-%-gcc-c++" : "gcc%-c++";
+  const Package gcc{{"g++-%", with_dnf, "gcc%-c++", "gcc%", "gxx=%"}};
+  return replace_all(with_package(inventory, gcc, &toolkit), "%", std::to_string(version));
 }
 
 }  // namespace kitprobe

@@ -12,8 +12,8 @@ std::string advise_compiler(const Inventory& inventory, const Compiler& compiler
 std::string advise_kit(const Inventory& inventory, const Kit& kit, const std::string& more_flags = "");
 std::string advise_toolkit(const Inventory& inventory, const Toolkit& toolkit);
 
-// Such as " (`apt install ninja-build`)", for "compiler", "gcc-12", "cmake", "ninja", "toolkit" or a library. A toolkit
-// from conda gets conda's package. Empty where none is known.
-std::string with_package(const Inventory& inventory, const std::string& what, const Toolkit* toolkit = nullptr);
+// Such as " (`apt install ninja-build`)". A toolkit from conda gets conda's package. Empty where none is known.
+std::string with_package(const Inventory& inventory, const Package& package, const Toolkit* toolkit = nullptr);
+std::string with_gcc_package(const Inventory& inventory, int version, const Toolkit& toolkit);
 
 }  // namespace kitprobe

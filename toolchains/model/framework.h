@@ -30,14 +30,6 @@ struct Framework {
 
   std::string name() const { return kind == Kind::torch ? "torch" : "paddle"; }
   std::string label() const { return (kind == Kind::torch ? "PyTorch " : "PaddlePaddle ") + version; }
-  // The folder of the NVIDIA wheels that it loads.
-  Path wheels() const { return root.parent() / "nvidia"; }
 };
-
-// Imports them in each Python, which gives one entry for each that it has, or one with a problem.
-std::vector<Framework> detect_frameworks(const Host& host, const Paths& pythons);
-
-// Paddle's wheel has a dnnl.hpp that only includes the real one, which it may lack.
-bool has_whole_onednn_headers(const Files& files, const Path& folder);
 
 }  // namespace kitprobe

@@ -1,31 +1,41 @@
 #pragma once
 
-#include <optional>
-#include <vector>
+#include <cstdint>
 
 #include "toolchains/base/finding.h"
-#include "toolchains/host/host.h"
+#include "toolchains/base/path.h"
+#include "toolchains/base/version.h"
 
 namespace kitprobe {
 
-struct GpuSurvey {
-  // What shows that a GPU is there: a device node, NVML or, outside a container, the PCI bus. Empty where none is.
-  std::string sign_of_gpu;
-  Path driver_library;
-  Version driver_version;
-  Version cuda_version;  // the newest that the driver implements
-  std::vector<Gpu> gpus;
-  std::optional<Finding> fault;  // why a GPU that is there cannot be reached
+struct Backend;
 
-  // Those that CUDA shows to this process.
-  std::vector<Gpu> visible() const;
+struct Gpu {
+  std::string name;
+  std::string uuid;
+  Version compute_capability;
+  std::uint64_t memory_bytes = 0;
+  std::optional<int> ordinal;  // the runtime's number for it; none where it is hidden from this process
+  bool is_in_use = false;      // by some job
+  Findings health;             // what the driver says is wrong with it
 };
 
-GpuSurvey survey_gpus(const Host& host, const Environment& environment);
+// The GPUs of a machine and their driver, as a program with some environment would meet them.
+struct GpuSurvey {
+  const Backend* backend = nullptr;
+  std::string sign_of_gpu;  // what shows that a GPU is there, such as a device node; empty where none is
+  Path driver_library;
+  Version driver_version;
+  Version api_version;  // the newest toolkit version that the driver implements
+  std::vector<Gpu> gpus;
+  std::optional<Finding> fault;  // why no GPU can be reached, though one is there
+  std::optional<Finding> lost;   // of GPUs that the machine should have beside `gpus`, and that do not answer
 
-// Whether a program would meet the same driver and the same GPUs in both environments.
-bool reach_same_gpus(const Environment& one, const Environment& other);
-
-bool is_container(const Host& host);
+  std::vector<Gpu> visible() const {
+    std::vector<Gpu> shown = gpus;
+    std::erase_if(shown, [](const Gpu& gpu) { return !gpu.ordinal; });
+    return shown;
+  }
+};
 
 }  // namespace kitprobe

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "toolchains/base/lists.h"
 #include "toolchains/build_tools/build_tool.h"
 #include "toolchains/compilers/compiler.h"
 #include "toolchains/model/framework.h"
@@ -24,10 +25,13 @@ struct Inventory {
   std::vector<Framework> frameworks;  // of the Pythons that were named
   std::optional<Distribution> distribution;
 
+  // The compiler that this program is, under any of its names. Null for any other.
+  const Compiler* compiler_at(const Files& files, const Path& program) const {
+    return first_where(compilers,
+                       [&](const Compiler& one) { return !program.empty() && one.answers_to(files, program); });
+  }
   // What is wrong with the installs that cannot be used.
   Findings problems() const;
 };
-
-Inventory discover(const Host& machine, const SearchOptions& options);
 
 }  // namespace kitprobe

@@ -2,33 +2,38 @@
 
 #include <array>
 #include <optional>
-#include <span>
 #include <string_view>
 #include <vector>
 
-#include "toolchains/host/host.h"
 #include "toolchains/model/toolkit.h"
 #include "toolchains/platforms/places.h"
 
 namespace kitprobe {
 
-// A row in the table of libraries that `--with` knows.
+// What package managers call a piece of software. @ stands for the toolkit's major version, and # for its release.
+struct Package {
+  std::array<std::string_view, 5> names;  // with apt, dnf, zypper, pacman and conda
+  std::string_view vendor;                // whose own repository the first three need, if any
+};
+
+// A library that `--with` knows.
 struct LibraryKind {
   std::string_view name;
   std::string_view file_stem;  // of libSTEM.so
-  std::string_view header;     // the one with the version
+  Package package;
+  std::string_view header;  // the one with the version
   std::array<std::string_view, 3> version_macros;
   // What find modules call it, as in CUDNN_ROOT. Empty for a part of the toolkit.
   std::string_view variable_prefix;
-  // The file that says which CUDA it was built for, and the text in front of that version.
+  // The file that says which toolkit it was built for, and the text in front of that version.
   std::string_view built_for_file;
   std::string_view built_for_marker;
+  Code if_missing = Code::library_missing;
+  Code if_mixed = Code::library_version_mix;
 
   bool is_part_of_toolkit() const { return variable_prefix.empty(); }
+  bool needs_toolkit() const { return is_part_of_toolkit() || !built_for_file.empty(); }
 };
-
-std::span<const LibraryKind> library_kinds();
-const LibraryKind* find_library_kind(std::string_view name);
 
 struct Library {
   const LibraryKind* kind = nullptr;
@@ -44,10 +49,5 @@ struct Library {
   const Path& loaded_file() const { return dll.empty() ? file : dll; }
   std::string name() const { return std::string(kind->name); }
 };
-
-// Every library that has both its header and its file, the most favoured first and then the newest. Which CUDA it
-// was built for takes a search through a large file, so that is found only for those named in `wanted`.
-std::vector<Library> detect_libraries(const Host& host, const Places& program_folders, const Paths& extra_prefixes,
-                                      const std::vector<Toolkit>& toolkits, const Strings& wanted);
 
 }  // namespace kitprobe

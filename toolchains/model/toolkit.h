@@ -1,46 +1,56 @@
 #pragma once
 
 #include <map>
-#include <optional>
-#include <string>
-#include <vector>
 
-#include "toolchains/backends/nvidia/headers.h"
 #include "toolchains/base/finding.h"
-#include "toolchains/host/host.h"
 #include "toolchains/model/architecture.h"
 #include "toolchains/platforms/places.h"
 
 namespace kitprobe {
 
-// What only nvcc itself can tell.
-struct NvccFacts {
+struct Backend;
+
+// The host compilers that a toolkit accepts, by major version. Where a limit is absent, the build decides.
+struct HostLimits {
+  std::optional<int> newest_gcc;
+  std::optional<int> newest_clang;
+  bool refuses_libcxx = false;    // on x86
+  std::optional<int> oldest_msc;  // as _MSC_VER
+  std::optional<int> newest_msc;
+  std::map<Version, std::string> math_clashes;  // from this glibc on, both it and the toolkit declare this function
+};
+
+// What only the toolkit's compiler itself can tell.
+struct ToolkitFacts {
   Version version;
   Architectures architectures;
   std::vector<int> standards;
 };
 
+// One installed GPU toolkit: a device compiler with its headers and runtime.
 struct Toolkit {
+  const Backend* backend = nullptr;  // that found it
+  std::string_view product;          // such as "CUDA"
   Path root;
-  Path nvcc;
-  Path real_nvcc;  // another file than `nvcc` only in Debian's package
+  Path compiler;
+  Path real_compiler;                   // the program behind `compiler`, where that is a distribution's script
+  std::map<std::string, Path> helpers;  // the programs that the compiler runs
+  Paths data_files;                     // and the other files that decide what it builds
   Path include_folder;
   Path library_folder;
-  bool nvcc_finds_libraries = true;  // false in wheels, where nvcc.profile names a lib64 that is not there
+  Path library_prefix;              // where an SDK keeps this toolkit's larger libraries apart
+  bool finds_own_libraries = true;  // false in wheels, where the compiler looks in a folder that is not there
   bool is_from_conda = false;
 
   // On Windows.
-  Path dll_folder;  // bin until CUDA 12.9, and a folder under it since
+  Path dll_folder;
   bool has_msbuild_files = false;
-  bool needs_standard_preprocessor = false;  // its CUB and Thrust refuse MSVC's default one
+  bool needs_standard_preprocessor = false;  // its headers refuse MSVC's default one
 
-  std::map<std::string, Path> helpers;
   Version header_version;
   HostLimits limits;
-  bool plain_cospi = false;  // declared with no exception specifier
-  bool plain_rsqrt = false;
   Provenance provenance;
-  std::optional<NvccFacts> facts;
+  std::optional<ToolkitFacts> facts;
   std::optional<Finding> problem;
 
   bool usable() const { return facts && !problem; }
@@ -50,14 +60,7 @@ struct Toolkit {
   // Whether its headers lie among the system's, and not in a folder of their own.
   bool is_scattered() const { return root.text() == "/usr"; }
   // Such as "CUDA 12.4".
-  std::string label() const { return "CUDA " + version().first(2).text(); }
+  std::string label() const { return std::string(product) + " " + version().first(2).text(); }
 };
-
-// Every toolkit, once each. nvcc describes its layout only if it can run a host compiler: any will do.
-std::vector<Toolkit> detect_toolkits(const Host& host, const Places& folders, const Paths& pinned,
-                                     const Path& host_compiler);
-
-// Whether a path that the user gave means this toolkit: its root, its home, its bin folder or its nvcc.
-bool is_named_by(const Host& host, const Toolkit& toolkit, const Path& path);
 
 }  // namespace kitprobe

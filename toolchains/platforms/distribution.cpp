@@ -1,5 +1,7 @@
 #include "toolchains/platforms/distribution.h"
 
+#include <algorithm>
+
 #include "toolchains/base/lists.h"
 
 namespace kitprobe {
@@ -17,6 +19,12 @@ std::optional<Distribution> distribution_of(const Host& host) {
     }
   }
   return std::nullopt;
+}
+
+bool is_container(const Host& host) {
+  const Strings marks{"/.dockerenv", "/run/.containerenv", "/.singularity.d", "/run/systemd/container"};
+  return host.environment.find("KUBERNETES_SERVICE_HOST") || host.environment.find("container") ||
+         std::ranges::any_of(marks, [&](const std::string& mark) { return exists(host.files, host.path(mark)); });
 }
 
 }  // namespace kitprobe

@@ -8,5 +8,6 @@ namespace kitprobe {
 enum class Distribution : std::uint8_t { debian, fedora, rhel, suse, arch };
 
 std::optional<Distribution> distribution_of(const Host& host);
+bool is_container(const Host& host);
 
 }  // namespace kitprobe

@@ -4,60 +4,34 @@
 #include <map>
 
 #include "toolchains/base/lists.h"
-#include "toolchains/platforms/windows_places.h"
 
 namespace kitprobe {
 namespace {
 
-struct Pattern {
-  std::string_view prefix;
-  std::string_view source;
-};
-
-constexpr std::array<Pattern, 15> system_prefixes{{
-    {"usr", "system"},
-    {"usr/local", "system"},
-    {"usr/lib/llvm-*", "system"},
-    {"usr/local/cuda*", "/usr/local"},
-    {"opt/*", "/opt"},
-    {"opt/nvidia/cuda*", "/opt"},
-    {"opt/cuda/*", "/opt"},
-    {"opt/rh/*/root/usr", "toolset"},
-    {"opt/nvidia/hpc_sdk/*/*/cuda/*", "HPC SDK"},
-    {"opt/conda/envs/*", "conda"},
-    {"opt/spack/opt/spack/*/*", "Spack"},
-    {"opt/spack/opt/spack/*/*/gcc-*", "Spack"},
-    {"opt/spack/opt/spack/*/*/cuda-*", "Spack"},
-    {"opt/easybuild/software/CUDA/*", "modules"},
-    {"opt/easybuild/software/GCCcore/*", "modules"},
-}};
-
-// Layouts that lie under the folder that a variable names.
-struct VariablePattern {
-  std::string_view variable;
-  Pattern pattern;
-};
-
-constexpr std::array<VariablePattern, 18> variable_prefixes{{
-    {"CONDA_PREFIX", {"", "conda"}},
-    {"MAMBA_ROOT_PREFIX", {"envs/*", "conda"}},
-    {"VIRTUAL_ENV", {"", "Python"}},
-    {"HOME", {".local", "home"}},
-    {"NVHPC_ROOT", {"cuda/*", "HPC SDK"}},
-    {"SPACK_ROOT", {"opt/spack/*/*", "Spack"}},
-    {"SPACK_ROOT", {"opt/spack/*/*/cuda-*", "Spack"}},
-    {"SPACK_ROOT", {"opt/spack/*/*/gcc-*", "Spack"}},
-    {"SPACK_ROOT", {"opt/spack/*/*/llvm-*", "Spack"}},
-    {"SPACK_ROOT", {"opt/spack/*/*/cmake-*", "Spack"}},
-    {"HOME", {"spack/opt/spack/*/*", "Spack"}},
-    {"HOME", {"spack/opt/spack/*/*/cuda-*", "Spack"}},
-    {"HOME", {"spack/opt/spack/*/*/gcc-*", "Spack"}},
-    {"EBROOTCUDA", {"", "modules"}},
-    {"EBROOTGCC", {"", "modules"}},
-    {"EASYBUILD_PREFIX", {"software/CUDA/*", "modules"}},
-    {"EASYBUILD_PREFIX", {"software/GCCcore/*", "modules"}},
-    {"EASYBUILD_PREFIX", {"software/CMake/*", "modules"}},
-}};
+constexpr auto usual_prefixes = std::to_array<InstallPattern>({
+    {"", "usr", "system"},
+    {"", "usr/local", "system"},
+    {"", "usr/lib/llvm-*", "system"},
+    {"", "opt/*", "/opt"},
+    {"", "opt/rh/*/root/usr", "toolset"},
+    {"", "opt/conda/envs/*", "conda"},
+    {"", "opt/spack/opt/spack/*/*", "Spack"},
+    {"", "opt/spack/opt/spack/*/*/gcc-*", "Spack"},
+    {"", "opt/easybuild/software/GCCcore/*", "modules"},
+    {"CONDA_PREFIX", "", "conda"},
+    {"MAMBA_ROOT_PREFIX", "envs/*", "conda"},
+    {"VIRTUAL_ENV", "", "Python"},
+    {"HOME", ".local", "home"},
+    {"SPACK_ROOT", "opt/spack/*/*", "Spack"},
+    {"SPACK_ROOT", "opt/spack/*/*/gcc-*", "Spack"},
+    {"SPACK_ROOT", "opt/spack/*/*/llvm-*", "Spack"},
+    {"SPACK_ROOT", "opt/spack/*/*/cmake-*", "Spack"},
+    {"HOME", "spack/opt/spack/*/*", "Spack"},
+    {"HOME", "spack/opt/spack/*/*/gcc-*", "Spack"},
+    {"EBROOTGCC", "", "modules"},
+    {"EASYBUILD_PREFIX", "software/GCCcore/*", "modules"},
+    {"EASYBUILD_PREFIX", "software/CMake/*", "modules"},
+});
 
 // One entry for each real folder, in the order of first mention.
 class FolderList {
@@ -72,8 +46,8 @@ class FolderList {
     places_[entry->second].provenance.merge(provenance);
   }
 
-  void add_prefixes(const Path& base, const Pattern& pattern) {
-    for (const Path& prefix : glob(files_, base, pattern.prefix)) add(prefix / "bin", {{std::string(pattern.source)}});
+  void add_prefixes(const Paths& prefixes, std::string_view source) {
+    for (const Path& prefix : prefixes) add(prefix / "bin", {{std::string(source)}});
   }
 
   const Places& places() const { return places_; }
@@ -88,30 +62,43 @@ void add_conda_environments(const Host& host, FolderList& folders) {
   const Path list = host.path(host.environment.get("HOME")) / ".conda/environments.txt";
   const std::string text = read_text(host.files, list).value_or("");
   for (const std::string_view line : lines_of(text)) {
-    if (!trim(line).empty()) folders.add_prefixes(host.path(trim(line)), {"", "conda"});
+    if (!trim(line).empty()) folders.add_prefixes({host.path(trim(line))}, "conda");
   }
 }
 
-// A module tree keeps modules/all/CUDA/12.4.lua beside software/CUDA/12.4.
-void add_module_trees(const Host& host, FolderList& folders) {
+// A module tree keeps modules/all/CMake/3.31.lua beside software/CMake/3.31.
+void add_module_trees(const Host& host, const VendorPlacesList& vendors, FolderList& folders) {
+  Strings patterns{"GCCcore/*", "gcc/*", "CMake/*", "cmake/*"};
+  for (const VendorPlaces* vendor : vendors) append(patterns, vendor->under_module_tree);
   for (const Path& modules : host.environment.paths("MODULEPATH")) {
-    for (const std::string_view software : {"CUDA/*", "cuda/*", "GCCcore/*", "gcc/*", "CMake/*", "cmake/*"}) {
-      const Path tree = host.path(modules.text());
-      for (const Path& base : {tree.parent(), tree.parent().parent() / "software"}) {
-        folders.add_prefixes(base, {software, "modules"});
-      }
+    const Path tree = host.path(modules.text());
+    for (const Path& base : {tree.parent(), tree.parent().parent() / "software"}) {
+      for (const std::string& pattern : patterns) folders.add_prefixes(glob(host.files, base, pattern), "modules");
     }
   }
 }
 
-void add_linux_folders(const Host& host, FolderList& folders) {
-  for (const Pattern& pattern : system_prefixes) folders.add_prefixes(host.path("/"), pattern);
-  for (const auto& [variable, pattern] : variable_prefixes) {
-    const std::string base = host.environment.get(variable);
-    if (!base.empty()) folders.add_prefixes(host.path(base), pattern);
+void add_windows_folders(const Host& host, FolderList& folders) {
+  const auto add = [&](std::string_view base, std::string_view name, const std::string& source) {
+    if (const Path folder(trim(base), Syntax::windows); folder.is_absolute()) folders.add(folder / name, {{source}});
+  };
+  const Environment& environment = host.environment;
+  add(environment.get("ProgramFiles"), "CMake/bin", "default folder");
+  add(environment.get("VIRTUAL_ENV"), "Scripts", "Python");
+  const Path conda_list = Path(environment.get("USERPROFILE"), Syntax::windows) / ".conda/environments.txt";
+  const std::string conda = environment.get("CONDA_PREFIX") + "\n" + read_text(host.files, conda_list).value_or("");
+  for (const std::string_view prefix : lines_of(conda)) {
+    add(prefix, "Library/bin", "conda");
+    add(prefix, "Scripts", "conda");
   }
+}
+
+void add_linux_folders(const Host& host, const VendorPlacesList& vendors, FolderList& folders) {
+  std::vector patterns(usual_prefixes.begin(), usual_prefixes.end());
+  for (const VendorPlaces* vendor : vendors) append(patterns, vendor->programs);
+  for (const InstallPattern& pattern : patterns) folders.add_prefixes(prefixes_matching(host, pattern), pattern.source);
   add_conda_environments(host, folders);
-  add_module_trees(host, folders);
+  add_module_trees(host, vendors, folders);
 }
 
 }  // namespace
@@ -121,7 +108,12 @@ void Provenance::merge(const Provenance& other) {
   favour = std::min(favour, other.favour);
 }
 
-Places program_folders(const Host& host, const Paths& extra_prefixes) {
+Paths prefixes_matching(const Host& host, const InstallPattern& pattern) {
+  const std::string base = pattern.variable.empty() ? "/" : host.environment.get(pattern.variable);
+  return base.empty() ? Paths() : glob(host.files, host.path(base), pattern.prefix);
+}
+
+Places program_folders(const Host& host, const Paths& extra_prefixes, const VendorPlacesList& vendors) {
   FolderList folders(host.files);
   int position = favour::on_path;
   for (const Path& folder : host.environment.paths("PATH")) {
@@ -129,34 +121,38 @@ Places program_folders(const Host& host, const Paths& extra_prefixes) {
     if (folder.is_absolute()) folders.add(folder, {{"PATH"}, position++});
   }
 
+  Strings layouts{"", "*", "*/root/usr", "Library", "*/Library"};
+  for (const VendorPlaces* vendor : vendors) append(layouts, vendor->under_search_folder);
   for (const Path& folder : extra_prefixes) {
-    for (const std::string_view layout : {"", "*", "*/root/usr", "cuda/*", "*/*/cuda/*", "Library", "*/Library"}) {
-      folders.add_prefixes(folder, {layout, "--search"});
-    }
+    for (const std::string& layout : layouts) folders.add_prefixes(glob(host.files, folder, layout), "--search");
   }
 
   if (host.is_windows()) {
-    for (const Place& place : windows_program_folders(host)) folders.add(place.path, place.provenance);
+    add_windows_folders(host, folders);
   } else {
-    add_linux_folders(host, folders);
+    add_linux_folders(host, vendors, folders);
   }
 
-  for (const Path& wheels : wheel_folders(host, folders.places())) folders.add_prefixes(wheels, {"cu*", "wheel"});
+  for (const VendorPlaces* vendor : vendors) {
+    for (const Path& wheels : wheel_folders(host, folders.places(), vendor->wheel_package))
+      folders.add_prefixes(glob(host.files, wheels, vendor->under_wheels), "wheel");
+  }
   return folders.places();
 }
 
-Paths wheel_folders(const Host& host, const Places& program_folders) {
+Paths wheel_folders(const Host& host, const Places& program_folders, std::string_view package) {
   Paths found;
   const auto add = [&](const Path& base, std::string_view pattern) {
-    for (const Path& folder : glob(host.files, base, pattern)) add_once(found, resolve(host.files, folder));
+    for (const Path& folder : glob(host.files, base, std::string(pattern).append(package)))
+      add_once(found, resolve(host.files, folder));
   };
   for (const Place& folder : program_folders) {
-    for (const Path& python : glob(host.files, folder.path.parent(), "lib/python3*")) add(python, "*-packages/nvidia");
+    for (const Path& python : glob(host.files, folder.path.parent(), "lib/python3*")) add(python, "*-packages/");
     // python.exe lies in its prefix, or in Scripts under it.
     for (const Path& prefix : host.is_windows() ? Paths{folder.path, folder.path.parent()} : Paths())
-      add(prefix, "Lib/site-packages/nvidia");
+      add(prefix, "Lib/site-packages/");
   }
-  for (const Path& folder : host.environment.paths("PYTHONPATH")) add(host.path(folder.text()), "nvidia");
+  for (const Path& folder : host.environment.paths("PYTHONPATH")) add(host.path(folder.text()), "");
   return found;
 }
 

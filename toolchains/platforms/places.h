@@ -41,11 +41,31 @@ struct SearchOptions {
   Paths pythons;
 };
 
-// Every folder that may hold programs: PATH in its order, then the bin folder of each known install prefix.
-Places program_folders(const Host& host, const Paths& extra_prefixes);
+// A place where installs are commonly found.
+struct InstallPattern {
+  std::string_view variable;  // that names the folder to start from; empty for the root
+  std::string_view prefix;    // under that folder; '*' stands for any part of one name
+  std::string_view source;    // for `found_by`
+};
 
-// The folders of Python's `nvidia` wheels that belong to `program_folders`.
-Paths wheel_folders(const Host& host, const Places& program_folders);
+// Where one vendor's software is installed, beside the places that hold compilers and build tools.
+struct VendorPlaces {
+  std::vector<InstallPattern> programs;
+  std::vector<InstallPattern> libraries;
+  Strings under_search_folder;
+  Strings under_module_tree;
+  std::string wheel_package;  // the folder of site-packages that holds its Python wheels
+  std::string under_wheels;
+};
+using VendorPlacesList = std::vector<const VendorPlaces*>;
+
+Paths prefixes_matching(const Host& host, const InstallPattern& pattern);
+
+// Every folder that may hold programs: PATH in its order, then the bin folder of each known install prefix.
+Places program_folders(const Host& host, const Paths& extra_prefixes, const VendorPlacesList& vendors);
+
+// The folders named `package` in the site-packages of each Python among `program_folders`.
+Paths wheel_folders(const Host& host, const Places& program_folders, std::string_view package);
 
 // The programs that the user pinned, as places.
 Places pinned_places(const Paths& paths);

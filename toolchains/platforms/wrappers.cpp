@@ -85,4 +85,21 @@ std::optional<Unwrapped> unwrap(const Host& host, const Path& program) {
   return std::nullopt;
 }
 
+Path program_in(const Host& host, std::string_view value) {
+  const Paths folders = host.environment.paths("PATH");
+  const std::string_view command = trim(before(value, " -"));
+  for (const std::string_view name : {value, command, after(command, "ccache ").value_or(command)}) {
+    if (auto program = find_program(host.files, folders, name)) return *program;
+  }
+  return host.path(command);
+}
+
+Path program_from(const Host& host, const char* variable, const Strings& names) {
+  if (const std::string value(trim(host.environment.get(variable))); !value.empty()) return program_in(host, value);
+  for (const std::string& name : names) {
+    if (auto program = find_program(host.files, host.environment.paths("PATH"), name)) return *program;
+  }
+  return {};
+}
+
 }  // namespace kitprobe

@@ -19,4 +19,9 @@ struct Unwrapped {
 // `exec /some/tool "$@"`. Any other script is a tool in its own right. Gives nothing where a wrapper leads nowhere.
 std::optional<Unwrapped> unwrap(const Host& host, const Path& program);
 
+// The program in a variable's value such as "ccache g++ -m64", whether or not it exists.
+Path program_in(const Host& host, std::string_view value);
+// The program that a variable names, or else the first of `names` on PATH.
+Path program_from(const Host& host, const char* variable, const Strings& names);
+
 }  // namespace kitprobe

@@ -26,7 +26,7 @@ void read_address(const std::string& text) {
   });
 }
 
-void judge_request(const HttpRequest& request, const std::string& token) {
+void check_request(const HttpRequest& request, const std::string& token) {
   if (Access{.token = token, .hosts = {"node7"}}.refusal(request)) return;
   require(trim(request.authorization).ends_with(token), "nobody is let in without the token");
   const std::string name = host_name_in(request.host.value_or(""));
@@ -47,7 +47,7 @@ void fuzz(const std::string& input) {
 
   HttpRequest request{.host = part_of(input, 1), .authorization = part_of(input, 3), .local_address = "192.0.2.7"};
   if (!part_of(input, 2).empty()) request.origin = part_of(input, 2);
-  judge_request(request, read_token(machine.host.files, machine.host.path("token")));
+  check_request(request, read_token(machine.host.files, machine.host.path("token")));
 }
 
 }  // namespace kitprobe

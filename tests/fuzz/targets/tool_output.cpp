@@ -17,6 +17,8 @@
 namespace kitprobe {
 namespace {
 
+using namespace nvidia;
+
 void as_nvcc(const std::string& text) {
   const FakeHost machine(Syntax::posix);
   read_nvcc_version(text);
@@ -24,9 +26,7 @@ void as_nvcc(const std::string& text) {
   read_nvcc_standards(text);
   const NvccTrace trace(text);
   trace.folders("INCLUDES", "-I");
-  trace.helper(machine.host.files, "cicc");
-  trace.host_compiler(machine.host.files);
-  trace.embedded_code();
+  trace.tools_and_code(machine.host.files);
 }
 
 void as_compiler(const std::string& text) {

@@ -1,9 +1,8 @@
-#include "toolchains/kits/gpu_gates.h"
-
+#include "toolchains/backends/nvidia/nvidia.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
 
-namespace kitprobe {
+namespace kitprobe::nvidia {
 namespace {
 
 constexpr int turing = 75;
@@ -31,7 +30,7 @@ Architectures one_for_each_generation(const Toolkit& toolkit) {
 }
 
 Architecture nearest_to(const Toolkit& toolkit, const Version& gpu) {
-  Architecture nearest = Architecture::of(gpu);  // if the toolkit has dropped it, the gate says so
+  Architecture nearest = Architecture::of(gpu);  // if the toolkit has dropped it, check_architectures says so
   for (const Architecture& known : general_ones(toolkit)) {
     // 7.2, 8.7 and 10.1 are Jetsons, whose code is promised to run nowhere else.
     const bool serves_others = !has(std::array{53, 62, 72, 87, 88, 101, 110}, known.number);
@@ -40,7 +39,7 @@ Architecture nearest_to(const Toolkit& toolkit, const Version& gpu) {
   return nearest;
 }
 
-std::optional<Finding> judge_gpu(const Toolkit& toolkit, const Architectures& architectures, const GpuSurvey& survey,
+std::optional<Finding> check_gpu(const Toolkit& toolkit, const Architectures& architectures, const GpuSurvey& survey,
                                  const Gpu& gpu) {
   const Version& capability = gpu.compute_capability;
   if (std::ranges::any_of(architectures, [&](const auto& one) { return one.has_machine_code_for(capability); })) {
@@ -55,10 +54,10 @@ std::optional<Finding> judge_gpu(const Toolkit& toolkit, const Architectures& ar
     return Finding{Code::no_kernel_image, fmt::format("The kit builds no code that {} can run.", gpu.name), evidence,
                    fix};
   }
-  if (toolkit.version().first(2) > survey.cuda_version) {
+  if (toolkit.version().first(2) > survey.api_version) {
     return Finding{Code::ptx_too_new,
                    fmt::format("{} would get only PTX from {}, and the driver compiles that of {} at most.", gpu.name,
-                               toolkit.label(), survey.cuda_version),
+                               toolkit.label(), survey.api_version),
                    evidence, fix};
   }
   if (toolkit_knows_it) return std::nullopt;  // PTX was the user's own choice
@@ -68,16 +67,7 @@ std::optional<Finding> judge_gpu(const Toolkit& toolkit, const Architectures& ar
                  evidence, fix, Severity::warning};
 }
 
-}  // namespace
-
-Architectures default_architectures(const Toolkit& toolkit, const GpuSurvey& survey) {
-  const std::vector<Gpu> visible = survey.visible();
-  const std::vector<Gpu>& gpus = visible.empty() ? survey.gpus : visible;
-  if (gpus.empty()) return one_for_each_generation(toolkit);
-  return normalized(map_to(gpus, [&](const Gpu& gpu) { return nearest_to(toolkit, gpu.compute_capability); }));
-}
-
-Findings judge_architectures(const Toolkit& toolkit, const Architectures& architectures) {
+Findings check_known_to_toolkit(const Toolkit& toolkit, const Architectures& architectures) {
   const Architectures known = known_to(toolkit);
   const Strings names = map_to(known, &Architecture::name);
   Findings found;
@@ -94,20 +84,46 @@ Findings judge_architectures(const Toolkit& toolkit, const Architectures& archit
   return found;
 }
 
-Findings judge_against_gpus(const Toolkit& toolkit, const Architectures& architectures, const GpuSurvey& survey) {
+Findings check_against_gpus(const Toolkit& toolkit, const Architectures& architectures, const GpuSurvey& survey) {
   Findings found;
   if (survey.visible().empty()) return found;
-  if (toolkit.version().major() > survey.cuda_version.major()) {
+  if (toolkit.version().major() > survey.api_version.major()) {
     return {{Code::driver_too_old,
              fmt::format("{} needs a newer driver than this one, which implements CUDA {}.", toolkit.label(),
-                         survey.cuda_version),
+                         survey.api_version),
              fmt::format("driver {}, {}", survey.driver_version, survey.driver_library),
-             fmt::format("Update the driver, or use `--cuda {}`.", survey.cuda_version.major())}};
+             fmt::format("Update the driver, or use `--cuda {}`.", survey.api_version.major())}};
   }
   for (const Gpu& gpu : survey.visible()) {
-    if (const auto finding = judge_gpu(toolkit, architectures, survey, gpu)) add_once(found, *finding);
+    if (const auto finding = check_gpu(toolkit, architectures, survey, gpu)) add_once(found, *finding);
   }
   return found;
 }
 
-}  // namespace kitprobe
+}  // namespace
+
+Architectures default_architectures(const Toolkit& toolkit, const GpuSurvey& survey) {
+  const std::vector<Gpu> visible = survey.visible();
+  const std::vector<Gpu>& gpus = visible.empty() ? survey.gpus : visible;
+  if (gpus.empty()) return one_for_each_generation(toolkit);
+  return normalized(map_to(gpus, [&](const Gpu& gpu) { return nearest_to(toolkit, gpu.compute_capability); }));
+}
+
+Findings check_architectures(const Toolkit& toolkit, const Architectures& architectures, const GpuSurvey& survey) {
+  const Findings unknown = check_known_to_toolkit(toolkit, architectures);
+  return unknown.empty() ? check_against_gpus(toolkit, architectures, survey) : unknown;
+}
+
+std::vector<CmakeFeature> cmake_features(const Kit& kit) {
+  std::vector<CmakeFeature> features;
+  for (const Architecture& architecture : kit.architectures) {
+    const std::string reason = "Architecture " + architecture.name();
+    if (architecture.reach == Architecture::Reach::exact) features.push_back({{3, 25}, reason});
+    if (architecture.reach == Architecture::Reach::family) features.push_back({{3, 31, 8}, reason, {4, 0, 2}});
+  }
+  if (kit.standard == 20) features.push_back({{3, 25, 2}, "C++20 in CUDA sources"});
+  if (kit.standard == 23) features.push_back({{4, 4}, "C++23 in CUDA sources"});
+  return features;
+}
+
+}  // namespace kitprobe::nvidia

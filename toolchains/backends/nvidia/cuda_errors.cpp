@@ -1,10 +1,8 @@
-#include "toolchains/backends/nvidia/cuda_errors.h"
-
+#include "toolchains/backends/nvidia/nvidia.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
-#include "toolchains/model/architecture.h"
 
-namespace kitprobe {
+namespace kitprobe::nvidia {
 namespace {
 
 // Says how the loader came to the wrong driver library, as far as that can be seen.
@@ -73,9 +71,13 @@ Finding driver_not_loaded(const std::string& evidence) {
           "Install the driver, or rebuild it for this kernel; under Secure Boot, enrol its key."};
 }
 
-Finding explain_cuda_error(const Host& host, const Environment& environment, const GpuSurvey& survey, int error,
-                           const std::string& evidence) {
+Finding explain_error(const Host& host, const Environment& environment, const GpuSurvey& survey, int error,
+                      std::optional<int> gpu, const std::string& evidence) {
+  const std::string which = gpu ? fmt::format("GPU {}", *gpu) : "The GPU";
   switch (error) {
+    case cuda_error::uncorrectable_ecc:
+      return general_finding(Code::ecc_errors, evidence)
+          .saying(which + " has had a memory error that could not be corrected.");
     case cuda_error::stub_library:
       return {Code::driver_stub,
               fmt::format("The loader takes {}, a stub for linking, in place of the driver.", survey.driver_library),
@@ -83,8 +85,8 @@ Finding explain_cuda_error(const Host& host, const Environment& environment, con
     case cuda_error::insufficient_driver:
     case cuda_error::call_needs_newer_driver:
       return {Code::driver_too_old,
-              fmt::format("The driver implements CUDA {}, which is too old for this toolkit.", survey.cuda_version),
-              evidence, fmt::format("Update the driver, or use `--cuda '<={}'`.", survey.cuda_version)};
+              fmt::format("The driver implements CUDA {}, which is too old for this toolkit.", survey.api_version),
+              evidence, fmt::format("Update the driver, or use `--cuda '<={}'`.", survey.api_version)};
     case cuda_error::no_device:
     case cuda_error::invalid_device:
       return no_device(host, environment, evidence);
@@ -94,7 +96,7 @@ Finding explain_cuda_error(const Host& host, const Environment& environment, con
     case cuda_error::unsupported_ptx:
       return {Code::ptx_too_new,
               fmt::format("The build has only PTX for this GPU, from a toolkit newer than the driver's CUDA {}.",
-                          survey.cuda_version),
+                          survey.api_version),
               evidence,
               fmt::format("Build machine code for it ({}), or update the driver.", architecture_flag(survey))};
     case cuda_error::system_driver_mismatch:
@@ -104,16 +106,16 @@ Finding explain_cuda_error(const Host& host, const Environment& environment, con
       return {Code::fabric_manager_missing, "The NVSwitch fabric is not ready.", evidence,
               fmt::format("Install nvidia-fabricmanager {} and start it.", survey.driver_version)};
     case cuda_error::devices_unavailable:
-      return {Code::gpu_exclusive, "The GPU's compute mode admits no further process.", evidence,
+      return {Code::gpu_exclusive, which + "'s compute mode admits no further process.", evidence,
               "Wait for the process that holds it, or choose another with CUDA_VISIBLE_DEVICES."};
     case cuda_error::out_of_memory:
-      return {Code::gpu_busy, "The GPU has no free memory.", evidence,
+      return {Code::gpu_busy, which + " has no free memory.", evidence,
               "Wait for the processes that `nvidia-smi` lists, or choose another GPU with CUDA_VISIBLE_DEVICES."};
     default:
       if (error == cuda_error::unknown && !host.is_windows()) return unified_memory_fault(host, evidence);
-      return {Code::cuda_error, fmt::format("CUDA reported error {}.", error), evidence,
+      return {Code::cuda_error, fmt::format("CUDA reported error {}{}.", error, gpu ? " on " + which : ""), evidence,
               "Look for Xid errors in `dmesg`, and try another kit with `kitprobe validate --all`."};
   }
 }
 
-}  // namespace kitprobe
+}  // namespace kitprobe::nvidia

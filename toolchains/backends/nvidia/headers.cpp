@@ -2,7 +2,7 @@
 
 #include "toolchains/base/text.h"
 
-namespace kitprobe {
+namespace kitprobe::nvidia {
 namespace {
 
 // The newest version that passes a guard such as `MACRO > 13` or `MACRO >= 18`.
@@ -53,4 +53,4 @@ bool declares_without_specifier(std::string_view header, std::string_view functi
   return contains(header, " " + std::string(function) + "(double x);");
 }
 
-}  // namespace kitprobe
+}  // namespace kitprobe::nvidia

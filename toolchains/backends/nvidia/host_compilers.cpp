@@ -1,11 +1,9 @@
-#include "toolchains/kits/host_gates.h"
-
+#include "toolchains/backends/nvidia/nvidia.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
-#include "toolchains/kits/msvc_gates.h"
 #include "toolchains/model/advice.h"
 
-namespace kitprobe {
+namespace kitprobe::nvidia {
 namespace {
 
 std::optional<int> limit_for(const Toolkit& toolkit, const CompilerFacts& compiler) {
@@ -20,8 +18,9 @@ bool is_too_new(const Toolkit& toolkit, const CompilerFacts& compiler) {
 
 // The function that both the toolkit and the compiler's glibc declare, each in its own way.
 std::string_view clashing_function(const Toolkit& toolkit, const CompilerFacts& compiler) {
-  if (toolkit.plain_cospi && compiler.glibc >= Version{2, 41}) return "cospi";
-  if (toolkit.plain_rsqrt && compiler.glibc >= Version{2, 42}) return "rsqrt";
+  for (const auto& [first_glibc, function] : toolkit.limits.math_clashes) {
+    if (compiler.glibc >= first_glibc) return function;
+  }
   return "";
 }
 
@@ -48,21 +47,20 @@ std::string another_compiler(const Inventory& inventory, const Kit& kit, const s
   return advise_compiler(inventory, *fitting, kit.toolkit ? &*kit.toolkit : nullptr);
 }
 
-Findings judge_against_toolkit(const Inventory& inventory, const Kit& kit, const Toolkit& toolkit,
+Findings check_against_toolkit(const Inventory& inventory, const Kit& kit, const Toolkit& toolkit,
                                const CompilerFacts& compiler) {
   Findings found;
   const std::string family(before(kit.compiler.label(), " "));
   const Path guard = toolkit.include_folder / "crt/host_config.h";
   if (is_too_new(toolkit, compiler)) {
     const int limit = limit_for(toolkit, compiler).value_or(0);
-    found.push_back({Code::host_compiler_too_new,
-                     fmt::format("{} accepts {} {} at most.", toolkit.label(), family, limit),
-                     fmt::format("{} refuses {}", guard, kit.compiler.label()),
-                     another_compiler(inventory, kit,
-                                      fmt::format("Install {} {}{}, or a newer toolkit.", family, limit,
-                                                  compiler.family == Family::gcc
-                                                      ? with_package(inventory, fmt::format("gcc-{}", limit), &toolkit)
-                                                      : ""))});
+    found.push_back(
+        {Code::host_compiler_too_new, fmt::format("{} accepts {} {} at most.", toolkit.label(), family, limit),
+         fmt::format("{} refuses {}", guard, kit.compiler.label()),
+         another_compiler(
+             inventory, kit,
+             fmt::format("Install {} {}{}, or a newer toolkit.", family, limit,
+                         compiler.family == Family::gcc ? with_gcc_package(inventory, limit, toolkit) : ""))});
   }
   if (has_refused_library(toolkit, compiler)) {
     found.push_back(
@@ -82,10 +80,10 @@ Findings judge_against_toolkit(const Inventory& inventory, const Kit& kit, const
         {Code::gcc11_parameter_packs, fmt::format("{} cannot compile the std::function of GCC 11.", toolkit.label()),
          "its own version check passes all the same",
          another_compiler(inventory, kit,
-                          "Install GCC 10" + with_package(inventory, "gcc-10", &toolkit) + ", or a newer toolkit."),
+                          "Install GCC 10" + with_gcc_package(inventory, 10, toolkit) + ", or a newer toolkit."),
          Severity::warning});
   }
-  append(found, judge_msvc(inventory, toolkit, kit.compiler));
+  append(found, check_msvc(inventory, toolkit, kit.compiler));
   const std::vector<int> standards = toolkit.facts ? toolkit.facts->standards : std::vector<int>();
   if (!standards.empty() && !has(standards, kit.standard)) {
     found.push_back({Code::standard_too_new, fmt::format("{} does not know C++{}.", toolkit.label(), kit.standard),
@@ -95,27 +93,49 @@ Findings judge_against_toolkit(const Inventory& inventory, const Kit& kit, const
   return found;
 }
 
+void check_framework(const Host& host, const Inventory& inventory, const Framework& framework, const Toolkit& toolkit,
+                     Findings& found) {
+  if (toolkit.version().first(2) != framework.cuda) {
+    const auto same_release = [&](const Toolkit& one) {
+      return one.usable() && one.version().first(2) == framework.cuda;
+    };
+    const Toolkit* better = first_where(inventory.toolkits, same_release);
+    found.push_back({Code::torch_cuda_mismatch,
+                     fmt::format("{} was built with CUDA {}, not {}.", framework.label(), framework.cuda,
+                                 toolkit.version().first(2)),
+                     framework.root.text(),
+                     better != nullptr
+                         ? advise_toolkit(inventory, *better)
+                         : fmt::format("Install CUDA {}, or a wheel for {}.", framework.cuda, toolkit.label()),
+                     toolkit.version().major() == framework.cuda.major() ? Severity::warning : Severity::error});
+  }
+  if (framework.needs_nvtoolsext && glob(host.files, toolkit.library_folder, "*nvToolsExt*").empty()) {
+    found.push_back(
+        {Code::nvtoolsext_removed,
+         fmt::format("The CMake files of {} link nvToolsExt, which {} lacks.", framework.label(), toolkit.label()),
+         toolkit.library_folder.text(), "Use a newer PyTorch, or a toolkit before 12.9 with its NVTX package.",
+         Severity::warning});
+  }
+  for (const Gpu& gpu : framework.architectures.empty() ? std::vector<Gpu>() : inventory.gpu.visible()) {
+    const auto serves = [&](const Architecture& one) {
+      return one.has_machine_code_for(gpu.compute_capability) || one.has_ptx_for(gpu.compute_capability);
+    };
+    if (std::ranges::any_of(framework.architectures, serves)) continue;
+    add_once(found,
+             {Code::no_kernel_image, fmt::format("{} has no code that {} can run.", framework.label(), gpu.name),
+              "it has " + text_of(framework.architectures, ","), "Install a wheel that has this GPU's architecture."});
+  }
+}
+
 }  // namespace
 
-Findings judge_pair(const Inventory& inventory, const Kit& kit) {
-  Findings found;
-  if (kit.toolkit && kit.toolkit->problem) found.push_back(kit.toolkit->problem->as(Severity::error));
-  if (kit.compiler.problem) found.push_back(kit.compiler.problem->as(Severity::error));
-  if (!found.empty() || !kit.compiler.facts) return found;
-
-  const CompilerFacts& compiler = *kit.compiler.facts;
-  if (kit.toolkit) found = judge_against_toolkit(inventory, kit, *kit.toolkit, compiler);
-  if (compiler.newest_standard() < kit.standard) {
-    found.push_back({Code::host_compiler_too_old, fmt::format("{} lacks C++{}.", kit.compiler.label(), kit.standard),
-                     kit.compiler.cxx.text(), another_compiler(inventory, kit, "Install a newer compiler.")});
-  }
-  if (compiler.filesystem() == FilesystemNeed::missing) {
-    found.push_back({Code::filesystem_missing,
-                     fmt::format("{} has no <filesystem>, only <experimental/filesystem>.", kit.compiler.label()),
-                     fmt::format("it uses {} {}", name_of(compiler.library), compiler.library_release),
-                     "If the project includes <filesystem>, use GCC 8 or later."});
+Findings check_kit(const Host& host, const Inventory& inventory, const Kit& kit, const Toolkit& toolkit) {
+  if (!kit.compiler.facts) return {};
+  Findings found = check_against_toolkit(inventory, kit, toolkit, *kit.compiler.facts);
+  for (const Framework& framework : kit.frameworks) {
+    if (!framework.cuda.empty()) check_framework(host, inventory, framework, toolkit, found);
   }
   return found;
 }
 
-}  // namespace kitprobe
+}  // namespace kitprobe::nvidia

@@ -1,10 +1,10 @@
-#include "toolchains/backends/nvidia/layout.h"
-
+#include "toolchains/backends/nvidia/headers.h"
+#include "toolchains/backends/nvidia/nvidia.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
 #include "toolchains/host/ask.h"
 
-namespace kitprobe {
+namespace kitprobe::nvidia {
 namespace {
 
 constexpr std::string_view debian_folder = "/usr/lib/nvidia-cuda-toolkit";
@@ -27,7 +27,7 @@ Paths usual_folders(const Host& host, const Path& root, const Strings& names) {
 // Only the toolkit's own folders count: nvcc takes a helper that it lacks from PATH, and says nothing.
 std::optional<Path> own_helper(const Host& host, const Toolkit& toolkit, const NvccTrace& trace,
                                const std::string& name) {
-  const Path bin = toolkit.real_nvcc.parent();
+  const Path bin = toolkit.real_compiler.parent();
   Paths folders{bin, bin.parent() / "nvvm/bin", toolkit.root / "bin"};
   if (const Path named(trace.variable("CICC_PATH"), bin.syntax()); !named.empty())
     folders.insert(folders.begin(), named);
@@ -39,15 +39,15 @@ void read_headers(const Host& host, Toolkit& toolkit) {
   const Paths headers =
       map_to(Strings{"cuda_runtime_api.h", "crt/host_config.h", "crt/host_defines.h", "crt/math_functions.h"},
              [&](const std::string& name) { return toolkit.include_folder / name; });
-  const std::string text = gist_of(host, "telling lines of", headers, [&] {
+  const std::string text = cached_parse(host, "telling lines of", headers, [&] {
     return join(
         map_to(headers, [&](const Path& file) { return telling_lines(read_text(host.files, file).value_or("")); }), "");
   });
   if (const auto number = macro_int(text, "CUDART_VERSION"))
     toolkit.header_version = Version::from_cuda_number(*number);
   toolkit.limits = read_host_limits(text);
-  toolkit.plain_cospi = declares_without_specifier(text, "cospi");
-  toolkit.plain_rsqrt = declares_without_specifier(text, "rsqrt");
+  if (declares_without_specifier(text, "cospi")) toolkit.limits.math_clashes[{2, 41}] = "cospi";
+  if (declares_without_specifier(text, "rsqrt")) toolkit.limits.math_clashes[{2, 42}] = "rsqrt";
 }
 
 void read_windows_parts(const Files& files, Toolkit& toolkit) {
@@ -64,15 +64,18 @@ void read_windows_parts(const Files& files, Toolkit& toolkit) {
 }  // namespace
 
 Toolkit read_layout(const Host& host, const Path& real_nvcc, const NvccTrace& trace) {
-  Toolkit toolkit;
-  toolkit.real_nvcc = real_nvcc;
-  toolkit.nvcc = real_nvcc;
+  Toolkit toolkit{.backend = &backend(), .product = "CUDA"};
+  toolkit.real_compiler = real_nvcc;
+  toolkit.compiler = real_nvcc;
   toolkit.root = real_nvcc.parent().parent();
   if (toolkit.root.text() == debian_folder) {  // CMake finds the scattered headers only from the script in /usr/bin
     toolkit.root = host.path("/usr");
-    toolkit.nvcc = toolkit.root / "bin/nvcc";
+    toolkit.compiler = toolkit.root / "bin/nvcc";
   }
 
+  toolkit.data_files = {real_nvcc.parent() / "nvcc.profile", toolkit.root / "nvvm/libdevice/libdevice.10.bc"};
+  // The HPC SDK keeps cuda/12.4's libraries in math_libs/12.4.
+  toolkit.library_prefix = toolkit.root.parent().parent() / "math_libs" / toolkit.root.name();
   toolkit.is_from_conda = is_folder(host.files, toolkit.root / "conda-meta");
 
   Paths includes = trace.folders("INCLUDES", "-I");
@@ -84,7 +87,7 @@ Toolkit read_layout(const Host& host, const Path& real_nvcc, const NvccTrace& tr
   if (toolkit.library_folder.empty()) {
     const Strings names{"lib64", "lib", "lib/" + host.processor + "-linux-gnu", "lib/x64"};
     toolkit.library_folder = folder_with(host.files, usual_folders(host, toolkit.root, names), runtime);
-    toolkit.nvcc_finds_libraries = trace.empty() || toolkit.is_scattered();
+    toolkit.finds_own_libraries = trace.empty() || toolkit.is_scattered();
   }
 
   Strings missing;
@@ -106,10 +109,10 @@ Toolkit read_layout(const Host& host, const Path& real_nvcc, const NvccTrace& tr
   if (!missing.empty()) {
     toolkit.problem = {Code::toolkit_incomplete,
                        fmt::format("The toolkit in {} lacks {}.", toolkit.root, join(missing, ", ")),
-                       fmt::format("{} is there, and those files are in none of its folders", toolkit.nvcc),
+                       fmt::format("{} is there, and those files are in none of its folders", toolkit.compiler),
                        "Install its compiler and its runtime's development package, both of one version."};
   }
   return toolkit;
 }
 
-}  // namespace kitprobe
+}  // namespace kitprobe::nvidia

@@ -3,7 +3,7 @@
 #include "toolchains/base/lists.h"
 #include "toolchains/host/environment.h"
 
-namespace kitprobe {
+namespace kitprobe::nvidia {
 namespace {
 
 std::string_view section_on(std::string_view help, const std::string& option) {
@@ -74,22 +74,23 @@ Paths NvccTrace::folders(std::string_view name, std::string_view flag) const {
   return found;
 }
 
-std::optional<Path> NvccTrace::locate(const Files& files, const std::string& program) const {
+Path NvccTrace::locate(const Files& files, const std::string& program) const {
   if (const Path named(program, syntax_of(*this)); named.text() != named.name())
-    return find_program(files, {named.parent()}, named.name());
+    return find_program(files, {named.parent()}, named.name()).value_or(Path());
   Environment environment(syntax_of(*this));
   environment.set("PATH", variable("PATH"));
-  return find_program(files, environment.paths("PATH"), program);
+  return find_program(files, environment.paths("PATH"), program).value_or(Path());
 }
 
-std::optional<Path> NvccTrace::helper(const Files& files, const std::string& name) const {
-  const std::string cicc_folder = name == "cicc" ? variable("CICC_PATH") : "";
-  return locate(files, cicc_folder.empty() ? name : cicc_folder + "/" + name);
-}
-
-std::optional<Path> NvccTrace::host_compiler(const Files& files) const {
+CompilerTrace NvccTrace::tools_and_code(const Files& files) const {
+  CompilerTrace trace{.compiler_folder = Path(variable("_HERE_"), syntax_of(*this)), .architectures = embedded_code()};
+  for (const std::string& name : nvcc_helper_names()) {
+    const std::string own_folder = name == "cicc" ? variable("CICC_PATH") : "";
+    trace.helpers[name] = locate(files, own_folder.empty() ? name : own_folder + "/cicc");
+  }
   const std::string* command = first_where(lines_, [](const std::string& line) { return contains(line, " -x c++ "); });
-  return command == nullptr ? std::nullopt : locate(files, shell_words(*command).at(0));
+  if (command != nullptr) trace.host_compiler = locate(files, shell_words(*command).at(0));
+  return trace;
 }
 
 Architectures NvccTrace::embedded_code() const {
@@ -112,4 +113,32 @@ const Strings& nvcc_helper_names() {
   return names;
 }
 
-}  // namespace kitprobe
+CompilerTrace read_trace(const Files& files, std::string_view build_log) {
+  return NvccTrace(build_log).tools_and_code(files);
+}
+
+Architectures architectures_in(const Strings& flags) {
+  const Strings named = option_values(flags, {"-arch", "--gpu-architecture"});
+  // `all` and `native` stand for a list that only nvcc knows.
+  if (!std::ranges::all_of(named, [](const std::string& value) { return Architecture::parse(value).has_value(); }))
+    return {};
+  Strings codes = option_values(flags, {"-code", "--gpu-code"});
+  for (const std::string& code : codes.empty() ? named : Strings()) {
+    append(codes, {code, replace_all(code, "sm_", "compute_")});  // alone, it stands for both kinds
+  }
+  for (const std::string& pair : option_values(flags, {"-gencode", "--generate-code"})) {
+    codes.emplace_back(after(pair, "code=").value_or(""));
+  }
+  Architectures found;
+  const std::string all = join(codes, ",");
+  for (const std::string_view code : split(all, ",[]\"\\")) {
+    auto architecture = Architecture::parse(replace_all(std::string(code), "lto_", "sm_"));
+    if (!architecture) continue;
+    architecture->ptx = code.starts_with("compute_");
+    architecture->machine_code = !architecture->ptx;
+    found.push_back(*architecture);
+  }
+  return normalized(found);
+}
+
+}  // namespace kitprobe::nvidia

@@ -5,11 +5,9 @@
 #include <string_view>
 #include <vector>
 
-#include "toolchains/base/version.h"
-#include "toolchains/host/files.h"
-#include "toolchains/model/architecture.h"
+#include "toolchains/backends/backend.h"
 
-namespace kitprobe {
+namespace kitprobe::nvidia {
 
 // From --version.
 std::optional<Version> read_nvcc_version(std::string_view text);
@@ -30,14 +28,11 @@ class NvccTrace {
   // The folders that follow `flag` in a variable such as INCLUDES.
   Paths folders(std::string_view name, std::string_view flag) const;
 
-  // The file that nvcc runs for a program such as ptxas, looked up as nvcc does.
-  std::optional<Path> helper(const Files& files, const std::string& name) const;
-  std::optional<Path> host_compiler(const Files& files) const;
-  // The code that went into the object file.
-  Architectures embedded_code() const;
+  CompilerTrace tools_and_code(const Files& files) const;
 
  private:
-  std::optional<Path> locate(const Files& files, const std::string& program) const;
+  Path locate(const Files& files, const std::string& program) const;
+  Architectures embedded_code() const;
 
   Strings lines_;
 };
@@ -45,4 +40,7 @@ class NvccTrace {
 // The programs without which nvcc cannot build.
 const Strings& nvcc_helper_names();
 
-}  // namespace kitprobe
+CompilerTrace read_trace(const Files& files, std::string_view build_log);
+Architectures architectures_in(const Strings& flags);
+
+}  // namespace kitprobe::nvidia

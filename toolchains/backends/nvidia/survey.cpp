@@ -1,15 +1,20 @@
-#include "toolchains/model/gpu.h"
+#include <cerrno>
 
-#include "toolchains/backends/nvidia/cuda_errors.h"
+#include "toolchains/backends/nvidia/driver.h"
+#include "toolchains/backends/nvidia/nvidia.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
 
-namespace kitprobe {
+namespace kitprobe::nvidia {
 namespace {
 
-bool is_nvidia_display(const Files& files, const Path& device) {
-  return trim(read_text(files, device / "vendor").value_or("")) == "0x10de" &&
-         read_text(files, device / "class").value_or("").starts_with("0x03");
+Paths cards_on_pci_bus(const Host& host) {
+  Paths cards = glob(host.files, host.path("/sys/bus/pci/devices"), "*");
+  std::erase_if(cards, [&](const Path& device) {
+    return trim(read_text(host.files, device / "vendor").value_or("")) != "0x10de" ||
+           !read_text(host.files, device / "class").value_or("").starts_with("0x03");
+  });
+  return cards;
 }
 
 bool is_wsl_with_gpu(const Host& host) {
@@ -19,23 +24,21 @@ bool is_wsl_with_gpu(const Host& host) {
 std::string sign_of_gpu(const Host& host, const DriverAnswer& answer) {
   if (!answer.cuda_gpus.empty()) return "CUDA lists " + answer.cuda_gpus[0].name;
   if (!answer.nvml_gpus.empty()) return "NVML lists " + answer.nvml_gpus[0].name;
+  if (!answer.lost_gpus.empty()) return "NVML counts one";
   if (host.is_windows()) return "";
   for (const Path& node : glob(host.files, host.path("/dev"), "nvidia*")) {
     if (int_after(node.name(), "nvidia")) return node.text() + " exists";
   }
   if (is_wsl_with_gpu(host)) return "WSL has /dev/dxg and NVIDIA's library";
   if (is_container(host)) return "";  // it sees its host's PCI bus, whether or not it was given a GPU
-  for (const Path& device : glob(host.files, host.path("/sys/bus/pci/devices"), "*")) {
-    if (is_nvidia_display(host.files, device)) return "the PCI bus has an NVIDIA card at " + device.name();
-  }
-  return "";
+  const Paths cards = cards_on_pci_bus(host);
+  return cards.empty() ? "" : "the PCI bus has an NVIDIA card at " + cards.front().name();
 }
 
 std::optional<Finding> rival_driver(const Host& host) {
-  for (const Path& device : glob(host.files, host.path("/sys/bus/pci/devices"), "*")) {
+  for (const Path& device : cards_on_pci_bus(host)) {
     const std::string driver = resolve(host.files, device / "driver").name();
-    if (!is_nvidia_display(host.files, device) || (driver != "nouveau" && !lowercase(driver).starts_with("nova")))
-      continue;
+    if (driver != "nouveau" && !lowercase(driver).starts_with("nova")) continue;
     return Finding{Code::nouveau_bound, fmt::format("The kernel's {} driver has claimed the card.", driver),
                    (device / "driver").text(),
                    fmt::format("Put `blacklist {}` in /etc/modprobe.d, rebuild the initramfs, and reboot.",
@@ -56,10 +59,9 @@ std::optional<Finding> fault_below_cuda(const Host& host, const DriverAnswer& an
                            fmt::format("the loader takes {}, and not that of /usr/lib/wsl/lib", library));
   }
   if (auto rival = answer.nvml_gpus.empty() ? rival_driver(host) : std::nullopt) return rival;
-  if (answer.node_error == std::errc::permission_denied)
+  if (answer.node_error == EACCES)
     return general_finding(Code::device_permissions, "opening /dev/nvidiactl gave EACCES; `ls -l` shows its group");
-  if (answer.node_error == std::errc::operation_not_permitted)
-    return general_finding(Code::container_lost_gpu, "opening /dev/nvidiactl gave EPERM");
+  if (answer.node_error == EPERM) return general_finding(Code::container_lost_gpu, "opening /dev/nvidiactl gave EPERM");
   if (is_compat || answer.nvml_error != nvml_version_mismatch) return std::nullopt;
   return general_finding(
       Code::driver_library_mismatch,
@@ -75,6 +77,7 @@ std::optional<Finding> fault_of(const Host& host, const Environment& environment
   }
   if (!answer.cuda_gpus.empty() || survey.sign_of_gpu.empty()) return std::nullopt;
   if (auto fault = fault_below_cuda(host, answer, survey)) return fault;
+  if (survey.lost && answer.nvml_gpus.empty()) return survey.lost;
   if (answer.cuda_library.empty()) {
     if (host.is_windows())
       return Finding{Code::driver_library_missing, "A GPU is there, but System32 has no nvcuda.dll.",
@@ -84,48 +87,94 @@ std::optional<Finding> fault_of(const Host& host, const Environment& environment
                    survey.sign_of_gpu,
                    "Install the driver's libraries; in a container, set NVIDIA_DRIVER_CAPABILITIES=compute,utility."};
   }
-  const int error = answer.cuda_error.value_or(cuda_error::no_device);
-  return explain_cuda_error(host, environment, survey, error,
-                            fmt::format("cuInit gave error {}, though {}", error, survey.sign_of_gpu))
+  const int error = answer.cuda_error == 0 ? cuda_error::no_device : answer.cuda_error;
+  return explain_error(host, environment, survey, error, std::nullopt,
+                       fmt::format("cuInit gave error {}, though {}", error, survey.sign_of_gpu))
       .causing(Exit::broken);
+}
+
+// A card that has fallen off the bus stays listed there, and every byte of its configuration space then reads 0xFF.
+// A container sees its host's whole bus, and not only the cards that it was given.
+Strings lost_on_pci_bus(const Host& host, const DriverAnswer& answer) {
+  if (host.is_windows() || is_container(host) || answer.cuda_library.empty()) return {};
+  Paths cards = cards_on_pci_bus(host);
+  std::erase_if(cards, [&](const Path& card) { return resolve(host.files, card / "driver").name() != "nvidia"; });
+  if (cards.size() <= answer.nvml_gpus.size()) return {};
+  Strings signs;
+  for (const Path& card : cards) {
+    if (host.files.read(card / "config", 0, 16) == std::string(16, '\xFF'))
+      signs.push_back(fmt::format("the card at {} does not answer on the PCI bus", card.name()));
+  }
+  if (signs.empty() && answer.unlisted_nodes > 0)
+    signs.push_back(fmt::format("the driver has {} cards on the PCI bus, and NVML lists {}", cards.size(),
+                                answer.nvml_gpus.size()));
+  return signs;
+}
+
+// CUDA_VISIBLE_DEVICES, MIG and an MPS server each hide GPUs from CUDA on purpose.
+bool may_hide_gpus(const Host& host, const Environment& environment, const DriverAnswer& answer) {
+  const Path mps = host.path(environment.find("CUDA_MPS_PIPE_DIRECTORY").value_or("/tmp/nvidia-mps"));
+  return environment.find("CUDA_VISIBLE_DEVICES") ||
+         std::ranges::any_of(answer.nvml_gpus, &DriverGpu::is_partitioned) || exists(host.files, mps / "control");
+}
+
+std::optional<Finding> lost_gpus(const Host& host, const Environment& environment, const DriverAnswer& answer) {
+  Strings signs = lost_on_pci_bus(host, answer);
+  for (const unsigned index : answer.lost_gpus)
+    signs.push_back(fmt::format("NVML counts its GPU {}, and cannot reach it", index));
+  const std::size_t shown = answer.cuda_gpus.size();
+  if (shown > 0 && shown < answer.nvml_gpus.size() && !may_hide_gpus(host, environment, answer))
+    signs.push_back(fmt::format("NVML lists {} GPUs, and CUDA only {}", answer.nvml_gpus.size(), shown));
+  if (signs.empty()) return std::nullopt;
+  // A job that was given some of the GPUs, and has them all, does not need the others.
+  const std::string chosen = environment.get("CUDA_VISIBLE_DEVICES");
+  const bool has_its_gpus = shown > 0 && split(chosen, ", ").size() == shown;
+  return general_finding(Code::gpu_lost, join(signs, "\n")).as(has_its_gpus ? Severity::warning : Severity::error);
+}
+
+Findings health_of(const DriverGpu& gpu, int ordinal) {
+  Findings found;
+  const auto add = [&](Code code, std::string_view what, const std::string& evidence) {
+    found.push_back(general_finding(code, evidence).saying(fmt::format("GPU {} {}.", ordinal, what)));
+  };
+  if (gpu.is_throttled) add(Code::gpu_throttled, "is slowed down by heat or by its power supply", gpu.uuid);
+  if (gpu.uncorrected_errors > 0) {
+    add(Code::ecc_errors, "has had memory errors that could not be corrected",
+        fmt::format("{} since the driver was loaded, on {}", gpu.uncorrected_errors, gpu.uuid));
+  }
+  if (gpu.link_lanes > 0 && gpu.link_lanes < gpu.most_link_lanes)
+    add(Code::pcie_degraded, fmt::format("has {} PCIe lanes of {}", gpu.link_lanes, gpu.most_link_lanes), gpu.uuid);
+  return found;
+}
+
+std::vector<Gpu> gpus_of(const DriverAnswer& answer) {
+  const auto described = [](const DriverGpu& gpu) {
+    return Gpu{gpu.name, gpu.uuid, {gpu.major, gpu.minor}, gpu.memory_bytes};
+  };
+  std::vector<Gpu> gpus = map_to(answer.cuda_gpus, described);
+  for (int ordinal = 0; Gpu& gpu : gpus) gpu.ordinal = ordinal++;
+  for (const DriverGpu& monitored : answer.nvml_gpus) {
+    Gpu* gpu = first_where(gpus, [&](const Gpu& one) { return one.uuid == monitored.uuid; });
+    if (gpu == nullptr) gpu = &gpus.emplace_back(described(monitored));
+    gpu->is_in_use = monitored.is_in_use;
+    if (const auto ordinal = gpu->ordinal) gpu->health = health_of(monitored, *ordinal);
+  }
+  return gpus;
 }
 
 }  // namespace
 
-std::vector<Gpu> GpuSurvey::visible() const {
-  std::vector<Gpu> shown = gpus;
-  std::erase_if(shown, [](const Gpu& gpu) { return !gpu.ordinal; });
-  return shown;
-}
-
 GpuSurvey survey_gpus(const Host& host, const Environment& environment) {
-  const DriverAnswer answer = host.driver.query(environment, host.deadline);
-  GpuSurvey survey;
-  survey.sign_of_gpu = sign_of_gpu(host, answer);
-  if (!answer.cuda_library.empty()) survey.driver_library = resolve(host.files, answer.cuda_library);
-  survey.driver_version = answer.version;
-  survey.cuda_version = answer.cuda_version;
-  survey.gpus = answer.cuda_gpus;
-  for (const Gpu& gpu : answer.nvml_gpus) {
-    const auto is_same = [&](const Gpu& other) { return other.uuid == gpu.uuid; };
-    Gpu* known = first_where(survey.gpus, is_same);
-    if (known == nullptr) known = &survey.gpus.emplace_back(gpu);
-    known->is_in_use = gpu.is_in_use;
-    known->health = gpu.health;
-  }
+  const DriverAnswer answer = ask_driver(host, environment);
+  GpuSurvey survey{.backend = &backend(),
+                   .sign_of_gpu = sign_of_gpu(host, answer),
+                   .driver_version = Version::parse(answer.version).value_or(Version()),
+                   .gpus = gpus_of(answer),
+                   .lost = lost_gpus(host, environment, answer)};
+  if (!answer.cuda_library.empty()) survey.driver_library = resolve(host.files, host.path(answer.cuda_library));
+  if (answer.cuda_version != 0) survey.api_version = Version::from_cuda_number(answer.cuda_version);
   survey.fault = fault_of(host, environment, answer, survey);
   return survey;
 }
 
-bool reach_same_gpus(const Environment& one, const Environment& other) {
-  const Strings deciding{"LD_LIBRARY_PATH", "LD_PRELOAD", "CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER"};
-  return std::ranges::all_of(deciding, [&](const std::string& name) { return one.find(name) == other.find(name); });
-}
-
-bool is_container(const Host& host) {
-  const Strings marks{"/.dockerenv", "/run/.containerenv", "/.singularity.d", "/run/systemd/container"};
-  return host.environment.find("KUBERNETES_SERVICE_HOST") || host.environment.find("container") ||
-         std::ranges::any_of(marks, [&](const std::string& mark) { return exists(host.files, host.path(mark)); });
-}
-
-}  // namespace kitprobe
+}  // namespace kitprobe::nvidia

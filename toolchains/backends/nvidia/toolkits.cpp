@@ -1,12 +1,11 @@
-#include "toolchains/backends/nvidia/layout.h"
+#include "toolchains/backends/nvidia/nvidia.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
 #include "toolchains/base/parallel.h"
 #include "toolchains/host/ask.h"
-#include "toolchains/model/toolkit.h"
 #include "toolchains/platforms/wrappers.h"
 
-namespace kitprobe {
+namespace kitprobe::nvidia {
 namespace {
 
 // The real nvcc that a path leads to, be it nvcc itself, a bin folder, a root, or a root's folder under targets/.
@@ -20,6 +19,29 @@ std::optional<Path> nvcc_at(const Host& host, const Path& path) {
   return std::nullopt;
 }
 
+// The bin folders that NVIDIA's installer for Windows leaves a trace of.
+Places installer_folders(const Host& host) {
+  Places places;
+  const auto add = [&](std::string_view base, std::string_view pattern, const std::string& source) {
+    const Path folder(trim(base), Syntax::windows);
+    for (const Path& found : folder.is_absolute() ? glob(host.files, folder, pattern) : Paths())
+      places.push_back({found, {{source}}});
+  };
+  const Environment& environment = host.environment;
+  for (const std::string& assignment : environment.assignments()) {
+    const std::string name(before(assignment, "="));
+    if (name.starts_with("CUDA_PATH_V")) add(environment.get(name), "bin", name);
+  }
+  // A shell that was open during an install has none of those variables.
+  const std::string key = R"(HKLM\SOFTWARE\NVIDIA Corporation\GPU Computing Toolkit\CUDA)";
+  for (const std::string& version : host.registry == nullptr ? Strings() : host.registry->subkeys(key)) {
+    add(host.registry_text(std::string(key).append("\\").append(version), "InstallDir").value_or(""), "bin",
+        "registry");
+  }
+  add(environment.get("ProgramFiles"), "NVIDIA GPU Computing Toolkit/CUDA/*/bin", "default folder");
+  return places;
+}
+
 Places find_candidates(const Host& host, const Places& folders, const Paths& pinned) {
   Places places = pinned_places(pinned);
   int position = favour::hinted;
@@ -30,6 +52,7 @@ Places find_candidates(const Host& host, const Places& folders, const Paths& pin
     places.push_back({host.path(may_have_flags ? trim(before(value, " -")) : value), {{variable}, position++}});
   }
   for (const Place& folder : folders) places.push_back({folder.path / "nvcc", folder.provenance});
+  if (host.is_windows()) append(places, installer_folders(host));
 
   Places candidates;
   for (const Place& place : places) {
@@ -82,7 +105,7 @@ Toolkit with_headers_checked(Toolkit toolkit) {
 // nvcc holds the text of its --version. Its architectures and standards stay unknown.
 Toolkit told_by_files(const Host& host, Toolkit toolkit) {
   std::optional<Version> version;
-  search_file(host.files, toolkit.real_nvcc, "Cuda compilation tools, release ", [&](std::string_view rest) {
+  search_file(host.files, toolkit.real_compiler, "Cuda compilation tools, release ", [&](std::string_view rest) {
     return (version = Version::parse_start(after(rest, ", V").value_or(""))).has_value();
   });
   toolkit.facts = {.version = version.value_or(toolkit.header_version)};
@@ -103,7 +126,7 @@ Toolkit examine(const Host& host, const Path& nvcc, const Path& host_compiler) {
   const NvccTrace trace = dry_run(host, nvcc, host_compiler);
   Toolkit toolkit = read_layout(host, nvcc_behind(host, nvcc, trace), trace);
 
-  Question help_question = question_for(toolkit.real_nvcc, {"--help"});
+  Question help_question = question_for(toolkit.real_compiler, {"--help"});
   help_question.condense = condense_nvcc_help;
   const Outcome help = ask(host, help_question);
   toolkit.facts = {*version, read_nvcc_architectures(help.out), read_nvcc_standards(help.out)};
@@ -113,8 +136,8 @@ Toolkit examine(const Host& host, const Path& nvcc, const Path& host_compiler) {
 
 }  // namespace
 
-std::vector<Toolkit> detect_toolkits(const Host& host, const Places& folders, const Paths& pinned,
-                                     const Path& host_compiler) {
+std::vector<Toolkit> find_toolkits(const Host& host, const Places& folders, const Paths& pinned,
+                                   const Path& host_compiler) {
   const Places candidates = find_candidates(host, folders, pinned);
   std::vector<Toolkit> examined(candidates.size());
   in_parallel(candidates.size(), host.jobs, [&](std::size_t i) {
@@ -124,7 +147,8 @@ std::vector<Toolkit> detect_toolkits(const Host& host, const Places& folders, co
 
   std::vector<Toolkit> toolkits;
   for (const Toolkit& toolkit : examined) {
-    Toolkit* known = first_where(toolkits, [&](const Toolkit& other) { return other.real_nvcc == toolkit.real_nvcc; });
+    Toolkit* known =
+        first_where(toolkits, [&](const Toolkit& other) { return other.real_compiler == toolkit.real_compiler; });
     if (known == nullptr) known = &toolkits.emplace_back(toolkit);
     known->provenance.merge(toolkit.provenance);
   }
@@ -133,15 +157,15 @@ std::vector<Toolkit> detect_toolkits(const Host& host, const Places& folders, co
 
 bool is_named_by(const Host& host, const Toolkit& toolkit, const Path& path) {
   const auto nvcc = nvcc_at(host, path);
-  if (nvcc == toolkit.real_nvcc) return true;
+  if (nvcc == toolkit.real_compiler) return true;
   // Only a run tells where a launcher leads. If it was pinned, its toolkit is one of those that a pin led to.
   if (!nvcc || toolkit.provenance.favour != favour::pinned) return false;
   for (const char* name : {"g++", "clang++", "c++"}) {
     if (const auto compiler = find_program(host.files, host.environment.paths("PATH"), name)) {
-      return nvcc_behind(host, *nvcc, dry_run(host, *nvcc, *compiler)) == toolkit.real_nvcc;
+      return nvcc_behind(host, *nvcc, dry_run(host, *nvcc, *compiler)) == toolkit.real_compiler;
     }
   }
   return false;
 }
 
-}  // namespace kitprobe
+}  // namespace kitprobe::nvidia

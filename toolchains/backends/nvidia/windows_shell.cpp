@@ -1,20 +1,13 @@
-#include "probe/diagnose/default_build.h"
+#include "toolchains/backends/nvidia/nvidia.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
 
-namespace kitprobe {
+namespace kitprobe::nvidia {
 
-Findings judge_windows_shell(const Host& host, const Inventory& inventory, const PlainBuild& build) {
+Findings check_windows_shell(const Host& host, const Inventory& inventory, const Toolkit& toolkit) {
   const Paths path = host.environment.paths("PATH");
   const auto cl = find_program(host.files, path, "cl");
   Findings found;
-  if (cl && host.environment.get("INCLUDE").empty()) {
-    found.push_back({Code::vcvars_missing, "cl.exe is on PATH without the rest of MSVC's environment.",
-                     fmt::format("{} is found, and INCLUDE is not set", *cl),
-                     "Use `kitprobe exec`, a preset from `kitprobe setup`, or a developer prompt.", Severity::warning});
-  }
-  if (build.toolkit == nullptr) return found;
-  const Toolkit& toolkit = *build.toolkit;
 
   if (const auto gcc = find_program(host.files, path, "g++"); gcc && !cl && host.environment.get("CXX").empty()) {
     found.push_back({Code::mingw_host_compiler,
@@ -45,4 +38,4 @@ Findings judge_windows_shell(const Host& host, const Inventory& inventory, const
   return found;
 }
 
-}  // namespace kitprobe
+}  // namespace kitprobe::nvidia

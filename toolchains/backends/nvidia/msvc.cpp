@@ -1,10 +1,9 @@
-#include "toolchains/kits/msvc_gates.h"
-
+#include "toolchains/backends/nvidia/nvidia.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
 #include "toolchains/model/advice.h"
 
-namespace kitprobe {
+namespace kitprobe::nvidia {
 namespace {
 
 std::string toolset_of(int msc_ver) {
@@ -37,15 +36,11 @@ Findings objections(const Toolkit& toolkit, const Compiler& compiler) {
   return found;
 }
 
-// 14.4x is still v143, and 14.5x is v145.
-int platform_toolset(const Version& toolset) {
-  const int decade = toolset.minor() / 10;
-  return 140 + (decade == 4 ? 3 : decade);
-}
-
 }  // namespace
 
-Findings judge_msvc(const Inventory& inventory, const Toolkit& toolkit, const Compiler& compiler) {
+// The toolkit limits MSVC, and MSVC's library limits the toolkit. The fix names an installed toolset that passes both,
+// and never the switches that override these limits, which promise nothing.
+Findings check_msvc(const Inventory& inventory, const Toolkit& toolkit, const Compiler& compiler) {
   Findings found = objections(toolkit, compiler);
   const Compiler* fitting = first_where(
       inventory.compilers, [&](const Compiler& other) { return other.usable() && objections(toolkit, other).empty(); });
@@ -54,16 +49,4 @@ Findings judge_msvc(const Inventory& inventory, const Toolkit& toolkit, const Co
   return found;
 }
 
-std::optional<std::string> generator_toolset(const Kit& kit) {
-  const MsvcFacts* msvc = kit.compiler.msvc();
-  if (msvc == nullptr || !kit.compiler.facts) return std::nullopt;
-  const Version& version = kit.compiler.facts->version;
-  std::string toolset = fmt::format("v{},version={},host=x64", platform_toolset(version), version.first(2));
-  if (!kit.toolkit) return toolset;
-  if (kit.toolkit->has_msbuild_files) return fmt::format("{},cuda={}", toolset, kit.toolkit->root);
-  const Version release = kit.toolkit->version().first(2);
-  return has(msvc->studio.cuda_integrations, release) ? std::optional(fmt::format("{},cuda={}", toolset, release))
-                                                      : std::nullopt;
-}
-
-}  // namespace kitprobe
+}  // namespace kitprobe::nvidia

@@ -1,8 +1,11 @@
+#include <cstdlib>
 #include <map>
 
 #include "probe/diagnose/default_build.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
+#include "toolchains/libraries/detect.h"
+#include "toolchains/platforms/wrappers.h"
 
 namespace kitprobe {
 namespace {
@@ -13,6 +16,7 @@ struct Linked {
   std::string load_name;
   Path file;  // empty for the driver, and where the build must name one of its own choice
   Version version;
+  Code if_mixed = Code::library_version_mix;
 };
 
 constexpr std::string_view driver_label = "driver";
@@ -43,15 +47,19 @@ const Library* default_copy(const Host& host, const Inventory& inventory, const 
   return nullptr;
 }
 
-std::vector<Linked> linked_by(const Host& host, const Inventory& inventory, const PlainBuild& build) {
-  std::vector<Linked> all{{std::string(driver_label), host.is_windows() ? "nvcuda.dll" : "libcuda.so.1"}};
-  const Toolkit* toolkit =
-      build.toolkit != nullptr ? build.toolkit : first_where(inventory.toolkits, std::mem_fn(&Toolkit::usable));
+std::vector<Linked> linked_by(const Host& host, const Inventory& inventory, const DefaultBuild& build) {
+  const Backend& backend = default_backend();
+  std::vector<Linked> all{
+      {std::string(driver_label), host.is_windows() ? backend.windows_driver_library : backend.linux_driver_library}};
+  const Toolkit* toolkit = build.toolkit != nullptr && !build.takes_wrong_toolkit
+                               ? build.toolkit
+                               : first_where(inventory.toolkits, std::mem_fn(&Toolkit::usable));
   if (toolkit != nullptr) {
-    const Paths runtimes = host.is_windows() ? glob(host.files, toolkit->dll_folder, "cudart64_*.dll")
-                                             : glob(host.files, toolkit->library_folder, "libcudart.so.*");
+    const Paths runtimes = host.is_windows()
+                               ? glob(host.files, toolkit->dll_folder, backend.runtime_library + "64_*.dll")
+                               : glob(host.files, toolkit->library_folder, "lib" + backend.runtime_library + ".so.*");
     if (!runtimes.empty())
-      all.push_back({"CUDA runtime", load_name_of(host.files, runtimes.front()), runtimes.front()});
+      all.push_back({backend.language + " runtime", load_name_of(host.files, runtimes.front()), runtimes.front()});
   }
   for (const LibraryKind& kind : library_kinds()) {
     // A wheel's or another environment's copy is for its own programs.
@@ -59,7 +67,8 @@ std::vector<Linked> linked_by(const Host& host, const Inventory& inventory, cons
       return one.kind == &kind && one.toolkit.empty() && one.provenance.favour != favour::none;
     });
     if (const Library* one = default_copy(host, inventory, kind, toolkit)) {
-      all.push_back({one->name(), load_name_of(host.files, one->loaded_file()), one->loaded_file(), one->version});
+      all.push_back(
+          {one->name(), load_name_of(host.files, one->loaded_file()), one->loaded_file(), one->version, kind.if_mixed});
     } else if (separate != nullptr) {
       all.push_back({separate->name(), load_name_of(host.files, separate->loaded_file())});
     }
@@ -97,8 +106,8 @@ std::string how_to_pass_over(const Host& host, const LoadedLibrary& loaded, cons
   return fmt::format("Put {} on {}, or remove the other copy.", right.parent(), variable);
 }
 
-std::optional<Finding> judge_one(const Host& host, const Inventory& inventory, const Linked& linked,
-                                 const LoadedLibrary& loaded) {
+std::optional<Finding> check_loaded_copy(const Host& host, const Inventory& inventory, const Linked& linked,
+                                         const LoadedLibrary& loaded) {
   const Path taken = resolve(host.files, loaded.files.front());
   if (linked.label == driver_label && inventory.gpu.fault) return std::nullopt;  // which tells of it already
   if (linked.label == driver_label && taken.parent().name() == "stubs") {
@@ -111,8 +120,7 @@ std::optional<Finding> judge_one(const Host& host, const Inventory& inventory, c
     const bool beats_run_path = loaded.is_by_variable || loaded.is_preloaded || host.is_windows();
     const bool comes_next =
         loaded.is_by_variable && loaded.files.size() > 1 && are_alike(host.files, loaded.files[1], linked.file);
-    return Finding{linked.label == "cudnn" ? Code::cudnn_version_mix : Code::library_version_mix,
-                   fmt::format("Programs load another {} than the headers belong to.", linked.label),
+    return Finding{linked.if_mixed, fmt::format("Programs load another {} than the headers belong to.", linked.label),
                    fmt::format("linked {}, loaded {}", resolve(host.files, linked.file), taken),
                    how_to_pass_over(host, loaded, comes_next ? Path() : linked.file),
                    beats_run_path ? Severity::warning : Severity::note};
@@ -125,7 +133,7 @@ std::optional<Finding> judge_one(const Host& host, const Inventory& inventory, c
       fmt::format("{} hides {}", taken, resolve(host.files, *hidden)), ""};
 }
 
-std::optional<Finding> judge_libstdcxx(const Host& host, const Loader& loader, const Compiler& compiler) {
+std::optional<Finding> check_libstdcxx(const Host& host, const Loader& loader, const Compiler& compiler) {
   if (!compiler.facts || contains(compiler.facts->target, "conda")) return std::nullopt;  // conda's add a run path
   const CompilerFacts& facts = *compiler.facts;
   const LoadedLibrary loaded = loader.find("libstdc++.so.6");
@@ -141,34 +149,60 @@ std::optional<Finding> judge_libstdcxx(const Host& host, const Loader& loader, c
                  Severity::warning};
 }
 
-}  // namespace
-
-std::vector<LoadedLibrary> libraries_loaded_by(const Host& host, const Inventory& inventory) {
-  const Loader loader(host);
-  return map_to(linked_by(host, inventory, plain_build_of(host, inventory)),
-                [&](const Linked& linked) { return loader.find(linked.load_name); });
+std::optional<Finding> check_memory(const Host& host) {
+  constexpr double least_gib_for_a_job = 1;
+  const auto number_in = [&](const char* file, std::string_view marker) {
+    return std::strtod(
+        std::string(after(read_text(host.files, host.path(file)).value_or(""), marker).value_or("")).c_str(), nullptr);
+  };
+  double gib = number_in("/proc/meminfo", "MemTotal:") / 0x1p20;
+  for (const char* file : {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
+    if (const double limit = number_in(file, "") / 0x1p30; limit > 0) gib = std::min(gib, limit);
+  }
+  if (gib <= 0 || gib >= least_gib_for_a_job * host.jobs) return std::nullopt;
+  return Finding{Code::build_out_of_memory,
+                 fmt::format("{} jobs would share {:.1f} GiB, and one CUDA source can take 4.", host.jobs, gib),
+                 "/proc/meminfo, and the cgroup's limit",
+                 fmt::format("Build with `--parallel {0}`, or MAX_JOBS={0}.", std::max(1, static_cast<int>(gib / 4))),
+                 Severity::note};
 }
 
-Findings judge_loading(const Host& host, const Inventory& inventory, const PlainBuild& build) {
+}  // namespace
+
+DefaultBuildDiagnosis diagnose_default_build(const Host& host, const Inventory& inventory) {
+  const Compiler* cxx = inventory.compiler_at(host.files, program_from(host, "CXX", {"c++", "g++", "cl"}));
+  DefaultBuildDiagnosis diagnosis{default_backend().default_build(host, inventory, cxx)};
+  Findings& found = diagnosis.build.findings;
+  const auto add = [&](const std::optional<Finding>& finding) {
+    if (finding) found.push_back(*finding);
+  };
+  if (inventory.gpu.sign_of_gpu.empty() && is_container(host))
+    add(general_finding(Code::container_without_gpu, "it has no GPU's device node"));
+  if (diagnosis.build.toolkit != nullptr && diagnosis.build.toolkit->usable()) add(check_memory(host));
+  const auto cl = host.is_windows() ? find_program(host.files, host.environment.paths("PATH"), "cl") : std::nullopt;
+  if (cl && host.environment.get("INCLUDE").empty()) {
+    found.push_back({Code::vcvars_missing, "cl.exe is on PATH without the rest of MSVC's environment.",
+                     fmt::format("{} is found, and INCLUDE is not set", *cl),
+                     "Use `kitprobe exec`, a preset from `kitprobe setup`, or a developer prompt.", Severity::warning});
+  }
+
   const Loader loader(host);
-  Findings found;
   // One folder in the wrong place is one fault, however many libraries it holds.
-  std::map<std::pair<Path, bool>, std::size_t> place_by_folder;
-  for (const Linked& linked : linked_by(host, inventory, build)) {
-    const LoadedLibrary loaded = loader.find(linked.load_name);
-    const auto finding = loaded.files.empty() ? std::nullopt : judge_one(host, inventory, linked, loaded);
+  std::map<std::pair<Path, bool>, std::size_t> finding_of_folder;
+  for (const Linked& linked : linked_by(host, inventory, diagnosis.build)) {
+    const LoadedLibrary& loaded = diagnosis.loaded.emplace_back(loader.find(linked.load_name));
+    const auto finding = loaded.files.empty() ? std::nullopt : check_loaded_copy(host, inventory, linked, loaded);
     if (!finding) continue;
-    const auto [place, is_new] = place_by_folder.try_emplace(
+    const auto [place, is_new] = finding_of_folder.try_emplace(
         {loaded.files.front().parent(), finding->code == Code::library_shadowed}, found.size());
     if (is_new) {
-      found.push_back(*finding);
+      add(finding);
     } else {
       found[place->second].evidence += "\n" + finding->evidence;
     }
   }
-  if (build.compiler == nullptr || host.is_windows()) return found;
-  if (const auto finding = judge_libstdcxx(host, loader, *build.compiler)) found.push_back(*finding);
-  return found;
+  if (cxx != nullptr && !host.is_windows()) add(check_libstdcxx(host, loader, *cxx));
+  return diagnosis;
 }
 
 }  // namespace kitprobe

@@ -1,0 +1,132 @@
+// A back end is one way to compile for a GPU. All that kitprobe knows of a vendor's tools and driver is behind this
+// interface. To add one, fill in a Backend in a new folder, and list it in backend.cpp.
+#pragma once
+
+#include <map>
+
+#include "toolchains/host/shared_library.h"
+#include "toolchains/model/kit.h"
+
+namespace kitprobe {
+
+// A CMake variable or an environment variable.
+struct Setting {
+  enum class Mode : std::uint8_t {
+    assign,
+    prepend_path,  // in front of a list such as PATH
+    append_flag,   // behind what the variable holds, after a space
+  };
+  std::string name;
+  std::string value;
+  Mode mode = Mode::assign;
+};
+using Settings = std::vector<Setting>;
+
+// What makes a build use a kit's toolkit.
+struct ToolkitSettings {
+  Settings tools;         // CMake variables that name its programs
+  Settings find_modules;  // CMake variables that find modules and frameworks read in place of those
+  Settings environment;
+  Settings direct_build_environment;  // what builds with no preset need as well
+  Settings flags;                     // to add to CMake's variables of flags
+  std::string reason_for_flags;
+  std::optional<std::string> msbuild_toolset;  // its part of CMake's -T; none where MSBuild has no files for it
+};
+
+// Something that a kit needs of CMake, and the first version that has it.
+struct CmakeFeature {
+  Version least;
+  std::string reason;
+  Version least_of_4{4};  // for what came to the last CMake 3 and to CMake 4 separately
+};
+
+// Characters that break a build when they are in some kinds of path.
+struct PathHazard {
+  enum Kind : std::uint8_t { compiler = 1, toolkit = 2, folder = 4, all = 7 };
+  std::string_view characters;
+  unsigned kinds = all;
+  std::string_view reason;
+};
+
+// What the device compiler really ran and produced, by its own verbose output.
+struct CompilerTrace {
+  Path compiler_folder;
+  std::map<std::string, Path> helpers;
+  Path host_compiler;
+  Architectures architectures;
+};
+
+// What a build that names no tool would take. Each tool is null where it would find none.
+struct DefaultBuild {
+  const Toolkit* toolkit = nullptr;
+  const Compiler* host_compiler = nullptr;
+  bool takes_wrong_toolkit = false;  // it is another than the environment asks for
+  Findings findings;
+};
+
+struct Backend {
+  std::string name;           // of its device compiler
+  std::string language;       // as CMake names it, such as "CUDA"
+  std::string cmake_package;  // that finds its toolkit
+  // Such as CMAKE_<language>_COMPILER, for "COMPILER".
+  std::string cmake_variable(std::string_view suffix) const { return "CMAKE_" + language + "_" + std::string(suffix); }
+
+  // 1. Which toolkits are here?
+  VendorPlaces places;
+  Strings default_roots;  // where find modules look without being told
+  Package toolkit_package;
+  std::vector<LibraryKind> libraries;
+  // Each toolkit once. Its compiler may need to run a host compiler to describe itself; any will do.
+  std::vector<Toolkit> (&find_toolkits)(const Host&, const Places& folders, const Paths& pinned,
+                                        const Path& host_compiler);
+  // Whether a path that the user gave means this toolkit: its root, its bin folder or its compiler.
+  bool (&is_named_by)(const Host&, const Toolkit&, const Path&);
+
+  // 2. Which GPUs are here, and how are they?
+  Strings device_variables;  // that choose which GPUs a program sees
+  std::string linux_driver_library;
+  std::string windows_driver_library;
+  GpuSurvey (&survey_gpus)(const Host&, const Environment&);
+  // The part of survey_gpus that loads the driver. It runs in a child process, since a driver can hang or crash.
+  std::string (&query_driver)(LibraryOpener, const Files&, const Environment&);
+
+  // 3. Does this toolkit go with this compiler and these GPUs?
+  std::vector<PathHazard> path_hazards;
+  Architectures (&default_architectures)(const Toolkit&, const GpuSurvey&);
+  // Whether the toolkit can build them, and each visible GPU run them.
+  Findings (&check_architectures)(const Toolkit&, const Architectures&, const GpuSurvey&);
+  // Whether the kit's toolkit accepts its host compiler, standard and Python frameworks.
+  Findings (&check_kit)(const Host&, const Inventory&, const Kit&, const Toolkit&);
+  std::vector<CmakeFeature> (&cmake_features)(const Kit&);
+
+  // 4. Which CMake variables and environment select it?
+  Strings build_variable_prefixes;    // of the environment variables that its tools read
+  Strings legacy_toolkit_variables;   // by which an older find module names a toolkit
+  std::string legacy_flags_variable;  // which shows that a project uses that module
+  Strings host_compiler_flags;        // its compiler's spellings of that option
+  ToolkitSettings (&settings)(const Kit&, const Toolkit&);
+  // Takes out of the environment what an earlier kit put there, where it would override a new one.
+  void (&forget_earlier_kit)(Environment&);
+
+  // 5. What does an error of its runtime mean? `gpu` is the one on which a program with this environment met it.
+  Finding (&explain_error)(const Host&, const Environment&, const GpuSurvey&, int error, std::optional<int> gpu,
+                           const std::string& evidence);
+
+  // 6. What did a build use, and what would one use?
+  std::string runtime_header;  // these two are file names without prefix and extension
+  std::string runtime_library;
+  CompilerTrace (&read_trace)(const Files&, std::string_view build_log);
+  // The code that these compiler flags build. Empty where only the compiler knows.
+  Architectures (&architectures_in)(const Strings& flags);
+  DefaultBuild (&default_build)(const Host&, const Inventory&, const Compiler* cxx);
+};
+
+const std::vector<const Backend*>& backends();
+// The one to speak of where no toolkit says which.
+const Backend& default_backend();
+const Backend& backend_of(const Kit& kit);
+
+// kitprobe runs itself with this hidden command, and a back end's name, to call that back end's query_driver.
+constexpr std::string_view driver_query_command = "query-driver";
+
+}  // namespace kitprobe

@@ -1,0 +1,201 @@
+// The few constants and signatures that this needs are written out, so that kitprobe builds with no CUDA present.
+// They are part of the driver's stable ABI.
+#include "toolchains/backends/nvidia/driver.h"
+
+#include <array>
+#include <cerrno>
+#include <fstream>
+#include <future>
+#include <nlohmann/json.hpp>
+
+#include "toolchains/backends/nvidia/nvidia.h"
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
+
+namespace kitprobe::nvidia {
+namespace {
+
+// NVML's errors.
+constexpr int insufficient_power = 8;
+constexpr int interrupt_issue = 11;
+constexpr int gpu_is_lost = 15;
+constexpr int unknown_error = 999;
+
+constexpr unsigned longest_name = 255;
+using Name = std::array<char, longest_name + 1>;
+
+// Both libraries return 0 for success. A function that is not there gives -1.
+template <typename... Arguments>
+int call(const SharedLibrary& library, const char* name, Arguments... arguments) {
+  const auto function = reinterpret_cast<int (*)(Arguments...)>(library.find_symbol(name));
+  return function == nullptr ? -1 : function(arguments...);
+}
+
+int error_of_opening(const Path& node) {
+  return std::fstream(node.text(), std::ios::in | std::ios::out) ? 0 : errno;
+}
+
+// As NVML writes it.
+std::string uuid_text(const std::array<unsigned char, 16>& bytes) {
+  std::string text = "GPU";
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    text += fmt::format("{}{:02x}", has(std::array{0U, 4U, 6U, 8U, 10U}, i) ? "-" : "", bytes.at(i));
+  }
+  return text;
+}
+
+void ask_cuda(const SharedLibrary& cuda, DriverAnswer& answer) {
+  constexpr int capability_major_attribute = 75;
+  constexpr int capability_minor_attribute = 76;
+  answer.cuda_library = cuda.file.text();
+  if (native_syntax == Syntax::posix) answer.node_error = error_of_opening(Path("/dev/nvidiactl"));
+  call(cuda, "cuDriverGetVersion", &answer.cuda_version);
+  int count = 0;
+  answer.cuda_error = call(cuda, "cuInit", 0U);
+  if (answer.cuda_error == 0) answer.cuda_error = call(cuda, "cuDeviceGetCount", &count);
+  for (int ordinal = 0; ordinal < count; ++ordinal) {
+    DriverGpu& gpu = answer.cuda_gpus.emplace_back();
+    int device = 0;
+    Name name{};
+    std::array<unsigned char, 16> uuid{};
+    call(cuda, "cuDeviceGet", &device, ordinal);
+    call(cuda, "cuDeviceGetName", name.data(), int{longest_name}, device);
+    call(cuda, "cuDeviceGetUuid", uuid.data(), device);
+    call(cuda, "cuDeviceGetAttribute", &gpu.major, capability_major_attribute, device);
+    call(cuda, "cuDeviceGetAttribute", &gpu.minor, capability_minor_attribute, device);
+    call(cuda, "cuDeviceTotalMem_v2", &gpu.memory_bytes, device);
+    gpu.name = name.data();
+    gpu.uuid = uuid_text(uuid);
+  }
+}
+
+// Asked with no room for a list, NVML gives the count of processes. A container may be shown none but its own, so the
+// share of time in which a kernel ran counts too.
+bool is_in_use(const SharedLibrary& nvml, void* device) {
+  constexpr unsigned busy_percent = 20;  // above what a desktop or a quick proof leaves
+  unsigned processes = 0;
+  std::array<unsigned, 2> kernels_and_memory{};
+  call(nvml, "nvmlDeviceGetComputeRunningProcesses_v3", device, &processes, static_cast<void*>(nullptr));
+  call(nvml, "nvmlDeviceGetUtilizationRates", device, kernels_and_memory.data());
+  return processes > 0 || kernels_and_memory[0] >= busy_percent;
+}
+
+// Nothing for a GPU that has fallen off the bus. NVML may still give a handle for one, and fail only on its use.
+std::optional<DriverGpu> describe(const SharedLibrary& nvml, void* device) {
+  constexpr std::uint64_t heat_or_power_brake = 0xE8;  // idling, the power cap and set clocks are no faults
+  constexpr int uncorrected = 1;
+  constexpr int since_the_driver_was_loaded = 0;
+  DriverGpu gpu;
+  Name name{};
+  Name uuid{};
+  std::array<std::uint64_t, 3> total_free_used{};
+  std::array<unsigned, 2> mig_now_and_pending{};
+  std::uint64_t throttle_reasons = 0;
+  const std::array results{
+      call(nvml, "nvmlDeviceGetName", device, name.data(), longest_name),
+      call(nvml, "nvmlDeviceGetUUID", device, uuid.data(), longest_name),
+      call(nvml, "nvmlDeviceGetCudaComputeCapability", device, &gpu.major, &gpu.minor),
+      call(nvml, "nvmlDeviceGetMemoryInfo", device, total_free_used.data()),
+      call(nvml, "nvmlDeviceGetMigMode", device, mig_now_and_pending.data(), &mig_now_and_pending[1]),
+      call(nvml, "nvmlDeviceGetCurrentClocksThrottleReasons", device, &throttle_reasons),
+      call(nvml, "nvmlDeviceGetTotalEccErrors", device, uncorrected, since_the_driver_was_loaded,
+           &gpu.uncorrected_errors),
+      call(nvml, "nvmlDeviceGetCurrPcieLinkWidth", device, &gpu.link_lanes),
+      call(nvml, "nvmlDeviceGetMaxPcieLinkWidth", device, &gpu.most_link_lanes)};
+  if (has(results, gpu_is_lost)) return std::nullopt;
+  gpu.name = name.data();
+  gpu.uuid = uuid.data();
+  gpu.memory_bytes = total_free_used[0];
+  gpu.is_in_use = is_in_use(nvml, device);
+  gpu.is_partitioned = mig_now_and_pending[0] != 0;
+  gpu.is_throttled = (throttle_reasons & heat_or_power_brake) != 0;
+  return gpu;
+}
+
+void ask_nvml(const SharedLibrary& nvml, DriverAnswer& answer) {
+  // Others are no fault, such as "no permission" for a GPU that a scheduler gave to another job.
+  constexpr std::array of_dead_gpu{insufficient_power, interrupt_issue, gpu_is_lost, unknown_error};
+  answer.nvml_error = call(nvml, "nvmlInit_v2");
+  if (answer.nvml_error != 0) return;
+  Name version{};
+  call(nvml, "nvmlSystemGetDriverVersion", version.data(), longest_name);
+  answer.version = version.data();
+  unsigned count = 0;
+  call(nvml, "nvmlDeviceGetCount_v2", &count);
+  for (unsigned index = 0; index < count; ++index) {
+    void* device = nullptr;
+    const int error = call(nvml, "nvmlDeviceGetHandleByIndex_v2", index, &device);
+    if (const auto gpu = error == 0 ? describe(nvml, device) : std::nullopt) {
+      answer.nvml_gpus.push_back(*gpu);
+    } else if (error == 0 || has(of_dead_gpu, error)) {
+      answer.lost_gpus.push_back(index);
+    }
+  }
+}
+
+// Opening a node can take a second, so none is opened where NVML accounts for them all.
+unsigned count_unlisted_nodes(const Files& files, std::size_t listed) {
+  Paths nodes = glob(files, Path("/dev"), "nvidia*");
+  std::erase_if(nodes, [](const Path& node) { return !int_after(node.name(), "nvidia"); });
+  if (nodes.size() > listed)
+    std::erase_if(nodes, [](const Path& node) { return has(std::array{EPERM, EACCES}, error_of_opening(node)); });
+  return static_cast<unsigned>(std::max(nodes.size(), listed) - listed);
+}
+
+// A second process would take longer than all the rest of a warm scan, to find nothing.
+bool has_no_trace_of_a_driver(const Files& files, const Environment& environment) {
+  const Path root("/", Syntax::posix);
+  Paths traces{root / "proc/driver/nvidia", root / "dev/nvidiactl", root / "dev/dxg", root / "etc/ld.so.preload"};
+  for (const Path& folder : environment.paths("LD_LIBRARY_PATH"))
+    append(traces, {folder / "libcuda.so.1", folder / "libnvidia-ml.so.1"});
+  const auto known = read_text(files, root / "etc/ld.so.cache");
+  return known && !contains(*known, "libcuda.so.1") && !contains(*known, "libnvidia-ml.so.1") &&
+         environment.get("LD_PRELOAD").empty() &&
+         std::ranges::none_of(traces, [&](const Path& trace) { return exists(files, trace); });
+}
+
+}  // namespace
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DriverGpu, name, uuid, major, minor, memory_bytes, is_in_use, is_partitioned,
+                                   is_throttled, uncorrected_errors, link_lanes, most_link_lanes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DriverAnswer, breakdown, cuda_library, cuda_error, cuda_version, cuda_gpus,
+                                   node_error, nvml_error, version, nvml_gpus, lost_gpus, unlisted_nodes)
+
+// On a line of its own, whatever a library may have printed before.
+std::string text_of(const DriverAnswer& answer) {
+  return "\n" + nlohmann::json(answer).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
+}
+
+std::string query_driver(LibraryOpener open_library, const Files& files, const Environment& environment) {
+  constexpr bool is_windows = native_syntax == Syntax::windows;
+  // libcuda comes first, since NVML loads it too.
+  const auto cuda = open_library(Path(is_windows ? backend().windows_driver_library : backend().linux_driver_library));
+  auto nvml = open_library(Path(is_windows ? "nvml.dll" : "libnvidia-ml.so.1"));
+  const Path of_older_drivers = Path(environment.get("ProgramW6432")) / "NVIDIA Corporation/NVSMI/nvml.dll";
+  if (!nvml && is_windows && of_older_drivers.is_absolute()) nvml = open_library(of_older_drivers);
+
+  DriverAnswer answer;  // each thread fills in its own members
+  auto asking_nvml = std::async(std::launch::async, [&] {
+    if (nvml) ask_nvml(*nvml, answer);
+  });
+  if (cuda) ask_cuda(*cuda, answer);
+  asking_nvml.get();
+  if (!is_windows && !answer.nvml_gpus.empty())
+    answer.unlisted_nodes = count_unlisted_nodes(files, answer.nvml_gpus.size() + answer.lost_gpus.size());
+  return text_of(answer);
+}
+
+DriverAnswer ask_driver(const Host& host, const Environment& environment) {
+  if (host.own_program.empty() || (!host.is_windows() && has_no_trace_of_a_driver(host.files, environment))) return {};
+  const Outcome outcome = host.processes.run({.program = host.own_program,
+                                              .arguments = {std::string(driver_query_command), backend().name},
+                                              .environment = environment,
+                                              .deadline = host.deadline});
+  if (!outcome.succeeded()) return {.breakdown = outcome.ending_text()};
+  for (const std::string_view line : lines_of(outcome.out)) {
+    if (const auto json = nlohmann::json::parse(line, nullptr, false); json.contains("cuda_gpus")) return json;
+  }
+  return {.breakdown = "printed no answer"};
+}
+
+}  // namespace kitprobe::nvidia

@@ -1,0 +1,103 @@
+#include "toolchains/backends/nvidia/nvidia.h"
+
+#include "toolchains/backends/nvidia/driver.h"
+
+namespace kitprobe::nvidia {
+namespace {
+
+// clang-format off
+std::vector<LibraryKind> libraries() {
+  const auto from_nvidia = [](std::string_view apt, std::string_view rpm, std::string_view pacman, std::string_view conda) {
+    return Package{{apt, rpm, rpm, pacman, conda}, "NVIDIA"};
+  };
+  return {
+      {"cublas", "cublas", from_nvidia("libcublas-dev-#", "libcublas-devel-#", "cuda", "libcublas-dev"),
+       "cublas_api.h", {"CUBLAS_VER_MAJOR", "CUBLAS_VER_MINOR", "CUBLAS_VER_PATCH"}},
+      {"cufft", "cufft", from_nvidia("libcufft-dev-#", "libcufft-devel-#", "cuda", "libcufft-dev"),
+       "cufft.h", {"CUFFT_VER_MAJOR", "CUFFT_VER_MINOR", "CUFFT_VER_PATCH"}},
+      {"curand", "curand", from_nvidia("libcurand-dev-#", "libcurand-devel-#", "cuda", "libcurand-dev"),
+       "curand.h", {"CURAND_VER_MAJOR", "CURAND_VER_MINOR", "CURAND_VER_PATCH"}},
+      {"cusparse", "cusparse", from_nvidia("libcusparse-dev-#", "libcusparse-devel-#", "cuda", "libcusparse-dev"),
+       "cusparse.h", {"CUSPARSE_VER_MAJOR", "CUSPARSE_VER_MINOR", "CUSPARSE_VER_PATCH"}},
+      {"cusolver", "cusolver", from_nvidia("libcusolver-dev-#", "libcusolver-devel-#", "cuda", "libcusolver-dev"),
+       "cusolver_common.h", {"CUSOLVER_VER_MAJOR", "CUSOLVER_VER_MINOR", "CUSOLVER_VER_PATCH"}},
+      {"nvrtc", "nvrtc", from_nvidia("cuda-nvrtc-dev-#", "cuda-nvrtc-devel-#", "cuda", "cuda-nvrtc-dev"), "nvrtc.h", {}},
+      {"cudnn", "cudnn", from_nvidia("libcudnn9-dev-cuda-@", "libcudnn9-devel-cuda-@", "cudnn", "cudnn"),
+       "cudnn_version*.h", {"CUDNN_MAJOR", "CUDNN_MINOR", "CUDNN_PATCHLEVEL"},
+       "CUDNN", "libcudnn_ops*", "compilation tools, release ", Code::library_missing, Code::cudnn_version_mix},
+      {"nccl", "nccl", from_nvidia("libnccl-dev", "libnccl-devel", "nccl", "nccl"),
+       "nccl.h", {"NCCL_MAJOR", "NCCL_MINOR", "NCCL_PATCH"}, "NCCL", "libnccl.so*", "+cuda"},
+      {"tensorrt", "nvinfer", from_nvidia("libnvinfer-dev", "libnvinfer-devel", "", ""),
+       "NvInferVersion.h", {"NV_TENSORRT_MAJOR", "NV_TENSORRT_MINOR", "NV_TENSORRT_PATCH"},
+       "TENSORRT", "libnvinfer_plugin.so*", "compilation tools, release ", Code::tensorrt_missing},
+  };
+}
+// clang-format on
+
+VendorPlaces places() {
+  return {.programs = {{"", "usr/local/cuda*", "/usr/local"},
+                       {"", "opt/nvidia/cuda*", "/opt"},
+                       {"", "opt/cuda/*", "/opt"},
+                       {"", "opt/nvidia/hpc_sdk/*/*/cuda/*", "HPC SDK"},
+                       {"", "opt/spack/opt/spack/*/*/cuda-*", "Spack"},
+                       {"", "opt/easybuild/software/CUDA/*", "modules"},
+                       {"NVHPC_ROOT", "cuda/*", "HPC SDK"},
+                       {"SPACK_ROOT", "opt/spack/*/*/cuda-*", "Spack"},
+                       {"HOME", "spack/opt/spack/*/*/cuda-*", "Spack"},
+                       {"EBROOTCUDA", "", "modules"},
+                       {"EASYBUILD_PREFIX", "software/CUDA/*", "modules"}},
+          .libraries = {{"", "usr/local/TensorRT*"}, {"", "TensorRT*"}, {"ProgramFiles", "NVIDIA/CUDNN/*"}},
+          .under_search_folder = {"cuda/*", "*/*/cuda/*"},
+          .under_module_tree = {"CUDA/*", "cuda/*"},
+          .wheel_package = "nvidia",
+          .under_wheels = "cu*"};
+}
+
+// Each of these broke a real build.
+std::vector<PathHazard> path_hazards() {
+  return {{":", PathHazard::toolkit, "nvcc finds its own programs through PATH"},
+          {"$`", PathHazard::all, "nvcc hands its paths to a shell in double quotes"},
+          {",", PathHazard::folder, "nvcc splits an include folder at it"},
+          {"'", PathHazard::folder, "nvcc misreads an include folder that has one"},
+          {"=", PathHazard::compiler, "CMake then cannot find the host compiler in nvcc's output"}};
+}
+
+}  // namespace
+
+const Backend& backend() {
+  static const Backend nvcc{
+      .name = "nvcc",
+      .language = "CUDA",
+      .cmake_package = "CUDAToolkit",
+      .places = places(),
+      .default_roots = {"/usr/local/cuda", "/opt/cuda"},
+      .toolkit_package = {{"cuda-toolkit", "cuda-toolkit", "cuda-toolkit", "cuda", "cuda-toolkit"}, "NVIDIA"},
+      .libraries = libraries(),
+      .find_toolkits = find_toolkits,
+      .is_named_by = is_named_by,
+      .device_variables = {"CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER"},
+      .linux_driver_library = "libcuda.so.1",
+      .windows_driver_library = "nvcuda.dll",
+      .survey_gpus = survey_gpus,
+      .query_driver = query_driver,
+      .path_hazards = path_hazards(),
+      .default_architectures = default_architectures,
+      .check_architectures = check_architectures,
+      .check_kit = check_kit,
+      .cmake_features = cmake_features,
+      .build_variable_prefixes = {"CUDA", "NVCC", "CUDNN", "NCCL", "TENSORRT", "CICC"},
+      .legacy_toolkit_variables = {"CUDA_TOOLKIT_ROOT_DIR", "CUDA_NVCC_EXECUTABLE"},
+      .legacy_flags_variable = "CUDA_NVCC_FLAGS",
+      .host_compiler_flags = {"-ccbin", "--compiler-bindir"},
+      .settings = settings,
+      .forget_earlier_kit = forget_earlier_kit,
+      .explain_error = explain_error,
+      .runtime_header = "cuda_runtime",
+      .runtime_library = "cudart",
+      .read_trace = read_trace,
+      .architectures_in = architectures_in,
+      .default_build = default_build};
+  return nvcc;
+}
+
+}  // namespace kitprobe::nvidia

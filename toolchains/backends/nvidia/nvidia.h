@@ -1,0 +1,55 @@
+// NVIDIA's back end: nvcc, the CUDA toolkit and the driver. backend.h describes the functions that fill in its
+// interface.
+#pragma once
+
+#include "toolchains/backends/backend.h"
+#include "toolchains/backends/nvidia/nvcc_output.h"
+
+namespace kitprobe::nvidia {
+
+const Backend& backend();
+
+std::vector<Toolkit> find_toolkits(const Host& host, const Places& folders, const Paths& pinned,
+                                   const Path& host_compiler);
+bool is_named_by(const Host& host, const Toolkit& toolkit, const Path& path);
+// What the files of a toolkit tell. Where `trace` is empty, the usual layouts stand in for what nvcc would have said.
+Toolkit read_layout(const Host& host, const Path& real_nvcc, const NvccTrace& trace);
+
+GpuSurvey survey_gpus(const Host& host, const Environment& environment);
+
+Architectures default_architectures(const Toolkit& toolkit, const GpuSurvey& survey);
+Findings check_architectures(const Toolkit& toolkit, const Architectures& architectures, const GpuSurvey& survey);
+std::vector<CmakeFeature> cmake_features(const Kit& kit);
+Findings check_kit(const Host& host, const Inventory& inventory, const Kit& kit, const Toolkit& toolkit);
+Findings check_msvc(const Inventory& inventory, const Toolkit& toolkit, const Compiler& compiler);
+
+ToolkitSettings settings(const Kit& kit, const Toolkit& toolkit);
+void forget_earlier_kit(Environment& environment);
+
+DefaultBuild default_build(const Host& host, const Inventory& inventory, const Compiler* cxx);
+Findings check_windows_shell(const Host& host, const Inventory& inventory, const Toolkit& toolkit);
+
+namespace cuda_error {
+constexpr int out_of_memory = 2;
+constexpr int stub_library = 34;
+constexpr int insufficient_driver = 35;
+constexpr int call_needs_newer_driver = 36;
+constexpr int devices_unavailable = 46;
+constexpr int no_device = 100;
+constexpr int invalid_device = 101;
+constexpr int no_kernel_image = 209;
+constexpr int uncorrectable_ecc = 214;
+constexpr int unsupported_ptx = 222;
+constexpr int system_not_ready = 802;
+constexpr int system_driver_mismatch = 803;
+constexpr int compat_not_supported = 804;
+constexpr int unknown = 999;
+}  // namespace cuda_error
+
+// One error number has several causes, which the state of the machine tells apart.
+Finding explain_error(const Host& host, const Environment& environment, const GpuSurvey& survey, int error,
+                      std::optional<int> gpu, const std::string& evidence);
+bool has_kernel_module(const Host& host);
+Finding driver_not_loaded(const std::string& evidence);
+
+}  // namespace kitprobe::nvidia

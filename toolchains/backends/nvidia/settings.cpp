@@ -1,0 +1,101 @@
+#include "toolchains/backends/nvidia/nvidia.h"
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
+
+namespace kitprobe::nvidia {
+namespace {
+
+std::string torch_architectures(const Architectures& architectures) {
+  const auto spelling = [](const Architecture& one) {
+    const std::string suffix = one.name().substr(std::to_string(one.number).size());
+    return fmt::format("{}{}{}", one.capability(), suffix, one.ptx ? "+PTX" : "");
+  };
+  return join(map_to(architectures, spelling), ";");
+}
+
+std::string numbers_with(const Architectures& architectures, bool Architecture::* code) {
+  Strings numbers;
+  for (const Architecture& one : architectures) {
+    if (one.*code) add_once(numbers, std::to_string(one.number));
+  }
+  return join(numbers, " ");
+}
+
+std::string gencode_flags(const Architectures& architectures) {
+  Strings flags;
+  for (const Architecture& one : architectures) {
+    if (one.machine_code) flags.push_back(fmt::format("-gencode=arch=compute_{0},code=sm_{0}", one.name()));
+    if (one.ptx) flags.push_back(fmt::format("-gencode=arch=compute_{0},code=compute_{0}", one.name()));
+  }
+  return join(flags, " ");
+}
+
+Settings toolkit_environment(const Kit& kit, const Toolkit& toolkit) {
+  const std::string& host_compiler = kit.compiler.cxx.text();
+  Settings settings{{"CUDAARCHS", text_of(kit.architectures, ";")},
+                    {"CUDA_HOME", toolkit.root.native_text()},
+                    {"CUDA_PATH", toolkit.home().native_text()},
+                    {"CUDA_NVCC_EXECUTABLE", toolkit.compiler.text()},
+
+                    {"TORCH_CUDA_ARCH_LIST", torch_architectures(kit.architectures)}};
+  if (toolkit.root.is_windows()) {  // MSBuild finds a toolkit by this
+    settings.push_back({fmt::format("CUDA_PATH_V{}_{}", toolkit.version().major(), toolkit.version().minor()),
+                        toolkit.root.native_text()});
+  }
+  if (is_visual_studio(kit.generator)) return settings;
+  settings.insert(
+      settings.begin(),
+      {{"CUDACXX", toolkit.compiler.text()}, {"CUDAHOSTCXX", host_compiler}, {"NVCC_CCBIN", host_compiler}});
+  // nvcc splits its flag variables at every space, with no way to quote one.
+  const auto add_flag = [&](const char* name, const std::string& flag) {
+    if (!contains(flag, " ")) settings.push_back({name, flag, Setting::Mode::append_flag});
+  };
+  if (toolkit.root.is_windows()) {
+    add_flag("NVCC_APPEND_FLAGS", "--use-local-env");  // or nvcc runs vcvars again, for the default toolset
+    return settings;
+  }
+  const Version first_to_read_ccbin{12, 9};
+  if (toolkit.version() < first_to_read_ccbin) add_flag("NVCC_PREPEND_FLAGS", "-ccbin=" + host_compiler);
+  if (!toolkit.finds_own_libraries) add_flag("NVCC_APPEND_FLAGS", "-L" + toolkit.library_folder.text());
+  return settings;
+}
+
+std::optional<std::string> msbuild_toolset(const MsvcFacts& msvc, const Toolkit& toolkit) {
+  if (toolkit.has_msbuild_files) return "cuda=" + toolkit.root.text();
+  const Version release = toolkit.version().first(2);
+  return has(msvc.studio.cuda_integrations, release) ? std::optional("cuda=" + release.text()) : std::nullopt;
+}
+
+}  // namespace
+
+ToolkitSettings settings(const Kit& kit, const Toolkit& toolkit) {
+  ToolkitSettings all{.find_modules = {{"CUDA_TOOLKIT_ROOT_DIR", toolkit.home().text()},
+                                       {"CUDA_HOST_COMPILER", kit.compiler.cxx.text()},
+                                       {"TORCH_CUDA_ARCH_LIST", torch_architectures(kit.architectures)},
+                                       {"CUDA_ARCH_NAME", "Manual"},
+                                       {"CUDA_ARCH_BIN", numbers_with(kit.architectures, &Architecture::machine_code)},
+                                       {"CUDA_ARCH_PTX", numbers_with(kit.architectures, &Architecture::ptx)}},
+                      .environment = toolkit_environment(kit, toolkit),
+                      .direct_build_environment = {{"NVCC_GENCODE", gencode_flags(kit.architectures)}}};
+  if (!is_visual_studio(kit.generator))
+    all.tools = {{"CMAKE_CUDA_COMPILER", toolkit.compiler.text()},
+                 {"CMAKE_CUDA_HOST_COMPILER", kit.compiler.cxx.text()}};
+  all.tools.push_back({"CUDAToolkit_ROOT", toolkit.root.text()});
+  if (toolkit.home() != toolkit.root)
+    all.direct_build_environment.push_back({"CUDA_INC_PATH", toolkit.include_folder.text()});  // for PyTorch
+  if (toolkit.needs_standard_preprocessor) {
+    all.flags = {{"CMAKE_CXX_FLAGS", "/Zc:preprocessor"}, {"CMAKE_CUDA_FLAGS", "-Xcompiler=/Zc:preprocessor"}};
+    all.reason_for_flags = "This toolkit's CUB and Thrust refuse MSVC's traditional preprocessor.";
+  }
+  if (const MsvcFacts* msvc = kit.compiler.msvc()) all.msbuild_toolset = msbuild_toolset(*msvc, toolkit);
+  return all;
+}
+
+// An earlier kit's flag would override this kit's NVCC_CCBIN.
+void forget_earlier_kit(Environment& environment) {
+  const std::string flag = "-ccbin=" + environment.get("NVCC_CCBIN");
+  const std::string flags = environment.get("NVCC_PREPEND_FLAGS");
+  if (flags.ends_with(flag)) environment.set("NVCC_PREPEND_FLAGS", trim(flags.substr(0, flags.size() - flag.size())));
+}
+
+}  // namespace kitprobe::nvidia
