@@ -3,8 +3,10 @@
 #include "probe/daemon/sockets.h"
 
 // The rest.
-#include <boost/asio/read.hpp>
-#include <boost/asio/write.hpp>
+#include <boost/beast/core/flat_buffer.hpp>
+#include <boost/beast/http/read.hpp>
+#include <boost/beast/http/string_body.hpp>
+#include <boost/beast/http/write.hpp>
 
 #include "toolchains/base/finding.h"
 #include "toolchains/base/format.h"
@@ -12,6 +14,7 @@
 namespace kitprobe {
 namespace {
 
+namespace http = boost::beast::http;
 using boost::system::error_code;
 
 [[noreturn]] void give_up(const Address& address, const std::string& reason) {
@@ -21,22 +24,23 @@ using boost::system::error_code;
 
 }  // namespace
 
-// Under HTTP/1.0 the answer simply ends with the connection.
 std::string fetch(const Address& address, const std::string& path, const std::string& token, Seconds deadline) {
-  const std::string request =
-      fmt::format("GET {} HTTP/1.0\r\nHost: {}\r\n{}\r\n", path, address.socket.empty() ? address.text() : "localhost",
-                  token.empty() ? "" : "Authorization: Bearer " + token + "\r\n");
-  std::string response;
+  http::request<http::string_body> request(http::verb::get, path, 10);
+  request.set(http::field::host, address.socket.empty() ? address.text() : "localhost");
+  if (!token.empty()) request.set(http::field::authorization, "Bearer " + token);
+  boost::beast::flat_buffer buffer;
+  http::response_parser<http::string_body> parser;
+  parser.body_limit(longest_text_file);
   error_code ending = asio::error::timed_out;
   asio::io_context context;
   Protocol::socket socket(context);
   const auto on_read = [&](error_code error, std::size_t) { ending = error; };
   const auto on_connect = [&](error_code error) {
-    if (!error) asio::write(socket, asio::buffer(request), error);
+    if (!error) http::write(socket, request, error);
     if (error) {
       ending = error;
     } else {
-      asio::async_read(socket, asio::dynamic_buffer(response, longest_text_file), on_read);
+      http::async_read(socket, buffer, parser, on_read);
     }
   };
   try {
@@ -46,10 +50,11 @@ std::string fetch(const Address& address, const std::string& path, const std::st
     ending = error.code();
   }
 
-  if (ending != asio::error::eof) give_up(address, ending.message());
-  std::string body(after(response, "\r\n\r\n").value_or(""));
-  if (int_after(response, " ") != 200) give_up(address, fmt::format("{}: {}", excerpt(response), excerpt(body)));
-  return body;
+  if (ending) give_up(address, ending.message());
+  auto response = parser.release();
+  if (response.result() == http::status::ok) return std::move(response.body());
+  give_up(address, fmt::format("HTTP/1.{} {} {}: {}", response.version() % 10, response.result_int(),
+                               excerpt(response.reason()), excerpt(response.body())));
 }
 
 }  // namespace kitprobe

@@ -4,14 +4,21 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 namespace kitprobe {
 
+using QueryParameters = std::vector<std::pair<std::string, std::string>>;
+
+// The decoded names and values of a query such as `a=1&b=2`, or nothing if it has a broken % escape.
+std::optional<QueryParameters> decode_query(std::string_view query);
+
 struct HttpRequest {
   std::string method;
   std::string path;
-  std::string query;
+  QueryParameters parameters;
   std::optional<std::string> host;
   std::optional<std::string> origin;
   std::string authorization;

@@ -1,7 +1,5 @@
 #include "probe/daemon/queries.h"
 
-#include <charconv>
-
 #include "presets/emit.h"
 #include "presets/json.h"
 #include "presets/merge.h"
@@ -18,34 +16,16 @@ namespace {
       {Code::usage, message, "", "Choose with cuda, compiler, arch, std, with and generator, by name or version."});
 }
 
-// A '+' stays one, as in c++17: no value here has a space that matters.
-std::string percent_decoded(std::string_view text) {
-  std::string decoded;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    auto byte = static_cast<unsigned char>(text[at]);
-    if (byte == '%') {
-      const std::string digits(text.substr(at + 1, 2));
-      if (std::from_chars(digits.data(), digits.data() + digits.size(), byte, 16).ptr != digits.data() + 2)
-        refuse("The query has a broken % escape.");
-      at += 2;
-    }
-    decoded += static_cast<char>(byte);
-  }
-  return decoded;
-}
-
 Json heading(const KitReport& entry) {
   return {{"schema", 1}, {"kit", entry.name}, {"verdict", name_of(entry.verdict)}};
 }
 
 }  // namespace
 
-Requirements parse_query(const Host& host, std::string_view query) {
+Requirements parse_query(const Host& host, const QueryParameters& parameters) {
   Requirements asked;
   Strings seen;
-  for (const std::string_view pair : split(query, "&")) {
-    const std::string name = percent_decoded(before(pair, "="));
-    const std::string value = percent_decoded(after(pair, "=").value_or(""));
+  for (const auto& [name, value] : parameters) {
     if (value.find_first_of("/\\") != std::string::npos) refuse("A request cannot name a path.");
     if (has(seen, name)) refuse(fmt::format("\"{}\" is given twice.", name));
     seen.push_back(name);

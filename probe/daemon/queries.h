@@ -2,14 +2,14 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 
+#include "probe/daemon/http.h"
 #include "probe/daemon/snapshot.h"
 
 namespace kitprobe {
 
 // Stops with a usage error at an unknown parameter, or a path.
-Requirements parse_query(const Host& host, std::string_view query);
+Requirements parse_query(const Host& host, const QueryParameters& parameters);
 
 // The daemon's report, with the kits that meet these requirements too. Only the kit that it proved has a verdict.
 Report report_for(const Host& host, const Snapshot& snapshot, const Requirements& asked);

@@ -20,9 +20,10 @@ HttpResponse readiness(const Snapshot& snapshot, bool is_let_in) {
 
 HttpResponse about_kits(const Routes& routes, const HttpRequest& request) {
   const Snapshot& snapshot = *routes.snapshot;
-  if (request.path == "/v1/report" && request.query.empty()) return {200, json_type, {routes.snapshot, &snapshot.json}};
+  if (request.path == "/v1/report" && request.parameters.empty())
+    return {200, json_type, {routes.snapshot, &snapshot.json}};
 
-  const Report report = report_for(routes.host, snapshot, parse_query(routes.host, request.query));
+  const Report report = report_for(routes.host, snapshot, parse_query(routes.host, request.parameters));
   if (request.path == "/v1/report") return respond(200, json_type, as_json(report));
   const KitReport* entry = report.kits && !report.kits->empty() ? &report.kits->front() : nullptr;
   if (entry == nullptr || !entry->kit || entry->verdict == Verdict::rejected || entry->verdict == Verdict::failed) {
@@ -46,7 +47,7 @@ HttpResponse get(const Routes& routes, const HttpRequest& request) {
 }  // namespace
 
 bool is_answered_at_once(const HttpRequest& request) {
-  return !request.path.starts_with("/v1/") || (request.path == "/v1/report" && request.query.empty());
+  return !request.path.starts_with("/v1/") || (request.path == "/v1/report" && request.parameters.empty());
 }
 
 HttpResponse Routes::answer(const HttpRequest& request) const {
@@ -66,7 +67,7 @@ HttpResponse Routes::answer(const HttpRequest& request) const {
   }
   if (is_probe) return request.path == "/healthz" ? respond_in_words(200, "alive") : readiness(*snapshot, !refusal);
   if (!is_action) return get(*this, request);
-  if (!request.query.empty())
+  if (!request.parameters.empty())
     return respond_in_words(400, "The daemon proves its own requirements, and takes none from a request.");
   request_proof();
   return respond(202, json_type, "{\"proving\": true}\n");

@@ -1,5 +1,3 @@
-// The one user of Beast, which is slow to compile.
-
 #include "probe/daemon/server.h"
 
 #include "probe/daemon/sockets.h"
@@ -8,11 +6,12 @@
 #include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/thread_pool.hpp>
-#include <boost/asio/write.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http/parser.hpp>
 #include <boost/beast/http/read.hpp>
+#include <boost/beast/http/span_body.hpp>
 #include <boost/beast/http/string_body.hpp>
+#include <boost/beast/http/write.hpp>
 #include <list>
 
 #include "toolchains/base/format.h"
@@ -34,29 +33,18 @@ struct Hub {
   std::list<Connection*> connections;  // the one that has been silent longest comes first
 };
 
-HttpRequest plain_request(const http::request<http::string_body>& request, const std::string& local_address) {
+HttpRequest plain_request(const http::request<http::string_body>& request, QueryParameters parameters,
+                          const std::string& local_address) {
   const auto header = [&](http::field name) {
     return request.count(name) == 0 ? std::nullopt : std::optional(std::string(request[name]));
   };
-  const std::string target(request.target());
   return {std::string(request.method_string()),
-          std::string(before(target, "?")),
-          std::string(after(target, "?").value_or("")),
+          std::string(before(request.target(), "?")),
+          std::move(parameters),
           request.count(http::field::host) > 1 ? "" : header(http::field::host),
           header(http::field::origin),
           header(http::field::authorization).value_or(""),
           local_address};
-}
-
-std::string head_of(const HttpResponse& response, bool keeps_alive) {
-  std::string head = fmt::format(
-      "HTTP/1.1 {} {}\r\nContent-Type: {}\r\nContent-Length: {}\r\nConnection: {}\r\nCache-Control: no-store\r\n"
-      "X-Content-Type-Options: nosniff\r\n"
-      "Content-Security-Policy: default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'\r\n",
-      response.status, std::string(http::obsolete_reason(http::int_to_status(response.status))), response.content_type,
-      response.body->size(), keeps_alive ? "keep-alive" : "close");
-  for (const auto& [name, value] : response.headers) head += fmt::format("{}: {}\r\n", name, value);
-  return head + "\r\n";
 }
 
 class Connection : public std::enable_shared_from_this<Connection> {
@@ -113,9 +101,14 @@ class Connection : public std::enable_shared_from_this<Connection> {
       refuse(error);
       return;
     }
-    const HttpRequest request = plain_request(parser_->get(), local_address_);
     keeps_alive_ = parser_->get().keep_alive();
-    wants_body_ = request.method != "HEAD";
+    wants_body_ = parser_->get().method() != http::verb::head;
+    auto parameters = decode_query(after(parser_->get().target(), "?").value_or(""));
+    if (!parameters) {
+      write(respond_in_words(400, "The query has a broken % escape."));
+      return;
+    }
+    const HttpRequest request = plain_request(parser_->get(), std::move(*parameters), local_address_);
     if (hub_.handlers.is_quick(request)) {
       write(hub_.handlers.answer(request));
       return;
@@ -130,10 +123,17 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   void write(const HttpResponse& response) {
     renew();
-    head_ = head_of(response, keeps_alive_);
-    const std::array buffers{asio::buffer(std::as_const(head_)),
-                             asio::buffer(*response.body, wants_body_ ? SIZE_MAX : 0)};
-    asio::async_write(socket_, buffers,
+    response_ = {};
+    response_.result(response.status);
+    response_.set(http::field::content_type, response.content_type);
+    response_.content_length(response.body->size());
+    response_.set(http::field::connection, keeps_alive_ ? "keep-alive" : "close");
+    response_.set(http::field::cache_control, "no-store");
+    response_.set("X-Content-Type-Options", "nosniff");
+    response_.set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'");
+    for (const auto& [name, value] : response.headers) response_.set(name, value);
+    if (wants_body_) response_.body() = {response.body->data(), response.body->size()};
+    http::async_write(socket_, response_,
                       [self = shared_from_this(), body = response.body](error_code error, std::size_t) {
                         if (!error && self->keeps_alive_) self->read();
                       });
@@ -147,7 +147,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   Clock::time_point deadline_;
   boost::beast::flat_buffer buffer_{longest_header + longest_body};
   std::optional<http::request_parser<http::string_body>> parser_;
-  std::string head_;
+  http::response<http::span_body<const char>> response_;
   bool keeps_alive_ = false;
   bool wants_body_ = true;
 };

@@ -1,6 +1,7 @@
 // What the daemon reads itself of a request and of its flags. The parts: query, Host, Origin, Authorization, token.
 // Links: probe/daemon/access.cpp
 // Links: probe/daemon/address.cpp
+// Links: probe/daemon/http.cpp
 // Links: probe/daemon/queries.cpp
 
 #include "probe/daemon/access.h"
@@ -13,7 +14,7 @@ namespace kitprobe {
 namespace {
 
 void read_query(const Host& host, const std::string& query) {
-  const Requirements asked = parse_query(host, query);
+  const Requirements asked = parse_query(host, decode_query(query).value_or(QueryParameters()));
   require(!asked.cuda || asked.cuda->path.empty(), "a query names no toolkit's path");
   require(!asked.compiler || asked.compiler->path.empty(), "a query names no program");
 }
