@@ -1,13 +1,11 @@
-#include "probe/system/this_process.h"
-#include "probe/system/win32.h"
-// shellapi.h needs windows.h before it.
-#include <shellapi.h>
-
 #include <algorithm>
+#include <boost/nowide/args.hpp>
 #include <cwchar>
 #include <filesystem>
-#include <span>
 #include <thread>
+
+#include "probe/system/this_process.h"
+#include "probe/system/win32.h"
 
 namespace kitprobe {
 namespace {
@@ -19,14 +17,9 @@ HANDLE handle_of(std::FILE* stream) {
 }  // namespace
 
 // Those of main() are in the system's code page, which cannot hold every path.
-Strings own_arguments(int, char**) {
-  int count = 0;
-  wchar_t** words = CommandLineToArgvW(GetCommandLineW(), &count);
-  Strings arguments;
-  for (const wchar_t* word : std::span(words, static_cast<std::size_t>(count)).subspan(1))
-    arguments.push_back(narrow(word));
-  LocalFree(static_cast<void*>(words));
-  return arguments;
+Strings own_arguments(int count, char** words) {
+  const boost::nowide::args in_utf8(count, words);
+  return {words + 1, words + count};
 }
 
 Environment own_environment() {

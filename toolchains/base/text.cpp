@@ -1,6 +1,7 @@
 #include "toolchains/base/text.h"
 
 #include <algorithm>
+#include <boost/algorithm/string/join.hpp>
 #include <cctype>
 #include <charconv>
 #include <functional>
@@ -55,12 +56,7 @@ std::string replace_all(std::string text, std::string_view from, std::string_vie
 }
 
 std::string join(const Strings& parts, std::string_view separator) {
-  std::string result;
-  for (const std::string& part : parts) {
-    if (&part != parts.data()) result += separator;
-    result += part;
-  }
-  return result;
+  return boost::algorithm::join(parts, separator);
 }
 
 std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
