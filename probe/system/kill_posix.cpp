@@ -9,7 +9,8 @@
 #include <cstdlib>
 #include <set>
 
-#include "probe/system/launch.h"
+#include "probe/system/descriptor.h"
+#include "probe/system/kill.h"
 #include "probe/system/real_host.h"
 #include "toolchains/base/format.h"
 
@@ -47,19 +48,19 @@ void kill_all(const Descendants& wanted) {
   }
 }
 
-Descendants descendants_of(const Child& child) {
-  return {{child.id}, child.mark + '\0'};
+Descendants descendants_of(const ProcessTree& tree) {
+  return {{tree.leader}, tree.mark + '\0'};
 }
 
 // Ids are given out in order, and /proc/loadavg ends with the latest. Where that tells nothing, the answer is yes.
-bool may_have_survivors(const Child& child) {
+bool may_have_survivors(const ProcessTree& tree) {
   constexpr int most_to_try = 200;  // past that, listing /proc is quicker
   const RealFiles files;
   const std::string load = read_text(files, Path("/proc/loadavg")).value_or("");
   const int latest = parse_int(trim(std::string_view(load).substr(load.rfind(' ') + 1))).value_or(0);
-  if (latest < child.id || latest - child.id > most_to_try) return true;
-  for (pid_t id = child.id + 1; id <= latest; ++id) {
-    if (is_living(files, Path(fmt::format("/proc/{}", id)), descendants_of(child))) return true;
+  if (latest < tree.leader || latest - tree.leader > most_to_try) return true;
+  for (pid_t id = tree.leader + 1; id <= latest; ++id) {
+    if (is_living(files, Path(fmt::format("/proc/{}", id)), descendants_of(tree))) return true;
   }
   return false;
 }
@@ -118,13 +119,13 @@ void start_reaper() {
 
 }  // namespace
 
-void kill_descendants(const Child& child) {
-  kill_all(descendants_of(child));
+void kill_descendants(const ProcessTree& tree) {
+  kill_all(descendants_of(tree));
 }
 
-void kill_survivors(const Child& child) {
-  ::kill(-child.id, SIGKILL);
-  if (may_have_survivors(child)) kill_descendants(child);
+void kill_survivors(const ProcessTree& tree) {
+  ::kill(-tree.leader, SIGKILL);
+  if (may_have_survivors(tree)) kill_descendants(tree);
 }
 
 std::string mark_for_reaper() {

@@ -1,91 +1,160 @@
-#include <poll.h>
+// Boost.Process starts a child, but does not wait for it. It would reap the child before its descendants are killed,
+// block for ever on one that cannot be killed, and need either pidfd or a handler for SIGCHLD.
+
+#include <fcntl.h>
+#include <grp.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
-#include <algorithm>
-#include <array>
-#include <thread>
+#include <csignal>
+#include <filesystem>
 
-#include "probe/system/launch.h"
-#include "probe/system/real_host.h"
-#include "probe/system/supervise.h"
+#include "probe/system/child_process.h"
+
+// Older versions of Boost.Process lack includes of their own, so these come first.
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/signal_set.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <boost/optional.hpp>
+#include <boost/type_traits.hpp>
+#include <boost/version.hpp>
+
+#define BOOST_PROCESS_USE_STD_FS
+#define BOOST_PROCESS_V2_DISABLE_PIDFD_OPEN  // sandboxes and old kernels lack that call
+#if BOOST_VERSION < 108200
+#define BOOST_PROCESS_V2_SEPARATE_COMPILATION
+#include <boost/process/v2/src.hpp>
+#endif
+#include <boost/process/v2/default_launcher.hpp>
+#include <boost/process/v2/process.hpp>
+#include <boost/process/v2/stdio.hpp>
+
+#include "probe/system/hand_over.h"
+#include "probe/system/this_process.h"
+#include "toolchains/base/lists.h"
 
 namespace kitprobe {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-using std::chrono::microseconds;
-using std::chrono::milliseconds;
+namespace process = boost::process::v2;
 
-// Leaves the child unreaped, which keeps its id from being given out again.
-std::optional<siginfo_t> exit_of(const Child& child) {
-  siginfo_t info{};
-  ::waitid(P_PID, static_cast<id_t>(child.id), &info, WEXITED | WNOHANG | WNOWAIT);
-  return info.si_pid == 0 ? std::nullopt : std::optional(info);
-}
-
-// Takes what either pipe holds, and closes one that has ended. Says whether either had news.
-bool read_pipes(Child& child, Outcome& outcome, milliseconds wait) {
-  std::array<pollfd, 2> watched{{{child.out.get(), POLLIN, 0}, {child.err.get(), POLLIN, 0}}};
-  if (::poll(watched.data(), watched.size(), static_cast<int>(wait.count())) <= 0) return false;
-  const auto take = [](Descriptor& pipe, std::string& text) {
-    std::array<char, 65536> block;
-    const ssize_t got = ::read(pipe.get(), block.data(), block.size());
-    if (got > 0) text.append(block.data(), static_cast<std::size_t>(got));
-    if (got == 0) pipe = Descriptor();
-  };
-  if (watched[0].revents != 0) take(child.out, outcome.out);
-  if (watched[1].revents != 0) take(child.err, outcome.err);
+// Where kitprobe was started with a standard stream closed, the next pipe or file would take its number. A write to
+// the stand-in still fails.
+[[maybe_unused]] const bool filled_closed_streams = []() noexcept {
+  for (int number = 0; number < 3; ++number) {
+    if (::fcntl(number, F_GETFD) < 0) ::open("/dev/null", O_RDONLY | O_CLOEXEC);
+  }
   return true;
+}();
+
+std::vector<char*> pointers_to(Strings& texts) {
+  std::vector<char*> pointers;
+  for (std::string& text : texts) pointers.push_back(text.data());
+  pointers.push_back(nullptr);
+  return pointers;
 }
 
-bool has_open_pipe(const Child& child) {
-  return child.out.is_open() || child.err.is_open();
+// Older versions of Boost.Process leave descriptors open, and a compiler would then hold the daemon's sockets.
+void close_others_on_exec() {
+  constexpr int first = 3;
+#ifdef SYS_close_range
+  constexpr unsigned only_on_exec = 4;  // CLOSE_RANGE_CLOEXEC, of Linux 5.11
+  if (::syscall(SYS_close_range, first, ~0U, only_on_exec) == 0) return;
+#endif
+  constexpr int more_than_are_opened = 1024;
+  for (int number = first; number < more_than_are_opened; ++number) ::fcntl(number, F_SETFD, FD_CLOEXEC);
 }
 
-// Gathers output until the child exits or breaks a limit.
-Outcome watch(Child& child, const Command& command) {
-  Outcome outcome;
-  auto deadline = Clock::now() + command.deadline;
-  for (microseconds pause(50);;) {
-    const auto exit = exit_of(child);
-    const bool had_news = has_open_pipe(child) && read_pipes(child, outcome, milliseconds(exit ? 0 : 20));
-    if (outcome.out.size() + outcome.err.size() > command.output_limit) {
-      outcome.ending = Ending::flooded;
-      return outcome;
-    }
-    if (exit && !had_news) {
-      outcome.ending = exit->si_code == CLD_EXITED ? Ending::exited : Ending::signalled;
-      outcome.status = exit->si_status;
-      return outcome;
-    }
-    if (had_news && command.output_renews_deadline) deadline = Clock::now() + command.deadline;
-    if (Clock::now() > deadline) {
-      outcome.ending = Ending::timed_out;
-      return outcome;
-    }
-    if (!exit && !has_open_pipe(child)) {
-      std::this_thread::sleep_for(pause);
-      pause = std::min<microseconds>(pause * 2, milliseconds(2));
-    }
+bool drop_privileges() {
+  // Only a pipe's owner can open it by a name such as /dev/stderr. A child can do without that, so a failure passes.
+  for (int number = 0; number < 3; ++number) std::ignore = ::fchown(number, unprivileged_id, unprivileged_id);
+  return ::setgroups(0, nullptr) == 0 && ::setgid(unprivileged_id) == 0 && ::setuid(unprivileged_id) == 0 &&
+         ::prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0;
+}
+
+// What happens between fork and exec, where only async-signal-safe calls may be made.
+struct ChildSetup {
+  const Command& command;
+  pid_t parent = ::getpid();
+
+  template <typename... Ignored>
+  process::error_code on_exec_setup(Ignored&&...) const {
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, nullptr);
+    std::signal(SIGPIPE, SIG_DFL);
+    std::signal(SIGXFSZ, SIG_DFL);
+    ::setsid();
+    if (command.runs_unprivileged && !drop_privileges()) return {errno, process::system_category()};
+    ::prctl(PR_SET_PDEATHSIG, SIGKILL);                // a change of user clears this, so it comes second
+    if (::getppid() != parent) ::_exit(EXIT_FAILURE);  // the parent died before that was set
+    entrust_to_reaper(::getpid());
+    close_others_on_exec();
+    if (command.folder.empty() || ::chdir(command.folder.text().c_str()) == 0) return {};
+    return {errno, process::system_category()};
   }
-}
 
-Outcome see_through(Child& child, const Command& command) {
-  Outcome outcome = watch(child, command);
-  if (outcome.ending == Ending::exited && !has_open_pipe(child)) {
-    kill_survivors(child);
-  } else {
-    kill_descendants(child);
+  // Boost would call exit(), which flushes this process's buffers a second time.
+  template <typename... Ignored>
+  void on_exec_error(Ignored&&...) const {
+    ::_exit(EXIT_FAILURE);
   }
-  withdraw_from_reaper(child.id);
-  ::waitpid(child.id, nullptr, WNOHANG);
-  return outcome;
-}
+};
 
 }  // namespace
 
-Outcome RealProcesses::run(const Command& command) const {
-  return supervise(command, launch, kill_descendants, see_through);
+ChildProcess::ChildProcess(const Command& command, ChildPipes& pipes) : tree_{.mark = mark_for_reaper()} {
+  process::process_stdio streams{pipes.in, pipes.out, pipes.err};
+  if (!pipes.in.is_open() || !pipes.out.is_open() || !pipes.err.is_open())
+    throw std::system_error(errno, std::generic_category());
+  Strings assignments = command.environment.assignments();
+  assignments.push_back(tree_.mark);
+  const std::vector<char*> variables = pointers_to(assignments);
+
+  boost::asio::io_context idle;  // not the pipes' context, which Boost would rebuild in the child after the fork
+  process::posix::default_launcher launcher;
+  launcher.env = variables.data();
+  process::error_code error;
+  const std::filesystem::path program(command.program.text());
+  launcher(idle.get_executor(), error, program, command.arguments, streams, ChildSetup{command}).detach();
+  tree_.leader = launcher.pid;
+  if (!error) return;
+  if (launcher.pid > 0) {
+    withdraw_from_reaper(launcher.pid);
+    ::waitpid(launcher.pid, nullptr, 0);
+  }
+  throw std::system_error(error.value(), std::generic_category());
+}
+
+// Leaves the child unreaped, which keeps its id from being given out again.
+bool ChildProcess::has_exited(Outcome& outcome) const {
+  siginfo_t info{};
+  ::waitid(P_PID, static_cast<id_t>(tree_.leader), &info, WEXITED | WNOHANG | WNOWAIT);
+  if (info.si_pid == 0) return false;
+  outcome.ending = info.si_code == CLD_EXITED ? Ending::exited : Ending::signalled;
+  outcome.status = info.si_status;
+  return true;
+}
+
+void ChildProcess::kill_tree() const {
+  kill_descendants(tree_);
+}
+
+void ChildProcess::clean_up(bool exited_cleanly) const {
+  (exited_cleanly ? kill_survivors : kill_descendants)(tree_);
+  withdraw_from_reaper(tree_.leader);
+  ::waitpid(tree_.leader, nullptr, WNOHANG);
+}
+
+void hand_over(const Command& command) {
+  Strings words{command.program.text()};
+  append(words, command.arguments);
+  Strings assignments = command.environment.assignments();
+  dismiss_reaper();
+  restore_signals();
+  ::execvpe(command.program.text().c_str(), pointers_to(words).data(), pointers_to(assignments).data());
+  throw std::system_error(errno, std::generic_category());
 }
 
 }  // namespace kitprobe

@@ -1,19 +1,16 @@
-// Each program runs in a job object, which ends all that it started, even if kitprobe itself is killed. It has to
-// start suspended to be put there in time, so this calls CreateProcessW itself.
+// Each program runs in a job object, which ends all that it started, even if kitprobe itself is killed.
+// This calls CreateProcessW itself. Boost.Process has no job objects, its older versions misquote a word with a quote
+// or a final backslash, and from 1.86 it is a compiled library, which the MinGW build does not have.
 
-#include <algorithm>
 #include <array>
-#include <chrono>
+#include <atomic>
 
+#include "probe/system/child_process.h"
 #include "probe/system/hand_over.h"
-#include "probe/system/real_host.h"
-#include "probe/system/supervise.h"
-#include "probe/system/win32.h"
+#include "toolchains/base/format.h"
 
 namespace kitprobe {
 namespace {
-
-using Clock = std::chrono::steady_clock;
 
 void require(bool succeeded) {
   if (!succeeded) throw std::system_error(last_error());
@@ -32,24 +29,24 @@ std::string quoted(const std::string& word) {
   return text.append(backslashes, '\\') + '"';
 }
 
-struct Pipe {
-  Handle read_end;
-  Handle write_end;
-};
-
-Pipe make_pipe() {
-  HANDLE read_end = nullptr;
-  HANDLE write_end = nullptr;
-  require(CreatePipe(&read_end, &write_end, nullptr, 65536) != 0);
-  return {Handle(read_end), Handle(write_end)};
+std::wstring new_pipe_name() {
+  static std::atomic<unsigned> serial;
+  return wide(fmt::format(R"(\\.\pipe\kitprobe-{}-{})", GetCurrentProcessId(), serial++));
 }
 
-struct Child {
-  Handle job;
-  Handle process;
-  Handle out;
-  Handle err;
-};
+// Opens a pipe and returns the child's end. asio::connect_pipe would make that end asynchronous too, which programs do
+// not expect of a standard stream.
+template <typename Pipe>
+Handle connect_pipe(Pipe& own_end, DWORD direction, DWORD childs_access) {
+  const std::wstring name = new_pipe_name();
+  HANDLE server = CreateNamedPipeW(name.c_str(), direction | FILE_FLAG_OVERLAPPED | FILE_FLAG_FIRST_PIPE_INSTANCE,
+                                   PIPE_REJECT_REMOTE_CLIENTS, 1, 65536, 65536, 0, nullptr);
+  require(server != INVALID_HANDLE_VALUE);
+  own_end.assign(server);
+  HANDLE client = CreateFileW(name.c_str(), childs_access, 0, nullptr, OPEN_EXISTING, 0, nullptr);
+  require(client != INVALID_HANDLE_VALUE);
+  return Handle(client);
+}
 
 Handle make_job() {
   Handle job(CreateJobObjectW(nullptr, nullptr));
@@ -59,7 +56,7 @@ Handle make_job() {
   return job;
 }
 
-// Starts the program in `job`, with these three streams.
+// Starts the program with these three streams. It is suspended until it is in `job`, so that nothing escapes.
 Handle start_in(const Handle& job, const Command& command, const std::array<HANDLE, 3>& streams, DWORD flags) {
   std::string line = quoted(command.program.native_text());
   for (const std::string& argument : command.arguments) line += " " + quoted(argument);
@@ -88,74 +85,35 @@ Handle start_in(const Handle& job, const Command& command, const std::array<HAND
   return process;
 }
 
-// No two may run at once, or one child would inherit the other's pipes.
-Child launch(const Command& command) {
-  const Pipe in = make_pipe();
-  Pipe out = make_pipe();
-  Pipe err = make_pipe();
-  DWORD written = 0;  // an input is a few lines, which the pipe holds with no reader
-  if (!command.input.empty())
-    WriteFile(in.write_end.get(), command.input.data(), static_cast<DWORD>(command.input.size()), &written, nullptr);
-  Child child{.job = make_job(), .out = std::move(out.read_end), .err = std::move(err.read_end)};
-  child.process = start_in(child.job, command, {in.read_end.get(), out.write_end.get(), err.write_end.get()},
-                           CREATE_NEW_PROCESS_GROUP);
-  return child;
+}  // namespace
+
+ChildProcess::ChildProcess(const Command& command, ChildPipes& pipes) : job_(make_job()) {
+  const Handle in = connect_pipe(pipes.in, PIPE_ACCESS_OUTBOUND, GENERIC_READ | FILE_WRITE_ATTRIBUTES);
+  const Handle out = connect_pipe(pipes.out, PIPE_ACCESS_INBOUND, GENERIC_WRITE | FILE_READ_ATTRIBUTES);
+  const Handle err = connect_pipe(pipes.err, PIPE_ACCESS_INBOUND, GENERIC_WRITE | FILE_READ_ATTRIBUTES);
+  process_ = start_in(job_, command, {in.get(), out.get(), err.get()}, CREATE_NEW_PROCESS_GROUP);
 }
 
-// Takes what the pipe holds now, and says whether that was anything.
-bool read_available(const Handle& pipe, std::string& text) {
-  DWORD count = 0;
-  if (PeekNamedPipe(pipe.get(), nullptr, 0, nullptr, &count, nullptr) == 0 || count == 0) return false;
-  std::array<char, 65536> block;
-  if (ReadFile(pipe.get(), block.data(), std::min(count, DWORD{block.size()}), &count, nullptr) == 0) return false;
-  text.append(block.data(), count);
+bool ChildProcess::has_exited(Outcome& outcome) const {
+  DWORD status = 0;
+  if (WaitForSingleObject(process_.get(), 0) != WAIT_OBJECT_0 || GetExitCodeProcess(process_.get(), &status) == 0)
+    return false;
+  outcome.status = static_cast<int>(status);
   return true;
 }
 
-// Gathers output until the child exits or breaks a limit.
-Outcome watch(const Child& child, const Command& command) {
-  Outcome outcome;
-  auto deadline = Clock::now() + command.deadline;
-  for (bool had_news = false;;) {
-    const bool has_exited = WaitForSingleObject(child.process.get(), had_news ? 0 : 10) == WAIT_OBJECT_0;
-    had_news = read_available(child.out, outcome.out);
-    had_news = read_available(child.err, outcome.err) || had_news;
-    if (had_news && command.output_renews_deadline) deadline = Clock::now() + command.deadline;
-    if (outcome.out.size() + outcome.err.size() > command.output_limit) {
-      outcome.ending = Ending::flooded;
-      return outcome;
-    }
-    if (DWORD status = 0; has_exited && !had_news && GetExitCodeProcess(child.process.get(), &status) != 0) {
-      outcome.status = static_cast<int>(status);
-      return outcome;
-    }
-    if (Clock::now() > deadline) {
-      outcome.ending = Ending::timed_out;
-      return outcome;
-    }
-  }
-}
-
-void end_all(const Child& child) {
-  TerminateJobObject(child.job.get(), 1);
+void ChildProcess::kill_tree() const {
+  TerminateJobObject(job_.get(), 1);
   JOBOBJECT_BASIC_ACCOUNTING_INFORMATION state{};
-  for (int tries = 0; tries < 100; ++tries) {  // a process stuck in a driver must not hold kitprobe up
-    QueryInformationJobObject(child.job.get(), JobObjectBasicAccountingInformation, &state, sizeof state, nullptr);
+  for (int tries = 0; tries < 100; ++tries) {
+    QueryInformationJobObject(job_.get(), JobObjectBasicAccountingInformation, &state, sizeof state, nullptr);
     if (state.ActiveProcesses == 0) return;
     Sleep(5);
   }
 }
 
-Outcome see_through(Child& child, const Command& command) {
-  Outcome outcome = watch(child, command);
-  end_all(child);
-  return outcome;
-}
-
-}  // namespace
-
-Outcome RealProcesses::run(const Command& command) const {
-  return supervise(command, launch, end_all, see_through);
+void ChildProcess::clean_up(bool) const {
+  kill_tree();
 }
 
 // Windows cannot replace a process, so this one waits. Ctrl-C reaches both, and is the command's to act on.

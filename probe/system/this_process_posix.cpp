@@ -104,7 +104,9 @@ void handle_interrupts() {
   for (const int signal : {SIGINT, SIGTERM}) {
     if (!is_ignored(signal)) sigaddset(&interrupts, signal);
   }
-  pthread_sigmask(SIG_BLOCK, &interrupts, nullptr);
+  sigset_t blocked = interrupts;
+  sigaddset(&blocked, SIGCHLD);  // Boost.Process handles it during a launch, which would interrupt other threads' calls
+  pthread_sigmask(SIG_BLOCK, &blocked, nullptr);
   const bool under_nohup = std::signal(SIGHUP, SIG_DFL) == SIG_IGN;
   std::thread([interrupts, under_nohup] {
     int signal = 0;

@@ -12,6 +12,9 @@ namespace kitprobe {
 
 using Seconds = std::chrono::duration<double>;
 
+// The user and the group that Linux calls "nobody".
+constexpr unsigned unprivileged_id = 65534;
+
 struct Command {
   Path program;
   Strings arguments;
@@ -21,6 +24,8 @@ struct Command {
   Seconds deadline{20};
   bool output_renews_deadline = false;
   std::size_t output_limit = std::size_t{4} << 20U;
+  // On POSIX, run as `unprivileged_id` with no way to gain privileges. Unless kitprobe is root, that is not_started.
+  bool runs_unprivileged = false;
 
   // As it would be typed.
   std::string text() const;

@@ -1,0 +1,74 @@
+// Feeds a child's input, collects its output and enforces its limits, in the same way on every system.
+
+#include "probe/system/child_process.h"
+
+// The rest.
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/write.hpp>
+#include <thread>
+
+#include "probe/system/real_host.h"
+#include "probe/system/this_process.h"
+
+namespace kitprobe {
+namespace {
+
+namespace asio = boost::asio;
+using boost::system::error_code;
+using Clock = std::chrono::steady_clock;
+using namespace std::chrono_literals;
+using Block = std::array<char, 65536>;
+
+// Not asio::async_read, which stops at a read of no bytes. On Windows a child's empty write causes one.
+void collect(asio::readable_pipe& pipe, Block& block, std::string& text) {
+  pipe.async_read_some(asio::buffer(block), [&](error_code error, std::size_t size) {
+    text.append(block.data(), size);
+    if (!error) collect(pipe, block, text);
+  });
+}
+
+// Runs the pipes until the child breaks a limit, or has exited and its output is read. It cannot just wait for the
+// pipes to close, since a server that the child started may keep them open.
+Ending watch(asio::io_context& context, const ChildProcess& child, const Command& command, Outcome& outcome) {
+  auto deadline = Clock::now() + command.deadline;
+  for (auto pause = 50us;;) {
+    const bool has_exited = child.has_exited(outcome);
+    const bool had_event = context.run_one_for(20ms) > 0 || context.poll_one() > 0;
+    if (outcome.out.size() + outcome.err.size() > command.output_limit) return Ending::flooded;
+    if (has_exited && !had_event) return outcome.ending;
+    if (had_event && command.output_renews_deadline) deadline = Clock::now() + command.deadline;
+    if (Clock::now() > deadline) return Ending::timed_out;
+    if (!had_event && context.stopped()) {  // the pipes are closed, so the exit is usually microseconds away
+      std::this_thread::sleep_for(pause);
+      pause = std::min(pause * 2, 2000us);
+    }
+  }
+}
+
+}  // namespace
+
+Outcome RealProcesses::run(const Command& command) const try {
+  Outcome outcome;
+  std::array<Block, 2> blocks;  // these must outlive the reads, which end with the context
+  asio::io_context context(1);
+  ChildPipes pipes{asio::writable_pipe(context), asio::readable_pipe(context), asio::readable_pipe(context)};
+
+  // No interrupt may come between the start and its handler. The lock also keeps one child's pipes out of another.
+  auto lock = defer_interrupts();
+  const ChildProcess child(command, pipes);
+  const OnInterrupt on_interrupt([&] { child.kill_tree(); });
+  lock.unlock();
+
+  asio::async_write(pipes.in, asio::buffer(command.input), [&](error_code, std::size_t) { pipes.in.close(); });
+  collect(pipes.out, blocks[0], outcome.out);
+  collect(pipes.err, blocks[1], outcome.err);
+  outcome.ending = watch(context, child, command, outcome);
+  child.clean_up(outcome.ending == Ending::exited && context.stopped());
+  return outcome;
+} catch (const std::system_error& error) {
+  return {.ending = Ending::not_started, .err = error.code().message()};
+} catch (const boost::system::system_error& error) {
+  return {.ending = Ending::not_started, .err = error.code().message()};
+}
+
+}  // namespace kitprobe
