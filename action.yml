@@ -43,6 +43,9 @@ outputs:
   verdict:
     description: proven or built; after a failure, rejected or failed
     value: ${{ steps.linux.outputs.verdict || steps.windows.outputs.verdict }}
+  partial:
+    description: true if the proof left checks out, and else false
+    value: ${{ steps.linux.outputs.partial || steps.windows.outputs.partial }}
   versions:
     description: The toolkit, compiler, libraries, architectures, standard and generator, in one line
     value: ${{ steps.linux.outputs.versions || steps.windows.outputs.versions }}

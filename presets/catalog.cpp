@@ -3,6 +3,7 @@
 #include "presets/json.h"
 #include "presets/macros.h"
 #include "presets/user_files.h"
+#include "toolchains/base/digest.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
 
@@ -52,6 +53,10 @@ void add_presets(Catalog& catalog, const Json& root, const Path& file) {
   }
 }
 
+bool is_conans(const Json& root) {
+  return member(root, "vendor").contains("conan");
+}
+
 // False where the file is not there.
 bool load_file(const Host& host, Catalog& catalog, const Path& file) {
   if (has(catalog.files, file)) return true;
@@ -71,8 +76,13 @@ bool load_file(const Host& host, Catalog& catalog, const Path& file) {
   add_presets(catalog, root, file);
   const Macros macros{.host = host, .source_folder = catalog.folder, .file = file};
   for (const std::string& include : texts_member(root, "include")) {
-    const bool found = load_file(host, catalog, (file.parent() / macros.expand(include)).normal());
-    if (!found && file == catalog.user_file()) catalog.missing_includes.push_back(include);
+    const Path included = (file.parent() / macros.expand(include)).normal();
+    const bool found = load_file(host, catalog, included);
+    if (file != catalog.user_file()) continue;
+    if (!found) catalog.missing_includes.push_back(include);
+    if (found && is_conans(root) &&
+        is_conans(Json::parse(read_text(host.files, included).value_or(""), nullptr, false)))
+      catalog.conan_includes[include] = included;
   }
   return true;
 }
@@ -120,6 +130,16 @@ Catalog load_catalog(const Host& host, const Path& folder) {
   load_file(host, catalog, catalog.user_file());
   load_file(host, catalog, folder / "CMakePresets.json");
   return catalog;
+}
+
+std::string digest_of_preset(const Json& body) {
+  const Json flat = body.flatten();
+  Strings leaves;
+  for (const auto& [pointer, value] : flat.items()) {
+    if (!pointer.starts_with(fmt::format("/vendor/{}/", vendor_key))) leaves.push_back(pointer + compact_text(value));
+  }
+  std::ranges::sort(leaves);
+  return digest(leaves, 8);
 }
 
 }  // namespace kitprobe

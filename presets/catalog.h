@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
@@ -53,7 +54,8 @@ struct Catalog {
   std::optional<std::string> user_text;  // of CMakeUserPresets.json
   Presets presets;
   Paths files;
-  Strings missing_includes;  // of the user's file, as it spells them
+  std::map<std::string, Path> conan_includes;  // those of the user's file that Conan wrote, by their spelling
+  Strings missing_includes;                    // of the user's file, as it spells them
   CmakeNeeds needs;
 
   Path user_file() const { return folder / user_presets_name; }
@@ -64,5 +66,8 @@ struct Catalog {
 
 // A file that cannot be read or parsed stops the command. A missing parent or include does not, so it can be mended.
 Catalog load_catalog(const Host& host, const Path& folder);
+
+// A digest of all but kitprobe's "vendor" entry, in any order of keys. That entry holds it, to tell an edited preset.
+std::string digest_of_preset(const nlohmann::ordered_json& body);
 
 }  // namespace kitprobe

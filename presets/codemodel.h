@@ -4,7 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "probe/config/config.h"
+#include "presets/options.h"
+#include "toolchains/host/files.h"
 
 namespace kitprobe {
 

@@ -4,6 +4,7 @@
 #include "presets/macros.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
+#include "toolchains/kits/ids.h"
 #include "toolchains/kits/settings.h"
 
 namespace kitprobe {
@@ -11,19 +12,19 @@ namespace {
 
 const std::string build_type_variable = "CMAKE_BUILD_TYPE";
 
-[[noreturn]] void refuse_option(const std::string& name) {
+[[noreturn]] void refuse_option(const ProjectOptions& options, const std::string& name) {
   throw Stop({Code::usage, fmt::format("{} belongs to the kit, and cannot be set as an option.", name),
-              "the preset would no longer be the kit that it is named for",
+              "the preset would no longer be the kit that it is named for\n" + options.origin_of(name),
               "Choose with `--cuda`, `--compiler`, `--arch`, `--std`, `--generator` or `--with`."});
 }
 
 class Emitter {
  public:
-  Emitter(const PresetPlan& plan, const Kit& kit, bool is_chosen)
+  Emitter(const PresetPlan& plan, const Kit& kit, const Json& record, bool is_chosen)
       : plan_(plan),
         kit_(kit),
         is_chosen_(is_chosen),
-        record_(record_of(kit, plan.request)),
+        record_(record),
         files_(toolchain_files(kit, plan.heritage.toolchain_file)),
         toolchain_(fmt::format("${{sourceDir}}/{}/{}", own_folder_name, files_.front().name)) {}
 
@@ -42,16 +43,18 @@ class Emitter {
   }
 
  private:
-  void add(PresetKind kind, Json body, const Json& marker) {
+  // The whole record stands in the kit's first preset. The others carry only enough to find that one.
+  void add(PresetKind kind, Json body) {
     const std::string written = digest_of_preset(body);
-    body["vendor"][vendor_key] = marker;
-    body["vendor"][vendor_key]["digest"] = written;
+    Json& marker = body["vendor"][vendor_key] = presets_.empty() ? record_ : Json::object();
+    for (const char* key : {"format", "kit", "requirements"}) marker[key] = record_.at(key);
+    marker["digest"] = written;
     presets_.emplace_back(kind, plan_.folder / user_presets_name, std::move(body));
   }
 
   // A fixed folder goes to the chosen kit, since two kits cannot share one.
   std::string build_folder() const {
-    if (!plan_.options.build_folder) return fmt::format("${{sourceDir}}/build/{}-{}", kit_.name, record_.id);
+    if (!plan_.options.build_folder) return fmt::format("${{sourceDir}}/build/{}-{}", kit_.name, id_of(kit_));
     const Path fixed = Path(escape_option(*plan_.options.build_folder), plan_.folder.syntax()).normal();
     const bool is_anchored =
         fixed.is_absolute() || fixed.text().starts_with("${sourceDir}") || fixed.text().starts_with("$penv{");
@@ -75,7 +78,7 @@ class Emitter {
     const auto impose = [&](const Setting& setting) {
       const std::string value = escape_macros(setting.value);
       const bool differs = project_value(setting.name).value_or(value) != value;
-      if (differs && plan_.options.cache.contains(setting.name)) refuse_option(setting.name);
+      if (differs && plan_.options.cache.contains(setting.name)) refuse_option(plan_.options, setting.name);
       if (differs) add_once(overridden_, setting.name);
       variables[setting.name] = value;
     };
@@ -126,7 +129,7 @@ class Emitter {
       std::optional<std::string> base = inherited.contains(name) ? std::optional(inherited.at(name)) : std::nullopt;
       if (own.contains(name)) base = own.at(name);
       if (setting.mode == Setting::Mode::assign) {
-        if (own.contains(name) && base != value) refuse_option(name);
+        if (own.contains(name) && base != value) refuse_option(plan_.options, name);
         if (base && base != value) add_once(overridden_, name);
         variables[name] = value;
       } else {
@@ -147,7 +150,7 @@ class Emitter {
     const std::string generator(name_of(kit_.generator));
     if (!has(Strings{"", generator}, inherited.fields.generator)) overridden_.emplace_back("the generator");
 
-    Json release{{"name", kit_.name}, {"displayName", record_.versions}};
+    Json release{{"name", kit_.name}, {"displayName", versions_of(kit_)}};
     if (!inherited.parents.empty()) release["inherits"] = inherited.parents;
     release["generator"] = generator;
     if (kit_.compiler.facts && kit_.compiler.msvc() != nullptr) {
@@ -164,20 +167,16 @@ class Emitter {
     if (!kit_.cmake.is_default) release["cmakeExecutable"] = kit_.cmake.path.text();
     release["cacheVariables"] = cache_variables();
     release["environment"] = environment_over(inherited.fields.environment);
-    add(PresetKind::configure, release, full_marker(record_));
-    add(PresetKind::configure,
-        {{"name", kit_.name + "-debug"},
-         {"displayName", record_.versions + ", Debug"},
-         {"inherits", kit_.name},
-         {"binaryDir", build_folder() + "-debug"},
-         {"cacheVariables", {{build_type_variable, "Debug"}}}},
-        short_marker(record_));
+    add(PresetKind::configure, release);
+    add(PresetKind::configure, {{"name", kit_.name + "-debug"},
+                                {"displayName", versions_of(kit_) + ", Debug"},
+                                {"inherits", kit_.name},
+                                {"binaryDir", build_folder() + "-debug"},
+                                {"cacheVariables", {{build_type_variable, "Debug"}}}});
     for (const std::string& suffix : is_chosen_ ? Strings{"", "-debug"} : Strings()) {
-      add(PresetKind::configure,
-          {{"name", std::string(alias_name) + suffix},
-           {"displayName", fmt::format("The chosen kit: {}{}", kit_.name, suffix)},
-           {"inherits", kit_.name + suffix}},
-          short_marker(record_));
+      add(PresetKind::configure, {{"name", std::string(alias_name) + suffix},
+                                  {"displayName", fmt::format("The chosen kit: {}{}", kit_.name, suffix)},
+                                  {"inherits", kit_.name + suffix}});
     }
   }
 
@@ -203,8 +202,8 @@ class Emitter {
 
   void add_companions(PresetKind kind, const Inherited& inherited) {
     for (const std::string& stem : is_chosen_ ? Strings{kit_.name, std::string(alias_name)} : Strings{kit_.name}) {
-      add(kind, companion(kind, inherited, stem), short_marker(record_));
-      add(kind, companion(kind, inherited, stem + "-debug"), short_marker(record_));
+      add(kind, companion(kind, inherited, stem));
+      add(kind, companion(kind, inherited, stem + "-debug"));
     }
   }
 
@@ -221,7 +220,7 @@ class Emitter {
   const PresetPlan& plan_;
   const Kit& kit_;
   bool is_chosen_;
-  Record record_;
+  const Json& record_;
   GeneratedFiles files_;
   std::string toolchain_;
   Presets presets_;
@@ -230,8 +229,8 @@ class Emitter {
 
 }  // namespace
 
-Emission emit(const Files& files, const PresetPlan& plan, const Kit& kit, bool is_chosen) {
-  return Emitter(plan, kit, is_chosen).emit(files);
+Emission emit(const Files& files, const PresetPlan& plan, const Kit& kit, const Json& record, bool is_chosen) {
+  return Emitter(plan, kit, record, is_chosen).emit(files);
 }
 
 }  // namespace kitprobe

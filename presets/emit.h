@@ -3,7 +3,6 @@
 
 #include "presets/inherited_settings.h"
 #include "presets/toolchain_file.h"
-#include "probe/config/record.h"
 
 namespace kitprobe {
 
@@ -12,7 +11,7 @@ struct PresetPlan {
   Path folder;
   ProjectOptions options;
   Heritage heritage;
-  Request request;
+
   bool pins_standard = false;
 };
 
@@ -22,8 +21,9 @@ struct Emission {
   Findings findings;  // what the kit overrode
 };
 
-// The presets <kit> and <kit>-debug of each kind, and for the chosen kit their aliases too. An option that would
-// undo the kit stops the command.
-Emission emit(const Files& files, const PresetPlan& plan, const Kit& kit, bool is_chosen);
+// The presets <kit> and <kit>-debug of each kind, and for the chosen kit their aliases too. `record` goes into their
+// "vendor" entry. An option that would undo the kit stops the command.
+Emission emit(const Files& files, const PresetPlan& plan, const Kit& kit, const nlohmann::ordered_json& record,
+              bool is_chosen);
 
 }  // namespace kitprobe

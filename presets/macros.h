@@ -4,7 +4,9 @@
 #include <string>
 #include <string_view>
 
-#include "probe/config/config.h"
+#include "presets/options.h"
+#include "toolchains/base/finding.h"
+#include "toolchains/host/host.h"
 
 namespace kitprobe {
 

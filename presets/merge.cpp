@@ -2,7 +2,6 @@
 
 #include "presets/json.h"
 #include "presets/json_text.h"
-#include "probe/config/record.h"
 #include "toolchains/base/digest.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
@@ -53,12 +52,6 @@ void refuse_orphans(const Catalog& catalog, const Presets& ours, const Json& roo
   }
 }
 
-bool is_where_conan_writes(std::string_view include) {
-  const auto names = [&](std::string_view folder) { return contains(include, folder); };
-  return include.ends_with("CMakePresets.json") &&
-         std::ranges::any_of(std::array{"build", "generators", "conan"}, names);
-}
-
 class Merger {
  public:
   explicit Merger(const Catalog& catalog)
@@ -72,9 +65,9 @@ class Merger {
   }
 
   std::string put(const Presets& ours, bool project_uses_conan) {
-    drop_includes_that_conan_left();
+    drop_recorded_includes_that_are_gone();
     // Conan ignores a file without its key. Into one that has it, it writes an "include", which needs schema 4.
-    // With that key, the next merge would take a dangling include of the user's own for Conan's.
+    // With that key, Conan would delete a missing include of the user's own.
     if (project_uses_conan && vendor("conan") == nullptr && catalog_.missing_includes.empty()) {
       add_to_root("vendor", Json::object());
       file_.append(*root("vendor"), "conan", Json::object());
@@ -85,6 +78,9 @@ class Merger {
 
     for (const PresetKind kind : preset_kinds) add_to_root(list_key(kind), Json::array());
     for (const PresetKind kind : preset_kinds) update_list(kind, ours);
+    if (file_.text() == catalog_.user_text) return file_.text();  // the record alone is no reason to change the file
+    record_includes_of_parents(ours);
+    update_list(PresetKind::configure, ours);
     return file_.text();
   }
 
@@ -102,7 +98,7 @@ class Merger {
 
   void erase_all_that_is_ours() {
     for (const PresetKind kind : preset_kinds) update_list(kind, {});
-    drop_includes_that_conan_left();
+    drop_recorded_includes_that_are_gone();
     const Span* includes = root("include");
     if (includes == nullptr || includes->items.empty()) erase_if_added(root("vendor"), "conan", "vendor.conan");
     for (const Span& part : std::vector(file_.root().items.rbegin(), file_.root().items.rend())) {
@@ -154,14 +150,23 @@ class Merger {
   }
 
   // Deleting a build folder takes Conan's presets along, and the missing include then disables all the others.
-  // Conan drops such an entry itself when it next runs.
-  void drop_includes_that_conan_left() {
-    if (vendor("conan") == nullptr || root("include") == nullptr) return;
-    for (std::size_t left = root("include")->items.size(); left > 0; --left) {
+  void drop_recorded_includes_that_are_gone() {
+    for (std::size_t left = root("include") ? root("include")->items.size() : 0; left > 0; --left) {
       const Json include = file_.value_at(root("include")->items[left - 1]);
-      const bool is_conans = include.is_string() && is_where_conan_writes(include.get<std::string>());
-      if (is_conans && has(catalog_.missing_includes, include.get<std::string>()))
-        file_.erase(*root("include"), left - 1);
+      if (!include.is_string() || !has(catalog_.missing_includes, include.get<std::string>())) continue;
+      if (std::erase(added_, "include " + include.get<std::string>()) > 0) file_.erase(*root("include"), left - 1);
+    }
+  }
+
+  // The one include that kitprobe answers for is Conan's own line, in a file that Conan made, for a parent of `ours`.
+  void record_includes_of_parents(const Presets& ours) {
+    for (const Preset& preset : has(added_, "vendor.conan") ? Presets() : ours) {
+      for (const std::string& name : preset.parents()) {
+        const Preset* parent = catalog_.find(preset.kind(), name);
+        for (const auto& [spelling, file] : catalog_.conan_includes) {
+          if (parent != nullptr && parent->file() == file) add_once(added_, "include " + spelling);
+        }
+      }
     }
   }
 

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "presets/catalog.h"
-#include "probe/config/config.h"
+#include "presets/options.h"
 
 namespace kitprobe {
 

@@ -1,6 +1,5 @@
 #include "presets/user_files.h"
 
-#include "toolchains/base/finding.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/unicode.h"
 
@@ -24,6 +23,10 @@ std::optional<std::string> read_user_file(const Files& files, const Path& file) 
 std::optional<std::string> read_saved_file(const Files& files, const Path& file) {
   auto text = read_user_file(files, file);
   return text && text->starts_with(utf16_mark) ? from_utf16(*text) : text;
+}
+
+Finding missing_file(const Path& file, std::string_view named_by) {
+  return {Code::file_unreadable, fmt::format("{} does not exist.", file), "", fmt::format("Correct {}.", named_by)};
 }
 
 }  // namespace kitprobe

@@ -40,12 +40,6 @@ void collect(const CLI::App& app, const Flags& flags, Arguments& arguments) {
 
 }  // namespace
 
-std::vector<CommandSpec> all_commands() {
-  return {scan_command(),  kits_command(),    setup_command(),  validate_command(),  env_command(),
-          exec_command(),  explain_command(), lock_command(),   diff_command(),      bundle_command(),
-          serve_command(), status_command(),  manual_command(), completion_command()};
-}
-
 bool is_exec(const Strings& words) {
   const Strings names = map_to(all_commands(), &CommandSpec::name);
   const std::string* command = first_where(words, [&](const std::string& word) { return has(names, word); });
@@ -95,8 +89,8 @@ CommandLine parse_command_line(const Strings& words) {
     collect(sub, command.flags, line.arguments);
     if (!command.operand.name.empty()) collect(sub, {command.operand}, line.arguments);
   }
-  if (own_end != words.end()) line.handed_over.assign(own_end + 1, words.end());
-  if (line.command.hands_over && line.handed_over.empty())
+  if (own_end != words.end()) line.command_to_run.assign(own_end + 1, words.end());
+  if (line.command.runs_command && line.command_to_run.empty())
     throw Stop({Code::usage, "`exec` has no command.", "", std::string(how_to_exec)});
   return line;
 }

@@ -27,7 +27,7 @@ void tell_ci_system(const Environment& environment, const Report& report) {
   if (lowercase(environment.get("TF_BUILD")) == "true") print(stderr, as_azure_issues(report));
   if (environment.get("GITHUB_ACTIONS") != "true") return;
   print(stderr, as_github_annotations(report));
-  if (report.exit == Exit::ok && (report.output || report.exports)) return;
+  if (report.exit == Exit::ok && (report.as<OutputDetails>() || report.as<PageDetails>())) return;
   const auto append_to = [&](const char* variable, const std::string& text) {
     if (const std::string file = environment.get(variable); !file.empty())
       append_to_file(working_folder() / file, text);

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "probe/cli/flags.h"
+#include "probe/commands/command.h"
 
 namespace kitprobe {
 

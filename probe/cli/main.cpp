@@ -27,14 +27,14 @@ TextStyle style_of(const Arguments& arguments, const Environment& environment) {
   return {when == "always" || (when == "auto" && suits), arguments.has("--verbose"), arguments.has("--quiet")};
 }
 
-void run_on_this_machine(const CommandLine& line, const Environment& environment, Report& report) {
+void run_on_this_machine(const CommandLine& line, const Environment& environment, Run& run) {
   const Arguments& arguments = line.arguments;
   const RealFiles files;
   const RealProcesses processes;
 
   const Cache cache(files, environment, working_folder(), !arguments.has("--no-cache"));
   const CachingFiles cached_files(files);
-  Host host{line.command.only_looks ? static_cast<const Files&>(cached_files) : files,
+  Host host{line.command.is_read_only ? static_cast<const Files&>(cached_files) : files,
             processes,
             cache,
             environment,
@@ -49,7 +49,7 @@ void run_on_this_machine(const CommandLine& line, const Environment& environment
   const auto show = [&](const std::string& step) {
     if (!arguments.has("--quiet")) progress.show(step);
   };
-  line.command.run({host, cache, show}, arguments, report);
+  line.command.run({host, cache, show}, arguments, run);
 }
 
 // As env and timeout have them, since every other status is the command's.
@@ -68,8 +68,9 @@ std::optional<Path> program_named(const Files& files, const Path& named, const P
 }
 
 // Returns only where the command cannot be started.
-int run_in_place(const Strings& words, Environment environment, const Exports& exports, Report& report) {
-  for (const Export& one : exports) environment.set(one.name, one.value);
+int run_in_place(const Strings& words, Environment environment, Run& run) {
+  for (const Export& one : std::get<OutputDetails>(run.details).exports.value_or(Exports()))
+    environment.set(one.name, one.value);
   const RealFiles files;
   const Path named(words.front());
   const auto program = program_named(files, named, environment.paths("PATH"));
@@ -79,25 +80,27 @@ int run_in_place(const Strings& words, Environment environment, const Exports& e
   } catch (const std::system_error& error) {
     reason = error.code().message();
   }
-  report.findings = {{Code::command_not_started, fmt::format("{} cannot be started.", named), reason,
-                      named.is_windows() ? "Correct its name; a batch file needs `cmd /c` in front."
-                                         : "Correct its name, or its permissions."}};
-  report.exit = Exit::usage;
+  run.evidence.findings = {{Code::command_not_started, fmt::format("{} cannot be started.", named), reason,
+                            named.is_windows() ? "Correct its name; a batch file needs `cmd /c` in front."
+                                               : "Correct its name, or its permissions."}};
+
   return program && exists(files, *program) ? cannot_start : not_found;
 }
 
 // False where it could not all be written.
-bool show(const Report& report, TextStyle style, bool as_data) {
+bool show(const Report& report, const TextStyle& style, bool as_data) {
   if (as_data) return print(stdout, as_json(report));
   // Standard output is then for a program to read, so nothing else may get there, least of all after a failure.
-  style.findings_only = has(std::array{"env", "exec", "lock"}, report.command) || report.output;
-  const bool has_result = report.inventory || report.daemon || !report.files.empty() || !report.groups.empty();
-  const bool is_message = style.findings_only || style.quiet || !has_result;
+  const auto output = report.output();
+  const auto* setup = report.as<SetupDetails>();
+  const bool has_result =
+      report.inventory || report.as<DaemonDetails>() || report.as<DiffDetails>() || (setup && !setup->files.empty());
+  const bool is_message = output || report.as<OutputDetails>() || style.quiet || !has_result;
   const bool is_told = print(is_message ? stderr : stdout, as_text(report, style));
-  return report.output && report.exit == Exit::ok ? print(stdout, *report.output) : is_told || is_message;
+  return output && report.exit == Exit::ok ? print(stdout, *output) : is_told || is_message;
 }
 
-int run(const Strings& words, Report& report) {
+int execute(const Strings& words, Run& run, Report& report) {
   for (const Backend* backend : backends()) {
     if (words == Strings{std::string(driver_query_command), backend->name})
       return print(stdout, backend->query_driver(open_shared_library, RealFiles(), own_environment())) ? 0 : 1;
@@ -108,28 +111,30 @@ int run(const Strings& words, Report& report) {
   const bool as_data = has(Strings(words.begin(), std::ranges::find(words, "--")), "--json");
   TextStyle style;
   CommandLine line;
-  run_reporting_faults(report, [&] {
+  run_catching_errors(run, [&] {
     line = parse_command_line(words);
     if (line.help) return;
-    report.command = line.command.name;
+    run.details = line.command.details;
     style = style_of(line.arguments, environment);
-    run_on_this_machine(line, environment, report);
+    run_on_this_machine(line, environment, run);
   });
   if (line.help) return print(stdout, *line.help) ? 0 : static_cast<int>(Exit::usage);
 
   auto uninterrupted = defer_interrupts();  // a run whose tools were just killed must not report that as its result
-  run_reporting_faults(report, [&] { write_report_files(line.arguments, report); });
-  run_reporting_faults(report, [&] { tell_ci_system(environment, report); });
-  const bool hands_over = report.command.empty() ? is_exec(words) : line.command.hands_over;
-  if (!hands_over) return static_cast<int>(show(report, style, as_data) ? report.exit : Exit::usage);
+  const std::string& name = line.command.name;
+  report = report_of(name, run);
+  if (!run_catching_errors(run, [&] { write_report_files(line.arguments, report); })) report = report_of(name, run);
+  if (!run_catching_errors(run, [&] { tell_ci_system(environment, report); })) report = report_of(name, run);
+  const bool runs_command = name.empty() ? is_exec(words) : line.command.runs_command;
+  if (!runs_command) return static_cast<int>(show(report, style, as_data) ? report.exit : Exit::usage);
 
   int status = exec_failed;
   if (report.exit == Exit::ok) {
     show(report, style, false);
     uninterrupted.unlock();
-    status = run_in_place(line.handed_over, environment, report.exports.value_or(Exports()), report);
+    status = run_in_place(line.command_to_run, environment, run);
   }
-  show(report, style, as_data);
+  show(report_of(name, run), style, as_data);
   return status;
 }
 
@@ -137,7 +142,8 @@ int run(const Strings& words, Report& report) {
 }  // namespace kitprobe
 
 int main(int argc, char** argv) {
+  kitprobe::Run run;
   kitprobe::Report report;
-  // Unlike a return, this spends no time on freeing the report, which may hold thousands of kits.
-  std::exit(kitprobe::run(kitprobe::own_arguments(argc, argv), report));
+  // Unlike a return, this spends no time on freeing these two, which may hold thousands of kits.
+  std::exit(kitprobe::execute(kitprobe::own_arguments(argc, argv), run, report));
 }

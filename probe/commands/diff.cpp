@@ -1,8 +1,7 @@
 #include "presets/user_files.h"
-#include "probe/commands/commands.h"
-#include "probe/images/comparison.h"
+#include "probe/commands/command.h"
+#include "probe/proof/baseline.h"
 #include "toolchains/base/format.h"
-#include "toolchains/base/lists.h"
 #include "toolchains/base/parallel.h"
 
 namespace kitprobe {
@@ -35,31 +34,42 @@ Findings errors_shared_by(const MachineGroup& usual, const std::vector<SavedRepo
   });
 }
 
-}  // namespace
-
-void diff(const Context& context, const Paths& reports, double tolerance, Report& report) {
+void run_diff(const Context& context, const Arguments& arguments, Run& run) {
   const Host& host = context.host;
-  const Paths files = files_named_by(host, reports);
+  const double tolerance = number_of(arguments, "--tolerance", default_tolerance, 100.0);
+  const Paths files =
+      files_named_by(host, map_to(arguments.all("REPORT"), [](const std::string& text) { return Path(text); }));
   std::vector<SavedReport> saved(files.size());
   in_parallel(files.size(), host.jobs, [&](std::size_t index) {
     const Path file = host.path(files[index].text());
     const auto text = read_saved_file(host.files, file);
-    if (!text) throw Stop({Code::file_unreadable, fmt::format("{} does not exist.", file), "", "Correct its name."});
+    if (!text) throw Stop(missing_file(file, "its name"));
     saved[index] = parse_saved_report(*text, file);
     saved[index].name = files[index].text();
   });
 
-  report.groups = compare(saved, tolerance);
-  conclude(report, errors_shared_by(report.groups.front(), saved));
-  if (report.groups.size() == 1) return;
-  const std::size_t odd = files.size() - report.groups.front().reports.size();
-  conclude(
-      report,
+  const std::vector<MachineGroup>& groups =
+      run.details.emplace<DiffDetails>(DiffDetails{compare(saved, tolerance)}).groups;
+  run.add(errors_shared_by(groups.front(), saved));
+  if (groups.size() == 1) return;
+  const std::size_t odd = files.size() - groups.front().reports.size();
+  run.add(
       {{Code::reports_differ,
         files.size() == 2 ? "The two reports differ."
                           : fmt::format("{} of {} reports {} from the commonest.", odd, files.size(),
                                         odd == 1 ? "differs" : "differ"),
         "", "Bring the parts that are named into line; `kitprobe lock` on a good machine gives the requirements."}});
+}
+
+}  // namespace
+
+CommandSpec diff_command() {
+  return {.name = "diff",
+          .summary = "Compare saved reports by meaning, and show what sets the odd machines apart",
+          .examples = "kitprobe diff before.json after.json\nkitprobe diff reports/ --html fleet.html",
+          .flags = {{"--tolerance", "PERCENT", "How far a rate may be from the usual one (default: 10)"}},
+          .run = run_diff,
+          .operand = {.name = "REPORT", .help = "What --json printed, or a folder of such files", .repeats = true}};
 }
 
 }  // namespace kitprobe

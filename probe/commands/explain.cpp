@@ -1,13 +1,18 @@
-#include "probe/commands/commands.h"
+#include "probe/commands/command.h"
 #include "probe/diagnose/local_cause.h"
 #include "probe/diagnose/logs.h"
+#include "probe/report/findings_page.h"
 #include "toolchains/base/format.h"
-#include "toolchains/base/lists.h"
 
 namespace kitprobe {
+namespace {
+
+Strings code_names() {
+  return map_to(all_codes(), [](const CodeFacts& facts) { return std::string(facts.name); });
+}
 
 void explain_log(const Context& context, const Invocation& invocation, const Path& file, bool is_from_elsewhere,
-                 Report& report) {
+                 Run& run) {
   const Host& host = context.host;
   LogReader reader;
   // To the end, though the cause may be known early: the writer of a pipe would else be killed.
@@ -16,24 +21,60 @@ void explain_log(const Context& context, const Invocation& invocation, const Pat
 
   auto cause = cause_in(log);
   if (!cause) {
-    conclude(report, {{Code::cause_unknown,
-                       log.error.empty() ? "The log shows no error, and so not a known toolchain fault."
-                                         : "The log's first error is not a known toolchain fault.",
-                       log.error,
-                       log.error.empty() ? "Give it the whole output, standard error too, as with `2>&1`."
-                                         : std::string(facts_of(Code::cause_unknown).fix)}});
+    run.add({{Code::cause_unknown,
+              log.error.empty() ? "The log shows no error, and so not a known toolchain fault."
+                                : "The log's first error is not a known toolchain fault.",
+              log.error,
+              log.error.empty() ? "Give it the whole output, standard error too, as with `2>&1`."
+                                : std::string(facts_of(Code::cause_unknown).fix)}});
     return;
   }
   bool is_from_here = !is_from_elsewhere;
   if (is_from_here) {
-    const Inventory& inventory = report.inventory.emplace(discover(host, {.folders = invocation.search}));
+    const Inventory& inventory = take_inventory(host, {.folders = invocation.search}, run, false);
     is_from_here = could_be_from(host, inventory, log.facts);
     if (is_from_here) cause = local_cause_in(host, inventory, log);
   }
   Finding finding = cause.value_or(Finding());
   if (!is_from_here && !is_from_elsewhere)
     finding.evidence += "\nThe log names tools that this machine does not have, so it was read by itself.";
-  report.findings = {finding};  // which is the answer, and no failure of this command
+  run.config.goal = Goal::describe;  // the finding is the answer, and no failure of this command
+  run.add({finding});
+}
+
+void run_explain(const Context& context, const Arguments& arguments, Run& run) {
+  const Host& host = context.host;
+  const std::string word = arguments.last("LOG").value_or("-");
+  const bool is_file = word != "-" && exists(host.files, host.path(word));
+  const auto code = code_named(replace_all(lowercase(trim(word)), "_", "-"));
+  if (arguments.has("--all")) {
+    run.details = PageDetails{page_of_all_findings()};
+  } else if (code && !is_file) {
+    run.details = PageDetails{page_of(*code)};
+  } else if (word != "-" && !is_file) {
+    throw Stop({Code::file_unreadable, fmt::format("\"{}\" is neither a file nor a finding's code.", word), "",
+                fmt::format("Correct it; the nearest code is {}.", nearest_word(word, code_names()))});
+  } else if (!arguments.has("LOG") && is_terminal(stdin)) {
+    throw Stop({Code::usage, "`explain` needs a log or a code.", "",
+                "Write `kitprobe explain build.log`, or `make 2>&1 | kitprobe explain`."});
+  } else {
+    explain_log(context, invocation_of(host, arguments), is_file ? host.path(word) : Path(),
+                arguments.has("--elsewhere"), run);
+  }
+}
+
+}  // namespace
+
+CommandSpec explain_command() {
+  return {.name = "explain",
+          .summary = "Name the cause and the fix for a failed build's log, or describe a finding",
+          .examples =
+              "cmake --build build 2>&1 | kitprobe explain\nkitprobe explain --elsewhere runner.log\nkitprobe explain "
+              "driver-stub",
+          .flags = {{"--elsewhere", "", "The log is another machine's, so do not look at this one"},
+                    {"--all", "", "Print every finding, as Markdown"}},
+          .run = run_explain,
+          .operand = {.name = "LOG", .help = "A file, - for standard input, or a finding's code"}};
 }
 
 }  // namespace kitprobe

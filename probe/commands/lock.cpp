@@ -2,11 +2,9 @@
 #include <set>
 
 #include "presets/json.h"
-#include "probe/commands/commands.h"
-#include "probe/proof/causes.h"
-#include "probe/proof/targets.h"
+#include "probe/commands/command.h"
+#include "probe/pipeline/kits.h"
 #include "toolchains/base/format.h"
-#include "toolchains/base/lists.h"
 #include "toolchains/kits/pins.h"
 #include "toolchains/libraries/detect.h"
 
@@ -23,7 +21,7 @@ Requirements requirements_of(const Kit& kit) {
       .cuda = kit.toolkit ? CudaPin{.versions = exactly(kit.toolkit->version())} : CudaPin{.none = true},
       .compiler = CompilerPin{compiler.family, exactly(compiler.version)},
       .generator = kit.generator,
-      .cmake_versions = exactly(kit.cmake.version.value_or(Version()))};
+      .cmake = CmakePin{exactly(kit.cmake.version.value_or(Version()))}};
   if (kit.toolkit) wanted.architectures = kit.architectures;
   if (kit.standard != default_standard) wanted.standard = kit.standard;
   if (!kit.libraries.empty())
@@ -41,21 +39,22 @@ Requirements hardware_of(const GpuSurvey& survey, bool is_looked_at) {
   if (!is_looked_at || gpus.empty()) return {.gpu = is_looked_at ? GpuMode::automatic : GpuMode::off};
   const bool are_alike = std::ranges::all_of(gpus, [&](const Gpu& gpu) { return gpu.name == gpus.front().name; });
   const auto least = static_cast<double>(std::ranges::min(map_to(gpus, &Gpu::memory_bytes)));
-  Requirements wanted{.gpu = GpuMode::require,
-                      .gpus = GpuNeeds{static_cast<int>(gpus.size()), are_alike ? gpus.front().name : ""}};
-  if (least >= 0x1p30) wanted.gpus->memory_gib = std::floor(least / 0x1p30);
+  Requirements wanted{.gpu = GpuMode::require, .gpu_count = static_cast<int>(gpus.size())};
+  if (are_alike) wanted.gpu_name = gpus.front().name;
+  if (least >= 0x1p30) wanted.gpu_memory_gib = std::floor(least / 0x1p30);
   if (!survey.driver_version.empty()) wanted.driver = exactly(survey.driver_version);
   return wanted;
 }
 
 std::string text_of(const Requirements& wanted) {
-  return compact_text(to_json({.requirements = wanted}));
+  return compact_text(to_json(ConfigLayer{.requirements = wanted}));
 }
 
 // What every kit says alike is said once, at the top. A list of texts keeps to one line.
 std::string file_for(const Requirements& of_machine, const std::vector<Requirements>& kits) {
-  Json file = to_json({.requirements = of_machine});
-  std::vector<Json> entries = map_to(kits, [](const Requirements& kit) { return to_json({.requirements = kit}); });
+  Json file = to_json(ConfigLayer{.requirements = of_machine});
+  std::vector<Json> entries =
+      map_to(kits, [](const Requirements& kit) { return to_json(ConfigLayer{.requirements = kit}); });
   const Json first = entries.front();
   for (const auto& item : first.items()) {
     const auto says_it = [&](const Json& entry) { return member(entry, item.key()) == item.value(); };
@@ -79,110 +78,116 @@ std::string file_for(const Requirements& of_machine, const std::vector<Requireme
   return text;
 }
 
-// Takes kits, best first, until each toolkit and each compiler is in one that works.
-class Cover {
- public:
-  Cover(const Context& context, const Workspace& workspace, bool skips_proof, Report& report)
-      : context_(context),
-        workspace_(workspace),
-        skips_proof_(skips_proof),
-        report_(report),
-        reports_(report.kits.emplace()) {}
-
-  const std::vector<Requirements>& kits() const { return kits_; }
-
-  void add_from(const Pairing& pairing) {
-    for (const Kit& kit : pairing.all_kits()) {
-      const Paths parts{kit.compiler.cxx, kit.toolkit ? kit.toolkit->compiler : kit.compiler.cxx};
-      if (kit.is_rejected() || (covered_.contains(parts[0]) && covered_.contains(parts[1]))) continue;
-      const KitReport& entry = reports_.emplace_back(
-          skips_proof_ ? untried(context_.host, kit)
-                       : prove(context_, pairing, subject_for_kit(context_.host, workspace_, kit, false),
-                               {pairing.wanted, workspace_.plan.request.search}));
-      if (const Finding* fault = first_where(entry.findings, is_beyond_any_kit)) throw Stop(*fault);
-      if (first_error(entry.findings) != nullptr) continue;
-      covered_.insert(parts.begin(), parts.end());
-      // Two copies of one version are one requirement.
-      if (!has(map_to(kits_, text_of), text_of(requirements_of(kit)))) kits_.push_back(requirements_of(kit));
-    }
-  }
-
-  void tell_of_the_rest(const Pairing& pairing) {
-    const auto tell = [&](const Path& part, const std::string& label) {
-      if (covered_.contains(part)) return;
-      conclude(report_, {{Code::kit_left_out, fmt::format("{} is in no working kit, and is left out.", label),
-                          part.text(), "See why with `kitprobe validate --all`."}});
-    };
-    const Requirements& wanted = pairing.wanted;
-    for (const Toolkit& one : pairing.inventory.toolkits) {
-      if (!wanted.cuda || meets(context_.host, one, *wanted.cuda)) tell(one.compiler, one.label());
-    }
-    for (const Compiler& one : pairing.inventory.compilers) {
-      if (!wanted.cuda && (!wanted.compiler || meets(context_.host, one, *wanted.compiler))) tell(one.cxx, one.label());
-    }
-  }
-
- private:
-  const Context& context_;
-  const Workspace& workspace_;
-  bool skips_proof_;
-  Report& report_;
-  std::vector<KitReport>& reports_;
-  std::set<Path> covered_;
-  std::vector<Requirements> kits_;
+// The kits that go into the file, and the toolkits and compilers that they have.
+struct LockedKits {
+  std::vector<Requirements> kits;
+  std::set<Path> tools;
 };
+
+// Takes kits, best first, until each toolkit and each compiler is in one that works.
+void lock_working_kits(const Context& context, const Project& project, std::size_t entry, bool proves,
+                       LockedKits& locked, Run& run) {
+  const Inventory& inventory = *run.evidence.inventory;
+  const auto proof = proves ? std::optional(ProofOptions{entry}) : std::nullopt;
+  for (const Kit& kit : project.pairing(context.host, inventory, entry).all_kits()) {
+    const Paths tools{kit.compiler.cxx, kit.toolkit ? kit.toolkit->compiler : kit.compiler.cxx};
+    if (kit.is_rejected() || (locked.tools.contains(tools[0]) && locked.tools.contains(tools[1]))) continue;
+    KitEvidence& tried = run.evidence.kits.emplace_back(try_kit(context, project, inventory, kit, false, proof));
+    const KitDecision decision = decide_kit(project.config, tried);
+    if (decision.rules_out_other_kits) {
+      tried.role = Role::chosen;
+      return;
+    }
+    if (!decision.is_acceptable()) continue;
+    locked.tools.insert(tools.begin(), tools.end());
+    // Two copies of one version are one requirement.
+    if (!has(map_to(locked.kits, text_of), text_of(requirements_of(kit)))) locked.kits.push_back(requirements_of(kit));
+  }
+}
+
+Findings tools_left_out(const Pairing& pairing, const LockedKits& locked) {
+  Findings found;
+  const auto note = [&](const Path& tool, const std::string& label) {
+    if (locked.tools.contains(tool)) return;
+    found.push_back({Code::kit_left_out, fmt::format("{} is in no working kit, and is left out.", label), tool.text(),
+                     "See why with `kitprobe validate --all`."});
+  };
+  const Requirements& wanted = pairing.wanted;
+  for (const Toolkit& one : pairing.inventory.toolkits) {
+    if (!wanted.cuda || meets(pairing.host, one, *wanted.cuda)) note(one.compiler, one.label());
+  }
+  for (const Compiler& one : pairing.inventory.compilers) {
+    if (!wanted.cuda && (!wanted.compiler || meets(pairing.host, one, *wanted.compiler))) note(one.cxx, one.label());
+  }
+  return found;
+}
+
+// The requirements that all the kits share, with a warning wherever they ask for less than a user might expect.
+Requirements shared_requirements(const Pairing& pairing, Run& run) {
+  const Requirements& wanted = pairing.wanted;
+  Requirements shared =
+      pairing.is_without_cuda() ? Requirements() : hardware_of(pairing.inventory.gpu, wanted.gpu != GpuMode::off);
+  shared.python = wanted.python;
+  if (pairing.is_without_cuda() && !wanted.wants_no_cuda()) {
+    run.add({{Code::toolkit_missing, "No CUDA toolkit was found, so the file asks for none, and for no GPU.", "",
+              "Install a toolkit and lock again, or say `--cuda none`.", Severity::warning}});
+  }
+  if (shared.gpu == GpuMode::automatic) {
+    run.add({{Code::gpu_missing, "This machine has no GPU, so under the file `validate` passes without one.",
+              R"(the file says "gpu": "auto")", "Where a GPU must be, run `kitprobe validate --gpu require`.",
+              Severity::warning}});
+  }
+  return shared;
+}
+
+void run_lock(const Context& context, const Arguments& arguments, Run& run) {
+  const Host& host = context.host;
+  // It describes the machine, and no project. Nor could it read kitprobe.json, which `>` has just emptied.
+  const ScratchFolder nowhere;
+  Invocation invocation = invocation_of(host, arguments);
+  invocation.folder = nowhere.path();
+  Project project = open_project(host, invocation);
+  std::vector<Requirements>& entries = project.config.kits;
+  if (entries.size() > 1) {
+    throw Stop({Code::usage, "`lock` makes a list of kits, and takes none.", "the file of `--config` has one",
+                "Leave `--config` out, or check the file against this machine with `kitprobe validate`."});
+  }
+  if (!entries[0].libraries)
+    entries[0].libraries =
+        map_to(library_kinds(), [](const LibraryKind& kind) { return LibraryNeed{&kind, {}, true}; });
+  const Requirements wanted = entries[0];
+  // A compiler that no toolkit accepts still builds C++.
+  entries.push_back(
+      {.cuda = CudaPin{.none = true}, .compiler = wanted.compiler, .standard = wanted.standard, .gpu = GpuMode::off});
+  run.config = project.config;
+
+  const Pairing pairing = project.pairing(host, take_inventory(host, run.config.search_options(), run));
+  run.add(pairing.why_no_kit(pairing.all_kits()));
+  if (const auto& fault = pairing.inventory.gpu.fault; fault && wanted.gpu != GpuMode::off) run.add({*fault});
+  if (run.has_failed()) return;
+
+  const bool proves = !arguments.has("--no-validate");
+  LockedKits locked;
+  lock_working_kits(context, project, 0, proves, locked, run);
+  for (KitEvidence& kit : run.evidence.kits) {
+    if (locked.kits.empty() && kit.role == Role::listed) kit.role = Role::required;  // so that each says why it failed
+  }
+  if (run.has_failed()) return;
+  if (!wanted.cuda && !pairing.is_without_cuda()) lock_working_kits(context, project, 1, proves, locked, run);
+  run.add(tools_left_out(pairing, locked));
+  run.details = OutputDetails{file_for(shared_requirements(pairing, run), locked.kits)};
+}
 
 }  // namespace
 
-void lock(const Context& context, const Invocation& invocation, bool skips_proof, Report& report) {
-  const Host& host = context.host;
-  // It speaks of the machine, and of no project. Nor could it read kitprobe.json, which `>` has just emptied.
-  const ScratchFolder nowhere;
-  Invocation of_machine = invocation;
-  of_machine.folder = nowhere.path();
-  Workspace workspace = open_workspace(host, of_machine, alias_name, GpuMode::automatic);
-  Requirements& wanted = workspace.wanted;
-  if (!workspace.other_kits.empty()) {
-    throw Stop({Code::usage, "`lock` makes a list of kits, and takes none.", "the file of `--config` has one",
-                "Leave `--config` out, or hold the file against this machine with `kitprobe validate`."});
-  }
-  if (!wanted.libraries)
-    wanted.libraries = map_to(library_kinds(), [](const LibraryKind& kind) { return LibraryNeed{&kind, {}, true}; });
-  const Inventory& inventory = take_inventory(context, workspace.search_options(host.files), report);
-  const Pairing pairing = workspace.pairing(host, inventory);
-  conclude(report, lack_of_kits(pairing, pairing.all_kits()));
-  for (const Finding& finding : check_machine(inventory.gpu, wanted, !pairing.is_without_cuda())) {
-    if (finding.is_error()) conclude(report, {finding});
-  }
-  if (inventory.gpu.fault && wanted.gpu != GpuMode::off) conclude(report, {*inventory.gpu.fault});
-  if (report.exit != Exit::ok) return;
-
-  Cover cover(context, workspace, skips_proof, report);
-  cover.add_from(pairing);
-  if (cover.kits().empty()) {
-    conclude(report, errors_of(report.listed_kits()));
-    return;
-  }
-  if (!wanted.cuda && !pairing.is_without_cuda()) {  // a compiler that no toolkit accepts still builds C++
-    cover.add_from(workspace.pairing(host, inventory,
-                                     Requirements{.cuda = CudaPin{.none = true}, .gpu = GpuMode::off}.over(
-                                         {.compiler = wanted.compiler, .standard = wanted.standard})));
-  }
-  cover.tell_of_the_rest(pairing);
-
-  if (pairing.is_without_cuda() && !wanted.wants_no_cuda()) {
-    conclude(report, {{Code::toolkit_missing, "No CUDA toolkit was found, so the file asks for none, and for no GPU.",
-                       "", "Install a toolkit and lock again, or say `--cuda none`.", Severity::warning}});
-  }
-  Requirements shared =
-      pairing.is_without_cuda() ? Requirements() : hardware_of(inventory.gpu, wanted.gpu != GpuMode::off);
-  if (shared.gpu == GpuMode::automatic) {
-    conclude(report, {{Code::gpu_missing, "This machine has no GPU, so under the file `validate` passes without one.",
-                       R"(the file says "gpu": "auto")", "Where a GPU must be, run `kitprobe validate --gpu require`.",
-                       Severity::warning}});
-  }
-  shared.python = wanted.python;
-  report.output = file_for(shared, cover.kits());
+CommandSpec lock_command() {
+  return {.name = "lock",
+          .summary = "Prove this machine's kits, and print a kitprobe.json that asks for them",
+          .examples = "kitprobe lock > kitprobe.json\nkitprobe lock --cuda 12 --no-validate",
+          .flags = with_requirement_flags({{"--no-validate", "", "List the kits without proving them"}}),
+          .run = run_lock,
+          .details = OutputDetails(),
+          .operand = {}};
 }
 
 }  // namespace kitprobe

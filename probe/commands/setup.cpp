@@ -1,29 +1,21 @@
 #include "presets/merge.h"
-#include "probe/commands/commands.h"
+#include "probe/commands/command.h"
+#include "probe/pipeline/kits.h"
 #include "probe/project/build_folder.h"
-#include "probe/project/changes.h"
 #include "probe/project/git.h"
 #include "probe/project/recorded_kit.h"
-#include "probe/proof/causes.h"
-#include "probe/proof/targets.h"
 #include "toolchains/base/format.h"
-#include "toolchains/base/lists.h"
 #include "toolchains/kits/path_characters.h"
-#include "toolchains/kits/pins.h"
 
 namespace kitprobe {
 namespace {
 
-bool passed(const KitReport& report) {
-  return !report.checks.empty() && first_error(report.findings) == nullptr;
-}
-
 // Best first, except that the kit of an earlier setup leads while it can still be had.
-std::vector<Kit> candidates(const Workspace& workspace, const Pairing& pairing) {
+std::vector<Kit> candidates(const Config& config, const Pairing& pairing) {
   std::vector<Kit> kits = pairing.all_kits();
-  const auto& record = workspace.record;
-  if (!record || workspace.flags_choose || record->device_compiler.empty() != pairing.is_without_cuda()) return kits;
-  auto kept = recorded_kit(pairing, *record, !workspace.config_changed);
+  const auto& record = config.record;
+  if (!record || config.overrides_record || record->device_compiler.empty() != pairing.is_without_cuda()) return kits;
+  auto kept = recorded_kit(pairing, *record, !config.file_has_changed);
   if (kept && kept->is_rejected()) kept = recorded_kit(pairing, *record, false);  // as after a new GPU
   if (!kept || kept->is_rejected()) return kits;
 
@@ -34,6 +26,126 @@ std::vector<Kit> candidates(const Workspace& workspace, const Pairing& pairing) 
   std::erase_if(kits, is_same_pair);
   kits.insert(kits.begin(), *kept);
   return kits;
+}
+
+// What would stop the write is better said before the proof than after it.
+void refuse_early(const Host& host, const Project& project, const Kit& best) {
+  const ProofTarget target = target_for_kit(host, project, best, true);
+  const Path& folder = project.catalog.folder;
+  const Path& build_folder = target.recipe.preset.build_folder;
+  const Backend* backend = best.toolkit ? best.toolkit->backend : nullptr;
+  for (const auto& hazard : {check_path_characters(folder, PathRole::project, backend),
+                             check_path_characters(build_folder, PathRole::build_folder, backend)}) {
+    if (hazard) throw Stop(*hazard);
+  }
+  require_usable_build_folder(host.files, folder, build_folder);
+  plan_changes(host.files, project.catalog, *target.generated);
+}
+
+// Tries the run's kits, best first, and makes the first that passes the chosen one. If none does, the best one's
+// failure is the command's. With `wants_all`, each later kit that passes is taken too.
+void choose_working_kits(const Context& context, const Project& project, const std::optional<ProofOptions>& proof,
+                         bool wants_all, Run& run) {
+  std::vector<KitEvidence>& kits = run.evidence.kits;
+  const auto works = [&](const KitEvidence& kit) {
+    return kit.generated && decide_kit(project.config, kit).is_acceptable();
+  };
+  for (std::size_t index = 0; index < kits.size() && !kits[index].kit->is_rejected(); ++index) {
+    kits[index] = try_kit(context, project, *run.evidence.inventory, *kits[index].kit, true, proof);
+    if (works(kits[index])) {
+      if (wants_all) try_each_kit(context, project, index + 1, proof, run);
+      break;
+    }
+    if (decide_kit(project.config, kits[index]).rules_out_other_kits) {
+      kits[index].role = Role::required;
+      break;
+    }
+  }
+  std::ranges::stable_partition(kits, works);
+  for (KitEvidence& kit : kits) {
+    if (works(kit)) kit.role = Role::required;
+  }
+  kits.front().role = Role::chosen;
+}
+
+enum class WriteMode : std::uint8_t { write, dry_run, check };
+
+// `catalog` must have been read under the project's lock. `verify` may undo the write by stopping the command.
+void write_presets(const Host& host, const Catalog& catalog, const Emission& generated, WriteMode mode,
+                   const std::function<void()>& verify, Run& run) {
+  auto& details = std::get<SetupDetails>(run.details);
+  details.files = plan_changes(host.files, catalog, generated);
+  run.add(edits_to_be_lost(catalog));
+  Strings differing;
+  for (const FileChange& change : details.files) {
+    if (change.action != FileChange::Action::keep)
+      differing.push_back(fmt::format("{} {}", name_of(change.action), change.file));
+  }
+  if (mode == WriteMode::check && !differing.empty())
+    run.add({{Code::presets_outdated, "The presets are not what setup would write.",
+              "it would " + join(differing, "\nit would "), "Run `kitprobe setup`."}});
+  if (mode != WriteMode::write) return;
+  apply_changes(host.files, details.files, verify);
+  details.files_written = !differing.empty();
+}
+
+// Writes the very presets and files through which the run's kits were proved, and resets build folders of other kits.
+void install(const Host& host, const Project& project, WriteMode mode, Run& run) {
+  const Path& folder = project.catalog.folder;
+  std::vector<KitEvidence*> taken;
+  Emission generated{.findings = run.evidence.kits.front().generated->findings};
+  for (KitEvidence& kit : run.evidence.kits) {
+    if (kit.role == Role::listed) continue;
+    taken.push_back(&kit);
+    append(generated.presets, kit.generated->presets);
+    append(generated.files, kit.generated->files);
+  }
+  const auto resolved = [&](const Catalog& catalog, const std::string& name) {
+    const Catalog planned = catalog.with(generated.presets);
+    return resolve_preset(host, planned, *planned.find(PresetKind::configure, name));
+  };
+
+  const FolderLock lock(folder);
+  const Catalog catalog = load_catalog(host, folder);  // again, as a proof takes long enough for the user to edit it
+  std::vector<std::pair<Path, std::string>> build_folders;  // each with the mark that its cache should have
+  for (const KitEvidence* kit : taken) {
+    if (flat_presets(resolved(catalog, kit->name), "") != flat_presets(resolved(project.catalog, kit->name), ""))
+      throw Stop({Code::presets_outdated, "A parent preset was changed during the proof.", kit->name,
+                  "Run `kitprobe setup` again."});
+    for (const char* suffix : {"", "-debug"}) {
+      build_folders.emplace_back(resolved(catalog, kit->name + suffix).build_folder,
+                                 build_mark(*kit->kit, project.plan.heritage.toolchain_file));
+      require_usable_build_folder(host.files, folder, build_folders.back().first);
+    }
+  }
+  const auto ask_cmake = [&] {
+    require_accepted_presets(host, taken.front()->kit->cmake.path, load_catalog(host, folder));
+  };
+  write_presets(host, catalog, generated, mode, ask_cmake, run);
+  run.add(generated.findings);
+
+  for (KitEvidence* kit : taken) {
+    kit->preset = kit->name;
+    kit->build_folder = resolved(catalog, kit->name).build_folder;
+  }
+  for (const auto& [build_folder, mark] : build_folders) {
+    if (mode == WriteMode::dry_run || !is_stale(host.files, build_folder, mark)) continue;
+    run.add({mode == WriteMode::write
+                 ? forget_configuration(host.files, folder, build_folder)
+                 : Finding{Code::presets_outdated, fmt::format("{} was configured for another kit.", build_folder), "",
+                           "Run `kitprobe setup`."}});
+  }
+}
+
+Findings advice_on_project(const Host& host, const Catalog& catalog, bool was_tried) {
+  Findings advice = check_against_git(host, catalog.user_file());
+  if (!exists(host.files, catalog.folder / "CMakeLists.txt")) {
+    advice.push_back({Code::project_not_tried, fmt::format("{} has no CMakeLists.txt yet.", catalog.folder), "",
+                      "CMake reads presets only beside a project's top CMakeLists.txt.", Severity::warning});
+  } else if (!was_tried) {
+    advice.push_back({Code::project_not_tried, "The project itself was not tried; `--project` does that.", "", ""});
+  }
+  return advice;
 }
 
 std::string next_step(const Host& host, const Path& folder, const Kit& kit) {
@@ -49,218 +161,81 @@ std::string next_step(const Host& host, const Path& folder, const Kit& kit) {
                      shown == "." ? "" : "cd " + quoted(shown) + " && ", cmake, alias_name);
 }
 
-class Setup {
- public:
-  Setup(const Context& context, const Invocation& invocation, const SetupOptions& options, Report& report)
-      : context_(context),
-        host_(context.host),
-        folder_(invocation.folder),
-        options_(options),
-        report_(report),
-        reports_(report.kits.emplace()) {
-    report.shows_file_texts = options.dry_run;
+void set_up(const Context& context, const Invocation& invocation, const std::optional<ProofOptions>& proof,
+            bool wants_all, WriteMode mode, Run& run) {
+  const Host& host = context.host;
+  Project project = open_project(host, invocation);
+  project.read_inherited_settings(host);
+  const Config& config = run.config = project.config;
+  if (!proof && has(map_to(config.kits, &Requirements::gpu), GpuMode::require))
+    throw Stop({Code::usage, "`--no-validate` cannot meet a GPU mode of require.", "",
+                "Add `--gpu auto`, or let the kit be proved."});
+  run.add(project.findings);
+
+  const Inventory& inventory = take_inventory(host, project.search_options(host.files, !config.overrides_record), run);
+  const Pairing pairing = project.pairing(host, inventory);
+  const std::vector<Kit> kits = candidates(config, pairing);
+  run.evidence.kits = list_untried(host, kits);
+  const Findings causes = pairing.why_no_kit(kits);
+  run.add(causes);
+
+  if (causes.empty()) {
+    refuse_early(host, project, kits.front());
+    choose_working_kits(context, project, proof, wants_all, run);
   }
-
-  void remove() {
-    require_folder(host_.files, folder_);
-    write({}, [](const Catalog&) {});
+  if (run.has_failed()) {
+    run.add(why_other_kits_are_missing(host, project, inventory));  // after a failure they are not worth building
+    return;
   }
+  try_other_kits(context, project, proof, run);
+  if (run.has_failed()) return;
 
-  void run(const Invocation& invocation) {
-    workspace_ = open_workspace(host_, invocation, alias_name, GpuMode::automatic);
-    workspace_.gather_heritage(host_);
-    if (options_.skips_proof && workspace_.wanted.gpu == GpuMode::require) {
-      throw Stop({Code::usage, "`--no-validate` cannot meet a GPU mode of require.", "",
-                  "Add `--gpu auto`, or let the kit be proved."});
-    }
-    conclude(report_, workspace_.findings);
-    const Pairing pairing =
-        workspace_.pairing(host_, take_inventory(context_, workspace_.search_options(host_.files), report_));
-    const std::vector<Kit> kits = candidates(workspace_, pairing);
-    reports_ = map_to(kits, [&](const Kit& kit) { return untried(host_, kit); });
-    conclude(report_, lack_of_kits(pairing, kits));
+  install(host, project, mode, run);
+  run.add(advice_on_project(host, project.catalog, proof && proof->tries_project));
+  run.add(fallback_warning(pairing));
+  if (mode != WriteMode::dry_run && !run.has_failed())
+    std::get<SetupDetails>(run.details).next = next_step(host, invocation.folder, *run.evidence.kits.front().kit);
+}
 
-    std::vector<Kit> accepted;
-    if (report_.exit == Exit::ok) {
-      refuse_early(kits);
-      accepted = options_.skips_proof ? take_untested(pairing, kits) : take_proved(pairing, kits);
-    }
-    add_other_kits(pairing.inventory, accepted);
-    if (report_.exit != Exit::ok) return;
-    install(accepted);
-    advise(pairing, accepted.front());
+void run_setup(const Context& context, const Arguments& arguments, Run& run) {
+  const Host& host = context.host;
+  const bool proves = !arguments.has("--no-validate");
+  const Invocation invocation = invocation_of(host, arguments, proves ? Goal::check : Goal::choose);
+  WriteMode mode = arguments.has("--check") ? WriteMode::check : WriteMode::write;
+  if (arguments.has("--dry-run")) mode = WriteMode::dry_run;
+  run.details = SetupDetails{.shows_file_texts = mode == WriteMode::dry_run};
+  if (arguments.has("--remove")) {
+    require_folder(host.files, invocation.folder);
+    const FolderLock lock(invocation.folder);
+    write_presets(host, load_catalog(host, invocation.folder), {}, mode, [] {}, run);
+    return;
   }
-
- private:
-  Emission emit_all(const std::vector<Kit>& kits) const {
-    Emission all = emit(host_.files, workspace_.plan, kits.front(), true);
-    for (std::size_t index = 1; index < kits.size(); ++index) {
-      const Emission more = emit(host_.files, workspace_.plan, kits[index], false);
-      append(all.presets, more.presets);
-      append(all.files, more.files);
-    }
-    return all;
-  }
-
-  std::vector<Kit> worth_trying(std::vector<Kit> kits) const {
-    std::erase_if(kits, std::mem_fn(&Kit::is_rejected));
-    if (!options_.all) kits.resize(1);
-    return kits;
-  }
-
-  ProofOptions proof_options() const {
-    return {workspace_.wanted,
-            workspace_.plan.request.search,
-            options_.tries_project,
-            Level::quick,
-            {.rules = workspace_.skips}};
-  }
-
-  // Once the run has failed, they are only held against the inventory.
-  void add_other_kits(const Inventory& inventory, std::vector<Kit>& accepted) {
-    const bool proves = !options_.skips_proof && report_.exit == Exit::ok;
-    const auto proof = proves ? std::optional(proof_options()) : std::nullopt;
-    const std::vector<KitReport> others = take_other_kits(context_, workspace_, inventory, proof, accepted, report_);
-    if (!accepted.empty()) put_among(reports_, others);
-    for (const KitReport& entry : others) {
-      if (entry.kit) accepted.push_back(*entry.kit);
-    }
-  }
-
-  // What would stop the write is better said before the proof than after it.
-  void refuse_early(const std::vector<Kit>& kits) const {
-    const Kit& best = kits.front();
-    const Path build_folder = subject_for_kit(host_, workspace_, best, true).recipe.preset.build_folder;
-    for (const auto& hazard :
-         {check_path_characters(folder_, PathRole::project, best.toolkit ? best.toolkit->backend : nullptr),
-          check_path_characters(build_folder, PathRole::build_folder,
-                                best.toolkit ? best.toolkit->backend : nullptr)}) {
-      if (hazard) throw Stop(*hazard);
-    }
-    require_usable_build_folder(host_.files, folder_, build_folder);
-    plan_changes(host_.files, workspace_.catalog, emit_all(worth_trying(kits)));
-  }
-
-  std::vector<Kit> take_untested(const Pairing& pairing, const std::vector<Kit>& kits) {
-    const GpuSurvey& survey = pairing.inventory.gpu;
-    conclude(report_, kits.front().findings);
-    if (workspace_.wanted.gpu != GpuMode::off) conclude(report_, unmet_hardware(survey, workspace_.wanted));
-    if (survey.fault && kits.front().toolkit) conclude(report_, {survey.fault->as(Severity::warning)});
-    return worth_trying(kits);
-  }
-
-  void prove_until_one_passes(const Pairing& pairing, const std::vector<Kit>& kits, const ProofOptions& proof) {
-    const bool machine_is_at_fault =
-        first_error(check_machine(pairing.inventory.gpu, proof.wanted, !pairing.is_without_cuda())) != nullptr;
-    for (std::size_t index = 0; index < kits.size() && !kits[index].is_rejected(); ++index) {
-      reports_[index] = prove(context_, pairing, subject_for_kit(host_, workspace_, kits[index], true), proof);
-      if (passed(reports_[index]) || machine_is_at_fault ||
-          std::ranges::any_of(reports_[index].findings, is_beyond_any_kit))
-        return;
-    }
-  }
-
-  std::vector<Kit> take_proved(const Pairing& pairing, const std::vector<Kit>& kits) {
-    const ProofOptions proof = proof_options();
-    if (options_.all) {
-      reports_ = prove_each(context_, workspace_, pairing, kits, proof);
-    } else {
-      prove_until_one_passes(pairing, kits, proof);
-    }
-    std::ranges::stable_partition(reports_, passed);
-    conclude(report_, reports_.front().findings);
-
-    std::vector<Kit> accepted;
-    for (const KitReport& entry : reports_) {
-      if (passed(entry) && entry.kit) accepted.push_back(*entry.kit);
-    }
-    // The fault that ended the search may have shown only with a later kit.
-    for (const KitReport& entry : accepted.empty() ? reports_ : std::vector<KitReport>()) {
-      if (const Finding* last = first_where(entry.findings, is_beyond_any_kit)) conclude(report_, {*last});
-    }
-    return accepted;
-  }
-
-  // The user's file is read again under the lock: a proof takes long enough for it to change.
-  void write(const Emission& emission, const std::function<void(const Catalog&)>& verify) {
-    const FolderLock lock(folder_);
-    const Catalog catalog = load_catalog(host_, folder_);
-    report_.files = plan_changes(host_.files, catalog, emission);
-    conclude(report_, edits_to_be_lost(catalog));
-    Strings differing;
-    for (const FileChange& change : report_.files) {
-      if (change.action != FileChange::Action::keep)
-        differing.push_back(fmt::format("{} {}", name_of(change.action), change.file));
-    }
-    if (options_.checks && !differing.empty()) {
-      conclude(report_, {{Code::presets_outdated, "The presets are not what setup would write.",
-                          "it would " + join(differing, "\nit would "), "Run `kitprobe setup`."}});
-    }
-    if (options_.checks || options_.dry_run) return;
-    apply_changes(host_.files, report_.files, [&] { verify(load_catalog(host_, folder_)); });
-    report_.files_written = !differing.empty();
-  }
-
-  void install(const std::vector<Kit>& kits) {
-    const Emission emission = emit_all(kits);
-    const Catalog planned = workspace_.catalog.with(emission.presets);
-    const auto build_folder_of = [&](const std::string& name) {
-      return resolve_preset(host_, planned, *planned.find(PresetKind::configure, name)).build_folder;
-    };
-    for (const Kit& kit : kits) {
-      for (const char* suffix : {"", "-debug"})
-        require_usable_build_folder(host_.files, folder_, build_folder_of(kit.name + suffix));
-    }
-    write(emission, [&](const Catalog& written) { require_accepted_presets(host_, kits.front().cmake.path, written); });
-    conclude(report_, emission.findings);
-
-    for (const Kit& kit : kits) {
-      KitReport& entry = *first_where(reports_, [&](const KitReport& one) { return one.name == kit.name; });
-      entry.preset = kit.name;
-      entry.build_folder = build_folder_of(kit.name);
-      for (const Path& folder : {build_folder_of(kit.name), build_folder_of(kit.name + "-debug")}) {
-        if (options_.dry_run ||
-            !is_stale(host_.files, folder, build_mark(kit, workspace_.plan.heritage.toolchain_file)))
-          continue;
-        conclude(report_, {options_.checks ? Finding{Code::presets_outdated,
-                                                     fmt::format("{} was configured for another kit.", folder), "",
-                                                     "Run `kitprobe setup`."}
-                                           : forget_configuration(host_.files, folder_, folder)});
-      }
-    }
-  }
-
-  void advise(const Pairing& pairing, const Kit& chosen) {
-    Findings advice = check_against_git(host_, workspace_.catalog.user_file());
-    append(advice, fallback_warning(pairing));
-    if (!exists(host_.files, folder_ / "CMakeLists.txt")) {
-      advice.push_back({Code::project_not_tried, fmt::format("{} has no CMakeLists.txt yet.", folder_), "",
-                        "CMake reads presets only beside a project's top CMakeLists.txt.", Severity::warning});
-    } else if (!options_.tries_project) {
-      advice.push_back({Code::project_not_tried, "The project itself was not tried; `--project` does that.", "", ""});
-    }
-    conclude(report_, advice);
-    if (!options_.dry_run && report_.exit == Exit::ok) report_.next = next_step(host_, folder_, chosen);
-  }
-
-  const Context& context_;
-  const Host& host_;
-  Path folder_;
-  const SetupOptions& options_;
-  Report& report_;
-  std::vector<KitReport>& reports_;
-  Workspace workspace_;
-};
+  const ProofOptions proof{.tries_project = arguments.has("--project")};
+  set_up(context, invocation, proves ? std::optional(proof) : std::nullopt, arguments.has("--all"), mode, run);
+}
 
 }  // namespace
 
-void setup(const Context& context, const Invocation& invocation, const SetupOptions& options, Report& report) {
-  Setup setup(context, invocation, options, report);
-  if (options.removes) {
-    setup.remove();
-  } else {
-    setup.run(invocation);
-  }
+CommandSpec setup_command() {
+  const Flags flags{
+      {"--all", "", "Write presets for every kit that passes"},
+      {.name = "-D", .value = "NAME=VALUE", .help = "A cache variable for every preset", .repeats = true},
+      {.name = "--inherit", .value = "PRESET", .help = "A preset of the project's to inherit", .repeats = true},
+      {"--build-dir", "FOLDER", "A fixed build folder, from DIR"},
+      {"--fresh", "", "Forget the kit, requirements and options of the last setup"},
+      project_flag(),
+      {.name = "--no-validate", .help = "Write the presets without proving them", .excludes = {"--project"}},
+      {"--dry-run", "", "Print what would be written"},
+      {.name = "--check", .help = "Write nothing, and exit 1 if anything would change", .excludes = {"--dry-run"}},
+      {.name = "--remove",
+       .help = "Take out all that kitprobe wrote",
+       .excludes = {"--all", "-D", "--inherit", "--build-dir", "--project"}}};
+  return {.name = "setup",
+          .summary = "Choose a kit, prove it, and write its CMake presets into DIR",
+          .examples = "kitprobe setup\nkitprobe setup --cuda 12.4 --compiler gcc@8 -D GGML_CUDA=ON --project",
+          .flags = with_requirement_flags(flags),
+          .run = run_setup,
+          .details = SetupDetails()};
 }
 
 }  // namespace kitprobe

@@ -1,105 +1,141 @@
-#include "presets/macros.h"
-#include "probe/commands/commands.h"
-#include "probe/project/recorded_kit.h"
-#include "probe/proof/targets.h"
+#include "probe/pipeline/validate.h"
+#include "probe/commands/command.h"
+#include "probe/proof/suite.h"
 #include "toolchains/base/format.h"
-#include "toolchains/base/lists.h"
-#include "toolchains/kits/pins.h"
+#include "toolchains/base/stopwatch.h"
 
 namespace kitprobe {
 namespace {
 
-const Preset& preset_named(const Catalog& catalog, const std::string& name) {
-  const Preset* preset = catalog.find(PresetKind::configure, name);
-  if (preset != nullptr && !preset->is_hidden()) return *preset;
-  Strings usable;
-  for (const Preset& other : catalog.presets) {
-    if (other.kind() == PresetKind::configure && !other.is_hidden()) usable.push_back(other.name());
+// What runs is a copy of the bytes that were checked. The bundle may be read-only, or have lost its modes in an
+// archive.
+Paths unpack_into(const Path& folder, const Bundle& bundle) {
+  remove_tree(folder);
+  make_folders(folder);
+  for (const auto& [name, bytes] : bundle.files) {
+    write_file(folder / name, bytes);
+    make_executable(folder / name);
   }
-  throw Stop({Code::preset_missing,
-              preset ? fmt::format("The preset \"{}\" is hidden, so CMake cannot use it.", name)
-                     : fmt::format("{} has no configure preset \"{}\".", catalog.folder, name),
-              usable.empty() ? "it has none" : excerpt("it has " + join(usable, ", ")), "Name one of its presets."});
+  return map_to(bundle.programs, [&](const std::string& name) { return folder / name; });
 }
 
-KitReport prove_preset(const Context& context, const Workspace& workspace, const Pairing& pairing, const Preset& preset,
-                       const ProofOptions& options) {
-  const Host& host = context.host;
-  const auto kit = workspace.record ? std::optional(unchanged_kit(pairing, *workspace.record)) : std::nullopt;
-  if (kit && kit->is_rejected()) return untried(host, *kit);
-  require_current_options(workspace, preset);
-  const Subject subject =
-      kit ? subject_for_written(host, workspace, preset, *kit) : subject_for_foreign(pairing, workspace, preset);
-  require_accepted_presets(host, subject.recipe.cmake, workspace.catalog);
-
-  KitReport report = prove(context, pairing, subject, options);
-  report.preset = preset.name();
-  report.build_folder = subject.recipe.preset.build_folder;
-  return report;
+// A bundle's manifest names versions and no paths, and only of some of the kit's parts.
+Findings what_a_bundle_cannot_show(const BundleFacts& facts, const Config& config) {
+  Findings remarks{{Code::built_elsewhere, fmt::format("The suite was built elsewhere, with {}.", facts.versions),
+                    facts.folder.text(), "No compiler of this machine was tried."}};
+  Strings keys = config.kits.size() > 1 ? Strings{"the later entries of kits"} : Strings();
+  for (const RequirementRow& row : requirement_table()) {
+    if (!row.is_about_kit() || !row.value.is_set(config.wanted())) continue;
+    if (row.check_build == nullptr || contains(join(row.value.texts(config.wanted()), ""), "/"))
+      keys.emplace_back(row.key);
+  }
+  if (keys.empty()) return remarks;
+  remarks.push_back({Code::requirement_not_checked,
+                     "Some requirements on the kit were not checked, since nothing was built here.",
+                     "not checked: " + join(keys, ", "), "Give them to `kitprobe bundle`."});
+  return remarks;
 }
 
-std::vector<KitReport> prove_best(const Context& context, const Workspace& workspace, const Pairing& pairing,
-                                  const ProofOptions& proof, bool all, Report& report) {
+void validate_bundle(const Context& context, const Invocation& invocation, const Path& folder,
+                     const ProofOptions& options, Run& run) {
   const Host& host = context.host;
-  const std::vector<Kit> kits = pairing.all_kits();
-  auto reports = map_to(kits, [&](const Kit& kit) { return untried(host, kit); });
-  Findings lack = lack_of_kits(pairing, kits);
-  // Only setup falls back on a CPU kit.
-  if (lack.empty() && !workspace.wanted.wants_no_cuda())
-    lack = missing_installs(host, pairing.inventory, workspace.wanted, true);
-  if (!lack.empty()) {
-    conclude(report, lack);
-  } else if (all) {
-    reports = prove_each(context, workspace, pairing, kits, proof);
-    conclude(report, errors_of(reports));
+  const Stopwatch stopwatch;
+  if (invocation.flags.requirements.constrains_kit() || options.tries_project)
+    throw Stop(
+        {Code::usage, "A bundle's kit was chosen when it was made.", "", "Give those flags to `kitprobe bundle`."});
+  Config& config = run.config = load_config(host, invocation);
+  const Bundle bundle = read_bundle(host, folder);
+  const BundleFacts& facts = bundle.facts;
+  run.details = ValidateDetails{.bundle = facts};
+  config.level = facts.level;
+  const GpuSurvey& survey = take_inventory(host, {.folders = invocation.search}, run, false).gpu;
+  if (options.baseline) options.baseline->require_same_models(survey);
+
+  ProofEvidence proof{.gpus = survey,
+                      .has_toolkit = !facts.cuda.empty(),
+                      .built_with = built_with(facts),
+                      .findings = what_a_bundle_cannot_show(facts, config)};
+  const BuildSlot slot = context.cache.slot_for("bundle " + folder.text());
+  context.progress("Running the checks of " + facts.kit);
+  Suite{{host, host.environment, survey, nullptr, BuildRecord()},
+        unpack_into(slot.folder, bundle),
+        config.wanted().gpu.value_or(GpuMode::require),
+        facts.level,
+        {options.only, options.skip, config.skips},
+        facts.cuda,
+        options.baseline}
+      .run(proof);
+  remove_tree(slot.folder);
+  proof.seconds = stopwatch.seconds();
+  run.evidence.kits = {
+      {.name = facts.kit, .role = Role::chosen, .proof = std::make_shared<const ProofEvidence>(proof)}};
+}
+
+Strings patterns_of(const Arguments& arguments, const std::string& flag) {
+  const std::string all = lowercase(join(arguments.all(flag), ","));
+  Strings patterns = map_to(split(all, ", "), [](std::string_view pattern) { return std::string(pattern); });
+  if (patterns.empty() && arguments.has(flag))
+    throw Stop({Code::usage, fmt::format("`{}` names nothing.", flag), "", "Name a check."});
+  return patterns;
+}
+
+void run_validate(const Context& context, const Arguments& arguments, Run& run) {
+  const Host& host = context.host;
+  const bool only_lists = arguments.has("--list");
+  Invocation invocation = invocation_of(host, arguments, Goal::check, GpuMode::require);
+  if (arguments.has("--baseline") && !arguments.has("--level")) invocation.level = Level::full;
+  if (arguments.has("--baseline") ? invocation.level != Level::full : arguments.has("--tolerance")) {
+    throw Stop({Code::usage, "`--tolerance` needs `--baseline`, and that needs the full level.", "",
+                "See `kitprobe validate --help`."});
+  }
+  if (arguments.last("--preset") == "")
+    throw Stop({Code::usage, "`--preset` names nothing.", "", "Name a preset of DIR."});
+
+  ProofOptions proof{.tries_project = arguments.has("--project"),
+                     .only = patterns_of(arguments, "--only"),
+                     .skip = patterns_of(arguments, "--skip"),
+                     .only_lists_checks = only_lists};
+  if (const auto file = arguments.last("--baseline"))
+    proof.baseline =
+        read_baseline(host.files, host.path(*file), number_of(arguments, "--tolerance", default_tolerance, 100.0));
+  run.details = ValidateDetails{only_lists};
+  if (const auto folder = arguments.last("--bundle")) {
+    validate_bundle(context, invocation, host.path(*folder), proof, run);
   } else {
-    reports.front() = prove(context, pairing, subject_for_kit(host, workspace, kits.front(), true), proof);
-    conclude(report, reports.front().findings);
+    validate(context, invocation, {arguments.has("--all"), arguments.last("--preset").value_or(""), proof}, run);
   }
-  return reports;
 }
 
 }  // namespace
 
-void validate(const Context& context, const Invocation& invocation, const ValidateOptions& options, Report& report) {
-  const Host& host = context.host;
-  std::vector<KitReport>& reports = report.kits.emplace();
-  const std::string name = options.preset.empty() ? std::string(alias_name) : options.preset;
-  Workspace workspace = open_workspace(host, invocation, name, GpuMode::require);
-  const bool has_own_preset = workspace.catalog.find(PresetKind::configure, name) != nullptr;
-  const bool uses_preset = !options.preset.empty() || (has_own_preset && !options.all && !workspace.flags_choose);
-  const Preset* preset = uses_preset ? &preset_named(workspace.catalog, name) : nullptr;
-  if (uses_preset) {
-    workspace.flags_choose = false;  // they are held against the preset's kit instead
-  } else {
-    workspace.gather_heritage(host);
-    conclude(report, workspace.findings);
-  }
-
-  const Inventory& inventory = take_inventory(context, workspace.search_options(host.files), report);
-  const Pairing pairing = workspace.pairing(host, inventory);
-  ProofOptions proof{workspace.wanted,
-                     workspace.plan.request.search,
-                     options.tries_project,
-                     invocation.level,
-                     {options.only, options.skip, workspace.skips},
-                     options.baseline,
-                     options.only_lists};
-  if (options.only_lists) proof.wanted.gpu = GpuMode::off;
-  report.lists_checks = options.only_lists;
-  if (preset != nullptr) {
-    reports.push_back(prove_preset(context, workspace, pairing, *preset, proof));
-    conclude(report, reports.front().findings);
-  } else {
-    reports = prove_best(context, workspace, pairing, proof, options.all, report);
-  }
-  if (options.only_lists || !options.preset.empty()) return;
-
-  std::vector<Kit> taken;
-  for (const KitReport& entry : reports) {
-    if (entry.kit && !entry.checks.empty()) taken.push_back(*entry.kit);
-  }
-  put_among(reports, take_other_kits(context, workspace, inventory, proof, taken, report));
+CommandSpec validate_command() {
+  const Flags flags{{"--all", "", "Prove every kit"},
+                    {.name = "--preset",
+                     .value = "NAME",
+                     .help = "Prove this preset of DIR, whoever wrote it",
+                     .excludes = {"--all"}},
+                    level_flag(),
+                    {.name = "--only",
+                     .value = "CHECKS",
+                     .help = "Run only these checks on the GPU; * stands for any text",
+                     .repeats = true},
+                    {.name = "--skip", .value = "CHECKS", .help = "Leave these out", .repeats = true},
+                    {.name = "--list",
+                     .help = "Build the suite, and print the names of its checks on the GPU",
+                     .excludes = {"--all"}},
+                    {.name = "--bundle",
+                     .value = "DIR",
+                     .help = "Run the suite that `kitprobe bundle` built, and build nothing",
+                     .excludes = {"--all", "--preset", "--level", "--list"}},
+                    {"--baseline", "REPORT", "Fail a rate that is under that of this --json report"},
+                    {"--tolerance", "PERCENT", "How far under (default: 10)"},
+                    project_flag()};
+  return {.name = "validate",
+          .summary = "Prove a kit or a preset on the GPU; never falls back, and writes nothing in DIR",
+          .examples = "kitprobe validate\nkitprobe validate --preset release --cuda '>=12.4' --json",
+          .flags = with_requirement_flags(flags),
+          .run = run_validate,
+          .details = ValidateDetails()};
 }
 
 }  // namespace kitprobe

@@ -1,62 +1,59 @@
-// What the user asks for, as kitprobe.json holds it. Flags make the same value, and presets record it.
+// All that a command is asked for, merged once from the flags, kitprobe.json and the record of an earlier setup.
 #pragma once
 
-#include <map>
-#include <nlohmann/json_fwd.hpp>
-#include <optional>
-#include <string>
-
-#include "toolchains/kits/requirements.h"
+#include "probe/config/record.h"
 
 namespace kitprobe {
 
-using Variables = std::map<std::string, std::string>;
+enum class Level : std::uint8_t { quick, full };
 
-struct CacheValue {
-  std::string value;
-  std::string type;  // such as BOOL; mostly empty
-
-  bool operator==(const CacheValue&) const = default;
+// What a command's exit status answers for.
+enum class Goal : std::uint8_t {
+  describe,  // nothing: the report is the result, whatever it says
+  choose,    // a kit meets the requirements; the GPUs matter only if a requirement names them
+  check,     // a kit meets the requirements, and the GPUs that it would use are in order
 };
 
-using CacheVariables = std::map<std::string, CacheValue>;
+// What the user typed, and what the command itself implies.
+struct Invocation {
+  Path folder;
+  ConfigLayer flags;
+  std::optional<Path> config_file;
+  Paths search;
+  bool fresh = false;  // forget what an earlier setup recorded
+  Level level = Level::quick;
 
-// The project's own part of a preset. In the values, only ${sourceDir} and $penv{NAME} are expanded.
-struct ProjectOptions {
-  CacheVariables cache;
-  Variables environment;
-  std::optional<Strings> inherit;
-  std::optional<std::string> build_folder;  // from the project's folder, unless it is absolute
-
-  // These options, with those of `weaker` where they are silent.
-  ProjectOptions over(const ProjectOptions& weaker) const;
-};
-
-// A check that is known not to hold with some toolkits.
-struct SkipRule {
-  std::string check;
-  VersionRange cuda;
-  std::string reason;
+  Goal goal = Goal::check;
+  // Where nothing sets the GPU mode. `off` says that the GPUs which count are another machine's, so only a flag can.
+  GpuMode default_gpu_mode = GpuMode::automatic;
 };
 
 struct Config {
-  Requirements requirements;
+  Goal goal = Goal::check;
+  Level level = Level::quick;
+  // One entry for each kit that must work, with its GPU mode set. The first is the project's own kit.
+  std::vector<Requirements> kits;
+  bool waives_gpu_proof = false;  // a file requires one, and this run is one that cannot give it
   ProjectOptions options;
-  // No preset records these two.
   std::vector<SkipRule> skips;
-  std::vector<Requirements> kits;  // that must all work, each over `requirements`
 
-  Config over(const Config& weaker) const {
-    return {requirements.over(weaker.requirements), options.over(weaker.options), skips.empty() ? weaker.skips : skips,
-            kits.empty() ? weaker.kits : kits};
-  }
+  std::optional<Record> record;   // of an earlier setup
+  bool overrides_record = false;  // flags or --config choose a kit, so the recorded one has no say
+  bool file_has_changed = false;  // kitprobe.json, since that setup
+  Request request;                // what a setup would record now
+
+  const Requirements& wanted() const { return kits.front(); }
+  // Finds all that any of the kits names.
+  SearchOptions search_options() const;
 };
 
-// Adds one -D NAME[:TYPE]=VALUE.
-void add_definition(CacheVariables& cache, std::string_view definition);
+// Flags beat the file of --config, which takes the place of the folder's kitprobe.json. The record beats that file,
+// except where the file has changed since and speaks of the same thing.
+Config merge_config(const Invocation& invocation, const ConfigLayer& file, bool is_projects_file,
+                    std::optional<Record> record);
+// Reads the file, and merges. A missing folder, or a file that cannot be read, stops the command.
+Config load_config(const Host& host, const Invocation& invocation, std::optional<Record> record = {});
 
-// `file` is named in messages, and relative paths start from its folder.
-Config parse_config(const Host& host, const std::string& text, const Path& file);
-nlohmann::ordered_json to_json(const Config& config);
+void require_folder(const Files& files, const Path& folder);
 
 }  // namespace kitprobe

@@ -2,7 +2,6 @@
 
 #include "presets/json.h"
 #include "toolchains/backends/backend.h"
-#include "toolchains/base/digest.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
 
@@ -30,18 +29,14 @@ Record record_of(const Kit& kit, const Request& request) {
   return record;
 }
 
-Json short_marker(const Record& record) {
-  return {{"format", record_format},
-          {"kit", record.kit},
-          {"requirements", to_json({.requirements = record.request.flags.requirements})}};
-}
-
-Json full_marker(const Record& record) {
-  Json marker = short_marker(record);
+Json to_json(const Record& record) {
+  Json marker{{"format", record_format},
+              {"kit", record.kit},
+              {"requirements", to_json(ConfigLayer{.requirements = record.request.flags.requirements})}};
   const auto add = [&](const char* key, const Json& value) {
     if (!value.empty() && value != "") marker[key] = value;
   };
-  add("options", to_json({.options = record.request.flags.options}));
+  add("options", to_json(ConfigLayer{.options = record.request.flags.options}));
   add("search", map_to(record.request.search, &Path::text));
   add("parents", record.request.parents);
   add("ambient_toolchain", record.request.ambient_toolchain.text());
@@ -53,18 +48,8 @@ Json full_marker(const Record& record) {
   add("launcher", record.launcher.text());
   add("build_program", record.build_program.text());
   add("libraries", map_to(record.libraries, &Path::text));
-  add("choices", to_json({.requirements = record.choices}));
+  add("choices", to_json(ConfigLayer{.requirements = record.choices}));
   return marker;
-}
-
-std::string digest_of_preset(const Json& body) {
-  const Json flat = body.flatten();
-  Strings leaves;
-  for (const auto& [pointer, value] : flat.items()) {
-    if (!pointer.starts_with(fmt::format("/vendor/{}/", vendor_key))) leaves.push_back(pointer + compact_text(value));
-  }
-  std::ranges::sort(leaves);
-  return digest(leaves, 8);
 }
 
 std::optional<Record> find_record(const Host& host, const Catalog& catalog, std::string_view preset) {
@@ -81,7 +66,7 @@ std::optional<Record> find_record(const Host& host, const Catalog& catalog, std:
   }
   const auto config = [&](std::string_view key) {
     const Json& value = member(marker, key);
-    return value.is_null() ? Config() : parse_config(host, value.dump(), holder->file());
+    return value.is_null() ? ConfigLayer() : parse_config(host, value.dump(), holder->file(), Origin::Source::record);
   };
   const auto path = [&](const std::string& text) { return Path(text, catalog.folder.syntax()); };
   return Record{.kit = holder->name(),

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "presets/catalog.h"
-#include "probe/config/config.h"
+#include "probe/config/layer.h"
 #include "toolchains/kits/ids.h"
 #include "toolchains/model/kit.h"
 
@@ -16,7 +16,7 @@ constexpr int record_format = 1;
 
 // What was asked of setup, apart from kitprobe.json, which speaks for itself.
 struct Request {
-  Config flags;
+  ConfigLayer flags;
   Paths search;
   std::string config_digest;  // of kitprobe.json as it then was
   Strings parents;            // every parent that was wanted, whether or not it was there
@@ -38,12 +38,7 @@ struct Record {
 
 Record record_of(const Kit& kit, const Request& request);
 
-// The whole record stands in a kit's first configure preset. The others carry the short form.
-nlohmann::ordered_json full_marker(const Record& record);
-nlohmann::ordered_json short_marker(const Record& record);
-
-// Of all but the marker, in any order of keys. A marker holds it, which tells a preset that was edited since.
-std::string digest_of_preset(const nlohmann::ordered_json& body);
+nlohmann::ordered_json to_json(const Record& record);
 
 // The record of the kit that a configure preset belongs to. Nothing where kitprobe did not write that preset.
 std::optional<Record> find_record(const Host& host, const Catalog& catalog, std::string_view preset);

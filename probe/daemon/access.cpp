@@ -50,8 +50,7 @@ std::optional<HttpResponse> Access::refusal(const HttpRequest& request) const {
 
 std::string read_token(const Files& files, const Path& file) {
   const auto text = read_user_file(files, file);
-  if (!text)
-    throw Stop({Code::file_unreadable, fmt::format("{} does not exist.", file), "", "Correct `--token-file`."});
+  if (!text) throw Stop(missing_file(file, "`--token-file`"));
   std::string token(trim(replace_all(*text, "\xEF\xBB\xBF", "")));
   constexpr std::size_t longest = 1024;
   const auto suits_a_header = [](char letter) { return letter > ' ' && letter <= '~'; };

@@ -60,11 +60,12 @@ class Herald {
   void announce(const Snapshot& snapshot) {
     const auto uninterrupted = defer_interrupts();  // or labels could be written after they were withdrawn
     update_labels(snapshot);
-    const DaemonState& state = snapshot.state();
+    const DaemonDetails& state = snapshot.state();
     // The age is left out of the comparison, so that a proof which only grows older logs nothing.
-    Report ageless{.findings = snapshot.report.findings, .daemon = state};
-    ageless.daemon->proved_at.reset();
-    const std::string summary = fmt::format("{} {}", state.proofs, as_status_line(ageless));
+    DaemonDetails ageless = state;
+    ageless.proved_at.reset();
+    const std::string summary =
+        fmt::format("{} {}", state.proofs, as_status_line({.findings = snapshot.report.findings, .details = ageless}));
     if (std::exchange(last_summary_, summary) != summary) {
       const std::string line = as_status_line(snapshot.report);
       log(line);
@@ -127,7 +128,7 @@ void serve(const Context& context, const Invocation& invocation, const ServeOpti
   const Context quiet{host, context.cache, [](const std::string&) {}};
   require_guarded(host, options);
   require_closed_cache(context.cache);
-  config_of(host, invocation);  // a mistake in it ends the start; a later one only ends readiness
+  load_config(host, invocation);  // a mistake in it ends the start; a later one only ends readiness
 
   std::mutex access_mutex;
   auto access = std::make_shared<const Access>(access_of(host, options));

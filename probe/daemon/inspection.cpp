@@ -1,10 +1,10 @@
 #include "probe/daemon/inspection.h"
 
-#include "presets/json.h"
 #include "probe/cache/stamps.h"
 #include "probe/daemon/recording_files.h"
 #include "probe/daemon/trusted_files.h"
 #include "probe/report/formats.h"
+#include "probe/system/service.h"
 #include "toolchains/base/digest.h"
 #include "toolchains/base/lists.h"
 #include "toolchains/libraries/detect.h"
@@ -29,7 +29,11 @@ void require_closed_configuration(const TrustedFiles& files, const Invocation& i
 
 Strings describe(const GpuSurvey& survey) {
   Strings parts{survey.driver_version.text(), survey.driver_library.text(), survey.fault ? survey.fault->message : ""};
-  for (const Gpu& gpu : survey.visible()) parts.push_back(gpu.uuid);
+  if (survey.lost) parts.push_back(survey.lost->evidence);
+  for (const Gpu& gpu : survey.visible()) {
+    const Finding* fault = first_error(gpu.health);
+    parts.push_back(gpu.uuid + (fault == nullptr ? "" : fault->message));
+  }
   return parts;
 }
 
@@ -39,36 +43,35 @@ Scan scan_machine(const Context& context, const Invocation& invocation) {
   const RecordingFiles recorder(context.host.files);
   const TrustedFiles files(recorder);
   const Host host = host_with(context.host, files);
-  Scan scan{.report = {.command = "serve", .kits = std::vector<KitReport>()}};
+  Scan scan{.run = {.details = DaemonDetails()}};
+  Run& run = scan.run;
   Strings premises{state_of(files, configuration_files(files, invocation))};
-
-  run_reporting_faults(scan.report, [&] {
+  run_catching_errors(run, [&] {
     require_closed_configuration(files, invocation);
-    const Workspace workspace = open_workspace(host, invocation, alias_name, GpuMode::require);
-    scan.config = {workspace.wanted, workspace.plan.options};
-    scan.needs = workspace.needs;
-    SearchOptions search = workspace.search_options(files);
+    const Project project = open_project(host, invocation);
+    for (const Path& included : project.catalog.files) files.require_closed(included);
+    run.config = project.config;
+    scan.needs = project.needs;
+    SearchOptions search = project.search_options(files, !run.config.overrides_record);
     // A request may ask for any library.
     search.libraries = map_to(library_kinds(), [](const LibraryKind& kind) { return std::string(kind.name); });
-    const Inventory& inventory = take_inventory({host, context.cache, context.progress}, search, scan.report);
-    const Pairing pairing = workspace.pairing(host, inventory);
+    const Inventory& inventory = take_inventory(host, search, run);
+    const Pairing pairing = project.pairing(host, inventory);
     const std::vector<Kit> kits = pairing.all_kits();
-    scan.report.kits = map_to(kits, [&](const Kit& kit) { return untried(host, kit); });
-    conclude(scan.report, lack_of_kits(pairing, kits));
-    for (const Requirements& wanted : workspace.other_kits) {
-      const Pairing other = workspace.pairing(host, inventory, wanted);
-      conclude(scan.report, lack_of_kits(other, other.all_kits()));
-    }
-
+    run.evidence.kits = list_untried(host, kits);
+    run.add(pairing.why_no_kit(kits));
+    run.add(why_other_kits_are_missing(host, project, inventory));
     append(premises, describe(inventory.gpu));
-    premises.push_back(state_of(files, workspace.catalog.files));
+    premises.push_back(state_of(files, project.catalog.files));
     scan.gpu_is_in_use =
-        workspace.wanted.gpu != GpuMode::off && std::ranges::any_of(inventory.gpu.visible(), &Gpu::is_in_use);
+        run.config.wanted().gpu != GpuMode::off && std::ranges::any_of(inventory.gpu.visible(), &Gpu::is_in_use);
   });
-  conclude(scan.report, files.findings());
+  run.add(files.findings());
   scan.interest = recorder.interest();
   scan.premises = digest(premises);
-  scan.outcome = digest({as_json(scan.report)});
+  Run installed = run;
+  installed.config.kits.clear();  // the GPUs' health comes and goes, and what matters of it is among the premises
+  scan.outcome = digest({as_json(report_of("serve", installed))});
   return scan;
 }
 
@@ -76,30 +79,33 @@ ProofRun prove_machine(const Context& context, const Invocation& invocation) {
   const TrustedFiles files(context.host.files);
   const Host host = host_with(context.host, files);
   const WallTime started = std::chrono::system_clock::now();
-  ProofRun run{.report = {.command = "serve"}};
-  run_reporting_faults(run.report, [&] {
+  const bool is_root = !host.is_windows() && !ordinary_user_id();
+  ProofRun proof;
+  Run& run = proof.run;
+  run_catching_errors(run, [&] {
     require_closed_configuration(files, invocation);
-    validate({host, context.cache, context.progress}, invocation, {}, run.report);
+    for (const Path& included : load_catalog(host, invocation.folder).files) files.require_closed(included);
+    validate({host, context.cache, context.progress, is_root ? &context.host.files : nullptr}, invocation,
+             {.proof = {.lists_inputs = true}}, run);
   });
-  conclude(run.report, files.findings());
+  run.add(files.findings());
+  proof.decision = decide(run.config, run.evidence);
 
-  const KitReport* proved = run.report.kits && !run.report.kits->empty() ? &run.report.kits->front() : nullptr;
-  for (const KitReport& entry : run.report.listed_kits()) append(run.inputs, entry.inputs);
-  if (run.report.inventory && !run.report.inventory->gpu.driver_library.empty()) {
-    run.inputs.push_back(run.report.inventory->gpu.driver_library);
-  }
-  run.state_of_inputs = state_of(context.host.files, run.inputs);
-  run.finished = std::chrono::system_clock::now();
+  const auto& [inventory, findings, kits, is_incomplete] = run.evidence;
+  for (const KitEvidence& kit : kits) append(proof.inputs, kit.proof ? kit.proof->inputs : Paths());
+  if (inventory && !inventory->gpu.driver_library.empty()) proof.inputs.push_back(inventory->gpu.driver_library);
+  proof.state_of_inputs = state_of(context.host.files, proof.inputs);
+  proof.finished = std::chrono::system_clock::now();
 
-  // The state above was taken after the proof, so it vouches only for files that stood still until then.
-  const auto has_moved = [&](const Path& input) {
+  // The state above was taken after the proof, so it vouches only for files that did not change until then.
+  const auto has_changed = [&](const Path& input) {
     const auto changed = change_time(input);
-    return changed ? *changed >= started && *changed <= run.finished : run.report.exit == Exit::ok;
+    return changed ? *changed >= started && *changed <= proof.finished : proof.decision.exit == Exit::ok;
   };
   const bool tools_differ =
-      proved != nullptr && proved->kit && fingerprint_of(files, host.environment, *proved->kit) != proved->fingerprint;
-  run.was_disturbed = tools_differ || std::ranges::any_of(run.inputs, has_moved);
-  return run;
+      !kits.empty() && kits[0].kit && fingerprint_of(files, host.environment, *kits[0].kit) != kits[0].fingerprint;
+  proof.was_disturbed = tools_differ || std::ranges::any_of(proof.inputs, has_changed);
+  return proof;
 }
 
 }  // namespace kitprobe

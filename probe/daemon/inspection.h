@@ -4,14 +4,13 @@
 #include <optional>
 #include <string>
 
-#include "probe/commands/commands.h"
+#include "probe/pipeline/validate.h"
 #include "probe/system/watcher.h"
 
 namespace kitprobe {
 
 struct Scan {
-  Report report;  // every kit in it is untested or rejected
-  Config config;
+  Run run;  // every kit in it is untested or rejected
   CmakeNeeds needs;
   Interest interest;
 
@@ -20,12 +19,15 @@ struct Scan {
   // Changes with anything in the report, such as a new install, which may make another kit the best.
   std::string outcome;
   bool gpu_is_in_use = false;
+
+  bool leaves_a_kit() const { return first_error(run.evidence.findings) == nullptr; }
 };
 
 Scan scan_machine(const Context& context, const Invocation& invocation);
 
 struct ProofRun {
-  Report report;
+  Run run;
+  Decision decision;
   WallTime finished;
   Paths inputs;  // the files that the kit was made of
   std::string state_of_inputs;

@@ -31,16 +31,17 @@ TimePoint later(TimePoint start, Seconds wait) {
 constexpr int deadlines_for_a_scan = 10;
 
 SnapshotPointer stuck_snapshot() {
-  Report report{.command = "serve", .kits = std::vector<KitReport>(), .daemon = DaemonState()};
-  conclude(report, {{Code::no_verdict, "A scan does not end, so the last proof may no longer hold.", "",
-                     "Look for a network mount that does not answer, or tools that hang."}});
-  return std::make_shared<const Snapshot>(Snapshot{report, as_json(report)});
+  Run run{.details = DaemonDetails()};
+  run.add({{Code::no_verdict, "A scan does not end, so the last proof may no longer hold.", "",
+            "Look for a network mount that does not answer, or tools that hang."}});
+  return std::make_shared<const Snapshot>(run, CmakeNeeds());
 }
 
-bool met_a_busy_gpu(const Report& report) {
-  const Finding* cause = first_error(report.findings);
-  return report.exit == Exit::unmet && cause != nullptr &&
-         has(std::array{Code::gpu_busy, Code::gpu_exclusive}, cause->code);
+// Whether nothing stood in a proof's way but a job on a GPU.
+bool only_met_busy_gpus(const Decision& decision) {
+  return decision.exit != Exit::ok && std::ranges::all_of(decision.findings, [](const Finding& one) {
+           return !one.is_error() || one.code == Code::gpu_busy || one.code == Code::gpu_exclusive;
+         });
 }
 
 // A build that breaks does not tell what it read, so the file whose repair matters is known only from the one before.
@@ -52,6 +53,9 @@ void keep_watching(const Files& files, const Paths& earlier_inputs, ProofRun& ru
 }
 
 }  // namespace
+
+Snapshot::Snapshot(Run standing, CmakeNeeds of_project)
+    : run(std::move(standing)), needs(std::move(of_project)), report(report_of("serve", run)), json(as_json(report)) {}
 
 Monitor::Monitor(const Context& context, Invocation invocation, Schedule schedule,
                  std::function<void(const Snapshot&)> on_publish)
@@ -136,10 +140,10 @@ void Monitor::keep_proving() {
     is_proving_ = true;
     publish();
     lock.unlock();
-    proof.run = prove_machine(context_, invocation_);
+    proof.result = prove_machine(context_, invocation_);
     lock.lock();
     is_proving_ = false;
-    const bool was_disturbed = proof.run.was_disturbed;
+    const bool was_disturbed = proof.result.was_disturbed;
     take(std::move(proof));
     wake_.notify_all();
 
@@ -156,7 +160,7 @@ void Monitor::take(Scan scan) {
     scan_overdue_at_ = later(Clock::now(), schedule_.poll + (deadlines_for_a_scan * context_.host.deadline));
   }
   Interest interest = scan_->interest;
-  if (proof_) interest.paths.insert(proof_->run.inputs.begin(), proof_->run.inputs.end());
+  if (proof_) interest.paths.insert(proof_->result.inputs.begin(), proof_->result.inputs.end());
   watcher_.watch(interest);
   check_proof();
   check_age();
@@ -166,14 +170,14 @@ void Monitor::take(Scan scan) {
 void Monitor::take(StandingProof proof) {
   ++proofs_;
   proof.finished = Clock::now();
-  const bool old_one_holds = proof_ && proof_->void_because.empty() && proof_->run.report.exit == Exit::ok;
-  if (old_one_holds && met_a_busy_gpu(proof.run.report)) {  // a job came between the scan and the proof
+  const bool old_one_holds = proof_ && proof_->void_because.empty() && proof_->result.decision.exit == Exit::ok;
+  if (old_one_holds && only_met_busy_gpus(proof.result.decision)) {  // a job came between the scan and the proof
     is_postponed_ = true;
     proof_->outcome = proof.outcome;
   } else {
-    if (proof.run.was_disturbed) proof.void_because = "A file of the kit changed during its proof.";
-    if (proof_ && first_error(proof.run.report.findings) != nullptr) {
-      keep_watching(context_.host.files, proof_->run.inputs, proof.run);
+    if (proof.result.was_disturbed) proof.void_because = "A file of the kit changed during its proof.";
+    if (proof_ && first_error(proof.result.decision.findings) != nullptr) {
+      keep_watching(context_.host.files, proof_->result.inputs, proof.result);
     }
     proof_ = std::move(proof);
     next_scan_ = Clock::now();  // that watches the new kit's files, and sets the time of the next proof
@@ -188,19 +192,19 @@ void Monitor::check_proof() {
   std::string& reason = proof_->void_because;
   if (reason.empty() && proof_->premises != scan_->premises)
     reason = "The configuration, the driver or the GPUs have changed.";
-  if (reason.empty() && state_of(context_.host.files, proof_->run.inputs) != proof_->run.state_of_inputs) {
+  if (reason.empty() && state_of(context_.host.files, proof_->result.inputs) != proof_->result.state_of_inputs) {
     reason = "A file of the kit has changed.";
   }
   // No file of a kit need change for it to be ruled out, as when its folder is opened to other users.
   const bool is_ruled_out =
-      proof_->run.report.exit == Exit::ok && scan_->report.exit != Exit::ok && proof_->outcome != scan_->outcome;
+      proof_->result.decision.exit == Exit::ok && !scan_->leaves_a_kit() && proof_->outcome != scan_->outcome;
   if (reason.empty() && is_ruled_out) reason = "The kit no longer meets the requirements.";
   if (!is_proving_ && (!reason.empty() || proof_->outcome != scan_->outcome)) proof_is_due_ = true;
 }
 
 std::optional<Monitor::Clock::time_point> Monitor::next_periodic_proof() const {
   if (!proof_ || schedule_.interval == Seconds(0)) return std::nullopt;
-  const bool passed = proof_->run.report.exit == Exit::ok;
+  const bool passed = proof_->result.decision.exit == Exit::ok;
   return later(proof_->finished, passed ? schedule_.interval : std::min(schedule_.interval, retry_after_failure));
 }
 
@@ -212,33 +216,25 @@ void Monitor::check_age() {
   proof_is_due_ = !is_postponed_;
 }
 
-Report Monitor::current_report() const {
+// The last proof while it holds, and else the last scan.
+Run Monitor::standing_run() const {
+  DaemonDetails state{.is_proving = is_proving_ || proof_is_due_, .is_postponed = is_postponed_, .proofs = proofs_};
+  Run run = scan_ ? scan_->run : Run();
   if (proof_ && scan_ && proof_->void_because.empty()) {
-    Report report = proof_->run.report;
-    report.inventory = scan_->report.inventory;
-    return report;
+    run = proof_->result.run;
+    run.evidence.inventory = scan_->run.evidence.inventory;
+    state.is_ready = !run.has_failed();
+    state.proved_at = proof_->result.finished;
+  } else if (!scan_ || scan_->leaves_a_kit()) {
+    run.add({{Code::no_verdict, proof_ ? proof_->void_because : "The first proof has not ended yet.", "",
+              "Wait for the proof, as with `kitprobe status --wait 600`."}});
   }
-  Report report = scan_ ? scan_->report : Report{.command = "serve", .kits = std::vector<KitReport>()};
-  if (report.exit == Exit::ok) {
-    conclude(report, {{Code::no_verdict, proof_ ? proof_->void_because : "The first proof has not ended yet.", "",
-                       "Wait for the proof, as with `kitprobe status --wait 600`."}});
-  }
-  return report;
+  run.details = state;
+  return run;
 }
 
 void Monitor::publish() {
-  const auto snapshot = std::make_shared<Snapshot>(Snapshot{.report = current_report()});
-  const bool holds = proof_ && proof_->void_because.empty();
-  snapshot->report.daemon = {.is_ready = holds && snapshot->report.exit == Exit::ok,
-                             .is_proving = is_proving_ || proof_is_due_,
-                             .is_postponed = is_postponed_,
-                             .proved_at = holds ? std::optional(proof_->run.finished) : std::nullopt,
-                             .proofs = proofs_};
-  snapshot->json = as_json(snapshot->report);
-  if (scan_) {
-    snapshot->config = scan_->config;
-    snapshot->needs = scan_->needs;
-  }
+  const auto snapshot = std::make_shared<const Snapshot>(standing_run(), scan_ ? scan_->needs : CmakeNeeds());
   {
     const std::scoped_lock lock(snapshot_mutex_);
     snapshot_ = snapshot;

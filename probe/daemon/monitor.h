@@ -35,7 +35,7 @@ class Monitor {
   using Clock = std::chrono::steady_clock;
 
   struct StandingProof {
-    ProofRun run;
+    ProofRun result;
     std::string premises;
     std::string outcome;
     Clock::time_point finished;
@@ -52,7 +52,7 @@ class Monitor {
   void check_proof();
   void check_age();
   std::optional<Clock::time_point> next_periodic_proof() const;
-  Report current_report() const;
+  Run standing_run() const;
   void publish();
 
   const Context& context_;

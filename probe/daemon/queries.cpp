@@ -3,7 +3,7 @@
 #include "presets/emit.h"
 #include "presets/json.h"
 #include "presets/merge.h"
-#include "probe/commands/commands.h"
+#include "probe/pipeline/kits.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
 #include "toolchains/kits/settings.h"
@@ -17,74 +17,67 @@ namespace {
 }
 
 Json heading(const KitReport& entry) {
-  return {{"schema", 1}, {"kit", entry.name}, {"verdict", name_of(entry.verdict)}};
+  Json json{{"schema", 1}, {"kit", entry.name}, {"verdict", name_of(entry.verdict)}};
+  if (entry.is_partial) json["partial"] = true;
+  return json;
 }
 
 }  // namespace
 
 Requirements parse_query(const Host& host, const QueryParameters& parameters) {
+  using enum Requirement;
+  constexpr std::array choosable{cuda, compiler, arch, standard, with, generator};
+  const auto rows = requirement_table();
   Requirements asked;
   Strings seen;
   for (const auto& [name, value] : parameters) {
     if (value.find_first_of("/\\") != std::string::npos) refuse("A request cannot name a path.");
     if (has(seen, name)) refuse(fmt::format("\"{}\" is given twice.", name));
     seen.push_back(name);
-    if (name == "cuda") {
-      asked.cuda = parse_cuda_pin(Path(), value);
-    } else if (name == "compiler") {
-      asked.compiler = parse_compiler_pin(host, Path(), value);
-      if (!asked.compiler->path.empty()) refuse("A request cannot name a program.");
-    } else if (name == "arch") {
-      asked.architectures = parse_architectures(value);
-    } else if (name == "std") {
-      asked.standard = parse_standard(value);
-    } else if (name == "with") {
-      asked.libraries = parse_library_needs(value);
-    } else if (name == "generator") {
-      asked.generator = parse_generator_name(replace_all(value, "+", " "));
-    } else {
-      refuse(fmt::format("\"{}\" is not a parameter.", name));
-    }
+    const RequirementRow* row = first_where(rows, [&key = name](const RequirementRow& one) { return one.key == key; });
+    if (row == nullptr || !has(choosable, row->id)) refuse(fmt::format("\"{}\" is not a parameter.", name));
+    const std::string text = row->id == Requirement::generator ? replace_all(value, "+", " ") : value;
+    row->read(host, Path(), text, {Origin::Source::flag, "the query"}, asked);
+    if (asked.compiler && !asked.compiler->path.empty()) refuse("A request cannot name a program.");
   }
   return asked;
 }
 
 Report report_for(const Host& host, const Snapshot& snapshot, const Requirements& asked) {
-  const Report& own = snapshot.report;
-  if (!asked.choose_a_kit() || !own.inventory || !own.kits) return own;
-  Requirements wanted = asked.over(snapshot.config.requirements);
+  Run run = snapshot.run;
+  if (!asked.constrains_kit() || !run.evidence.inventory || run.config.kits.empty()) return snapshot.report;
+  Requirements wanted = asked.over(run.config.wanted());
   if (wanted.wants_no_cuda()) wanted.gpu = GpuMode::off;
-  const Pairing pairing{host, *own.inventory, wanted, snapshot.needs};
+  const Pairing pairing{host, *run.evidence.inventory, wanted, snapshot.needs};
   const std::vector<Kit> kits = pairing.all_kits();
-  std::vector<KitReport> entries = map_to(kits, [&](const Kit& kit) { return untried(host, kit); });
+  std::vector<KitEvidence> listed = list_untried(host, kits);
 
-  const KitReport* tried = first_where(*own.kits, [](const KitReport& entry) { return !entry.checks.empty(); });
-  const auto is_tried = [&](const KitReport& entry) {
-    return tried != nullptr && entry.verdict != Verdict::rejected && entry.fingerprint == tried->fingerprint;
+  std::vector<KitEvidence>& proved = run.evidence.kits;
+  std::erase_if(proved, [](const KitEvidence& kit) { return !kit.proof; });
+  const auto is_proved_one = [&](const KitEvidence& kit) {
+    return !proved.empty() && !kit.kit->is_rejected() && kit.fingerprint == proved.front().fingerprint;
   };
-  std::ranges::stable_partition(entries, is_tried);
-  Report report = own;
-  if (!entries.empty() && is_tried(entries.front())) {
-    entries.front() = *tried;
-  } else {
-    Findings findings = lack_of_kits(pairing, kits);
-    if (findings.empty()) {
-      findings.push_back({Code::no_verdict, fmt::format("The daemon has not proved {}.", entries.front().name), "",
-                          "Run `kitprobe validate` with these requirements, or give them to the daemon."});
-    }
-    report.findings = own.inventory->problems();
-    conclude(report, findings);
-    if (report.daemon) report.daemon->is_ready = false;
+  if (std::erase_if(listed, is_proved_one) > 0) {
+    append(proved, listed);
+    return report_of("serve", run);
   }
-  report.kits = entries;
-  return report;
+
+  run.config.kits = {wanted};
+  run.evidence = {run.evidence.inventory, pairing.why_no_kit(kits), listed};
+  if (run.evidence.findings.empty()) {
+    run.add({{Code::no_verdict, fmt::format("The daemon has not proved {}.", kits.front().name), "",
+              "Run `kitprobe validate` with these requirements, or give them to the daemon."}});
+  }
+  run.add(run.evidence.inventory->problems());
+  std::get<DaemonDetails>(run.details).is_ready = false;
+  return report_of("serve", run);
 }
 
 std::string presets_json(const Host& host, const Snapshot& snapshot, const KitReport& entry, const Kit& kit) {
   const Path folder = host.path("/project");  // no preset names its project's folder
-  const ProjectOptions& options = snapshot.config.options;
-  const Emission emission =
-      emit(host.files, {.folder = folder, .options = {options.cache, options.environment}}, kit, true);
+  const ProjectOptions& options = snapshot.run.config.options;
+  const Emission emission = emit(host.files, {.folder = folder, .options = {options.cache, options.environment}}, kit,
+                                 to_json(record_of(kit, {})), true);
   Json json = heading(entry);
   json["presets"] = Json::parse(merge_presets({.folder = folder}, emission.presets, false).value_or("{}"));
   for (const GeneratedFile& file : emission.files)

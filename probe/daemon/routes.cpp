@@ -1,6 +1,5 @@
 #include "probe/daemon/routes.h"
 
-#include "probe/commands/commands.h"
 #include "probe/daemon/queries.h"
 #include "probe/report/formats.h"
 #include "toolchains/base/lists.h"
@@ -25,7 +24,7 @@ HttpResponse about_kits(const Routes& routes, const HttpRequest& request) {
 
   const Report report = report_for(routes.host, snapshot, parse_query(routes.host, request.parameters));
   if (request.path == "/v1/report") return respond(200, json_type, as_json(report));
-  const KitReport* entry = report.kits && !report.kits->empty() ? &report.kits->front() : nullptr;
+  const KitReport* entry = report.kits.empty() ? nullptr : &report.kits.front();
   if (entry == nullptr || !entry->kit || entry->verdict == Verdict::rejected || entry->verdict == Verdict::failed) {
     return respond(report.inventory ? 409 : 503, json_type, as_json(report));
   }
@@ -39,9 +38,10 @@ HttpResponse get(const Routes& routes, const HttpRequest& request) {
   if (request.path == "/metrics") return respond(200, "text/plain; version=0.0.4; charset=utf-8", as_metrics(report));
   if (request.path == "/") return respond(200, "text/html; charset=utf-8", as_html(report));
   HttpResponse response;
-  Report fault{.command = "serve"};
-  run_reporting_faults(fault, [&] { response = about_kits(routes, request); });
-  return fault.exit == Exit::ok ? response : respond(fault.exit == Exit::usage ? 400 : 500, json_type, as_json(fault));
+  Run failed;
+  if (run_catching_errors(failed, [&] { response = about_kits(routes, request); })) return response;
+  const Report fault = report_of("serve", failed);
+  return respond(fault.exit == Exit::usage ? 400 : 500, json_type, as_json(fault));
 }
 
 }  // namespace

@@ -1,28 +1,20 @@
 #pragma once
 
-#include <memory>
-#include <string>
-
-#include "probe/config/config.h"
-#include "probe/report/report.h"
+#include "probe/pipeline/run.h"
 
 namespace kitprobe {
 
 // All that the daemon knows at one moment. It never changes, so any thread may read it.
 struct Snapshot {
-  Report report;  // with its `daemon` part
-  std::string json;
-  Config config;
+  Snapshot(Run standing, CmakeNeeds of_project);
+
+  Run run;  // its details are DaemonDetails
   CmakeNeeds needs;
+  Report report;
+  std::string json;
 
-  const DaemonState& state() const;
+  const DaemonDetails& state() const { return std::get<DaemonDetails>(run.details); }
 };
-
 using SnapshotPointer = std::shared_ptr<const Snapshot>;
-
-inline const DaemonState& Snapshot::state() const {
-  static const DaemonState starting;
-  return report.daemon ? *report.daemon : starting;
-}
 
 }  // namespace kitprobe

@@ -6,6 +6,7 @@
 #include "toolchains/base/digest.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
+#include "toolchains/libraries/detect.h"
 
 namespace kitprobe {
 namespace {
@@ -119,6 +120,23 @@ Bundle read_bundle(const Host& host, const Path& folder) {
   if (bundle.programs.empty() || !std::ranges::all_of(bundle.programs, is_there))
     refuse(folder, "its list of programs is not that of its files");
   return bundle;
+}
+
+// `versions` is as versions_of() wrote it.
+BuiltWith built_with(const BundleFacts& facts) {
+  BuiltWith built{.architectures = facts.architectures, .toolkit = facts.cuda};
+  auto& libraries = built.libraries.emplace();
+  for (const std::string_view part : split(facts.versions, ",")) {
+    const std::string name = lowercase(before(trim(part), " "));
+    const Version version = Version::parse(after(trim(part), " ").value_or("")).value_or(Version());
+    for (const Family family : {Family::gcc, Family::clang, Family::msvc}) {
+      if (name == name_of(family)) built.compiler = {family, version};
+    }
+    if (find_library_kind(name) != nullptr) libraries[name] = version;
+    if (name.starts_with("c++")) built.standards.push_back(name.substr(3));
+    built.generator = trim(part);  // the last
+  }
+  return built;
 }
 
 }  // namespace kitprobe

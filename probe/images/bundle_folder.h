@@ -2,9 +2,20 @@
 
 #pragma once
 
-#include "probe/report/report.h"
+#include "probe/config/config.h"
+#include "toolchains/kits/requirement_table.h"
 
 namespace kitprobe {
+
+// What a bundle says of its build.
+struct BundleFacts {
+  Path folder;
+  std::string kit;
+  std::string versions;
+  Version cuda;  // empty for a CPU kit
+  Architectures architectures;
+  Level level = Level::quick;
+};
 
 struct Bundle {
   BundleFacts facts;
@@ -19,5 +30,8 @@ void write_bundle(const Host& host, const Bundle& bundle);
 
 // Stops the command unless it is whole, and for this system.
 Bundle read_bundle(const Host& host, const Path& folder);
+
+// What a bundle was built with, as far as its manifest tells.
+BuiltWith built_with(const BundleFacts& facts);
 
 }  // namespace kitprobe

@@ -1,5 +1,6 @@
 #include "probe/project/changes.h"
 
+#include "presets/json.h"
 #include "presets/merge.h"
 #include "presets/project.h"
 #include "presets/user_files.h"
@@ -45,6 +46,15 @@ void remove_leftovers(const Files& files, const Path& user_file) {
   }
 }
 
+void require_includes(const Catalog& catalog, const std::string& merged) {
+  for (const std::string& include : texts_member(parse_json_object(merged, catalog.user_file()), "include")) {
+    if (!has(catalog.missing_includes, include)) continue;
+    throw Stop({Code::file_invalid, fmt::format("{} includes {}, which does not exist.", catalog.user_file(), include),
+                "CMake refuses every preset until it does",
+                "Bring that file back, as with `conan install`, or remove the line."});
+  }
+}
+
 void put(const Path& file, const std::optional<std::string>& text) {
   if (text) {
     make_folders(file.parent());
@@ -70,6 +80,7 @@ FileChanges plan_changes(const Files& files, const Catalog& catalog, const Emiss
     changes.push_back(change_of(own_folder / file.name, read_user_file(files, own_folder / file.name), file.text));
   }
   auto presets = merge_presets(catalog, emission.presets, uses_conan(files, catalog.folder));
+  if (presets && !removes) require_includes(catalog, *presets);
   if (!presets && is_link(catalog.user_file())) presets = "{\n  \"version\": 3\n}\n";  // the link is the user's
   changes.push_back(change_of(catalog.user_file(), catalog.user_text, presets));
 

@@ -5,9 +5,16 @@
 #include <vector>
 
 #include "presets/emit.h"
-#include "probe/report/report.h"
 
 namespace kitprobe {
+
+struct FileChange {
+  enum class Action : std::uint8_t { create, update, remove, keep };
+
+  Path file;
+  Action action = Action::keep;
+  std::string text;
+};
 
 using FileChanges = std::vector<FileChange>;
 

@@ -59,24 +59,28 @@ Kit unchanged_kit(const Pairing& pairing, const Record& record) {
               "Run `kitprobe setup`."});
 }
 
-void require_current_options(const Workspace& workspace, const Preset& preset) {
-  if (!workspace.record || !workspace.config_changed) return;
-  const PresetFields fields = fields_of(workspace.catalog, preset);
+void require_current_options(const Project& project, const Preset& preset) {
+  const Config& config = project.config;
+  if (!config.record || !config.file_has_changed) return;
+  const PresetFields fields = fields_of(project.catalog, preset);
   Strings missing;
-  for (const auto& [name, entry] : workspace.plan.options.cache) {
+  for (const auto& [name, entry] : project.plan.options.cache) {
     if (name == "CMAKE_TOOLCHAIN_FILE" || name == "CMAKE_BUILD_TYPE") continue;  // chained; and Debug in some presets
     if (!fields.cache.contains(name) || fields.cache.at(name).value != escape_option(entry.value))
       missing.push_back(name);
   }
-  for (const auto& [name, value] : workspace.plan.options.environment) {
+  for (const auto& [name, value] : project.plan.options.environment) {
     if (name == "CMAKE_TOOLCHAIN_FILE") continue;
     if (!fields.environment.contains(name) || !contains(fields.environment.at(name), escape_option(value)))
       missing.push_back(name);
   }
-  if (workspace.plan.request.parents != workspace.record->request.parents) missing.emplace_back("inherit");
+  if (config.request.parents != config.record->request.parents) missing.emplace_back("inherit");
   if (missing.empty()) return;
-  throw Stop({Code::presets_outdated, "kitprobe.json has options that the presets lack.", join(missing, ", "),
-              "Run `kitprobe setup`."});
+  throw Stop(
+      {Code::presets_outdated, "kitprobe.json has options that the presets lack.",
+       join(map_to(missing, [&](const std::string& name) { return name + ", " + config.options.origin_of(name); }),
+            "\n"),
+       "Run `kitprobe setup`."});
 }
 
 }  // namespace kitprobe

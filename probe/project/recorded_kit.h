@@ -2,9 +2,7 @@
 
 #include <optional>
 
-#include "probe/config/record.h"
-#include "probe/project/workspace.h"
-#include "toolchains/kits/pairing.h"
+#include "probe/project/project.h"
 
 namespace kitprobe {
 
@@ -17,6 +15,6 @@ Kit unchanged_kit(const Pairing& pairing, const Record& record);
 
 // A requirement that came after setup is held against the kit. An option that came after it is in no preset, and stops
 // the command.
-void require_current_options(const Workspace& workspace, const Preset& preset);
+void require_current_options(const Project& project, const Preset& preset);
 
 }  // namespace kitprobe

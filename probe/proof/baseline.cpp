@@ -52,10 +52,11 @@ void Baseline::require_same_models(const GpuSurvey& survey) const {
               "Use a report of a machine like this one."});
 }
 
-Findings Baseline::not_compared(const Checks& now) const {
+Findings Baseline::not_compared(const CheckResults& now) const {
   std::set<std::string> names;
   for (const Check& old : checks) {
-    const auto accounts_for_it = [&](const Check& check) {
+    const auto accounts_for_it = [&](const CheckResult& result) {
+      const Check& check = result.check;
       return check.name == old.name && (check.rate || check.is_left_out || check.went_wrong());
     };
     if (std::ranges::none_of(now, accounts_for_it)) names.insert(old.name);
@@ -67,8 +68,7 @@ Findings Baseline::not_compared(const Checks& now) const {
 
 Baseline read_baseline(const Files& files, const Path& report, double tolerance) {
   const auto text = read_saved_file(files, report);
-  if (!text)
-    throw Stop({Code::file_unreadable, fmt::format("{} does not exist.", report), "", "Correct `--baseline`."});
+  if (!text) throw Stop(missing_file(report, "`--baseline`"));
   const Json root = parse_json_object(*text, report);
   Baseline baseline{.tolerance = tolerance};
   for (const Json& gpu : member(root, "gpus")) {

@@ -5,7 +5,7 @@
 #include <set>
 #include <string>
 
-#include "probe/report/report.h"
+#include "probe/proof/evidence.h"
 
 namespace kitprobe {
 
@@ -23,7 +23,7 @@ struct Baseline {
   // Stops the command: rates of other GPUs say nothing of these.
   void require_same_models(const GpuSurvey& survey) const;
   // A warning for the rates that `now` does not have, unless they were left out on purpose.
-  Findings not_compared(const Checks& now) const;
+  Findings not_compared(const CheckResults& now) const;
 };
 
 Baseline read_baseline(const Files& files, const Path& report, double tolerance);

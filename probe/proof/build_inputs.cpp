@@ -3,6 +3,7 @@
 #include <set>
 #include <span>
 
+#include "presets/codemodel.h"
 #include "presets/file_api.h"
 #include "presets/json.h"
 #include "probe/cache/stamps.h"
@@ -12,7 +13,57 @@
 namespace kitprobe {
 namespace {
 
-constexpr std::string_view seal_name = "seal";
+constexpr std::string_view inputs_name = "inputs";
+
+// The linker, and the assembler and archiver beside it, which no command names. Some may not exist.
+Paths binary_tools(const Host& host, const BuildRecord& record) {
+  const Path linker = host.path(record.value("CMAKE_LINKER"));
+  Paths tools{linker};
+  if (const std::string name = linker.name(); name.ends_with("ld")) {
+    for (const char* tool : {"as", "ar", "ranlib"})
+      tools.push_back(linker.parent() / (name.substr(0, name.size() - 2) + tool));
+  }
+  return tools;
+}
+
+// The toolchain files and modules that CMake read.
+Paths cmake_inputs(const Files& files, const Path& folder) {
+  const Json reply = read_reply(files, folder / "build", "cmakeFiles-v1");
+  Paths inputs;
+  for (const Json& input : member(reply, "inputs")) {
+    const Path path(text_member(input, "path"), folder.syntax());
+    if (path.is_absolute() && !path.is_within(folder)) add_once(inputs, path);
+  }
+  return inputs;
+}
+
+// Every file that a command of the generated build names, such as a launcher, an archiver or a response file. A word
+// without a slash counts if it is a program on PATH.
+Paths files_in_commands(const Host& host, const Path& folder, const Environment& environment) {
+  // CMake's own tests of the compiler leave no commands behind, but their tools are in the cache.
+  const Strings scripts{".ninja", "build.make", "flags.make", "link.txt", "CMakeCache.txt"};
+  std::set<std::string> words;
+  for (const Path& script : files_under(host.files, folder / "build", scripts)) {
+    const std::string text = replace_all(read_text(host.files, script).value_or(""), "$$", "$");
+    for (const std::string_view line : lines_of(text)) {
+      if (line.starts_with('#') || line.starts_with("//")) continue;
+      words.emplace(after(line, "=").value_or(""));
+      for (const std::string& word : command_words(line)) {
+        words.insert(word);
+        for (const std::string_view part : split(word, "=,;@")) words.emplace(part);
+      }
+    }
+  }
+  Paths found;
+  for (const std::string& word : words) {
+    Path file(word.starts_with('-') && contains(word, "/") ? word.substr(word.find('/')) : word, folder.syntax());
+    if (!word.starts_with('-') && file.text() == file.name())
+      file = find_program(host.files, environment.paths("PATH"), word).value_or(Path());
+    const auto info = file.is_absolute() && !file.is_within(folder) ? host.files.info(file) : std::nullopt;
+    if (info && !info->is_folder && !file.text().starts_with("/dev/")) found.push_back(file);
+  }
+  return found;
+}
 
 // A toolchain file may act on any variable.
 Strings variables_read_by(const Files& files, const Paths& scripts) {
@@ -41,15 +92,16 @@ void add_searched_folders(std::set<Path>& paths, const Environment& environment,
   }
 }
 
-Paths inputs_of(const Host& host, const ResolvedPreset& preset, const Evidence& evidence, const Paths& scripts) {
-  std::set<Path> paths(scripts.begin(), scripts.end());
-  for (const Paths* files : {&evidence.headers, &evidence.linked}) {
-    for (const Path& file : *files) paths.insert({file, file.parent()});
+Paths inputs_of(const Host& host, const Path& folder, const ResolvedPreset& preset, const BuildRecord& record) {
+  const Paths read = files_read_by(host, folder, preset, record);
+  std::set<Path> paths(read.begin(), read.end());
+  for (const Paths* files : {&record.headers, &record.linked}) {
+    for (const Path& file : *files) paths.insert(file.parent());
   }
-  for (const auto& [name, values] : evidence.variables) {
+  for (const auto& [name, values] : record.variables) {
     for (const std::string& value : values) paths.emplace(value, host.environment.syntax());
   }
-  for (const Path& tool : binary_tools(host, evidence)) paths.insert(tool);
+  for (const Path& tool : binary_tools(host, record)) paths.insert(tool);
   add_searched_folders(paths, with_variables(host.environment, preset.build_environment), preset);
   std::erase_if(paths, [](const Path& path) { return !path.is_absolute(); });
   return {paths.begin(), paths.end()};
@@ -66,46 +118,36 @@ std::string state_of(const Host& host, const Paths& paths, std::string_view vari
 
 }  // namespace
 
-Paths binary_tools(const Host& host, const Evidence& evidence) {
-  const Path linker = host.path(evidence.value("CMAKE_LINKER"));
-  Paths tools{linker};
-  if (const std::string name = linker.name(); name.ends_with("ld")) {
-    for (const char* tool : {"as", "ar", "ranlib"})
-      tools.push_back(linker.parent() / (name.substr(0, name.size() - 2) + tool));
-  }
-  return tools;
+Paths files_read_by(const Host& host, const Path& folder, const ResolvedPreset& preset, const BuildRecord& record) {
+  Paths files = binary_tools(host, record);
+  std::erase_if(files, [&](const Path& tool) { return !is_program(host.files, tool); });
+  append(files, files_in_commands(host, folder, with_variables(host.environment, preset.build_environment)));
+  append(files, cmake_inputs(host.files, folder));
+  append(files, record.headers);
+  append(files, record.linked);
+  return files;
 }
 
-Paths cmake_inputs(const Files& files, const Path& folder) {
-  const Json reply = read_reply(files, folder / "build", "cmakeFiles-v1");
-  Paths inputs;
-  for (const Json& input : member(reply, "inputs")) {
-    const Path path(text_member(input, "path"), folder.syntax());
-    if (path.is_absolute() && !path.is_within(folder)) add_once(inputs, path);
-  }
-  return inputs;
-}
-
-void seal_build(const Host& host, const Path& folder, const ResolvedPreset& preset, const Evidence& evidence,
-                const std::string& fingerprint, WallTime started) {
+void record_build_inputs(const Host& host, const Path& folder, const ResolvedPreset& preset, const BuildRecord& record,
+                         const std::string& fingerprint, WallTime started) {
   const Paths scripts = cmake_inputs(host.files, folder);
-  if (scripts.empty() || evidence.headers.empty() || evidence.linked.empty()) return;  // what it read is not known
-  const Paths inputs = inputs_of(host, preset, evidence, scripts);
+  if (scripts.empty() || record.headers.empty() || record.linked.empty()) return;  // what it read is not known
+  const Paths inputs = inputs_of(host, folder, preset, record);
   const std::string variable_names = join(variables_read_by(host.files, scripts), " ");
 
   Paths paths = inputs;
-  append(paths, evidence.programs);
+  append(paths, record.programs);
   append(paths, glob(host.files, folder / "build/out", "*"));  // with their own shared libraries
   append(paths, {folder / "build.log", folder / "build/evidence.txt"});
   append(paths, glob(host.files, folder / "build", "programs-*.txt"));
   Strings fields{fingerprint, variable_names, state_of(host, paths, variable_names)};
   append(fields, map_to(paths, &Path::text));
   if (std::ranges::any_of(inputs, [&](const Path& input) { return change_time(input) >= started; })) return;
-  write_file(folder / seal_name, pack(fields));
+  write_file(folder / inputs_name, pack(fields));
 }
 
-std::optional<std::string> intact_seal(const Host& host, const Path& folder) {
-  const auto fields = unpack(read_text(host.files, folder / seal_name).value_or(""));
+std::optional<std::string> fingerprint_if_current(const Host& host, const Path& folder) {
+  const auto fields = unpack(read_text(host.files, folder / inputs_name).value_or(""));
   if (!fields || fields->size() < 3) return std::nullopt;
   const Paths paths =
       map_to(std::span(*fields).subspan(3), [&](const std::string& text) { return Path(text, folder.syntax()); });

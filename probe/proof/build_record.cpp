@@ -7,16 +7,6 @@
 namespace kitprobe {
 namespace {
 
-void gather_depfiles(const Files& files, const Path& folder, Paths& found) {
-  for (const std::string& name : files.list(folder)) {
-    if (name.ends_with(".d")) {
-      found.push_back(folder / name);
-    } else if (!name.starts_with('.') && is_folder(files, folder / name)) {
-      gather_depfiles(files, folder / name, found);
-    }
-  }
-}
-
 // The linker's --trace prints a path, "PATH(MEMBER)", or "-lNAME (PATH)".
 std::string_view traced_path(std::string_view line) {
   if (line.starts_with("-l")) line = after(line, " (").value_or("");
@@ -65,11 +55,11 @@ Paths built_programs(const Files& files, const Path& build_folder) {
 
 }  // namespace
 
-Strings Evidence::values(const std::string& name) const {
+Strings BuildRecord::values(const std::string& name) const {
   return variables.contains(name) ? variables.at(name) : Strings();
 }
 
-std::string Evidence::value(const std::string& name) const {
+std::string BuildRecord::value(const std::string& name) const {
   return variables.contains(name) ? variables.at(name).front() : "";
 }
 
@@ -101,28 +91,39 @@ Strings read_depfile(std::string_view text) {
   return words;
 }
 
-Evidence read_evidence(const Files& files, const Path& build_folder, std::string_view log) {
-  Evidence evidence{.trace = default_backend().read_trace(files, log), .programs = built_programs(files, build_folder)};
+BuildRecord read_build_record(const Files& files, const Path& build_folder, std::string_view log) {
+  BuildRecord record{.trace = default_backend().read_trace(files, log),
+                     .programs = built_programs(files, build_folder)};
   const std::string variables = read_text(files, build_folder / "evidence.txt").value_or("");
   for (const std::string_view line : lines_of(variables)) {
-    evidence.variables[std::string(before(line, "="))].emplace_back(after(line, "=").value_or(""));
+    record.variables[std::string(before(line, "="))].emplace_back(after(line, "=").value_or(""));
   }
 
-  Paths depfiles;
-  gather_depfiles(files, build_folder, depfiles);
   std::set<std::string> headers;
-  for (const Path& depfile : depfiles) {
+  for (const Path& depfile : files_under(files, build_folder, {".d"})) {
     for (std::string& header : read_depfile(read_text(files, depfile).value_or(""))) headers.insert(std::move(header));
   }
   add_headers_of_cl(build_folder, log, headers);
-  evidence.headers = outside(build_folder.parent(), headers);
+  record.headers = outside(build_folder.parent(), headers);
 
   std::set<std::string> linked;
   for (const std::string_view line : lines_of(log))
     linked.emplace(build_folder.is_windows() ? searched_library(line) : traced_path(line));
-  evidence.linked = outside(build_folder.parent(), linked);
-  std::erase_if(evidence.linked, [&](const Path& path) { return !exists(files, path); });
-  return evidence;
+  record.linked = outside(build_folder.parent(), linked);
+  std::erase_if(record.linked, [&](const Path& path) { return !exists(files, path); });
+  return record;
+}
+
+Paths files_under(const Files& files, const Path& folder, const Strings& endings) {
+  Paths found;
+  for (const std::string& name : files.list(folder)) {
+    if (std::ranges::any_of(endings, [&](const std::string& ending) { return name.ends_with(ending); })) {
+      found.push_back(folder / name);
+    } else if (!name.starts_with('.') && is_folder(files, folder / name)) {
+      append(found, files_under(files, folder / name, endings));
+    }
+  }
+  return found;
 }
 
 }  // namespace kitprobe

@@ -9,7 +9,7 @@
 
 namespace kitprobe {
 
-struct Evidence {
+struct BuildRecord {
   std::map<std::string, Strings> variables;  // CMake's, as kernels/cmake/evidence.cmake wrote them
   CompilerTrace trace;
   Paths headers;
@@ -23,12 +23,15 @@ struct Evidence {
 
 // Whatever is there: a build that failed leaves a part. Headers and libraries inside `build_folder`'s parent, which
 // are the suite's own, are left out.
-Evidence read_evidence(const Files& files, const Path& build_folder, std::string_view log);
+BuildRecord read_build_record(const Files& files, const Path& build_folder, std::string_view log);
 
 // The programs that a failed build made all the same.
 Paths surviving_programs(const Files& files, const Path& build_folder);
 
 // The prerequisites in a compiler's dependency file.
 Strings read_depfile(std::string_view text);
+
+// The files at any depth whose names have one of these endings.
+Paths files_under(const Files& files, const Path& folder, const Strings& endings);
 
 }  // namespace kitprobe

@@ -11,29 +11,39 @@ std::string seen(const Variables& observed, const std::string& key) {
   return observed.contains(key) ? observed.at(key) : "";
 }
 
-class Judge {
+// The suite needs C++17, and so raises a lower standard that the project itself would get. Empty for any other.
+std::string standard_below_17(const BuildRecord& record, const std::string& language) {
+  std::string standard = record.value("CMAKE_" + language + "_STANDARD");
+  for (const std::string& flag :
+       standard.empty() ? shell_words(record.value("CMAKE_" + language + "_FLAGS")) : Strings()) {
+    if (contains(flag, "std") && contains(flag, "++")) standard = after(flag, "++").value_or("");
+  }
+  return has(std::array{"98", "03", "0x", "11", "1y", "14"}, standard) ? standard : "";
+}
+
+class IdentityCheck {
  public:
-  Judge(const Host& host, const Kit& kit, const Evidence& evidence, const Variables& observed)
-      : host_(host), kit_(kit), backend_(backend_of(kit)), evidence_(evidence), observed_(observed) {}
+  IdentityCheck(const Host& host, const Kit& kit, const BuildRecord& record, const Variables& observed)
+      : host_(host), kit_(kit), backend_(backend_of(kit)), record_(record), observed_(observed) {}
 
   const Findings& findings() const { return findings_; }
 
   void cxx_compiler(const CompilerFacts& facts) {
-    expect_compiler("The C++ compiler", evidence_.value("CMAKE_CXX_COMPILER"));
+    expect_compiler("The C++ compiler", record_.value("CMAKE_CXX_COMPILER"));
     // _MSC_FULL_VER is cl's version without its dots.
     const std::string version = facts.msvc ? replace_all(facts.msvc->cl.text(), ".", "") : facts.version.text();
     expect_equal("The C++ compiler", said("cxx-compiler"), fmt::format("{} {}", name_of(facts.family), version));
   }
 
   void prescribed_choices(const CompilerFacts& facts) {
-    if (!kit_.compiler.cc.empty()) expect_compiler("The C compiler", evidence_.value("CMAKE_C_COMPILER"));
+    if (!kit_.compiler.cc.empty()) expect_compiler("The C compiler", record_.value("CMAKE_C_COMPILER"));
     const std::string library =
         facts.msvc ? "msvc" : fmt::format("{} {}", name_of(facts.library), facts.library_release);
     expect(said("cxx-library").starts_with(library), "The C++ library", said("cxx-library"), library);
     if (!kit_.toolkit) return;
     // No two builds of cl.exe share a version, and device_compiler() compares the one that built each kind of source.
-    if (!facts.msvc) expect_compiler(backend_.name + "'s host compiler", evidence_.trace.host_compiler.text());
-    expect_equal("The list of architectures", text_of(evidence_.trace.architectures, ","),
+    if (!facts.msvc) expect_compiler(backend_.name + "'s host compiler", record_.trace.host_compiler.text());
+    expect_equal("The list of architectures", text_of(record_.trace.architectures, ","),
                  text_of(kit_.architectures, ","));
     const int standard = observed_standard(observed_, "cuda-standard");
     expect(standard >= kit_.standard, "The standard of CUDA sources", std::to_string(standard),
@@ -41,8 +51,8 @@ class Judge {
   }
 
   void device_compiler(const Toolkit& toolkit) {
-    const CompilerTrace& trace = evidence_.trace;
-    const std::string named = evidence_.value(backend_.cmake_variable("COMPILER"));
+    const CompilerTrace& trace = record_.trace;
+    const std::string named = record_.value(backend_.cmake_variable("COMPILER"));
     expect(!named.empty() && backend_.is_named_by(host_, toolkit, host_.path(named)), backend_.name, named,
            toolkit.compiler.text());
     expect_file(backend_.name, trace.compiler_folder / toolkit.real_compiler.name(), toolkit.real_compiler);
@@ -66,15 +76,15 @@ class Judge {
     const std::size_t before_headers = findings_.size();
     // MSBuild leaves no lists of headers, so there only their version tells.
     if (!is_visual_studio(kit_.generator))
-      expect_all(evidence_.headers, backend_.runtime_header + "*.h", toolkit.include_folder);
+      expect_all(record_.headers, backend_.runtime_header + "*.h", toolkit.include_folder);
     expect_equal("The CUDA headers' version", version("cuda-headers"), release);
     for (std::size_t index = before_headers; index < findings_.size(); ++index) {
       findings_[index].code = Code::header_version_mismatch;
     }
-    expect_all(evidence_.linked, (host_.is_windows() ? "" : "lib") + backend_.runtime_library + "*",
+    expect_all(record_.linked, (host_.is_windows() ? "" : "lib") + backend_.runtime_library + "*",
                toolkit.library_folder);
     expect_equal("The CUDA runtime's version", version("cuda-runtime"), release);
-    const Path found = as_path(evidence_.value(backend_.cmake_package + "_INCLUDE_DIRS"));
+    const Path found = as_path(record_.value(backend_.cmake_package + "_INCLUDE_DIRS"));
     const std::string header = backend_.runtime_header + ".h";
     expect_file(fmt::format("What find_package({}) found", backend_.cmake_package), found / header,
                 toolkit.include_folder / header);
@@ -132,7 +142,7 @@ class Judge {
   const Host& host_;
   const Kit& kit_;
   const Backend& backend_;
-  const Evidence& evidence_;
+  const BuildRecord& record_;
   const Variables& observed_;
   Findings findings_;
 };
@@ -147,49 +157,29 @@ int observed_standard(const Variables& observed, const std::string& key) {
   return date > 201402 ? 17 : 14;
 }
 
-Findings check_identity(const Host& host, const Kit& kit, bool is_prescribed, const Evidence& evidence,
+Findings check_identity(const Host& host, const Kit& kit, bool is_prescribed, const BuildRecord& record,
                         const Variables& observed) {
-  Judge judge(host, kit, evidence, observed);
+  IdentityCheck check(host, kit, record, observed);
   const CompilerFacts facts = kit.compiler.facts.value_or(CompilerFacts());
-  judge.cxx_compiler(facts);
+  check.cxx_compiler(facts);
   if (kit.toolkit) {
-    judge.device_compiler(*kit.toolkit);
-    judge.headers_and_runtime(*kit.toolkit);
+    check.device_compiler(*kit.toolkit);
+    check.headers_and_runtime(*kit.toolkit);
   }
-  if (is_prescribed) judge.prescribed_choices(facts);
-  for (const Library& library : kit.libraries) judge.library(library);
-  return judge.findings();
+  if (is_prescribed) check.prescribed_choices(facts);
+  for (const Library& library : kit.libraries) check.library(library);
+  return check.findings();
 }
 
-Findings check_build_against(const Requirements& wanted, const Evidence& evidence, const Variables& observed) {
-  Findings unmet;
-  const auto miss = [&](const std::string& needed, const std::string& found) {
-    add_once(unmet,
-             {Code::requirement_unmet, fmt::format("The requirements ask for {}.", needed),
-              "the preset builds with " + found, "Change the preset or its toolchain file, or the requirements."});
-  };
-  for (const char* key : {"cxx-standard", "cuda-standard"}) {
-    const int standard = observed_standard(observed, key);
-    if (wanted.standard && observed.contains(key) && standard != *wanted.standard) {
-      miss(fmt::format("C++{}", *wanted.standard), fmt::format("C++{}", standard));
-    }
+BuiltWith built_with(const BuildRecord& record, const Variables& observed) {
+  BuiltWith built{.architectures = record.trace.architectures, .generator = record.value("CMAKE_GENERATOR")};
+  for (const std::string& language : Strings{"CXX", default_backend().language}) {
+    const std::string key = lowercase(language) + "-standard";
+    if (!observed.contains(key)) continue;
+    const std::string lower = standard_below_17(record, language);
+    built.standards.push_back(lower.empty() ? std::to_string(observed_standard(observed, key)) : lower);
   }
-  const Architectures built = evidence.trace.architectures;
-  for (const Architecture& one :
-       wanted.wants_no_cuda() ? Architectures() : wanted.architectures.value_or(Architectures())) {
-    const auto covers = [&](const Architecture& other) {
-      return other.name() == one.name() && (one.machine_code ? other.machine_code : other.ptx);
-    };
-    if (std::ranges::none_of(built, covers))
-      miss("architecture " + one.text(), built.empty() ? "none" : text_of(built, ","));
-  }
-  const auto generator = parse_generator(evidence.value("CMAKE_GENERATOR"));
-  const bool any_year_will_do =
-      wanted.generator == Generator::visual_studio && generator && is_visual_studio(*generator);
-  if (wanted.generator && wanted.generator != generator && !any_year_will_do) {
-    miss(std::string(name_of(*wanted.generator)), evidence.value("CMAKE_GENERATOR"));
-  }
-  return unmet;
+  return built;
 }
 
 }  // namespace kitprobe

@@ -15,15 +15,15 @@ bool is_about_requirements(const Finding& finding) {
 
 }  // namespace
 
-std::optional<Kit> kit_shown_by(const Evidence& evidence, const Pairing& pairing, const Environment& of_build,
+std::optional<Kit> kit_shown_by(const BuildRecord& record, const Pairing& pairing, const Environment& of_build,
                                 const Paths& search_folders) {
   // Which compiler a ccache link or a script leads to depends on the build's own PATH.
 
   Host host = pairing.host.with(pairing.host.files, of_build);
   host.own_program = {};  // the GPUs do not matter here, and waking their driver is slow
   const Backend& backend = default_backend();
-  const Path cxx(evidence.value("CMAKE_CXX_COMPILER"), host.environment.syntax());
-  const Path device_compiler(evidence.value(backend.cmake_variable("COMPILER")), host.environment.syntax());
+  const Path cxx(record.value("CMAKE_CXX_COMPILER"), host.environment.syntax());
+  const Path device_compiler(record.value(backend.cmake_variable("COMPILER")), host.environment.syntax());
   if (cxx.empty()) return std::nullopt;
 
   SearchOptions search = pairing.wanted.search_options(search_folders);
@@ -31,7 +31,7 @@ std::optional<Kit> kit_shown_by(const Evidence& evidence, const Pairing& pairing
   if (device_compiler.is_absolute()) search.toolkits.push_back(device_compiler);
   Inventory inventory = discover(host, search);
   std::erase_if(inventory.libraries, [&](const Library& library) {
-    return std::ranges::none_of(evidence.linked,
+    return std::ranges::none_of(record.linked,
                                 [&](const Path& file) { return same_file(host.files, file, library.file); });
   });
 
@@ -46,13 +46,13 @@ std::optional<Kit> kit_shown_by(const Evidence& evidence, const Pairing& pairing
   Kit kit = Pairing{host, inventory, pairing.wanted, pairing.project}.pair(
       toolkit ? std::optional(*toolkit) : std::nullopt, *compiler);
   std::erase_if(kit.findings, std::not_fn(is_about_requirements));
-  kit.architectures = evidence.trace.architectures;
+  kit.architectures = record.trace.architectures;
   for (const std::string& text :
-       kit.architectures.empty() ? evidence.values(backend.cmake_variable("ARCHITECTURES")) : Strings()) {
+       kit.architectures.empty() ? record.values(backend.cmake_variable("ARCHITECTURES")) : Strings()) {
     if (const auto named = Architecture::parse(text)) kit.architectures.push_back(*named);  // the build stopped early
   }
-  kit.generator = parse_generator(evidence.value("CMAKE_GENERATOR")).value_or(kit.generator);
-  kit.build_program.path = Path(evidence.value("CMAKE_MAKE_PROGRAM"), host.environment.syntax());
+  kit.generator = parse_generator(record.value("CMAKE_GENERATOR")).value_or(kit.generator);
+  kit.build_program.path = Path(record.value("CMAKE_MAKE_PROGRAM"), host.environment.syntax());
   return kit;
 }
 

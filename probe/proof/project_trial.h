@@ -2,7 +2,7 @@
 #pragma once
 
 #include "presets/resolve.h"
-#include "probe/context.h"
+#include "probe/proof/context.h"
 #include "toolchains/model/kit.h"
 
 namespace kitprobe {

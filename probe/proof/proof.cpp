@@ -1,28 +1,18 @@
 #include "probe/proof/proof.h"
 
-#include <set>
-#include <utility>
-
 #include "probe/diagnose/hazards.h"
 #include "probe/diagnose/local_fixes.h"
-#include "probe/proof/build_inputs.h"
-#include "probe/proof/causes.h"
-#include "probe/proof/gpu_health.h"
 #include "probe/proof/identity.h"
 #include "probe/proof/observed_kit.h"
 #include "probe/proof/project_trial.h"
 #include "probe/proof/suite.h"
+#include "probe/system/service.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
 #include "toolchains/base/stopwatch.h"
 
 namespace kitprobe {
 namespace {
-
-Recipe at_level(Recipe recipe, Level level) {
-  recipe.level = level;
-  return recipe;
-}
 
 // Whether a program would meet the same driver and the same GPUs in both environments.
 bool reach_same_gpus(const Environment& one, const Environment& other) {
@@ -33,207 +23,248 @@ bool reach_same_gpus(const Environment& one, const Environment& other) {
 
 class Proof {
  public:
-  Proof(const Context& context, const Pairing& pairing, const Subject& subject, const ProofOptions& options)
+  Proof(const Context& context, const Config& config, const Pairing& pairing, const ProofTarget& target,
+        const ProofOptions& options)
       : context_(context),
         host_(context.host),
+        config_(config),
+        wanted_(config.kits.at(options.entry)),
         pairing_(pairing),
-        subject_(subject),
+        target_(target),
         options_(options),
-        report_{.name = subject.name, .kit = subject.kit, .fingerprint = fingerprint(subject.kit)},
-        build_(context, at_level(subject.recipe, options.level), report_.fingerprint),
+        kit_(target.kit),
+        fingerprint_(take_fingerprint()),
+        build_(context, target.recipe, fingerprint_),
         environment_(with_variables(host_.environment, build_.preset().test_environment)),
         survey_(reach_same_gpus(host_.environment, environment_)
                     ? pairing.inventory.gpu
-                    : pairing.inventory.gpu.backend->survey_gpus(host_, environment_)) {}
+                    : pairing.inventory.gpu.backend->survey_gpus(host_, environment_)),
+        evidence_{.gpus = survey_, .has_toolkit = target.recipe.with_cuda} {}
 
-  KitReport run() {
+  KitEvidence run() {
     if (options_.baseline) options_.baseline->require_same_models(survey_);
     build();
-    if (options_.only_lists && !build_.failure()) {
-      report_.checks = map_to(suite().gpu_checks(),
-                              [](const std::string& name) { return Check{.name = name, .message = "`--list`"}; });
-      return report_;
+    if (!options_.only_lists_checks) {
+      run_checks();
+    } else if (!build_.failure()) {
+      evidence_.is_only_a_list = true;
+      evidence_.on_host = map_to(suite().gpu_checks(), [](const std::string& name) {
+        return CheckResult{{.name = name, .message = "`--list`"}};
+      });
     }
-    // A library that does not build leaves the other programs to run.
-    if (!build_.failure() || (!subject_.recipe.libraries.empty() && !options_.only_lists)) run_checks();
-    if (!build_.failure()) add_identity_check();
-    if (const auto& kit = report_.kit; kit && options_.level == Level::full && !build_.failure())
-      append(report_.findings, try_hazardous_headers(host_, *kit, report_.fingerprint));
-    if (options_.tries_project) check_project();
-    append(report_.findings, check_machine(survey_, options_.wanted, subject_.recipe.with_cuda));
-    report_.verdict = verdict_of(report_.checks, survey_.visible().size());
-    if (report_.verdict == Verdict::failed) report_.log = build_.keep_log();
-    if (options_.on_success && first_error(report_.findings) == nullptr)
-      options_.on_success(build_.evidence().programs);
-    report_.inputs = inputs();
-    report_.seconds = stopwatch_.seconds();
-    return report_;
+    if (something_went_wrong()) evidence_.log = build_.keep_log();
+    if (options_.take_programs && !build_.failure()) options_.take_programs(build_.record().programs);
+    if (options_.lists_inputs) list_inputs();
+    evidence_.seconds = stopwatch_.seconds();
+    return {.name = target_.name,
+            .kit = kit_ ? std::make_shared<const Kit>(*kit_) : nullptr,
+            .fingerprint = fingerprint_,
+            .entry = options_.entry,
+            .generated = target_.generated,
+            .proof = std::make_shared<const ProofEvidence>(evidence_)};
   }
 
  private:
-  std::string fingerprint(const std::optional<Kit>& kit) const {
-    return kit ? fingerprint_of(host_.files, host_.environment, *kit) : "";
+  std::string take_fingerprint() const { return kit_ ? fingerprint_of(host_.files, host_.environment, *kit_) : ""; }
+  const Toolkit* toolkit() const { return kit_ && kit_->toolkit ? &*kit_->toolkit : nullptr; }
+
+  CheckResults all_results() const {
+    CheckResults results = evidence_.on_host;
+    for (const auto& [ordinal, on_gpu] : evidence_.on_gpus) append(results, on_gpu);
+    return results;
   }
 
-  Paths inputs() const {
-    const Evidence& evidence = build_.evidence();
-    Paths files = report_.kit ? tool_files(*report_.kit) : Paths();
-    append(files, binary_tools(host_, evidence));
-    append(files, build_.scripts());
-    std::erase_if(files, [&](const Path& file) { return !exists(host_.files, file) || file == host_.working_folder; });
-    append(files, evidence.headers);
-    append(files, evidence.linked);
-    return files;
+  bool something_went_wrong() const {
+    return std::ranges::any_of(all_results(), &Check::went_wrong, &CheckResult::check);
   }
 
-  void learn_kit() {
-    if (subject_.kit) return;
+  void list_inputs() {
+    evidence_.inputs = kit_ ? tool_files(*kit_) : Paths();
+    std::erase_if(evidence_.inputs, [&](const Path& file) { return !exists(host_.files, file); });
+    append(evidence_.inputs, build_.inputs());
+  }
+
+  // A hand-written preset's kit is known only from what its build used.
+  void read_kit_from_build() {
+    if (target_.kit) return;
     const Environment of_build = with_variables(host_.environment, build_.preset().build_environment);
-    report_.kit = kit_shown_by(build_.evidence(), pairing_, of_build, options_.search_folders);
-    report_.fingerprint = fingerprint(report_.kit);
+    kit_ = kit_shown_by(build_.record(), pairing_, of_build, config_.request.search);
+    fingerprint_ = take_fingerprint();
   }
 
-  // A kit that was given to the build and broke it is no advice, so only a hand-written preset is told of one.
-  Finding with_fix_for_this_machine(const Finding& failure) const {
-    if (subject_.kit) return failure;
+  // Only a hand-written preset is told of a kit that would work. kitprobe's own has just failed with the best one.
+  Findings explain_build_failure(const Finding& failure) const {
+    if (target_.kit) return {failure};
     const LogDigest log = read_log(build_.failed_output());
-    const auto& kit = report_.kit;
-    return with_local_fix({host_, pairing_.inventory, log, kit && kit->toolkit ? &*kit->toolkit : nullptr,
-                           kit ? &kit->compiler : nullptr},
-                          failure);
+    Findings found{
+        with_local_fix({host_, pairing_.inventory, log, toolkit(), kit_ ? &kit_->compiler : nullptr}, failure)};
+    const auto is_named = [&](const std::string& library) { return contains(lowercase(failure.evidence), library); };
+    if (std::ranges::any_of(target_.recipe.libraries, is_named))
+      found[0] = wanted_.with_origin(found[0], Requirement::with);
+    // No check will run to show that the preset has no code for the GPU, and a device link can fail for that very
+    // reason.
+    if (kit_ && toolkit() != nullptr && wanted_.gpu != GpuMode::off)
+      append(found, toolkit()->backend->check_architectures(*toolkit(), kit_->architectures,
+                                                            kit_->architectures.empty() ? GpuSurvey() : survey_));
+    return found;
   }
 
   void build() {
-    const auto sealed_with = build_.reuse();
-    if (sealed_with) learn_kit();
-    if (sealed_with != report_.fingerprint) {
-      build_.make(subject_.name);
-      learn_kit();
-      if (!build_.failure() && report_.kit) build_.seal(report_.fingerprint);
+    const auto built_by = build_.reuse();
+    if (built_by) read_kit_from_build();
+    if (built_by != fingerprint_) {
+      build_.make(target_.name);
+      read_kit_from_build();
+      if (!build_.failure() && kit_) build_.keep(fingerprint_);
       context_.cache.trim();
     }
-    report_.checks = build_.steps();
-    if (const auto& failure = build_.failure()) report_.findings.push_back(with_fix_for_this_machine(*failure));
-    if (report_.kit) append(report_.findings, report_.kit->findings);
-    // No run will show that a hand-written preset has no code for the GPU, and nvlink can fail for that very reason.
-    if (!build_.failure() || subject_.kit || !reason_to_skip_gpus(options_.wanted, survey_).empty()) return;
-    if (const auto& kit = report_.kit; kit && !kit->architectures.empty()) {
-      if (const auto& toolkit = kit->toolkit)
-        append(report_.findings, toolkit->backend->check_architectures(*toolkit, kit->architectures, survey_));
+    for (const Check& step : build_.steps()) {
+      const auto& failure = build_.failure();
+      evidence_.on_host.push_back(
+          {.check = step, .findings = failure && step.went_wrong() ? explain_build_failure(*failure) : Findings()});
     }
-  }
-
-  Version cuda_version() const {
-    return report_.kit && report_.kit->toolkit ? report_.kit->toolkit->version() : Version();
   }
 
   Suite suite() const {
-    return {host_,
-            build_.evidence().programs,
-            environment_,
-            survey_,
-            reason_to_skip_gpus(options_.wanted, survey_),
-            options_.selection,
-            cuda_version(),
-            options_.baseline,
-            !build_.failure()};
+    return {.surroundings = {host_, environment_, survey_, kit_ ? &*kit_ : nullptr, build_.record()},
+            .programs = build_.record().programs,
+            .gpu_mode = wanted_.gpu.value_or(GpuMode::require),
+            .level = config_.level,
+            .selection = {options_.only, options_.skip, config_.skips},
+            .toolkit_version = toolkit() != nullptr ? toolkit()->version() : Version(),
+            .baseline = options_.baseline,
+            .is_whole = !build_.failure()};
   }
 
   void run_checks() {
-    context_.progress("Running the checks of " + subject_.name);
-    const CheckResults results = suite().run();
-    for (const CheckResult& result : results) observed_.insert(result.observed.begin(), result.observed.end());
-    record_results(results, {host_, environment_, survey_, report_.kit, build_.evidence()}, report_);
-    if (options_.baseline) append(report_.findings, options_.baseline->not_compared(report_.checks));
-    if (options_.level == Level::full && subject_.recipe.with_cuda &&
-        reason_to_skip_gpus(options_.wanted, survey_).empty()) {
-      append(report_.findings, check_health(survey_.backend->survey_gpus(host_, environment_)));
+    // A library that does not build leaves the other programs to run.
+    if (!build_.failure() || !target_.recipe.libraries.empty()) {
+      context_.progress("Running the checks of " + target_.name);
+      suite().run(evidence_);
     }
+    if (!build_.failure()) add_identity_check();
+    if (kit_ && config_.level == Level::full && !build_.failure())
+      append(evidence_.findings, try_hazardous_headers(host_, *kit_, fingerprint_));
+    if (options_.tries_project) add_project_check();
   }
 
-  void add_judged_check(const std::string& name, const Findings& findings, double seconds = 0) {
+  void add_check(const std::string& name, const Findings& findings, double seconds = 0) {
     const Finding* fault = first_error(findings);
-    report_.checks.push_back({name, fault ? Status::failed : Status::passed, fault ? fault->message : "", seconds});
-    append(report_.findings, findings);
+    evidence_.on_host.push_back(
+        {.check = {name, fault ? Status::failed : Status::passed, fault ? fault->message : "", seconds},
+         .findings = findings});
   }
 
   void add_identity_check() {
-    const auto is_silent_witness = [](const Check& check) {
-      return check.went_wrong() && !check.gpu && !check.name.starts_with("filesystem");
-    };
-    if (std::ranges::any_of(report_.checks, is_silent_witness)) {
-      report_.checks.push_back({.name = "identity", .message = "a program that tells it did not run"});
+    Variables observed;
+    for (const CheckResult& result : all_results()) {
+      observed.insert(result.observed.begin(), result.observed.end());
+      if (!result.check.went_wrong() || result.check.gpu || result.check.name.starts_with("filesystem")) continue;
+      evidence_.on_host.push_back({{.name = "identity", .message = "a program that tells it did not run"}});
       return;
     }
-    const Evidence& evidence = build_.evidence();
-    if (!report_.kit) {
-      add_judged_check("identity",
-                       {{Code::identity_mismatch, "The preset builds with a tool that kitprobe cannot identify.",
-                         evidence.value("CMAKE_CXX_COMPILER") + " " + evidence.value("CMAKE_CUDA_COMPILER"),
-                         "Use GCC or clang for C++, and nvcc for CUDA."}});
+    const BuildRecord& record = build_.record();
+    if (!kit_) {
+      const Backend& backend = default_backend();
+      add_check("identity",
+                {{Code::identity_mismatch, "The preset builds with a tool that kitprobe cannot identify.",
+                  record.value("CMAKE_CXX_COMPILER") + " " + record.value(backend.cmake_variable("COMPILER")),
+                  fmt::format("Use GCC or clang for C++, and {} for {}.", backend.name, backend.language)}});
       return;
     }
-    if (!subject_.kit) {
-      report_.kit->standard = observed_standard(observed_, report_.kit->toolkit ? "cuda-standard" : "cxx-standard");
-      report_.fingerprint = fingerprint(report_.kit);
+    if (!target_.kit) {
+      kit_->standard = observed_standard(observed, kit_->toolkit ? "cuda-standard" : "cxx-standard");
+      fingerprint_ = fingerprint_of(host_.files, host_.environment, *kit_);
     }
-    add_judged_check("identity", check_identity(host_, *report_.kit, subject_.kit.has_value(), evidence, observed_));
-    append(report_.findings, check_build_against(options_.wanted, evidence, observed_));
+    add_check("identity", check_identity(host_, *kit_, target_.kit.has_value(), record, observed));
+    evidence_.built_with = built_with(record, observed);
   }
 
-  void check_project() {
-    if (!report_.kit || std::ranges::any_of(report_.checks, &Check::went_wrong)) {
-      report_.checks.push_back({.name = "project", .message = "the kit failed"});
+  void add_project_check() {
+    if (!kit_ || something_went_wrong()) {
+      evidence_.on_host.push_back({{.name = "project", .message = "the kit failed"}});
       return;
     }
-    context_.progress("Configuring the project with " + subject_.name);
+    const Trial trial{target_.recipe.project_folder, target_.recipe.cmake, build_.preset(), *kit_, pairing_.inventory,
+                      wanted_.standard.has_value()};
+    context_.progress("Configuring the project with " + target_.name);
     const Stopwatch stopwatch;
-    const Trial trial{
-        subject_.recipe.project_folder,      subject_.recipe.cmake, build_.preset(), *report_.kit, pairing_.inventory,
-        options_.wanted.standard.has_value()};
     const Findings findings = try_project(context_, trial);
-    add_judged_check("project", findings, stopwatch.seconds());
+    add_check("project", findings, stopwatch.seconds());
   }
 
   const Context& context_;
   const Host& host_;
+  const Config& config_;
+  const Requirements& wanted_;
   const Pairing& pairing_;
-  const Subject& subject_;
+  const ProofTarget& target_;
   const ProofOptions& options_;
   Stopwatch stopwatch_;
-  KitReport report_;
+  std::optional<Kit> kit_;
+  std::string fingerprint_;
   SuiteBuild build_;
   Environment environment_;  // of the suite's programs
   GpuSurvey survey_;
-  Variables observed_;
+  ProofEvidence evidence_;
+};
+
+// Runs every command as a user with no rights, who gets a temporary home folder.
+class UnprivilegedProcesses : public Processes {
+ public:
+  explicit UnprivilegedProcesses(const Processes& processes) : processes_(processes) {
+    if (const auto place = place_open_to_others(scratch_.path()))
+      throw Stop(general_finding(Code::untrusted_folder, fmt::format("others can write {}, above TMPDIR", *place)));
+    make_folders(scratch_.path() / "home");
+    give_to_unprivileged_user(scratch_.path());
+  }
+
+  Outcome run(const Command& command) const override {
+    Command confined = command;
+    confined.runs_unprivileged = true;
+    for (const char* name : {"HOME", "TMPDIR", "XDG_CACHE_HOME"})
+      confined.environment.set(name, (scratch_.path() / "home").text());
+    return processes_.run(confined);
+  }
+
+ private:
+  const Processes& processes_;
+  ScratchFolder scratch_;
 };
 
 }  // namespace
 
-Verdict verdict_of(const Checks& checks, std::size_t gpus) {
-  if (std::ranges::any_of(checks, &Check::went_wrong)) return Verdict::failed;
-  std::set<int> tried;
-  for (const Check& check : checks) {
-    if (check.is_inapplicable || check.is_left_out) continue;
-    if (check.status != Status::passed) return Verdict::built;
-    if (check.gpu) tried.insert(*check.gpu);
-  }
-  return gpus > 0 && tried.size() == gpus ? Verdict::proven : Verdict::built;
+KitEvidence prove(const Context& context, const Project& project, const Inventory& inventory, const ProofTarget& target,
+                  const ProofOptions& options) {
+  const Host& real = context.host;
+  if (context.files_for_unprivileged_user == nullptr || !uses_project_files(real, target))
+    return Proof(context, project.config, project.pairing(real, inventory, options.entry), target, options).run();
+
+  // Nothing that this user makes may get into root's cache.
+  const UnprivilegedProcesses processes(real.processes);
+  const Cache no_cache(real.files, real.environment, real.working_folder, false);
+  const Host host{*context.files_for_unprivileged_user,
+                  processes,
+                  no_cache,
+                  real.environment,
+                  real.working_folder,
+                  real.processor,
+                  real.deadline,
+                  real.jobs,
+                  real.registry,
+                  real.own_program};
+  ProofTarget confined = target;
+  confined.recipe.is_unprivileged = true;
+  return Proof({host, no_cache, context.progress}, project.config, project.pairing(host, inventory, options.entry),
+               confined, options)
+      .run();
 }
 
-KitReport prove(const Context& context, const Pairing& pairing, const Subject& subject, const ProofOptions& options) {
-  return with_a_cause(Proof(context, pairing, subject, options).run(), options.wanted);
-}
-
-KitReport with_a_cause(KitReport report, const Requirements& wanted) {
-  const bool must_be_proven = wanted.gpu == GpuMode::require;
-  const bool falls_short = report.verdict == Verdict::failed || (must_be_proven && report.verdict != Verdict::proven);
-  if (falls_short && first_error(report.findings) == nullptr) {
-    report.findings.push_back({Code::internal_error,
-                               fmt::format("{} is {}, for no known reason.", report.name, name_of(report.verdict)), "",
-                               "Run again with `-v`, and report what it prints."});
-  }
-  return report;
+KitEvidence untried(const Host& host, Kit kit, bool with_fingerprint) {
+  KitEvidence evidence{.name = kit.name,
+                       .fingerprint = with_fingerprint ? fingerprint_of(host.files, host.environment, kit) : ""};
+  evidence.kit = std::make_shared<const Kit>(std::move(kit));
+  return evidence;
 }
 
 }  // namespace kitprobe

@@ -44,7 +44,7 @@ bool read_result(const std::vector<Json>& events, CheckResult& result) {
     if (!result.check.is_inapplicable) result.check.status = kind == "passed" ? Status::passed : Status::failed;
     result.check.message = text_member(event, "message");
     if (const Json& seconds = member(event, "seconds"); seconds.is_number()) result.check.seconds = seconds;
-    if (const Json& error = member(event, "cuda_error"); error.is_number_integer()) result.cuda_error = error;
+    if (const Json& error = member(event, "cuda_error"); error.is_number_integer()) result.runtime_error = error;
     return true;
   }
   return false;

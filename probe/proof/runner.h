@@ -5,21 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "probe/config/config.h"
-#include "probe/report/report.h"
+#include "probe/proof/evidence.h"
 
 namespace kitprobe {
-
-struct CheckResult {
-  Check check;
-  int cuda_error = 0;
-  int exit_status = 0;
-  std::string output;  // what a process that died wrote to stderr
-  Variables observed;
-  bool is_too_slow = false;
-};
-
-using CheckResults = std::vector<CheckResult>;
 
 struct SuiteProgram {
   const Host& host;

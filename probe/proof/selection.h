@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "probe/config/config.h"
+#include "probe/config/layer.h"
 
 namespace kitprobe {
 

@@ -3,6 +3,8 @@
 #include <future>
 #include <mutex>
 
+#include "probe/proof/runner.h"
+#include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
 #include "toolchains/base/parallel.h"
 
@@ -12,12 +14,12 @@ namespace {
 using Listings = std::vector<SuiteProgram::Listing>;
 
 SuiteProgram program_of(const Suite& suite, std::size_t index) {
-  return {suite.host, suite.programs[index], suite.environment};
+  return {suite.surroundings.host, suite.programs[index], suite.surroundings.environment};
 }
 
 Listings list_all(const Suite& suite) {
   Listings listings(suite.programs.size());
-  in_parallel(listings.size(), suite.host.jobs,
+  in_parallel(listings.size(), suite.surroundings.host.jobs,
               [&](std::size_t index) { listings[index] = program_of(suite, index).list(); });
   return listings;
 }
@@ -39,17 +41,33 @@ void hold_against(const Baseline& baseline, const SuiteProgram& program, CheckRe
   }
 }
 
+// Empty where kernels can be run.
+std::string reason_to_skip_gpus(GpuMode mode, const GpuSurvey& survey) {
+  if (mode == GpuMode::off) return "`--gpu off`";
+  if (survey.fault) return survey.fault->message;
+  return survey.visible().empty() ? "this machine has no GPU" : "";
+}
+
+// The checks ran on the GPUs that the driver listed. A program that sees more has some that were never tried.
+void compare_gpu_count(CheckResult& result, const GpuSurvey& survey) {
+  const std::string listed = std::to_string(survey.visible().size());
+  if (!result.observed.contains("devices") || result.observed.at("devices") == listed) return;
+  result.check.status = Status::failed;
+  result.check.message =
+      fmt::format("the program sees {} GPUs, and the driver listed {}", result.observed.at("devices"), listed);
+}
+
 CheckResults run_on_gpus(const Suite& suite, const SuiteProgram& program, const Strings& listed) {
+  const std::string obstacle = reason_to_skip_gpus(suite.gpu_mode, suite.surroundings.survey);
   CheckResults results;
   Strings names;
   for (const std::string& name : listed) {
-    const std::string wish = suite.selection.reason_to_leave_out(name, suite.cuda);
-    if (wish.empty() && suite.reason_to_skip_gpus.empty()) {
+    const std::string wish = suite.selection.reason_to_leave_out(name, suite.toolkit_version);
+    if (wish.empty() && obstacle.empty()) {
       names.push_back(name);
     } else {
-      results.push_back({.check = {.name = name,
-                                   .message = wish.empty() ? suite.reason_to_skip_gpus : wish,
-                                   .is_left_out = !wish.empty()}});
+      results.push_back(
+          {.check = {.name = name, .message = wish.empty() ? obstacle : wish, .is_left_out = !wish.empty()}});
     }
   }
   if (names.empty()) return results;
@@ -57,9 +75,9 @@ CheckResults run_on_gpus(const Suite& suite, const SuiteProgram& program, const 
   // A GPU in an exclusive mode admits one process, and a timed check needs it alone.
   static std::mutex one_program_at_a_time;
   const std::scoped_lock lock(one_program_at_a_time);
-  const std::vector<Gpu> gpus = suite.survey.visible();
+  const std::vector<Gpu> gpus = suite.surroundings.survey.visible();
   std::vector<CheckResults> by_gpu(gpus.size());
-  in_parallel(gpus.size(), suite.host.jobs,
+  in_parallel(gpus.size(), suite.surroundings.host.jobs,
               [&](std::size_t index) { by_gpu[index] = program.run(names, gpus[index].ordinal); });
   for (const CheckResults& some : by_gpu) append(results, some);
   for (CheckResult& result : results) {
@@ -84,11 +102,13 @@ Strings Suite::gpu_checks() const {
   return gpu_checks_in(list_all(*this));
 }
 
-CheckResults Suite::run() const {
+void Suite::run(ProofEvidence& evidence) const {
+  const auto& [host, environment, survey, kit, build] = surroundings;
   const Listings listings = list_all(*this);
   const auto started = [](const SuiteProgram::Listing& listing) { return !listing.failure; };
   // The names of a program that did not start are not known.
-  if (is_whole && std::ranges::all_of(listings, started)) selection.require_sense(gpu_checks_in(listings), cuda);
+  if (is_whole && std::ranges::all_of(listings, started))
+    selection.require_sense(gpu_checks_in(listings), toolkit_version);
 
   std::vector<CheckResults> by_program(programs.size());
   in_parallel(programs.size(), host.jobs, [&](std::size_t index) {
@@ -96,7 +116,20 @@ CheckResults Suite::run() const {
   });
   CheckResults results;
   for (const CheckResults& some : by_program) append(results, some);
-  return results;
+  for (CheckResult& result : results) {
+    compare_gpu_count(result, survey);
+    if (result.check.went_wrong()) result.findings.push_back(cause_of(result, surroundings));
+    append(result.findings, check_bandwidth(result, survey));
+    (result.check.gpu ? evidence.on_gpus[*result.check.gpu] : evidence.on_host).push_back(result);
+  }
+  if (baseline) append(evidence.findings, baseline->not_compared(results));
+
+  // An idle GPU is never throttled, so its health is read again right after the full level's load.
+  if (level != Level::full || evidence.on_gpus.empty()) return;
+  for (const Gpu& loaded : survey.backend->survey_gpus(host, environment).visible()) {
+    if (Gpu* gpu = first_where(evidence.gpus.gpus, [&](const Gpu& one) { return one.uuid == loaded.uuid; }))
+      gpu->health = loaded.health;
+  }
 }
 
 }  // namespace kitprobe

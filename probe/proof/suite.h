@@ -1,25 +1,26 @@
 // Running all the programs of a built suite, on the host and on each GPU.
 #pragma once
 
+#include "probe/config/config.h"
 #include "probe/proof/baseline.h"
-#include "probe/proof/runner.h"
+#include "probe/proof/causes.h"
 #include "probe/proof/selection.h"
 
 namespace kitprobe {
 
 struct Suite {
-  const Host& host;
-  const Paths& programs;
-  const Environment& environment;
-  const GpuSurvey& survey;
-  std::string reason_to_skip_gpus;  // empty where kernels can be run
-  const Selection& selection;
-  Version cuda;
+  CheckSurroundings surroundings;
+  Paths programs;
+  GpuMode gpu_mode;
+  Level level;
+  Selection selection;
+  Version toolkit_version;
   const std::optional<Baseline>& baseline;
   bool is_whole = true;  // false where some programs failed to build
 
   Strings gpu_checks() const;
-  CheckResults run() const;
+  // Adds each check's result, with its cause, to the host's part of `evidence` or to its GPU's.
+  void run(ProofEvidence& evidence) const;
 };
 
 }  // namespace kitprobe

@@ -4,10 +4,12 @@
 #include "probe/diagnose/logs.h"
 #include "probe/proof/build_inputs.h"
 #include "probe/proof/suite_files.h"
+#include "probe/system/service.h"
 #include "toolchains/base/digest.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
 #include "toolchains/base/stopwatch.h"
+#include "toolchains/kits/ids.h"
 
 namespace kitprobe {
 namespace {
@@ -64,14 +66,14 @@ SuiteBuild::SuiteBuild(const Context& context, Recipe recipe, const std::string&
 
 std::optional<std::string> SuiteBuild::reuse() {
   const Files& files = context_.host.files;
-  auto fingerprint = intact_seal(context_.host, slot_.folder);
+  auto fingerprint = fingerprint_if_current(context_.host, slot_.folder);
   const auto is_intact = [&](const GeneratedFile& file) {
     return read_text(files, slot_.folder / own_folder_name / file.name) == file.text;
   };
   if (!fingerprint || !std::ranges::all_of(recipe_.staged, is_intact)) return std::nullopt;
   log_ = read_text(files, slot_.folder / log_name).value_or("");
-  evidence_ = read_evidence(files, slot_.folder / "build", log_);
-  if (evidence_.headers.empty()) return std::nullopt;
+  record_ = read_build_record(files, slot_.folder / "build", log_);
+  if (record_.headers.empty()) return std::nullopt;
   steps_ = {{.name = "configure", .status = Status::passed, .cached = true},
             {.name = "build", .status = Status::passed, .cached = true}};
   return fingerprint;
@@ -91,6 +93,7 @@ void SuiteBuild::write_sources() const {
                     recipe_.with_cuda ? "ON" : "OFF", recipe_.level == Level::full ? "ON" : "OFF", context_.host.jobs,
                     join(recipe_.libraries, ";")));
   write(query_file(slot_.folder / "build", "cmakeFiles-v1"), "");
+  if (recipe_.is_unprivileged) give_to_unprivileged_user(slot_.folder.parent());
 }
 
 bool SuiteBuild::run_step(const std::string& name, const Strings& arguments) {
@@ -122,6 +125,9 @@ bool SuiteBuild::run_step(const std::string& name, const Strings& arguments) {
                                      step.message.empty() ? "CMake " + outcome.ending_text() : step.message,
                                      "Mend what the tool names, or use another kit; `kitprobe kits` lists them."});
   }
+  if (recipe_.is_unprivileged)
+    failure_->evidence +=
+        "\nThe daemon is root, so it built as an unprivileged user, who must be able to read the files.";
   failure_->evidence += fmt::format("\nThe whole log is {}", keep_log());
   return false;
 }
@@ -158,16 +164,16 @@ void SuiteBuild::make(const std::string& label) {
   } else {
     steps_.push_back({.name = "build", .message = "the suite did not configure"});
   }
-  evidence_ = read_evidence(files, slot_.folder / "build", log_);
-  if (failure_) evidence_.programs = surviving_programs(files, slot_.folder / "build");
+  record_ = read_build_record(files, slot_.folder / "build", log_);
+  if (failure_) record_.programs = surviving_programs(files, slot_.folder / "build");
 }
 
-void SuiteBuild::seal(const std::string& fingerprint) const {
-  if (!slot_.scratch) seal_build(context_.host, slot_.folder, recipe_.preset, evidence_, fingerprint, started_);
+void SuiteBuild::keep(const std::string& fingerprint) const {
+  if (!slot_.scratch) record_build_inputs(context_.host, slot_.folder, recipe_.preset, record_, fingerprint, started_);
 }
 
-Paths SuiteBuild::scripts() const {
-  return cmake_inputs(context_.host.files, slot_.folder);
+Paths SuiteBuild::inputs() const {
+  return files_read_by(context_.host, slot_.folder, recipe_.preset, record_);
 }
 
 Path SuiteBuild::keep_log() {

@@ -6,12 +6,14 @@
 
 #include "presets/resolve.h"
 #include "presets/toolchain_file.h"
-#include "probe/context.h"
+#include "probe/config/config.h"
 #include "probe/proof/build_record.h"
-#include "probe/report/report.h"
+#include "probe/proof/context.h"
+#include "probe/proof/evidence.h"
 
 namespace kitprobe {
 
+// All that decides how the suite is built.
 struct Recipe {
   Path project_folder;
   ResolvedPreset preset;
@@ -22,6 +24,7 @@ struct Recipe {
   bool with_cuda = true;
   Strings libraries;
   Level level = Level::quick;
+  bool is_unprivileged = false;  // the build runs as another user, who must own its folder
 };
 
 class SuiteBuild {
@@ -29,20 +32,21 @@ class SuiteBuild {
   // Takes a folder for this recipe, and for a kit with this fingerprint where the kit is known.
   SuiteBuild(const Context& context, Recipe recipe, const std::string& fingerprint);
 
-  // Takes up the build that the folder holds, if it is intact, and gives the fingerprint that it was sealed with.
+  // Takes up the build that the folder holds, if it is current, and gives the fingerprint of the kit that made it.
   std::optional<std::string> reuse();
   // Configures and builds from nothing.
   void make(const std::string& label);
-  void seal(const std::string& fingerprint) const;
+  // Lets a later run reuse the build.
+  void keep(const std::string& fingerprint) const;
 
   // As it was used, with the staged files' paths.
   const ResolvedPreset& preset() const { return recipe_.preset; }
   const Checks& steps() const { return steps_; }
   const std::optional<Finding>& failure() const { return failure_; }
   const std::string& failed_output() const { return failed_output_; }
-  const Evidence& evidence() const { return evidence_; }
-  // The toolchain files and modules that CMake read.
-  Paths scripts() const;
+  const BuildRecord& record() const { return record_; }
+  // The files that it read or ran.
+  Paths inputs() const;
   // The log's place, which outlives this run even where there is no cache.
   Path keep_log();
 
@@ -60,7 +64,7 @@ class SuiteBuild {
   Path kept_log_;
   Checks steps_;
   std::optional<Finding> failure_;
-  Evidence evidence_;
+  BuildRecord record_;
 };
 
 }  // namespace kitprobe

@@ -1,36 +1,36 @@
 #include "probe/proof/targets.h"
 
 #include "probe/cache/stamps.h"
+#include "toolchains/backends/backend.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
-#include "toolchains/base/parallel.h"
 #include "toolchains/host/ask.h"
-#include "toolchains/kits/choices.h"
+#include "toolchains/kits/requirement_table.h"
 
 namespace kitprobe {
 namespace {
 
-constexpr unsigned cores_for_one_proof = 4;
-
-Subject subject_of(const Workspace& workspace, const Kit& kit, ResolvedPreset preset, GeneratedFiles staged) {
+ProofTarget target_of(const Project& project, const Kit& kit, ResolvedPreset preset, GeneratedFiles staged) {
   return {kit.name,
           kit,
-          {workspace.catalog.folder, std::move(preset), std::move(staged), kit.cmake.path, kit.toolkit.has_value(),
-           map_to(kit.libraries, &Library::name)}};
+          {project.catalog.folder, std::move(preset), std::move(staged), kit.cmake.path, kit.toolkit.has_value(),
+           map_to(kit.libraries, &Library::name), project.config.level}};
 }
 
 }  // namespace
 
-Subject subject_for_kit(const Host& host, const Workspace& workspace, const Kit& kit, bool is_chosen) {
-  const Emission emission = emit(host.files, workspace.plan, kit, is_chosen);
-  const Catalog catalog = workspace.catalog.with(emission.presets);
+ProofTarget target_for_kit(const Host& host, const Project& project, const Kit& kit, bool is_chosen) {
+  const auto generated = std::make_shared<const Emission>(project.presets_for(host.files, kit, is_chosen));
+  const Catalog catalog = project.catalog.with(generated->presets);
   const Preset* preset = catalog.find(PresetKind::configure, is_chosen ? alias_name : kit.name);
-  return subject_of(workspace, kit, resolve_preset(host, catalog, *preset), emission.files);
+  ProofTarget target = target_of(project, kit, resolve_preset(host, catalog, *preset), generated->files);
+  target.generated = generated;
+  return target;
 }
 
-Subject subject_for_written(const Host& host, const Workspace& workspace, const Preset& preset, const Kit& kit) {
-  ResolvedPreset resolved = resolve_preset(host, workspace.catalog, preset);
-  const Path own_folder = workspace.catalog.folder / own_folder_name;
+ProofTarget target_for_written(const Host& host, const Project& project, const Preset& preset, const Kit& kit) {
+  ResolvedPreset resolved = resolve_preset(host, project.catalog, preset);
+  const Path own_folder = project.catalog.folder / own_folder_name;
   GeneratedFiles files = toolchain_files(kit, Path());
   for (const GeneratedFile& file : files) {
     if (exists(host.files, own_folder / file.name)) continue;
@@ -42,17 +42,18 @@ Subject subject_for_written(const Host& host, const Workspace& workspace, const 
     return read_text(host.files, own_folder / file.name) == file.text;
   };
   if (!std::ranges::all_of(files, is_plain)) files.clear();
-  return subject_of(workspace, kit, std::move(resolved), files);
+  return target_of(project, kit, std::move(resolved), files);
 }
 
-Subject subject_for_foreign(const Pairing& pairing, const Workspace& workspace, const Preset& preset) {
+ProofTarget target_for_hand_written(const Pairing& pairing, const Project& project, const Preset& preset) {
   Kit tools;
-  choose_cmake(pairing.host, pairing.inventory, pairing.wanted, pairing.project, tools);
+  enforce(row_of(Requirement::cmake), pairing, tools);
   if (const Finding* lack = first_error(tools.findings)) throw Stop(*lack);
 
-  Recipe recipe{.project_folder = workspace.catalog.folder,
-                .preset = resolve_preset(pairing.host, workspace.catalog, preset),
-                .cmake = tools.cmake.path};
+  Recipe recipe{.project_folder = project.catalog.folder,
+                .preset = resolve_preset(pairing.host, project.catalog, preset),
+                .cmake = tools.cmake.path,
+                .level = project.config.level};
   recipe.with_cuda = !pairing.wanted.wants_no_cuda() &&
                      recipe.preset.cache_value(default_backend().cmake_variable("COMPILER")) != "NOTFOUND";
   for (const LibraryNeed& need : pairing.wanted.libraries.value_or(std::vector<LibraryNeed>())) {
@@ -61,16 +62,24 @@ Subject subject_for_foreign(const Pairing& pairing, const Workspace& workspace, 
   return {preset.name(), std::nullopt, recipe};
 }
 
-std::vector<KitReport> prove_each(const Context& context, const Workspace& workspace, const Pairing& pairing,
-                                  const std::vector<Kit>& kits, const ProofOptions& options) {
-  std::vector<KitReport> reports(kits.size());
-  in_parallel(kits.size(), std::max(1U, context.host.jobs / cores_for_one_proof), [&](std::size_t index) {
-    const Kit& kit = kits[index];
-    reports[index] = kit.is_rejected()
-                         ? untried(context.host, kit)
-                         : prove(context, pairing, subject_for_kit(context.host, workspace, kit, false), options);
-  });
-  return reports;
+bool uses_project_files(const Host& host, const ProofTarget& target) {
+  if (!target.kit) return true;
+  const Path& folder = target.recipe.project_folder;
+  const Recipe bare =
+      target_for_kit(host, {.catalog = {.folder = folder}, .plan = {.folder = folder}}, *target.kit, true).recipe;
+  const auto adds_a_path = [](const Variables& actual, const Variables& of_kit) {
+    return std::ranges::any_of(actual, [&](const auto& entry) {
+      return contains(entry.second, "/") && (!of_kit.contains(entry.first) || of_kit.at(entry.first) != entry.second);
+    });
+  };
+  const ResolvedPreset& preset = target.recipe.preset;
+  const auto is_added_path = [&](const auto& entry) {
+    return contains(entry.second.value, "/") && entry.second.value != bare.preset.cache_value(entry.first);
+  };
+  return map_to(target.recipe.staged, &GeneratedFile::text) != map_to(bare.staged, &GeneratedFile::text) ||
+         std::ranges::any_of(preset.cache, is_added_path) || adds_a_path(preset.environment, bare.preset.environment) ||
+         adds_a_path(preset.build_environment, bare.preset.environment) ||
+         adds_a_path(preset.test_environment, bare.preset.environment);
 }
 
 void require_accepted_presets(const Host& host, const Path& cmake, const Catalog& catalog) {

@@ -1,25 +1,27 @@
-// From a kit or a named preset to what a proof needs.
+// From a kit or a named preset to what a proof builds through.
 #pragma once
 
-#include <vector>
-
-#include "probe/project/workspace.h"
-#include "probe/proof/proof.h"
+#include "probe/project/project.h"
+#include "probe/proof/suite_build.h"
 
 namespace kitprobe {
 
+struct ProofTarget {
+  std::string name;
+  std::optional<Kit> kit;  // absent for a hand-written preset, whose build will show its kit
+  Recipe recipe;
+  std::shared_ptr<const Emission> generated;  // set where the preset is not in the project's folder yet
+};
+
 // The preset that setup would write for this kit, whether or not it has.
-Subject subject_for_kit(const Host& host, const Workspace& workspace, const Kit& kit, bool is_chosen);
-
+ProofTarget target_for_kit(const Host& host, const Project& project, const Kit& kit, bool is_chosen);
 // A preset that setup wrote, as it stands in the folder now. `kit` is its recorded kit.
-Subject subject_for_written(const Host& host, const Workspace& workspace, const Preset& preset, const Kit& kit);
-
+ProofTarget target_for_written(const Host& host, const Project& project, const Preset& preset, const Kit& kit);
 // A preset that someone else wrote.
-Subject subject_for_foreign(const Pairing& pairing, const Workspace& workspace, const Preset& preset);
+ProofTarget target_for_hand_written(const Pairing& pairing, const Project& project, const Preset& preset);
 
-// Proves each kit that is not rejected, several at once where there are cores for it.
-std::vector<KitReport> prove_each(const Context& context, const Workspace& workspace, const Pairing& pairing,
-                                  const std::vector<Kit>& kits, const ProofOptions& options);
+// Whether the preset names any file beside the kit's own. Such a file can make a build run anything.
+bool uses_project_files(const Host& host, const ProofTarget& target);
 
 // Stops the command if this CMake refuses the presets in the folder, since one fault there disables them all.
 void require_accepted_presets(const Host& host, const Path& cmake, const Catalog& catalog);

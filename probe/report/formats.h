@@ -14,7 +14,6 @@ struct TextStyle {
   bool color = false;
   bool verbose = false;
   bool quiet = false;  // errors only
-  bool findings_only = false;
 };
 
 std::string as_text(const Report& report, const TextStyle& style);

@@ -1,8 +1,6 @@
 // What GitHub Actions and Azure Pipelines read: annotations, and a step's outputs.
 
 #include "presets/json.h"
-#include "probe/config/config.h"
-#include "probe/config/record.h"
 #include "probe/report/export_formats.h"
 #include "probe/report/formats.h"
 #include "probe/report/lines.h"
@@ -76,13 +74,13 @@ std::string as_azure_issues(const Report& report) {
 }
 
 std::string as_github_outputs(const Report& report) {
-  if (!report.kits) return "";
-  if (report.command == "kits") return github_entry("matrix", matrix_of(*report.kits));
+  if (!report.has_kits()) return "";
+  if (report.as<KitsDetails>()) return github_entry("matrix", matrix_of(report.kits));
   // A later step may look at nothing but the verdict, so that of a command which failed is never a good one.
-  if (report.exit != Exit::ok || report.kits->empty())
+  if (report.exit != Exit::ok || report.kits.empty())
     return github_entry("verdict", report.exit == Exit::unmet ? "rejected" : "failed");
-  std::string text;
-  for (const auto& [name, value] : outputs_of(report.kits->front())) text += github_entry(name, value);
+  std::string text = github_entry("partial", report.is_partial() ? "true" : "false");
+  for (const auto& [name, value] : outputs_of(report.kits.front())) text += github_entry(name, value);
   return text;
 }
 

@@ -85,9 +85,9 @@ std::string_view tone_of(Verdict verdict) {
 
 // The cards below give each cause, so this gives the verdict.
 std::string title_of(const Report& report, const std::vector<KitReport>& kits) {
-  if (report.daemon) return as_status_line(report);
+  if (report.as<DaemonDetails>()) return as_status_line(report);
   const auto errors = static_cast<std::size_t>(std::ranges::count_if(report.findings, &Finding::is_error));
-  if (!report.groups.empty()) return headline_of(report);
+  if (!report.groups().empty()) return headline_of(report);
   if (errors > 0) {
     constexpr std::array words{"Something is broken", "Failed", "Could not run", "Requirements not met"};
     return fmt::format("{}: {}", words.at(static_cast<std::size_t>(report.exit)), counted(errors, "problem"));
@@ -104,7 +104,7 @@ std::string_view tone_of(const std::vector<KitReport>& kits) {
   std::string_view tone = "plain";
   for (const KitReport& entry : kits) {
     if (entry.checks.empty() || entry.verdict == Verdict::failed || entry.verdict == Verdict::untested) continue;
-    const bool is_whole = entry.verdict == Verdict::proven && !entry.is_partial();
+    const bool is_whole = entry.verdict == Verdict::proven && !entry.is_partial;
     const bool is_cpu_only = entry.kit && !entry.kit->toolkit;
     if (!is_whole && !is_cpu_only) return "warn";
     if (tone != "good") tone = is_whole ? "good" : "warn";
@@ -115,11 +115,12 @@ std::string_view tone_of(const std::vector<KitReport>& kits) {
 // Green is kept for a proof on the GPU, and for machines that are alike.
 std::string banner(const Report& report, const std::vector<KitReport>& kits) {
   std::string_view tone = tone_of(kits);
-  if (!report.groups.empty()) tone = report.findings.empty() ? "good" : "warn";
-  if (report.daemon && !report.daemon->is_ready) tone = "warn";
+  if (!report.groups().empty()) tone = report.findings.empty() ? "good" : "warn";
+  if (report.as<DaemonDetails>() && !report.as<DaemonDetails>()->is_ready) tone = "warn";
   if (first_error(report.findings) != nullptr) tone = "bad";
   Strings about{"kitprobe " + report.command};
-  if (!report.root.empty()) about.push_back("the image in " + report.root.text());
+  if (const auto* scan = report.as<ScanDetails>(); scan && !scan->root.empty())
+    about.push_back("the image in " + scan->root.text());
   if (const auto warnings = std::ranges::count(report.findings, Severity::warning, &Finding::severity); warnings > 0)
     about.push_back(counted(static_cast<std::size_t>(warnings), "warning"));
   if (report.inventory && !report.inventory->gpu.gpus.empty()) {
@@ -152,10 +153,10 @@ std::string group_card(const MachineGroup& group) {
                      table({"part", "usual", "here"}, map_to(group.differences, row)));
 }
 
-std::string matrix_cell(const std::vector<KitReport>& kits, const Path& nvcc, const Compiler& compiler) {
+std::string matrix_cell(const std::vector<KitReport>& kits, const Path& device_compiler, const Compiler& compiler) {
   const KitReport* entry = first_where(kits, [&](const KitReport& one) {
     return one.kit && one.kit->compiler.cxx == compiler.cxx &&
-           (one.kit->toolkit ? one.kit->toolkit->compiler : Path()) == nvcc;
+           (one.kit->toolkit ? one.kit->toolkit->compiler : Path()) == device_compiler;
   });
   if (entry == nullptr) return "";
   const Finding* cause = first_error(entry->findings);
@@ -164,11 +165,12 @@ std::string matrix_cell(const std::vector<KitReport>& kits, const Path& nvcc, co
     return fmt::format(R"(<small class="{}" title="{}">{}</small>)", is_unwanted ? "plain" : "bad",
                        markup_escaped(cause->message), is_unwanted ? "–" : fmt::format("✗ {}", name_of(cause->code)));
   }
-  return badge(tone_of(entry->verdict), name_of(entry->verdict), cause == nullptr ? entry->name : cause->message);
+  return badge(entry->is_partial && entry->verdict == Verdict::proven ? "warn" : tone_of(entry->verdict),
+               verdict_text(*entry), cause == nullptr ? entry->name : cause->message);
 }
 
 std::string matrix(const Inventory& inventory, const std::vector<KitReport>& kits) {
-  if (std::ranges::none_of(kits, [](const KitReport& one) { return one.kit.has_value(); })) return "";
+  if (std::ranges::none_of(kits, [](const KitReport& one) { return one.kit != nullptr; })) return "";
   std::vector<const Toolkit*> toolkits = map_to(inventory.toolkits, [](const Toolkit& one) { return &one; });
   std::ranges::stable_sort(toolkits, {}, &Toolkit::version);
   std::vector<const Compiler*> compilers = map_to(inventory.compilers, [](const Compiler& one) { return &one; });
@@ -185,7 +187,7 @@ std::string matrix(const Inventory& inventory, const std::vector<KitReport>& kit
   const auto row = [&](const Compiler* compiler) {
     const bool has_twin = std::ranges::count(compilers, compiler->label(), &Compiler::label) > 1;
     Strings cells{markup_escaped(compiler->label()) + (has_twin ? " " + tag("small", compiler->cxx.text()) : "")};
-    for (const Path& nvcc : columns) cells.push_back(matrix_cell(kits, nvcc, *compiler));
+    for (const Path& device_compiler : columns) cells.push_back(matrix_cell(kits, device_compiler, *compiler));
     return cells;
   };
   const std::string grid = table(heads, map_to(compilers, row));
@@ -242,12 +244,12 @@ std::string installs(const Inventory& inventory) {
 }  // namespace
 
 std::string as_html(const Report& report) {
-  const std::vector<KitReport>& kits = report.listed_kits();
+  const std::vector<KitReport>& kits = report.kits;
   std::string body = banner(report, kits);
   for (const Finding& finding : report.findings) {
     if (finding.code != Code::reports_differ) body += finding_card(finding);  // the groups tell that
   }
-  body += join(map_to(report.groups, group_card), "");
+  body += join(map_to(report.groups(), group_card), "");
   if (report.inventory) body += section("Kits", matrix(*report.inventory, kits));
   for (const KitReport& entry : kits) {
     // With many kits, the first one's stand for the machine.

@@ -2,6 +2,7 @@
 
 #include "presets/json.h"
 #include "probe/report/formats.h"
+#include "toolchains/backends/backend.h"
 #include "toolchains/base/lists.h"
 
 namespace kitprobe {
@@ -134,7 +135,7 @@ Json check_json(const Check& check) {
   return json;
 }
 
-Json daemon_json(const DaemonState& state) {
+Json daemon_json(const DaemonDetails& state) {
   return {{"ready", state.is_ready},
           {"proving", state.is_proving},
           {"postponed", state.is_postponed},
@@ -190,21 +191,55 @@ Json kit_json(const KitReport& entry) {
                  {"standard", kit->standard},
                  {"libraries", map_to(kit->libraries, library_json)}});
   }
-  if (entry.is_partial()) json["partial"] = true;
+  if (entry.is_partial) json["partial"] = true;
   if (!entry.preset.empty()) json["preset"] = entry.preset;
   if (!entry.build_folder.empty()) json["build_dir"] = entry.build_folder.text();
-  if (!entry.log.empty()) json["log"] = entry.log.text();
-  if (!entry.checks.empty()) json["seconds"] = rounded(entry.seconds);
+  if (entry.proof && !entry.proof->log.empty()) json["log"] = entry.proof->log.text();
+  if (entry.proof) json["seconds"] = rounded(entry.proof->seconds);
   json["findings"] = map_to(entry.findings, finding_json);
   json["checks"] = map_to(entry.checks, check_json);
   return json;
 }
 
+void add_details(Json&, const auto&) {}
+
+void add_details(Json& json, const ScanDetails& scan) {
+  if (!scan.loaded.empty()) json["loader"] = map_to(scan.loaded, loaded_json);
+  if (!scan.root.empty()) json["root"] = scan.root.text();
+}
+
+void add_details(Json& json, const SetupDetails& setup) {
+  for (const FileChange& change : setup.files) {
+    Json& file = json["files"].emplace_back(Json{{"path", change.file.text()}, {"action", name_of(change.action)}});
+    if (setup.shows_file_texts) file["text"] = change.text;
+  }
+  json["written"] = setup.files_written;
+  if (!setup.next.empty()) json["next"] = setup.next;
+}
+
+void add_details(Json& json, const ValidateDetails& validation) {
+  if (validation.bundle) json["bundle"] = bundle_json(*validation.bundle);
+}
+
+void add_details(Json& json, const BundleDetails& made) {
+  if (made.bundle) json["bundle"] = bundle_json(*made.bundle);
+}
+
+void add_details(Json& json, const OutputDetails& details) {
+  for (const Export& one : details.exports.value_or(Exports())) json["environment"][one.name] = one.value;
+}
+
+void add_details(Json& json, const DaemonDetails& daemon) {
+  json["daemon"] = daemon_json(daemon);
+}
+
 }  // namespace
 
 std::string as_json(const Report& report) {
-  if (!report.relayed_json.empty()) return report.relayed_json;
-  const Inventory inventory = report.inventory.value_or(Inventory());
+  if (const auto* daemon = report.as<DaemonDetails>(); daemon && !daemon->relayed_json.empty())
+    return daemon->relayed_json;
+  const Inventory none;
+  const Inventory& inventory = report.inventory ? *report.inventory : none;
   Json json{{"schema", schema},
             {"kitprobe", KITPROBE_VERSION},
             {"command", report.command},
@@ -218,24 +253,15 @@ std::string as_json(const Report& report) {
             {"driver", driver_json(inventory.gpu)},
             {"gpus", map_to(inventory.gpu.gpus, gpu_json)},
             {"findings", map_to(report.findings, finding_json)}};
-  if (report.kits && std::ranges::any_of(*report.kits, &KitReport::is_partial)) json["partial"] = true;
-  if (!report.loaded.empty()) json["loader"] = map_to(report.loaded, loaded_json);
+  if (report.is_partial()) json["partial"] = true;
+
   for (const Framework& framework : inventory.frameworks) {
     if (!framework.problem) json["frameworks"].push_back(framework_json(framework));
   }
-  if (!report.root.empty()) json["root"] = report.root.text();
-  if (!report.groups.empty()) json["groups"] = map_to(report.groups, group_json);
-  if (report.bundle) json["bundle"] = bundle_json(*report.bundle);
-  if (report.output) json["output"] = *report.output;
-  if (report.daemon) json["daemon"] = daemon_json(*report.daemon);
-  if (report.kits) json["kits"] = map_to(*report.kits, kit_json);
-  for (const FileChange& change : report.files) {
-    Json& file = json["files"].emplace_back(Json{{"path", change.file.text()}, {"action", name_of(change.action)}});
-    if (report.shows_file_texts) file["text"] = change.text;
-  }
-  if (report.command == "setup") json["written"] = report.files_written;
-  if (!report.next.empty()) json["next"] = report.next;
-  for (const Export& one : report.exports.value_or(Exports())) json["environment"][one.name] = one.value;
+  if (!report.groups().empty()) json["groups"] = map_to(report.groups(), group_json);
+  if (const auto output = report.output()) json["output"] = *output;
+  if (report.has_kits()) json["kits"] = map_to(report.kits, kit_json);
+  std::visit([&](const auto& details) { add_details(json, details); }, report.details);
   // The same value, which a CI system that sees it in a log does not take for a command.
   return replace_all(indented_text(json), "##", "\\u0023\\u0023") + "\n";
 }

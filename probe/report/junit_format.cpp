@@ -56,7 +56,7 @@ std::string suite_of(const std::string& name, const std::vector<Case>& cases) {
 
 std::string as_junit(const Report& report) {
   std::string suites = suite_of("kitprobe " + report.command, cases_of_command(report));
-  for (const KitReport& entry : report.listed_kits()) {
+  for (const KitReport& entry : report.kits) {
     if (!entry.checks.empty()) suites += suite_of(entry.name, map_to(entry.checks, case_of));
   }
   return "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n" + suites + "</testsuites>\n";

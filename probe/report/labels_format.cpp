@@ -30,9 +30,10 @@ std::string as_labels(const Report& report, std::chrono::system_clock::time_poin
   const auto add = [&](std::string_view name, std::string_view value) {
     text += fmt::format("feature.node.kubernetes.io/kitprobe.{}={}\n", name, label_value(std::string(value)));
   };
-  if (!report.kits || report.kits->empty()) return text;
-  const KitReport& entry = report.kits->front();
+  if (report.kits.empty()) return text;
+  const KitReport& entry = report.kits.front();
   add("verdict", name_of(entry.verdict));
+  add("partial", report.is_partial() ? "true" : "false");
   add("kit", entry.name);
   if (!entry.kit) return text;
   const Kit& kit = *entry.kit;

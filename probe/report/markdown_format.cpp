@@ -41,20 +41,20 @@ std::string as_markdown(const Report& report) {
                                  report.command, literal(headline_of(report)));
   text += table({"finding", "what", "fix"}, map_to(report.findings, finding_row));
   std::vector<Strings> differences;
-  for (const MachineGroup& group : report.groups) {
+  for (const MachineGroup& group : report.groups()) {
     for (const Difference& one : group.differences)
       differences.push_back({listed(group.reports, 5), one.part, one.usual, one.found});
   }
   text += table({"reports", "part", "usual", "found"}, differences);
   std::vector<Strings> untried;
-  for (const KitReport& entry : report.listed_kits()) {
+  for (const KitReport& entry : report.kits) {
     const Finding* cause = first_error(entry.findings);
     if (entry.checks.empty()) {
       untried.push_back({entry.name, std::string(name_of(entry.verdict)), cause == nullptr ? "" : cause->message});
       continue;
     }
     text += fmt::format("\n**{}**: {}\n\n<details><summary>Checks</summary>\n{}\n</details>\n", literal(entry.name),
-                        name_of(entry.verdict), table({"check", "status", ""}, map_to(entry.checks, check_row)));
+                        verdict_text(entry), table({"check", "status", ""}, map_to(entry.checks, check_row)));
   }
   if (!untried.empty())
     text += "\n<details><summary>Kits that were not tried</summary>\n" + table({"kit", "verdict", ""}, untried) +

@@ -49,7 +49,7 @@ class Exposition {
   std::map<std::string, Family> families_;
 };
 
-void add_state(Exposition& metrics, const DaemonState& state) {
+void add_state(Exposition& metrics, const DaemonDetails& state) {
   metrics.add_flag("ready", "1 while the last proof passed and nothing under it has changed.", {}, state.is_ready);
   metrics.add_flag("proving", "1 while a proof is running or about to.", {}, state.is_proving);
   metrics.add_flag("proof_postponed", "1 while a periodic proof waits for a job to leave the GPU.", {},
@@ -80,7 +80,7 @@ void add_inventory(Exposition& metrics, const Inventory& inventory) {
   }
   const GpuSurvey& survey = inventory.gpu;
   if (!survey.driver_version.empty()) {
-    metrics.add("driver_info", "The NVIDIA driver.",
+    metrics.add("driver_info", "The GPU driver.",
                 {{"version", survey.driver_version.text()}, {"cuda_version", survey.api_version.text()}}, 1);
   }
   for (const Gpu& gpu : survey.visible()) {
@@ -128,9 +128,10 @@ void add_kit(Exposition& metrics, const KitReport& entry) {
 std::string as_metrics(const Report& report) {
   Exposition metrics;
   metrics.add("build_info", "The version of kitprobe.", {{"version", KITPROBE_VERSION}}, 1);
-  add_state(metrics, report.daemon.value_or(DaemonState()));
+  add_state(metrics, *report.as<DaemonDetails>());
   if (report.inventory) add_inventory(metrics, *report.inventory);
-  if (report.kits && !report.kits->empty()) add_kit(metrics, report.kits->front());
+  if (!report.kits.empty()) add_kit(metrics, report.kits.front());
+  metrics.add_flag("partial", "1 if the standing proof left checks out.", {}, report.is_partial());
   for (const Finding& finding : report.findings) {
     metrics.add("finding", "A finding of the report.",
                 {{"code", std::string(name_of(finding.code))}, {"severity", std::string(name_of(finding.severity))}},

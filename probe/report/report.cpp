@@ -7,32 +7,28 @@
 
 namespace kitprobe {
 
-KitReport judged_only(Kit kit) {
-  KitReport entry{
-      .name = kit.name, .verdict = kit.is_rejected() ? Verdict::rejected : Verdict::untested, .findings = kit.findings};
-  entry.kit = std::move(kit);
-  return entry;
+std::optional<std::string> Report::output() const {
+  if (const auto* page = as<PageDetails>()) return page->text;
+  return as<OutputDetails>() ? as<OutputDetails>()->output : std::nullopt;
 }
 
-KitReport untried(const Host& host, const Kit& kit) {
-  KitReport entry = judged_only(kit);
-  entry.fingerprint = fingerprint_of(host.files, host.environment, kit);
-  return entry;
+const std::vector<MachineGroup>& Report::groups() const {
+  static const std::vector<MachineGroup> none;
+  return as<DiffDetails>() ? as<DiffDetails>()->groups : none;
 }
 
-const std::vector<KitReport>& Report::listed_kits() const {
-  static const std::vector<KitReport> none;
-  return kits ? *kits : none;
+std::string verdict_text(const KitReport& kit) {
+  return std::string(name_of(kit.verdict)) + (kit.is_partial ? " in part" : "");
 }
 
 std::string headline_of(const Report& report) {
   if (const Finding* cause = first_error(report.findings)) return cause->message;
-  if (!report.groups.empty()) return fmt::format("All {} reports are alike", report.groups.front().reports.size());
+  if (!report.groups().empty()) return fmt::format("All {} reports are alike", report.groups().front().reports.size());
   std::vector<KitReport> tried;
-  std::ranges::copy_if(report.listed_kits(), std::back_inserter(tried), [](const KitReport& entry) {
-    return !entry.checks.empty() && entry.verdict != Verdict::failed;
+  std::ranges::copy_if(report.kits, std::back_inserter(tried), [](const KitReport& entry) {
+    return entry.verdict == Verdict::built || entry.verdict == Verdict::proven;
   });
-  if (tried.empty() || report.lists_checks) return "Nothing was built or run";
+  if (tried.empty()) return "Nothing was built or run";
   const auto is_proven = [](const KitReport& entry) { return entry.verdict == Verdict::proven; };
   const std::string_view ending =
       std::ranges::any_of(tried, &KitReport::is_partial) ? ", with some checks left out" : "";
@@ -49,23 +45,9 @@ std::string_view name_of(Status status) {
   return names.at(static_cast<std::size_t>(status));
 }
 
-std::string_view name_of(Verdict verdict) {
-  constexpr std::array names{"rejected", "untested", "failed", "built", "proven"};
-  return names.at(static_cast<std::size_t>(verdict));
-}
-
 std::string_view name_of(FileChange::Action action) {
   constexpr std::array names{"create", "update", "remove", "keep"};
   return names.at(static_cast<std::size_t>(action));
-}
-
-void put_among(std::vector<KitReport>& kits, const std::vector<KitReport>& more) {
-  const Strings names = map_to(more, &KitReport::name);
-  std::erase_if(kits, [&](const KitReport& entry) { return entry.checks.empty() && has(names, entry.name); });
-  const auto rest = kits.empty() ? kits.end() : std::find_if(kits.begin() + 1, kits.end(), [](const KitReport& entry) {
-    return entry.checks.empty();
-  });
-  kits.insert(rest, more.begin(), more.end());
 }
 
 }  // namespace kitprobe

@@ -15,14 +15,14 @@ std::string age_in_words(std::chrono::system_clock::time_point moment) {
 }  // namespace
 
 std::string as_status_line(const Report& report) {
-  const DaemonState state = report.daemon.value_or(DaemonState());
+  const DaemonDetails state = *report.as<DaemonDetails>();
   std::string line = state.is_ready ? "ready" : "not ready";
   if (const Finding* cause = first_error(report.findings)) {
     line += fmt::format(": {} [{}]", cause->message, name_of(cause->code));
-  } else if (report.kits && !report.kits->empty()) {
-    line += fmt::format(": {} is {}", report.kits->front().name, name_of(report.kits->front().verdict));
+  } else if (!report.kits.empty()) {
+    line += fmt::format(": {} is {}", report.kits.front().name, name_of(report.kits.front().verdict));
   }
-  if (report.kits && std::ranges::any_of(*report.kits, &KitReport::is_partial)) line += " in part";
+  if (report.is_partial()) line += " in part";
   if (state.proved_at) line += fmt::format("; the proof is {} old", age_in_words(*state.proved_at));
   if (state.is_postponed) line += "; the next is put off while a job uses the GPU";
   if (state.is_proving) line += "; proving";

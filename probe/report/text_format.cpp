@@ -99,8 +99,8 @@ std::string summary_of(const KitReport& entry) {
     if (check.gpu) gpus.insert(*check.gpu);
   }
   const bool is_proven = entry.verdict == Verdict::proven;
-  return fmt::format("{}{}{}, {:.1f} s", entry.is_partial() ? "in part: " : "", counted(passed, "check"),
-                     is_proven ? " on " + counted(gpus.size(), "GPU") : ", not proven on a GPU", entry.seconds);
+  return fmt::format("{}{}{}, {:.1f} s", entry.is_partial ? "in part: " : "", counted(passed, "check"),
+                     is_proven ? " on " + counted(gpus.size(), "GPU") : ", not proven on a GPU", entry.proof->seconds);
 }
 
 Mark mark_of_verdict(const KitReport& entry) {
@@ -126,7 +126,7 @@ void add_verdict(Lines& lines, const KitReport& entry, const Report& report, boo
   const Finding* cause = first_error(entry.findings);
   const bool is_told_below = cause != nullptr && has(report.findings, *cause);
   const bool went_wrong = entry.verdict == Verdict::failed || entry.verdict == Verdict::rejected;
-  const bool stands_alone = report.kits && report.kits->size() == 1;
+  const bool stands_alone = report.kits.size() == 1;
   lines.row(mark_of_verdict(entry),
             {topic, entry.name, went_wrong && is_told_below && stands_alone ? "" : summary_of(entry)});
   if (went_wrong && cause != nullptr && !is_told_below && (verbose || entry.verdict == Verdict::failed)) {
@@ -158,9 +158,9 @@ void add_proofs(Lines& lines, const Report& report, const Inventory& inventory, 
   if (kits.empty()) return;
   const KitReport& first = kits.front();
   const auto tried = std::ranges::count_if(kits, [](const KitReport& one) { return !one.checks.empty(); });
-  const bool one_was_chosen = report.command == "setup" ? !first.preset.empty() : tried == 1;
+  const bool one_was_chosen = report.as<SetupDetails>() != nullptr ? !first.preset.empty() : tried == 1;
   if (first.kit && one_was_chosen) {
-    add_tools(lines, inventory, *first.kit, report.command == "setup");
+    add_tools(lines, inventory, *first.kit, report.as<SetupDetails>() != nullptr);
     add_passed_over(lines, inventory, kits, *first.kit);
   }
   for (const KitReport& entry : kits) {
@@ -180,55 +180,54 @@ void add_groups(Lines& lines, const std::vector<MachineGroup>& groups, bool verb
   }
 }
 
-std::string account_of_files(const Report& report) {
+std::string account_of_files(const SetupDetails& setup) {
   Strings changed;
   std::string texts;
-  for (const FileChange& change : report.files) {
+  for (const FileChange& change : setup.files) {
     if (change.action == FileChange::Action::keep) continue;
     changed.push_back(printable(fmt::format("{} {}", name_of(change.action), change.file)));
-    if (report.shows_file_texts) texts += fmt::format("Would {}\n{}\n", changed.back(), change.text);
+    if (setup.shows_file_texts) texts += fmt::format("Would {}\n{}\n", changed.back(), change.text);
   }
-  const std::string next = report.next.empty() ? "" : " Next: " + printable(report.next);
-  if (report.files.empty()) return "";
+  const std::string next = setup.next.empty() ? "" : " Next: " + printable(setup.next);
+  if (setup.files.empty()) return "";
   if (changed.empty()) return fmt::format("\nNothing to change.{}\n", next);
-  if (!report.files_written) return texts.empty() ? "" : "\n" + texts;
+  if (!setup.files_written) return texts.empty() ? "" : "\n" + texts;
   return next.empty() ? "Removed kitprobe's presets and files.\n"
                       : fmt::format("\nWrote CMakeUserPresets.json.{}\n", next);
 }
 
 void add_machine(Lines& lines, const Report& report, const Inventory& inventory, bool verbose) {
-  if (!report.kits) {
-    add_inventory(lines, inventory, !report.root.empty(), verbose);
-    if (!verbose) return;
-    for (const LoadedLibrary& one : report.loaded) {
+  if (const auto* scan = report.as<ScanDetails>()) {
+    add_inventory(lines, inventory, !scan->root.empty(), verbose);
+    for (const LoadedLibrary& one : verbose ? scan->loaded : std::vector<LoadedLibrary>())
       lines.row(Mark::plain,
                 {"Loads", one.name, one.files.empty() ? "not on the loader's path" : one.files.front().text()});
-    }
-  } else if (report.command == "kits") {
-    for (const KitReport& entry : *report.kits) add_verdict(lines, entry, report, verbose);
-  } else {
-    add_proofs(lines, report, inventory, *report.kits, verbose);
+  } else if (report.as<KitsDetails>()) {
+    for (const KitReport& entry : report.kits) add_verdict(lines, entry, report, verbose);
+  } else if (report.has_kits() && !report.as<OutputDetails>()) {
+    add_proofs(lines, report, inventory, report.kits, verbose);
   }
 }
 
 }  // namespace
 
 std::string as_text(const Report& report, const TextStyle& style) {
-  if (report.lists_checks && report.exit == Exit::ok && report.kits && !report.kits->empty()) {
-    return join(map_to(report.kits->front().checks, [](const Check& check) { return check.name + "\n"; }), "");
+  if (const auto* validation = report.as<ValidateDetails>();
+      validation && validation->lists_checks && report.exit == Exit::ok && !report.kits.empty()) {
+    return join(map_to(report.kits.front().checks, [](const Check& check) { return check.name + "\n"; }), "");
   }
   Lines lines(style.color);
-  if (report.daemon && !style.quiet)
-    lines.sentence(report.daemon->is_ready ? Mark::good : Mark::bad, as_status_line(report));
-  if (report.inventory && !style.quiet && !style.findings_only && report.command != "explain")
-    add_machine(lines, report, *report.inventory, style.verbose);
-  if (!style.quiet) add_groups(lines, report.groups, style.verbose);
-  if (report.command == "bundle" && report.bundle && !style.quiet)
-    lines.row(Mark::good, {"Bundle", report.bundle->folder.text()});
+  if (report.as<DaemonDetails>() && !style.quiet)
+    lines.sentence(report.as<DaemonDetails>()->is_ready ? Mark::good : Mark::bad, as_status_line(report));
+  if (report.inventory && !style.quiet) add_machine(lines, report, *report.inventory, style.verbose);
+  if (!style.quiet) add_groups(lines, report.groups(), style.verbose);
+  if (const auto* made = report.as<BundleDetails>(); made && made->bundle && !style.quiet)
+    lines.row(Mark::good, {"Bundle", made->bundle->folder.text()});
   for (const Finding& finding : report.findings) {
     if (finding.is_error() || !style.quiet) lines.finding(finding);
   }
-  return without_ci_commands(lines.text() + (style.quiet ? "" : account_of_files(report)));
+  const auto* setup = report.as<SetupDetails>();
+  return without_ci_commands(lines.text() + (setup && !style.quiet ? account_of_files(*setup) : ""));
 }
 
 }  // namespace kitprobe

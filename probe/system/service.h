@@ -32,4 +32,9 @@ std::optional<unsigned> ordinary_user_id();
 // For root: the file or folder through which another user could put something else at `path`. Nothing for other users.
 std::optional<Path> place_open_to_others(const Path& path);
 
+// For root: lets the user of Command::runs_unprivileged change all that is in this folder.
+void give_to_unprivileged_user(const Path& folder);
+// Whether this is a folder, and no link, that only this user or root can change.
+bool is_private_folder(const Path& folder);
+
 }  // namespace kitprobe

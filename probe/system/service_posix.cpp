@@ -8,6 +8,7 @@
 #include <filesystem>
 
 #include "probe/system/descriptor.h"
+#include "probe/system/disk.h"
 #include "probe/system/service.h"
 
 namespace kitprobe {
@@ -77,6 +78,22 @@ std::optional<unsigned> ordinary_user_id() {
 std::optional<Path> place_open_to_others(const Path& path) {
   if (ordinary_user_id()) return std::nullopt;
   return path.is_absolute() ? first_open_place(path, most_links) : path;
+}
+
+// The folder itself stays root's, so that user cannot put a link in the place of a folder directly under it.
+void give_to_unprivileged_user(const Path& folder) {
+  const auto require = [&](int result) {
+    if (result != 0) refuse_to_write(folder, {errno, std::generic_category()});
+  };
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(folder.text()))
+    require(::lchown(entry.path().c_str(), unprivileged_id, unprivileged_id));
+  require(::chmod(folder.text().c_str(), 0711));
+}
+
+bool is_private_folder(const Path& folder) {
+  struct stat status{};
+  return ::lstat(folder.text().c_str(), &status) == 0 && S_ISDIR(status.st_mode) &&
+         (status.st_uid == ::geteuid() || status.st_uid == 0) && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
 }
 
 }  // namespace kitprobe

@@ -18,4 +18,10 @@ std::optional<Path> place_open_to_others(const Path&) {
   return std::nullopt;
 }
 
+void give_to_unprivileged_user(const Path&) {}
+
+bool is_private_folder(const Path&) {
+  return true;
+}
+
 }  // namespace kitprobe

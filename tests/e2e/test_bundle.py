@@ -84,9 +84,9 @@ def test_a_bundle_is_held_against_the_hardwares_requirements_and_a_baseline(box,
     assert slow.errors == {"rate-dropped"}
     assert [check["baseline"] for check in slow.kit["checks"] if check["name"] == "copy"] == [2600]
 
-    box.write("kitprobe.json", {"cuda": "13", "gpus": {"count": 2}})
+    box.write("kitprobe.json", {"cmake": ">=3.21", "gpus": {"count": 2}})
     report = box.validate("--bundle", sample_bundle, status=3)
-    assert "2 GPUs" in report.says("requirement-unmet") and "kit" in report.says("requirement-not-checked")
+    assert "2 GPUs" in report.says("requirement-unmet") and "requirement-not-checked" in report.codes
 
 
 def test_the_flags_that_choose_a_kit_are_refused_with_a_bundle(box, sample_bundle):

@@ -103,7 +103,8 @@ struct Backend {
   Strings build_variable_prefixes;    // of the environment variables that its tools read
   Strings legacy_toolkit_variables;   // by which an older find module names a toolkit
   std::string legacy_flags_variable;  // which shows that a project uses that module
-  Strings host_compiler_flags;        // its compiler's spellings of that option
+  Strings host_compiler_flags;        // by which its compiler is given a host compiler
+  Strings host_compiler_variables;    // and the environment variables that do the same
   ToolkitSettings (&settings)(const Kit&, const Toolkit&);
   // Takes out of the environment what an earlier kit put there, where it would override a new one.
   void (&forget_earlier_kit)(Environment&);

@@ -71,8 +71,9 @@ std::string_view name_of(Family family);
 std::string_view name_of(StandardLibrary library);
 std::string_view name_of(FilesystemNeed need);
 
-// Every GCC and clang that builds for this machine, once each.
-std::vector<Compiler> detect_compilers(const Host& host, const Places& folders, const Paths& pinned);
+// Every GCC and clang that builds for this machine, once each. `hint_variables`, such as CXX, may name some.
+std::vector<Compiler> detect_compilers(const Host& host, const Places& folders, const Paths& pinned,
+                                       const Strings& hint_variables);
 
 // The values of one option in a compiler's command line, written as "-name value" or "-name=value".
 Strings option_values(const Strings& words, const Strings& spellings);

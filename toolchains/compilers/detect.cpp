@@ -38,11 +38,12 @@ bool is_for_this_machine(const Host& host, std::string_view name) {
   return !contains(name, "-linux-") || before(name, "-") == host.processor;
 }
 
-std::vector<Candidate> find_candidates(const Host& host, const Places& folders, const Paths& pinned) {
+std::vector<Candidate> find_candidates(const Host& host, const Places& folders, const Paths& pinned,
+                                       const Strings& hint_variables) {
   std::vector<Candidate> found;
   for (const Place& place : pinned_places(pinned)) found.push_back({place.path, {}, place.provenance});
   int position = favour::hinted;
-  for (const char* variable : {"CXX", "CUDAHOSTCXX", "NVCC_CCBIN"}) {
+  for (const std::string& variable : hint_variables) {
     if (auto hint = hinted_by(host, variable, position++)) found.push_back(*hint);
   }
   // What a build with no choice made would run. Other compilers in the same folder rank below it.
@@ -173,9 +174,10 @@ void locate_linkers(const Host& host, std::vector<Compiler>& compilers) {
 
 }  // namespace
 
-std::vector<Compiler> detect_compilers(const Host& host, const Places& folders, const Paths& pinned) {
+std::vector<Compiler> detect_compilers(const Host& host, const Places& folders, const Paths& pinned,
+                                       const Strings& hint_variables) {
   std::vector<Compiler> named;
-  for (const Candidate& candidate : find_candidates(host, folders, pinned)) {
+  for (const Candidate& candidate : find_candidates(host, folders, pinned, hint_variables)) {
     const auto unwrapped = unwrap(host, candidate.program);
     if (!unwrapped) continue;
     Compiler compiler;

@@ -126,21 +126,26 @@ std::optional<Finding> keep_versions(Tools& cmakes, const VersionRange& versions
 
 }  // namespace
 
-void choose_cmake(const Host& host, const Inventory& inventory, const Requirements& wanted, const CmakeNeeds& project,
-                  Kit& kit) {
+void choose_cmake(const Pairing& pairing, Kit& kit) {
+  const auto& [host, inventory, wanted, project] = pairing;
   Tools cmakes = tools_of(inventory, ToolKind::cmake);
-  if (wanted.cmake) std::erase_if(cmakes, [&](const BuildTool& one) { return !is_named_by(host, one, *wanted.cmake); });
-  if (const auto unmet = wanted.cmake_versions ? keep_versions(cmakes, *wanted.cmake_versions) : std::nullopt) {
+  const Path pinned = wanted.cmake ? wanted.cmake->path : Path();
+  if (!pinned.empty())
+    std::erase_if(cmakes, [&](const BuildTool& one) { return !is_named_by(pairing.host, one, pinned); });
+  if (const auto unmet =
+          wanted.cmake && pinned.empty() ? keep_versions(cmakes, wanted.cmake->versions) : std::nullopt) {
     kit.findings.push_back(*unmet);
     return;
   }
   const auto* broken = first_where(cmakes, [](const BuildTool& one) { return one.problem.has_value(); });
   Finding reason{
-      Code::cmake_missing, wanted.cmake ? fmt::format("{} is no program.", *wanted.cmake) : "No CMake was found.", "",
+      Code::cmake_missing, pinned.empty() ? "No CMake was found." : fmt::format("{} is no program.", pinned), "",
       "Install CMake 3.21 or later" + with_package(inventory, cmake_package) + ", or name one with `--cmake PATH`."};
   if (broken != nullptr) reason = broken->get().problem.value_or(reason).as(Severity::error);
 
-  const auto is_too_new = [&](const BuildTool& one) { return project.predates_3_5 && one.version >= Version{4}; };
+  const auto is_too_new = [&](const BuildTool& one) {
+    return pairing.project.predates_3_5 && one.version >= Version{4};
+  };
   std::ranges::stable_partition(cmakes, std::not_fn(is_too_new));
   const std::vector<CmakeFeature> features = features_needed(kit, project);
   for (const BuildTool& cmake : cmakes) {
@@ -163,7 +168,8 @@ void choose_cmake(const Host& host, const Inventory& inventory, const Requiremen
   kit.findings.push_back(reason);
 }
 
-void choose_generator(const Inventory& inventory, const Requirements& wanted, Kit& kit) {
+void choose_generator(const Pairing& pairing, Kit& kit) {
+  const auto& [host, inventory, wanted, project] = pairing;
   const auto acceptable =
       wanted.generator
           ? std::vector{*wanted.generator}
@@ -187,7 +193,8 @@ void choose_generator(const Inventory& inventory, const Requirements& wanted, Ki
        fmt::format("Install {}{}.", programs, programs == "make" ? "" : with_package(inventory, ninja_package))});
 }
 
-void choose_libraries(const Inventory& inventory, const Requirements& wanted, Kit& kit) {
+void choose_libraries(const Pairing& pairing, Kit& kit) {
+  const auto& [host, inventory, wanted, project] = pairing;
   for (const LibraryNeed& need : wanted.libraries.value_or(std::vector<LibraryNeed>())) {
     const Library* chosen = first_where(kit.libraries, [&](const Library& one) { return one.kind == need.kind; });
     if (chosen == nullptr) {

@@ -52,9 +52,11 @@ Inventory discover(const Host& machine, const SearchOptions& options) {
                                [&] { return detect_frameworks(host, options.pythons); });
   auto build_tools = std::async(std::launch::async, [&] { return detect_build_tools(host, folders, options.cmakes); });
 
+  Strings hint_variables{"CXX"};
+  for (const Backend* backend : backends()) append(hint_variables, backend->host_compiler_variables);
   // On Windows, GPU toolkits work with MSVC alone.
   inventory.compilers = host.is_windows() ? msvc_compilers(host, inventory.visual_studios, inventory.windows_sdks)
-                                          : detect_compilers(host, folders, options.compilers);
+                                          : detect_compilers(host, folders, options.compilers, hint_variables);
   std::ranges::sort(inventory.compilers, compiler_comes_first);
   const Compiler* any_compiler = first_where(inventory.compilers, std::mem_fn(&Compiler::usable));
   for (const Backend* backend : backends())

@@ -40,8 +40,7 @@ void take_wheels(const Host& host, const Inventory& inventory, const Framework& 
   }
 }
 
-}  // namespace
-
+// Those of the Python that is wanted, each with oneDNN's headers where the machine has them.
 std::vector<Framework> frameworks_wanted(const Host& host, const Inventory& inventory, const Requirements& wanted) {
   std::vector<Framework> frameworks = inventory.frameworks;
   std::erase_if(frameworks, [&](const Framework& one) { return one.python != wanted.python; });
@@ -58,29 +57,31 @@ std::vector<Framework> frameworks_wanted(const Host& host, const Inventory& inve
   return frameworks;
 }
 
-Requirements following(const std::vector<Framework>& frameworks, const Inventory& inventory, const Toolkit* toolkit,
-                       const Requirements& wanted) {
-  Requirements preferred;
-  for (const Framework& framework : frameworks) {
-    preferred.standard = std::max(preferred.standard.value_or(default_standard), framework.standard);
-    if (toolkit == nullptr || !toolkit->facts || !inventory.gpu.gpus.empty()) continue;
+}  // namespace
+
+void follow_frameworks(const Pairing& pairing, Kit& kit) {
+  kit.frameworks = frameworks_wanted(pairing.host, pairing.inventory, pairing.wanted);
+  for (const Framework& framework : kit.frameworks) {
+    kit.standard = std::max(kit.standard, framework.standard);
+    const auto& toolkit = kit.toolkit;
+    if (toolkit && !framework.cuda.empty()) take_wheels(pairing.host, pairing.inventory, framework, kit);
+    if (!toolkit || !toolkit->facts || !pairing.inventory.gpu.gpus.empty()) continue;
     Architectures both = framework.architectures;
     const Strings known = map_to(toolkit->facts->architectures, &Architecture::name);
     std::erase_if(both, [&](const Architecture& one) { return !has(known, one.name()); });
-    if (!both.empty()) preferred.architectures = both;
+    if (!both.empty()) kit.architectures = both;
   }
-  return wanted.over(preferred);
 }
 
-void fit_to_frameworks(const Host& host, const Inventory& inventory, Kit& kit) {
+void enforce_frameworks(const Pairing& pairing, Kit& kit) {
   Findings& found = kit.findings;
   for (const Framework& framework : kit.frameworks) {
     if (framework.problem) {
       found.push_back(*framework.problem);
       continue;
     }
-    if (kit.toolkit && !framework.cuda.empty()) take_wheels(host, inventory, framework, kit);
-    if (kit.compiler.facts) check_compiler(host, framework, kit.compiler, *kit.compiler.facts, found);
+
+    if (kit.compiler.facts) check_compiler(pairing.host, framework, kit.compiler, *kit.compiler.facts, found);
     if (kit.standard < framework.standard) {
       found.push_back({Code::standard_too_old, fmt::format("{} needs C++{}.", framework.label(), framework.standard),
                        "", fmt::format("Use `--std {}`, or leave it out.", framework.standard)});

@@ -5,14 +5,12 @@
 #include <tuple>
 
 #include "toolchains/base/digest.h"
-#include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
 #include "toolchains/base/parallel.h"
-#include "toolchains/kits/choices.h"
 #include "toolchains/kits/frameworks.h"
 #include "toolchains/kits/path_characters.h"
 #include "toolchains/kits/pins.h"
-#include "toolchains/model/advice.h"
+#include "toolchains/kits/requirement_table.h"
 
 namespace kitprobe {
 namespace {
@@ -43,20 +41,12 @@ Paths foreign_folders(const Host& host, const Inventory& inventory, const Toolki
   return folders;
 }
 
-bool misses_a_pin(const Pairing& pairing, const Kit& kit) {
-  return !missed_pins(pairing.host, kit, pairing.wanted).empty();
-}
-
-bool has_broken_part(const Kit& kit) {
-  return kit.compiler.problem || (kit.toolkit && kit.toolkit->problem);
-}
-
 // Lower is better.
 using RankClass = std::tuple<bool, bool, bool, bool>;
 using RankedKits = std::multimap<RankClass, Kit>;
 
-RankClass rank_class(const Pairing& pairing, const Kit& kit) {
-  return {kit.is_rejected(), misses_a_pin(pairing, kit), has_broken_part(kit), has_caveat(kit)};
+RankClass rank_class(const Kit& kit) {
+  return {kit.is_rejected(), kit.misses_a_pin, kit.has_broken_part(), has_caveat(kit)};
 }
 
 // With no toolkit or no compiler there is no kit to judge, but the other requirements are still worth a report.
@@ -75,9 +65,11 @@ Findings unmet_beside_the_pair(const Pairing& pairing) {
       return need.kind->is_part_of_toolkit() || std::ranges::any_of(inventory.libraries, is_it);
     });
   }
-  choose_cmake(pairing.host, inventory, wanted, pairing.project, kit);
-  if (wanted.generator && !is_visual_studio(*wanted.generator)) choose_generator(inventory, wanted, kit);
-  choose_libraries(inventory, wanted, kit);
+  const Pairing for_the_rest{pairing.host, inventory, wanted, pairing.project};
+  enforce(row_of(Requirement::cmake), for_the_rest, kit);
+  if (wanted.generator && !is_visual_studio(*wanted.generator))
+    enforce(row_of(Requirement::generator), for_the_rest, kit);
+  enforce(row_of(Requirement::with), for_the_rest, kit);
   std::erase_if(kit.findings, std::not_fn(&Finding::is_error));
   return map_to(kit.findings, [](const Finding& finding) { return finding.causing(Exit::unmet); });
 }
@@ -93,66 +85,26 @@ void part_equal_names(std::vector<Kit>& kits, unsigned jobs) {
   });
 }
 
-// Names another compiler of this machine that has the kit's standard and goes with its toolkit, where there is one.
-std::string advise_newer_compiler(const Pairing& pairing, Kit kit) {
-  const Toolkit* toolkit = kit.toolkit ? &*kit.toolkit : nullptr;
-  for (const Compiler& other : pairing.inventory.compilers) {
-    if (!other.usable() || !other.facts || other.facts->newest_standard() < kit.standard) continue;
-    kit.compiler = other;
-    if (toolkit == nullptr || toolkit->backend->check_kit(pairing.host, pairing.inventory, kit, *toolkit).empty())
-      return advise_compiler(pairing.inventory, other, toolkit);
-  }
-  return "Install a newer compiler.";
-}
-
-// What speaks against a kit's toolkit, compiler and standard going together.
-Findings check_pair(const Pairing& pairing, const Kit& kit) {
-  Findings found;
-  if (kit.toolkit && kit.toolkit->problem) found.push_back(kit.toolkit->problem->as(Severity::error));
-  if (kit.compiler.problem) found.push_back(kit.compiler.problem->as(Severity::error));
-  if (!found.empty() || !kit.compiler.facts) return found;
-
-  const CompilerFacts& compiler = *kit.compiler.facts;
-  if (kit.toolkit) found = kit.toolkit->backend->check_kit(pairing.host, pairing.inventory, kit, *kit.toolkit);
-  if (compiler.newest_standard() < kit.standard) {
-    found.push_back({Code::host_compiler_too_old, fmt::format("{} lacks C++{}.", kit.compiler.label(), kit.standard),
-                     kit.compiler.cxx.text(), advise_newer_compiler(pairing, kit)});
-  }
-  if (compiler.filesystem() == FilesystemNeed::missing) {
-    found.push_back({Code::filesystem_missing,
-                     fmt::format("{} has no <filesystem>, only <experimental/filesystem>.", kit.compiler.label()),
-                     fmt::format("it uses {} {}", name_of(compiler.library), compiler.library_release),
-                     "If the project includes <filesystem>, use GCC 8 or later."});
-  }
-  return found;
-}
-
 // Chooses the rest of a kit for its toolkit and compiler, and lists every objection to it.
 Kit completed(const Pairing& pairing, Kit kit) {
-  const auto& [host, inventory, wanted, project] = pairing;
   const auto& toolkit = kit.toolkit;
-  kit.frameworks = frameworks_wanted(host, inventory, wanted);
-  const Requirements choices = following(kit.frameworks, inventory, toolkit ? &*toolkit : nullptr, wanted);
-  kit.standard = choices.standard.value_or(default_standard);
-  kit.name = plain_name(kit);
-  kit.findings = missed_pins(host, kit, wanted);
-  append(kit.findings, check_pair(pairing, kit));
   const Backend* backend = toolkit ? toolkit->backend : nullptr;
-  if (toolkit && toolkit->usable()) {
-    kit.architectures = choices.architectures.value_or(backend->default_architectures(*toolkit, inventory.gpu));
-    static const GpuSurvey no_gpus;
-    append(kit.findings, backend->check_architectures(*toolkit, kit.architectures,
-                                                      wanted.gpu == GpuMode::off ? no_gpus : inventory.gpu));
+  kit.name = plain_name(kit);
+  if (toolkit && toolkit->usable()) kit.architectures = backend->default_architectures(*toolkit, pairing.inventory.gpu);
+  follow_frameworks(pairing, kit);
+  if (toolkit && toolkit->usable()) kit.architectures = pairing.wanted.architectures.value_or(kit.architectures);
+  kit.standard = pairing.wanted.standard.value_or(kit.standard);
+
+  for (const RequirementRow& row : requirement_table()) {
+    if (row.is_about_kit()) enforce(row, pairing, kit);
   }
   for (const auto& hazard : {check_path_characters(kit.compiler.cxx, PathRole::compiler, backend),
                              check_path_characters(toolkit ? toolkit->root : Path(), PathRole::toolkit, backend)}) {
     if (hazard) kit.findings.push_back(*hazard);
   }
-  choose_generator(inventory, wanted, kit);
-  choose_cmake(host, inventory, wanted, project, kit);
-  fit_to_frameworks(host, inventory, kit);
-  choose_libraries(inventory, wanted, kit);
-
+  // That a kit was not asked for says more than whatever else is wrong with it.
+  if (kit.misses_a_pin)
+    std::ranges::stable_partition(kit.findings, [](const Finding& one) { return one.code == Code::requirement_unmet; });
   for (Finding& finding : kit.findings) finding.exit = Exit::unmet;  // nothing was tried, so nothing broke
   return kit;
 }
@@ -160,7 +112,7 @@ Kit completed(const Pairing& pairing, Kit kit) {
 }  // namespace
 
 bool Pairing::is_without_cuda() const {
-  return wanted.wants_no_cuda() || (inventory.toolkits.empty() && !wanted.speak_of_cuda());
+  return wanted.wants_no_cuda() || (inventory.toolkits.empty() && !wanted.needs_toolkit());
 }
 
 Kit Pairing::pair(const std::optional<Toolkit>& toolkit, const Compiler& compiler) const {
@@ -179,7 +131,7 @@ std::vector<Kit> Pairing::all_kits() const {
     const Paths foreign = toolkit && toolkit->usable() ? foreign_folders(host, inventory, *toolkit) : Paths();
     for (const Compiler& compiler : inventory.compilers) {
       Kit kit = completed(*this, {.toolkit = toolkit, .compiler = compiler, .foreign_folders = foreign});
-      const RankClass rank = rank_class(*this, kit);
+      const RankClass rank = rank_class(kit);
       by_toolkit[at].emplace(rank, std::move(kit));
     }
   });
@@ -193,12 +145,12 @@ std::vector<Kit> Pairing::all_kits() const {
 }
 
 Findings Pairing::why_no_kit(const std::vector<Kit>& kits) const {
+  if (!kits.empty() && !kits.front().is_rejected()) return {};
   Findings causes = missing_installs(host, inventory, wanted, !is_without_cuda());
   if (!causes.empty()) append(causes, unmet_beside_the_pair(*this));
   if (!causes.empty() || kits.empty()) return causes;
   const auto errors_in = [&](const Kit& kit) {
-    return std::tuple(misses_a_pin(*this, kit), has_broken_part(kit),
-                      std::ranges::count_if(kit.findings, &Finding::is_error));
+    return std::tuple(kit.misses_a_pin, kit.has_broken_part(), std::ranges::count_if(kit.findings, &Finding::is_error));
   };
   causes = std::ranges::min_element(kits, {}, errors_in)->findings;  // the kit that comes nearest
   std::erase_if(causes, [](const Finding& finding) { return !finding.is_error(); });

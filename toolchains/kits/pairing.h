@@ -9,7 +9,7 @@
 
 namespace kitprobe {
 
-// Makes and judges kits from an inventory.
+// Pairs the toolkits and compilers of an inventory into kits, under one set of requirements.
 struct Pairing {
   const Host& host;
   const Inventory& inventory;
@@ -25,7 +25,7 @@ struct Pairing {
   // Every toolkit with every compiler, best first. docs/choosing.md gives the order.
   std::vector<Kit> all_kits() const;
 
-  // The root cause, where every one of `kits` is rejected.
+  // The root cause where every one of `kits` is rejected, and nothing where the first is not.
   Findings why_no_kit(const std::vector<Kit>& kits) const;
 };
 

@@ -35,6 +35,24 @@ std::optional<Finding> lack_of(const std::vector<Install>& installs, IsWanted is
   return absent;
 }
 
+void miss_pin(Kit& kit, const std::string& found, const std::string& pin, const Path& path, std::string_view flag) {
+  kit.misses_a_pin = true;
+  kit.findings.push_back({Code::requirement_unmet, fmt::format("{} is not the required {}.", found, pin), path.text(),
+                          fmt::format("Use another kit, or change `{}`.", flag)});
+}
+
+// Names another compiler of this machine that has the kit's standard and goes with its toolkit, where there is one.
+std::string advise_newer_compiler(const Pairing& pairing, Kit kit) {
+  const Toolkit* toolkit = kit.toolkit ? &*kit.toolkit : nullptr;
+  for (const Compiler& other : pairing.inventory.compilers) {
+    if (!other.usable() || !other.facts || other.facts->newest_standard() < kit.standard) continue;
+    kit.compiler = other;
+    if (toolkit == nullptr || toolkit->backend->check_kit(pairing.host, pairing.inventory, kit, *toolkit).empty())
+      return advise_compiler(pairing.inventory, other, toolkit);
+  }
+  return "Install a newer compiler.";
+}
+
 }  // namespace
 
 bool meets(const Host& host, const Toolkit& toolkit, const CudaPin& pin) {
@@ -48,29 +66,69 @@ bool meets(const Host& host, const Compiler& compiler, const CompilerPin& pin) {
   return compiler.facts && compiler.facts->family == pin.family && pin.versions.holds(compiler.facts->version);
 }
 
-Findings missed_pins(const Host& host, const Kit& kit, const Requirements& wanted) {
-  Findings missed;
-  const auto miss = [&](const std::string& found, const std::string& pin, const Path& path, std::string_view flag) {
-    missed.push_back({Code::requirement_unmet, fmt::format("{} is not the required {}.", found, pin), path.text(),
-                      fmt::format("Use another kit, or change `{}`.", flag)});
-  };
-  if (wanted.cuda && !(kit.toolkit ? meets(host, *kit.toolkit, *wanted.cuda) : wanted.cuda->none)) {
-    miss(kit.toolkit ? kit.toolkit->label() : "A kit with no toolkit", "CUDA " + wanted.cuda->text(),
-         kit.toolkit ? kit.toolkit->root : Path(), "--cuda");
+void enforce_toolkit(const Pairing& pairing, Kit& kit) {
+  const auto& pin = pairing.wanted.cuda;
+  const auto& toolkit = kit.toolkit;
+  if (pin && !(toolkit ? meets(pairing.host, *toolkit, *pin) : pin->none))
+    miss_pin(kit, toolkit ? toolkit->label() : "A kit with no toolkit", "CUDA " + pin->text(),
+             toolkit ? toolkit->root : Path(), "--cuda");
+  if (toolkit && toolkit->problem) kit.findings.push_back(toolkit->problem->as(Severity::error));
+}
+
+void enforce_compiler(const Pairing& pairing, Kit& kit) {
+  const Compiler& compiler = kit.compiler;
+  if (const auto& pin = pairing.wanted.compiler; pin && !meets(pairing.host, compiler, *pin))
+    miss_pin(kit, compiler.label(), pin->text(), compiler.cxx, "--compiler");
+  if (compiler.problem) kit.findings.push_back(compiler.problem->as(Severity::error));
+  if (kit.has_broken_part() || !compiler.facts) return;
+
+  if (const auto& toolkit = kit.toolkit)
+    append(kit.findings, toolkit->backend->check_kit(pairing.host, pairing.inventory, kit, *toolkit));
+  if (compiler.facts->filesystem() != FilesystemNeed::missing) return;
+  kit.findings.push_back(
+      {Code::filesystem_missing,
+       fmt::format("{} has no <filesystem>, only <experimental/filesystem>.", compiler.label()),
+       fmt::format("it uses {} {}", name_of(compiler.facts->library), compiler.facts->library_release),
+       "If the project includes <filesystem>, use GCC 8 or later."});
+}
+
+void enforce_architectures(const Pairing& pairing, Kit& kit) {
+  static const GpuSurvey no_gpus;
+  const GpuSurvey& gpus = pairing.wanted.gpu == GpuMode::off ? no_gpus : pairing.inventory.gpu;
+  if (const auto& toolkit = kit.toolkit; toolkit && toolkit->usable())
+    append(kit.findings, toolkit->backend->check_architectures(*toolkit, kit.architectures, gpus));
+}
+
+void enforce_standard(const Pairing& pairing, Kit& kit) {
+  if (kit.has_broken_part() || !kit.compiler.facts) return;
+  if (const auto& toolkit = kit.toolkit; toolkit && toolkit->facts) {
+    if (const std::vector<int>& known = toolkit->facts->standards; !known.empty() && !has(known, kit.standard)) {
+      kit.findings.push_back({Code::standard_too_new,
+                              fmt::format("{} does not know C++{}.", toolkit->label(), kit.standard),
+                              fmt::format("`{} --help` ends at C++{}", toolkit->backend->name, std::ranges::max(known)),
+                              "Use a newer toolkit, or a lower `--std`."});
+    }
   }
-  if (wanted.compiler && !meets(host, kit.compiler, *wanted.compiler)) {
-    miss(kit.compiler.label(), wanted.compiler->text(), kit.compiler.cxx, "--compiler");
-  }
+  if (kit.compiler.facts->newest_standard() >= kit.standard) return;
+  kit.findings.push_back({Code::host_compiler_too_old,
+                          fmt::format("{} lacks C++{}.", kit.compiler.label(), kit.standard), kit.compiler.cxx.text(),
+                          advise_newer_compiler(pairing, kit)});
+}
+
+void enforce_visual_studio(const Pairing& pairing, Kit& kit) {
+  const auto& versions = pairing.wanted.visual_studio;
   const MsvcFacts* msvc = kit.compiler.msvc();
-  if (wanted.visual_studio && (msvc == nullptr || !wanted.visual_studio->holds(msvc->studio.version))) {
-    miss(msvc ? "Visual Studio " + msvc->studio.version.text() : kit.compiler.label(),
-         "Visual Studio " + wanted.visual_studio->text(), kit.compiler.cxx, "visual_studio");
-  }
-  if (wanted.windows_sdk && (msvc == nullptr || !wanted.windows_sdk->holds(msvc->sdk))) {
-    miss(msvc ? "Windows SDK " + msvc->sdk.text() : kit.compiler.label(), "Windows SDK " + wanted.windows_sdk->text(),
-         kit.compiler.cxx, "windows_sdk");
-  }
-  return missed;
+  if (!versions || (msvc != nullptr && versions->holds(msvc->studio.version))) return;
+  miss_pin(kit, msvc ? "Visual Studio " + msvc->studio.version.text() : kit.compiler.label(),
+           "Visual Studio " + versions->text(), kit.compiler.cxx, "visual_studio");
+}
+
+void enforce_windows_sdk(const Pairing& pairing, Kit& kit) {
+  const auto& versions = pairing.wanted.windows_sdk;
+  const MsvcFacts* msvc = kit.compiler.msvc();
+  if (!versions || (msvc != nullptr && versions->holds(msvc->sdk))) return;
+  miss_pin(kit, msvc ? "Windows SDK " + msvc->sdk.text() : kit.compiler.label(), "Windows SDK " + versions->text(),
+           kit.compiler.cxx, "windows_sdk");
 }
 
 Findings missing_installs(const Host& host, const Inventory& inventory, const Requirements& wanted,
@@ -108,36 +166,11 @@ Findings missing_installs(const Host& host, const Inventory& inventory, const Re
   };
   const auto wants_toolkit = [&](const Toolkit& one) { return !wanted.cuda || meets(host, one, *wanted.cuda); };
   if (const auto lack = lack_of(inventory.toolkits, wants_toolkit, no_toolkit); lack && needs_toolkit) {
-    missing.push_back(*lack);
+    missing.push_back(wanted.with_origin(*lack, Requirement::cuda));
   }
-  if (const auto lack = lack_of(inventory.compilers, wants_compiler, no_compiler)) missing.push_back(*lack);
+  if (const auto lack = lack_of(inventory.compilers, wants_compiler, no_compiler))
+    missing.push_back(wanted.with_origin(*lack, Requirement::compiler));
   return missing;
-}
-
-Findings unmet_hardware(const GpuSurvey& survey, const Requirements& wanted) {
-  Findings unmet;
-  const auto miss = [&](const std::string& needed, const std::string& found) {
-    unmet.push_back({Code::requirement_unmet, fmt::format("The requirements ask for {}.", needed), "found " + found,
-                     "Use a machine that has it, or change the requirements."});
-  };
-  if (wanted.driver && (survey.driver_version.empty() || !wanted.driver->holds(survey.driver_version))) {
-    miss("driver " + wanted.driver->text(), survey.driver_version.empty() ? "none" : survey.driver_version.text());
-  }
-  if (!wanted.gpus) return unmet;
-
-  const GpuNeeds& needs = *wanted.gpus;
-  const std::vector<Gpu> gpus = survey.visible();
-  if (const int least = needs.count.value_or(1); std::ssize(gpus) < least) {
-    miss(fmt::format("{} GPU{}", least, least == 1 ? "" : "s"), std::to_string(gpus.size()));
-  }
-  for (const Gpu& gpu : gpus) {
-    const double gib = static_cast<double>(gpu.memory_bytes) / 0x1p30;
-    if (!contains(lowercase(gpu.name), lowercase(needs.name))) miss("GPUs named " + needs.name, gpu.name);
-    if (needs.memory_gib && gib < *needs.memory_gib) {
-      miss(fmt::format("{} GiB on each GPU", *needs.memory_gib), fmt::format("{:.1f} GiB on {}", gib, gpu.name));
-    }
-  }
-  return unmet;
 }
 
 }  // namespace kitprobe

@@ -1,7 +1,10 @@
 #include "toolchains/kits/requirements.h"
 
+#include <cstdlib>
+
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
+#include "toolchains/kits/requirement_table.h"
 #include "toolchains/libraries/detect.h"
 
 namespace kitprobe {
@@ -13,6 +16,21 @@ namespace {
 
 bool looks_like_path(std::string_view text) {
   return text.find_first_of("/\\") != std::string_view::npos;
+}
+
+LibraryNeed parse_library_need(std::string_view text) {
+  std::string rest = lowercase(trim(text));
+  LibraryNeed need;
+  need.optional = contains(rest, "?");
+  std::erase(rest, '?');
+  const auto name_end = std::min(rest.find_first_of("@<>=!"), rest.size());
+  need.kind = find_library_kind(trim(rest.substr(0, name_end)));
+  if (need.kind == nullptr) {
+    const Strings names = map_to(library_kinds(), [](const LibraryKind& kind) { return std::string(kind.name); });
+    refuse(text, "a known library", "one of " + join(names, ", "));
+  }
+  if (name_end < rest.size()) need.versions = parse_versions(rest.substr(name_end + (rest[name_end] == '@' ? 1 : 0)));
+  return need;
 }
 
 }  // namespace
@@ -34,37 +52,41 @@ std::string LibraryNeed::text() const {
 }
 
 Requirements Requirements::over(const Requirements& weaker) const {
-  const auto pick = [&](auto member) { return this->*member ? this->*member : weaker.*member; };
-  using R = Requirements;
-  const R& of_cmake = cmake || cmake_versions ? *this : weaker;
-  return {pick(&R::cuda),        pick(&R::compiler),  pick(&R::architectures), pick(&R::standard),
-          pick(&R::libraries),   pick(&R::generator), of_cmake.cmake,          pick(&R::gpu),
-          pick(&R::driver),      pick(&R::gpus),      of_cmake.cmake_versions, pick(&R::visual_studio),
-          pick(&R::windows_sdk), pick(&R::python)};
+  Requirements merged = weaker;
+  for (const RequirementRow& row : requirement_table()) {
+    if (row.value.is_set(*this)) row.assign(merged, *this);
+  }
+  return merged;
 }
 
-bool Requirements::speak_of_cuda() const {
-  const auto needs_toolkit = [](const LibraryNeed& need) { return !need.optional && need.kind->needs_toolkit(); };
-  return (cuda && !cuda->none) || architectures || gpu == GpuMode::require || driver || gpus ||
-         (libraries && std::ranges::any_of(*libraries, needs_toolkit));
+Finding Requirements::with_origin(Finding finding, Requirement requirement) const {
+  if (const auto origin = origins.find(requirement); origin != origins.end())
+    finding.evidence += fmt::format("{}asked for by {}", finding.evidence.empty() ? "" : "\n", origin->second.text);
+  return finding;
 }
 
-bool Requirements::choose_a_kit() const {
-  return cuda || compiler || architectures || standard || libraries || generator || cmake || cmake_versions ||
-         visual_studio || windows_sdk || python;
+bool Requirements::needs_toolkit() const {
+  const auto needs_one = [](const LibraryNeed& need) { return !need.optional && need.kind->needs_toolkit(); };
+  return (cuda && !cuda->none) || architectures || gpu == GpuMode::require || names_hardware() ||
+         (libraries && std::ranges::any_of(*libraries, needs_one));
+}
+
+bool Requirements::constrains_kit() const {
+  return std::ranges::any_of(requirement_table(),
+                             [&](const RequirementRow& row) { return row.is_about_kit() && row.value.is_set(*this); });
 }
 
 SearchOptions Requirements::search_options(const Paths& folders) const {
   SearchOptions options{.folders = folders};
   if (cuda && !cuda->path.empty()) options.toolkits = {cuda->path};
   if (compiler && !compiler->path.empty()) options.compilers = {compiler->path};
-  if (cmake) options.cmakes = {*cmake};
+  if (cmake && !cmake->path.empty()) options.cmakes = {cmake->path};
   if (python) options.pythons = {*python};
   if (libraries) options.libraries = map_to(*libraries, [](const auto& need) { return std::string(need.kind->name); });
   return options;
 }
 
-CudaPin parse_cuda_pin(const Path& folder, std::string_view text) {
+CudaPin parse_cuda_pin(const Host&, const Path& folder, std::string_view text) {
   text = trim(text);
   if (lowercase(text) == "none") return {.none = true};
   if (looks_like_path(text)) return {.path = (folder / text).normal()};
@@ -95,9 +117,9 @@ Path parse_program(const Host& host, const Path& folder, std::string_view text) 
   return as_program((folder / (on_path && !looks_like_path(text) ? on_path->text() : text)).normal());
 }
 
-void parse_cmake_pin(const Host& host, const Path& folder, std::string_view text, Requirements& into) {
-  into.cmake_versions = VersionRange::parse(text);
-  if (!into.cmake_versions) into.cmake = parse_program(host, folder, text);
+CmakePin parse_cmake_pin(const Host& host, const Path& folder, std::string_view text) {
+  const auto versions = VersionRange::parse(text);
+  return versions ? CmakePin{*versions} : CmakePin{.path = parse_program(host, folder, text)};
 }
 
 Architectures parse_architectures(std::string_view list) {
@@ -117,21 +139,6 @@ int parse_standard(std::string_view text) {
   const int year = parse_int(lower.starts_with("c++") ? lower.substr(3) : lower).value_or(0);
   if (!has(std::array{17, 20, 23}, year)) refuse(text, "a C++ standard that kitprobe proves", "17, 20 or 23");
   return year;
-}
-
-LibraryNeed parse_library_need(std::string_view text) {
-  std::string rest = lowercase(trim(text));
-  LibraryNeed need;
-  need.optional = contains(rest, "?");
-  std::erase(rest, '?');
-  const auto name_end = std::min(rest.find_first_of("@<>=!"), rest.size());
-  need.kind = find_library_kind(trim(rest.substr(0, name_end)));
-  if (need.kind == nullptr) {
-    const Strings names = map_to(library_kinds(), [](const LibraryKind& kind) { return std::string(kind.name); });
-    refuse(text, "a known library", "one of " + join(names, ", "));
-  }
-  if (name_end < rest.size()) need.versions = parse_versions(rest.substr(name_end + (rest[name_end] == '@' ? 1 : 0)));
-  return need;
 }
 
 // A comma parts two libraries, unless a second bound follows it, as in cudnn>=9,<10.
@@ -166,6 +173,20 @@ VersionRange parse_versions(std::string_view text) {
   const auto versions = VersionRange::parse(text);
   if (!versions) refuse(text, "a version or a range of versions", "12.4 or '>=12.4,<13'");
   return *versions;
+}
+
+int parse_gpu_count(std::string_view text) {
+  const int count = parse_int(trim(text)).value_or(0);
+  if (count <= 0) refuse(text, "a count of GPUs", "a whole number above 0, with no point");
+  return count;
+}
+
+double parse_gibibytes(std::string_view text) {
+  const std::string digits(trim(text));
+  char* end = nullptr;
+  const double number = std::strtod(digits.c_str(), &end);
+  if (*end != '\0' || !(number > 0 && number <= 1e6)) refuse(text, "an amount of memory", "a number of GiB above 0");
+  return number;
 }
 
 }  // namespace kitprobe

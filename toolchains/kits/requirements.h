@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -40,13 +41,41 @@ struct LibraryNeed {
   std::string text() const;
 };
 
-struct GpuNeeds {
-  std::optional<int> count;  // at least
-  std::string name;          // a part of each GPU's name
-  std::optional<double> memory_gib;
+// A CMake of some versions, or the one at a path.
+struct CmakePin {
+  VersionRange versions;
+  Path path;
+
+  std::string text() const { return path.empty() ? versions.text() : path.text(); }
 };
 
-// What the user needs. An absent member leaves the choice to kitprobe.
+// Each has a row in requirement_table.cpp.
+enum class Requirement : std::uint8_t {
+  cuda,
+  compiler,
+  arch,
+  standard,
+  with,
+  generator,
+  cmake,
+  visual_studio,
+  windows_sdk,
+  match_python,
+  gpu,
+  driver,
+  gpu_count,
+  gpu_name,
+  gpu_memory
+};
+
+// Where a value came from.
+struct Origin {
+  enum class Source : std::uint8_t { flag, named_file, record, project_file };  // the strongest first
+  Source source = Source::flag;
+  std::string text;  // such as "`--cuda`" or "/src/kitprobe.json, line 3"
+};
+
+// What one kit and its machine must meet. An absent member leaves the choice to kitprobe.
 struct Requirements {
   std::optional<CudaPin> cuda;
   std::optional<CompilerPin> compiler;
@@ -54,22 +83,28 @@ struct Requirements {
   std::optional<int> standard;
   std::optional<std::vector<LibraryNeed>> libraries;
   std::optional<Generator> generator;
-  std::optional<Path> cmake;
-  std::optional<GpuMode> gpu;
-  std::optional<VersionRange> driver;
-  std::optional<GpuNeeds> gpus;
-  std::optional<VersionRange> cmake_versions;  // in place of `cmake`
+  std::optional<CmakePin> cmake;
   std::optional<VersionRange> visual_studio;
   std::optional<VersionRange> windows_sdk;
   std::optional<Path> python;  // whose PyTorch or PaddlePaddle the kit must fit
+  std::optional<GpuMode> gpu;
+  std::optional<VersionRange> driver;
+  std::optional<int> gpu_count;         // at least
+  std::optional<std::string> gpu_name;  // a part of each GPU's name
+  std::optional<double> gpu_memory_gib;
+  std::map<Requirement, Origin> origins;
 
   // These requirements, with those of `weaker` where they are silent.
   Requirements over(const Requirements& weaker) const;
+  // The finding, with a line of evidence that says who asked for this requirement, if anyone did.
+  Finding with_origin(Finding finding, Requirement requirement) const;
+
   bool wants_no_cuda() const { return cuda && cuda->none; }
-  // Whether a CPU kit could not meet them.
-  bool speak_of_cuda() const;
+  bool names_hardware() const { return driver || gpu_count || gpu_name || gpu_memory_gib; }
+  // Whether they rule out falling back on a kit with no toolkit.
+  bool needs_toolkit() const;
   // Whether they bear on the choice of a kit, and not only on the machine.
-  bool choose_a_kit() const;
+  bool constrains_kit() const;
   SearchOptions search_options(const Paths& folders) const;
 };
 
@@ -82,16 +117,18 @@ struct CmakeNeeds {
 
 // Each reads a value as it is written in a flag or in kitprobe.json, and stops with a usage error otherwise.
 // A relative path starts from `folder`.
-CudaPin parse_cuda_pin(const Path& folder, std::string_view text);
+CudaPin parse_cuda_pin(const Host& host, const Path& folder, std::string_view text);
 CompilerPin parse_compiler_pin(const Host& host, const Path& folder, std::string_view text);
 Path parse_program(const Host& host, const Path& folder, std::string_view text);
-void parse_cmake_pin(const Host& host, const Path& folder, std::string_view text, Requirements& into);
+CmakePin parse_cmake_pin(const Host& host, const Path& folder, std::string_view text);
 Architectures parse_architectures(std::string_view list);
 int parse_standard(std::string_view text);
-LibraryNeed parse_library_need(std::string_view text);
+
 std::vector<LibraryNeed> parse_library_needs(std::string_view list);
 Generator parse_generator_name(std::string_view text);
 GpuMode parse_gpu_mode(std::string_view text);
 VersionRange parse_versions(std::string_view text);
+int parse_gpu_count(std::string_view text);
+double parse_gibibytes(std::string_view text);
 
 }  // namespace kitprobe

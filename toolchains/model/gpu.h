@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "toolchains/base/finding.h"
@@ -34,6 +35,7 @@ struct GpuSurvey {
   std::vector<Gpu> visible() const {
     std::vector<Gpu> shown = gpus;
     std::erase_if(shown, [](const Gpu& gpu) { return !gpu.ordinal; });
+    std::ranges::sort(shown, {}, &Gpu::ordinal);
     return shown;
   }
 };

@@ -25,8 +25,10 @@ struct Kit {
 
   std::string name;
   Findings findings;
+  bool misses_a_pin = false;  // its toolkit or compiler is not the one that was asked for
 
   bool is_rejected() const { return first_error(findings) != nullptr; }
+  bool has_broken_part() const { return compiler.problem || (toolkit && toolkit->problem); }
 };
 
 }  // namespace kitprobe

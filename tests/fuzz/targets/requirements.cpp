@@ -1,4 +1,6 @@
 // What a user asks for: the input as a flag's value, as kitprobe.json, and as the record in a preset.
+// Links: probe/config/layer.cpp
+// Links: probe/config/record.cpp
 
 #include "presets/json.h"
 #include "probe/config/record.h"
@@ -22,29 +24,29 @@ void read_as_flags(const Host& host, const std::string& value) {
   read_and_reread(value, [](const std::string& text) { return parse_versions(text).text(); });
   read_and_reread(value, [](const std::string& text) { return text_of(parse_architectures(text), ","); });
   read_and_reread(value, [](const std::string& text) { return parse_library_need(text).text(); });
-  may_stop([&] { parse_cuda_pin(folder, value).text(); });
+  may_stop([&] { parse_cuda_pin(host, folder, value).text(); });
   may_stop([&] { parse_compiler_pin(host, folder, value).text(); });
   may_stop([&] { parse_library_needs(value); });
   may_stop([&] { parse_standard(value); });
   may_stop([&] { parse_generator_name(value); });
   may_stop([&] { parse_versions(value).holds(Version::parse_start(value).value_or(Version{12, 4})); });
   may_stop([&] {
-    CacheVariables cache;
-    add_definition(cache, value);
+    ProjectOptions options;
+    add_definition(options, value);
   });
 }
 
 void read_as_file(const Host& host, const std::string& text) {
   const Path file = host.path("kitprobe.json");
-  const std::string recorded = compact_text(to_json(parse_config(host, text, file)));
-  must_not_stop([&] { parse_config(host, recorded, file); });
+  const std::string recorded = compact_text(to_json(parse_config(host, text, file, Origin::Source::project_file)));
+  must_not_stop([&] { parse_config(host, recorded, file, Origin::Source::record); });
 }
 
 void read_as_record(const Host& host, const std::string& marker) {
   Catalog catalog{.folder = host.working_folder};
   const Json vendor{{vendor_key, parse_json_object(marker, catalog.user_file())}};
   catalog.presets.emplace_back(PresetKind::configure, catalog.user_file(), Json{{"name", "k"}, {"vendor", vendor}});
-  if (const auto record = find_record(host, catalog, "k")) compact_text(full_marker(*record));
+  if (const auto record = find_record(host, catalog, "k")) compact_text(to_json(*record));
 }
 
 void read_all(const Host& host, const std::string& input) {

@@ -1,5 +1,4 @@
 // What tools print, and the files that come with them. The input's first letter picks the reader.
-// Links: presets/cmake_trace.cpp
 // Links: probe/proof/build_record.cpp
 // Links: probe/proof/runner.cpp
 
@@ -72,7 +71,7 @@ void as_build(const std::string& text) {
     FakeHost machine(syntax);
     machine.add_file("build/evidence.txt", part_of(text, 1));
     machine.add_file("build/programs-Release.txt", part_of(text, 2));
-    read_evidence(machine.host.files, machine.host.path("build"), part_of(text, 0));
+    read_build_record(machine.host.files, machine.host.path("build"), part_of(text, 0));
   }
   read_depfile(text);
 }

@@ -95,9 +95,7 @@ Findings check_pairing(const Host& host, const Inventory& inventory, const Defau
   Findings found = check_architectures(toolkit, default_architectures(toolkit, inventory.gpu), inventory.gpu);
   if (build.host_compiler != nullptr && build.host_compiler->usable())
     append(found, check_kit(host, inventory, {.toolkit = toolkit, .compiler = *build.host_compiler}, toolkit));
-  // Such a build asks for no standard.
-  std::erase_if(
-      found, [](const Finding& one) { return one.severity == Severity::note || one.code == Code::standard_too_new; });
+
   for (Finding& finding : found) {
     finding.severity = Severity::warning;
     finding.evidence += "\nA build that names no tool takes these.";

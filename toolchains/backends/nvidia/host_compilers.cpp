@@ -84,12 +84,7 @@ Findings check_against_toolkit(const Inventory& inventory, const Kit& kit, const
          Severity::warning});
   }
   append(found, check_msvc(inventory, toolkit, kit.compiler));
-  const std::vector<int> standards = toolkit.facts ? toolkit.facts->standards : std::vector<int>();
-  if (!standards.empty() && !has(standards, kit.standard)) {
-    found.push_back({Code::standard_too_new, fmt::format("{} does not know C++{}.", toolkit.label(), kit.standard),
-                     fmt::format("`nvcc --help` ends at C++{}", std::ranges::max(standards)),
-                     "Use a newer toolkit, or a lower `--std`."});
-  }
+
   return found;
 }
 

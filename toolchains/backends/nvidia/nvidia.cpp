@@ -89,6 +89,7 @@ const Backend& backend() {
       .legacy_toolkit_variables = {"CUDA_TOOLKIT_ROOT_DIR", "CUDA_NVCC_EXECUTABLE"},
       .legacy_flags_variable = "CUDA_NVCC_FLAGS",
       .host_compiler_flags = {"-ccbin", "--compiler-bindir"},
+      .host_compiler_variables = {"CUDAHOSTCXX", "NVCC_CCBIN"},
       .settings = settings,
       .forget_earlier_kit = forget_earlier_kit,
       .explain_error = explain_error,

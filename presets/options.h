@@ -1,0 +1,34 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "toolchains/base/text.h"
+
+namespace kitprobe {
+
+using Variables = std::map<std::string, std::string>;
+
+struct CacheValue {
+  std::string value;
+  std::string type;  // such as BOOL; mostly empty
+
+  bool operator==(const CacheValue&) const = default;
+};
+
+using CacheVariables = std::map<std::string, CacheValue>;
+
+// The project's own part of a preset. In the values, only ${sourceDir} and $penv{NAME} are expanded.
+struct ProjectOptions {
+  CacheVariables cache;
+  Variables environment;
+  std::optional<Strings> inherit;
+  std::optional<std::string> build_folder;  // from the project's folder, unless it is absolute
+  Variables origins;                        // where each came from, by the name of its variable, or "inherit"
+
+  std::string origin_of(const std::string& name) const {
+    return origins.contains(name) ? "asked for by " + origins.at(name) : "";
+  }
+};
+
+}  // namespace kitprobe

@@ -1,0 +1,110 @@
+#include "probe/commands/command.h"
+
+#include <charconv>
+
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
+
+namespace kitprobe {
+
+std::vector<CommandSpec> all_commands() {
+  return {scan_command(),  kits_command(),    setup_command(),  validate_command(),  env_command(),
+          exec_command(),  explain_command(), lock_command(),   diff_command(),      bundle_command(),
+          serve_command(), status_command(),  manual_command(), completion_command()};
+}
+
+Flag flag_for(Requirement requirement) {
+  const RequirementRow& row = row_of(requirement);
+  return {.name = std::string(row.flag.name),
+          .value = std::string(row.flag.value),
+          .help = std::string(row.flag.help),
+          .letter = requirement == Requirement::generator ? "-G" : "",
+          .repeats = row.value.form == RequirementRow::Form::list,
+          .choices = requirement == Requirement::gpu ? Strings{"require", "auto", "off"} : Strings()};
+}
+
+Flag level_flag() {
+  return {.name = "--level",
+          .value = "LEVEL",
+          .help = "quick, or full, which adds operators, libraries and speed",
+          .choices = {"quick", "full"}};
+}
+
+Flag project_flag() {
+  return {"--project", "", "Also configure the project itself, and check that it takes the kit"};
+}
+
+Flags with_requirement_flags(Flags flags) {
+  for (const RequirementRow& row : requirement_table()) {
+    if (!row.flag.name.empty()) flags.push_back(flag_for(row.id));
+  }
+  flags.push_back({"--config", "FILE", "Read the requirements from FILE, in place of DIR/kitprobe.json"});
+  return flags;
+}
+
+Flags common_flags() {
+  return {
+      {"--json", "", "Print the report as JSON"},
+      {"--junit", "FILE", "Write it as JUnit XML too"},
+      {"--html", "FILE", "Write it as a page too"},
+      {.name = "--search", .value = "DIR", .help = "One more install prefix, or a folder of them", .repeats = true},
+      {"--no-cache", "", "Neither read nor write the cache"},
+      {"--jobs", "N", "How many tools run at once (default: the cores)", "-j"},
+      {"--timeout", "SECONDS", "For one probe or check; a build gets 20 times that (default: 20)"},
+      {"--verbose", "", "Show every kit and check", "-v"},
+      {.name = "--quiet", .help = "Show errors only", .letter = "-q", .excludes = {"--verbose"}},
+      {.name = "--color", .value = "WHEN", .help = "auto, always or never", .choices = {"auto", "always", "never"}}};
+}
+
+template <typename Number>
+Number number_of(const Arguments& arguments, const std::string& flag, Number otherwise, Number most) {
+  const auto given = arguments.last(flag);
+  if (!given) return otherwise;
+  const std::string_view text = trim(*given);
+  Number number{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error == std::errc() && end == text.data() + text.size() && number > 0 && number <= most) return number;
+  throw Stop({Code::usage, fmt::format("`{}` cannot be \"{}\".", flag, *given), "",
+              fmt::format("Write a number above 0, and up to {}.", most)});
+}
+
+template double number_of(const Arguments&, const std::string&, double, double);
+template unsigned number_of(const Arguments&, const std::string&, unsigned, unsigned);
+
+Invocation invocation_of(const Host& host, const Arguments& arguments, Goal goal, GpuMode default_gpu_mode) {
+  Invocation invocation{.folder = host.path(arguments.last("DIR").value_or(".")),
+                        .fresh = arguments.has("--fresh"),
+                        .goal = goal,
+                        .default_gpu_mode = default_gpu_mode};
+  if (const auto file = arguments.last("--config")) invocation.config_file = host.path(*file);
+  for (const std::string& text : arguments.all("--search")) {
+    const Path& folder = invocation.search.emplace_back(host.path(text));
+    if (!is_folder(host.files, folder))
+      throw Stop({Code::usage, fmt::format("{} is not a folder.", folder), "", "Correct `--search`."});
+  }
+
+  const std::string level = lowercase(trim(arguments.last("--level").value_or("quick")));
+  if (level != "quick" && level != "full")
+    throw Stop({Code::usage, fmt::format("There is no level \"{}\".", level), "", "Write quick or full."});
+  if (level == "full") invocation.level = Level::full;
+
+  for (const RequirementRow& row : requirement_table()) {
+    const std::string flag(row.flag.name);
+    const Strings values = arguments.all(flag);
+    if (values.empty()) continue;
+    row.read(host, host.working_folder,
+             row.value.form == RequirementRow::Form::list ? join(values, ",") : values.back(),
+             {Origin::Source::flag, "`" + flag + "`"}, invocation.flags.requirements);
+  }
+
+  ProjectOptions& options = invocation.flags.options;
+  for (const std::string& definition : arguments.all("-D")) add_definition(options, definition);
+  if (arguments.has("--inherit")) {
+    options.inherit = arguments.all("--inherit");
+    options.origins["inherit"] = "`--inherit`";
+  }
+  options.build_folder = arguments.last("--build-dir");
+  return invocation;
+}
+
+}  // namespace kitprobe

@@ -1,0 +1,93 @@
+// A command is its flags, as data, and a function that calls the stages. cli/command_line.cpp hands the flags to CLI11,
+// which is too slow to compile for each command's file.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "probe/pipeline/run.h"
+#include "probe/proof/context.h"
+
+namespace kitprobe {
+
+struct Flag {
+  std::string name;   // such as "--cuda"
+  std::string value;  // what the help calls its value; empty for a switch
+  std::string help;
+  std::string letter;    // a short spelling, such as "-v"
+  bool repeats = false;  // else the last one given counts
+  Strings excludes;
+  Strings choices;  // for completions
+};
+
+using Flags = std::vector<Flag>;
+
+// What was typed, by flag name. The operand stands under its own, such as "DIR".
+class Arguments {
+ public:
+  void add(const std::string& name, Strings values) { values_[name] = std::move(values); }
+
+  bool has(const std::string& name) const { return values_.contains(name); }
+  Strings all(const std::string& name) const { return has(name) ? values_.at(name) : Strings(); }
+  std::optional<std::string> last(const std::string& name) const {
+    return has(name) ? std::optional(values_.at(name).back()) : std::nullopt;
+  }
+
+ private:
+  std::map<std::string, Strings> values_;
+};
+
+struct CommandSpec {
+  std::string name;
+  std::string summary;
+  std::string examples;
+  Flags flags;
+  std::function<void(const Context&, const Arguments&, Run&)> run;
+  Details details;  // its part of the report, before it has run
+  Flag operand{.name = "DIR", .help = "The project's folder (default: the current one)"};  // none if it has no name
+  bool is_read_only = false;  // it changes no file and waits for no build, so files may be cached
+  bool runs_command = false;  // the one behind `--`
+};
+
+CommandSpec scan_command();
+CommandSpec kits_command();
+CommandSpec setup_command();
+CommandSpec validate_command();
+CommandSpec env_command();
+CommandSpec exec_command();
+CommandSpec explain_command();
+CommandSpec lock_command();
+CommandSpec diff_command();
+CommandSpec bundle_command();
+CommandSpec serve_command();
+CommandSpec status_command();
+CommandSpec manual_command();
+CommandSpec completion_command();
+
+// The one list, from which the help, the man page and the completions are made.
+std::vector<CommandSpec> all_commands();
+
+constexpr std::string_view program_summary =
+    "Finds this machine's CUDA C++ toolchains, writes CMake presets, and proves them on the GPU.";
+
+// These flags, and then the requirements, which every command that chooses a kit takes.
+Flags with_requirement_flags(Flags flags);
+
+Flag project_flag();
+Flag flag_for(Requirement requirement);
+Flag level_flag();
+
+// The flags of every command.
+Flags common_flags();
+
+// A double or an unsigned, above 0.
+template <typename Number>
+Number number_of(const Arguments& arguments, const std::string& flag, Number otherwise, Number most);
+
+Invocation invocation_of(const Host& host, const Arguments& arguments, Goal goal = Goal::check,
+                         GpuMode default_gpu_mode = GpuMode::automatic);
+
+}  // namespace kitprobe

@@ -1,0 +1,155 @@
+// env and exec, which hand a kit's environment to a shell or to one command. They compile nothing.
+#include "probe/commands/command.h"
+#include "probe/pipeline/kits.h"
+#include "probe/project/recorded_kit.h"
+#include "probe/report/export_formats.h"
+#include "toolchains/base/digest.h"
+#include "toolchains/base/format.h"
+
+namespace kitprobe {
+namespace {
+
+// A build folder names its toolchain file for as long as it lives, so the file must outlive any trimming of the cache.
+Path keep_toolchain_file(const Context& context, const GeneratedFiles& files, const Path& ambient) {
+  const Path folder =
+      context.cache.lasting_folder() / digest(map_to(files, &GeneratedFile::text), 16) / own_folder_name;
+  make_folders(folder);
+  for (const GeneratedFile& file : files) {
+    // Writing it again would make every such build folder configure anew.
+    if (read_text(context.host.files, folder / file.name) != file.text) write_file(folder / file.name, file.text);
+  }
+  if (!ambient.empty()) write_file(folder / ambient_note, ambient.text());
+  return folder / files.front().name;
+}
+
+// What builds with no preset need, beside the preset's own variables.
+Settings beyond_the_preset(const Project& project, const Kit& kit) {
+  return direct_build_environment(kit, project.config.wanted().generator.has_value());
+}
+
+Exports exports_of_written(const Host& host, const Project& project, const Kit& kit, KitEvidence& evidence) {
+  const Preset& preset = *project.catalog.find(PresetKind::configure, alias_name);
+  require_current_options(project, preset);
+  evidence.preset = preset.name();
+  evidence.build_folder = target_for_written(host, project, preset, kit).recipe.preset.build_folder;
+  return exports_of(host, project.catalog, preset, beyond_the_preset(project, kit));
+}
+
+Exports exports_of_unwritten(const Context& context, const Project& project, Kit kit) {
+  const Host& host = context.host;
+  const Catalog catalog = project.catalog.with(project.presets_for(host.files, kit, true).presets);
+  Exports exports =
+      exports_of(host, catalog, *catalog.find(PresetKind::configure, alias_name), beyond_the_preset(project, kit));
+  // The exports put the linker on PATH, where a second run finds it. The file must come out the same in both runs.
+  kit.compiler.linker_folder = {};
+  const GeneratedFiles files = project.presets_for(host.files, kit, true).files;
+  const Heritage& heritage = project.plan.heritage;
+  const Path ambient = heritage.toolchain_is_ambient ? heritage.toolchain_file : Path();
+  for (Export& one : exports) {
+    if (one.name == toolchain_variable) one.value = keep_toolchain_file(context, files, ambient).text();
+  }
+  return exports;
+}
+
+// The kit of the project's presets, unless the flags ask for another.
+std::optional<Kit> written_kit(const Config& config, const Pairing& pairing) {
+  if (!config.record) return std::nullopt;
+  const Record& record = *config.record;
+  const auto wanted = recorded_kit(pairing, record, true);
+  const bool is_still_wanted = wanted && !wanted->is_rejected() && id_of(*wanted) == record.id;
+  if (config.overrides_record) return is_still_wanted ? wanted : std::nullopt;
+  Kit written = unchanged_kit(pairing, record);
+  if (is_still_wanted || written.is_rejected() || !config.file_has_changed) return written;
+  const Finding* objection = wanted ? first_error(wanted->findings) : nullptr;
+  throw Stop({Code::presets_outdated, fmt::format("kitprobe.json no longer asks for the kit {}.", record.kit),
+              record.versions + (objection ? "\n" + objection->evidence : ""), "Run `kitprobe setup`."});
+}
+
+// Leaves the kit's environment in the run's details, unless the run has failed. main then runs the command.
+void run_exec(const Context& context, const Arguments& arguments, Run& run) {
+  const Host& host = context.host;
+  const Invocation invocation = invocation_of(host, arguments, Goal::choose);
+  Project project = open_project(host, invocation);
+  if (invocation.config_file) project.config.file_has_changed = true;  // setup may not have seen that file
+  run.config = project.config;
+  // Flags may describe the written kit without saying where its tools are.
+  const Inventory& inventory = take_inventory(host, project.search_options(host.files, true), run, false);
+  const auto written = written_kit(project.config, project.pairing(host, inventory));
+  if (!written) project.read_inherited_settings(host);
+
+  const Pairing pairing = project.pairing(host, inventory);
+  const std::vector<Kit> kits = written ? std::vector{*written} : pairing.all_kits();
+  run.add(pairing.why_no_kit(kits));
+  run.add(why_other_kits_are_missing(host, project, inventory));
+  if (run.has_failed()) return;
+
+  const Kit& kit = kits.front();
+  KitEvidence evidence = untried(host, kit);
+  run.details = OutputDetails{.exports = written ? exports_of_written(host, project, kit, evidence)
+                                                 : exports_of_unwritten(context, project, kit)};
+  run.evidence.kits = {evidence};
+  if (written) return;
+  run.add({{Code::kit_untested, fmt::format("The kit {} is untested; `kitprobe setup` proves one.", kit.name),
+            versions_of(kit), ""}});
+  run.add(fallback_warning(pairing));
+}
+
+// The runner reads these files when the step ends. It puts each line of GITHUB_PATH in front of the one before.
+void hand_to_github(const Host& host, Exports exports) {
+  std::string folders;
+  for (const Export& one : exports) {
+    for (const std::string& folder : one.in_front) folders.insert(0, folder + "\n");
+  }
+  render(exports, ExportFormat::github);  // refuses before anything is written
+  std::erase_if(exports, [](const Export& one) { return !one.in_front.empty(); });
+  append_to_file(host.path(host.environment.get("GITHUB_ENV")), render(exports, ExportFormat::github));
+  append_to_file(host.path(host.environment.get("GITHUB_PATH")), folders);
+}
+
+void run_env(const Context& context, const Arguments& arguments, Run& run) {
+  const Host& host = context.host;
+  const auto named = arguments.last("--format");
+  const ExportFormat format = named ? parse_export_format(*named) : usual_export_format(host.environment);
+  run_exec(context, arguments, run);
+  auto& [output, exports] = std::get<OutputDetails>(run.details);
+  if (!exports || (arguments.has("--json") && !named)) return;
+
+  const bool has_files = !host.environment.get("GITHUB_ENV").empty() && !host.environment.get("GITHUB_PATH").empty();
+  if (format == ExportFormat::github && has_files) {
+    hand_to_github(host, *exports);
+    context.progress("The job's later steps have the kit's environment; this step needs `kitprobe exec`");
+    output = "";
+  } else {
+    output = render(*exports, format);
+  }
+}
+
+}  // namespace
+
+CommandSpec env_command() {
+  return {.name = "env",
+          .summary = "Print the kit's environment, for a shell or a CI system",
+          .examples =
+              "kit=$(kitprobe env --format sh) && eval \"$kit\"\nkitprobe env --format powershell | Invoke-Expression",
+          .flags = with_requirement_flags(
+              {{.name = "--format",
+                .value = "NAME",
+                .help = "The shell or CI system (default: the one that it runs in)",
+                .choices = {"sh", "fish", "powershell", "cmd", "github", "gitlab", "azure", "json"}}}),
+          .run = run_env,
+          .details = OutputDetails(),
+          .is_read_only = true};
+}
+
+CommandSpec exec_command() {
+  return {.name = "exec",
+          .summary = "Run the command behind -- in the kit's environment",
+          .examples = "kitprobe exec -- make\nkitprobe exec --cuda 12.4 --compiler gcc@8 -- cmake -B build",
+          .flags = with_requirement_flags({}),
+          .run = run_exec,
+          .details = OutputDetails(),
+          .is_read_only = true,
+          .runs_command = true};
+}
+
+}  // namespace kitprobe

@@ -1,0 +1,39 @@
+#include "probe/pipeline/kits.h"
+#include "presets/project.h"
+#include "probe/commands/command.h"
+
+namespace kitprobe {
+namespace {
+
+void run_kits(const Context& context, const Arguments& arguments, Run& run) {
+  const Host& host = context.host;
+  const Invocation invocation = invocation_of(host, arguments);
+  const Project project{.config = load_config(host, invocation),
+                        .needs = cmake_needs_of(host.files, {.folder = invocation.folder})};
+  const Requirements& wanted = project.config.wanted();
+  run.config = project.config;
+  if (run.config.kits.size() == 1 && !wanted.constrains_kit() && !wanted.needs_toolkit())
+    run.config.goal = Goal::describe;
+
+  const Inventory& inventory = take_inventory(host, run.config.search_options(), run);
+  const Pairing pairing = project.pairing(host, inventory);
+  std::vector<Kit> kits = pairing.all_kits();
+  run.add(pairing.why_no_kit(kits));
+  run.add(why_other_kits_are_missing(host, project, inventory));
+  const bool shows_fingerprints = arguments.has("--json");
+  for (Kit& kit : kits) run.evidence.kits.push_back(untried(host, std::move(kit), shows_fingerprints));
+}
+
+}  // namespace
+
+CommandSpec kits_command() {
+  return {.name = "kits",
+          .summary = "List every toolkit with every compiler, best first, and why a pair cannot work",
+          .examples = "kitprobe kits\nkitprobe kits --cuda 12 --arch 90a -v",
+          .flags = with_requirement_flags({}),
+          .run = run_kits,
+          .details = KitsDetails(),
+          .is_read_only = true};
+}
+
+}  // namespace kitprobe

@@ -1,0 +1,57 @@
+#include "probe/commands/command.h"
+#include "probe/daemon/daemon.h"
+#include "probe/system/service.h"
+#include "toolchains/base/format.h"
+
+namespace kitprobe {
+namespace {
+
+constexpr double a_year = 365.0 * 24 * 3600;
+
+// The default socket's folder may lie in /tmp, where someone else could have made it first.
+Address own_default_address(const Host& host) {
+  Address address = default_address(host);
+  if (address.socket.empty() || host.environment.find("KITPROBE_SOCKET") ||
+      (claim_folder(address.socket.parent()) && is_private_folder(address.socket.parent())))
+    return address;
+  throw Stop({Code::address_unavailable, fmt::format("{} is not a folder of this user's.", address.socket.parent()), "",
+              "Name another place with `--socket`."});
+}
+
+void run_serve(const Context& context, const Arguments& arguments, Run&) {
+  const Host& host = context.host;
+  ServeOptions options{.allowed_hosts = arguments.all("--allow-host")};
+  if (const auto path = arguments.last("--socket")) options.addresses.push_back(socket_address(host.path(*path)));
+  for (const std::string& text : arguments.all("--listen")) options.addresses.push_back(parse_address(text));
+  if (options.addresses.empty()) options.addresses.push_back(own_default_address(host));
+  if (const auto path = arguments.last("--token-file")) options.token_file = host.path(*path);
+  if (const auto path = arguments.last("--labels")) options.labels_file = host.path(*path);
+
+  Schedule& schedule = options.schedule;
+  schedule.interval = Seconds(
+      arguments.last("--interval") == "0" ? 0 : number_of(arguments, "--interval", schedule.interval.count(), a_year));
+  schedule.poll = Seconds(number_of(arguments, "--poll", schedule.poll.count(), a_year));
+  serve(context, invocation_of(host, arguments, Goal::check, GpuMode::require), options);
+}
+
+}  // namespace
+
+CommandSpec serve_command() {
+  const Flags flags{
+      {"--socket", "PATH", "The Unix socket to listen on"},
+      {.name = "--listen", .value = "HOST:PORT", .help = "Listen on TCP", .repeats = true},
+      {"--token-file", "FILE", "A token that TCP clients must send; needed off loopback"},
+      {.name = "--allow-host", .value = "NAME", .help = "One more name that clients call it by", .repeats = true},
+      {"--interval", "SECONDS", "Between proofs; 0 for none (default: 3600)"},
+      {"--poll", "SECONDS", "Between looks at the driver and at network folders (default: 60)"},
+      level_flag(),
+      {"--labels", "FILE", "Keep labels for Node Feature Discovery in FILE"}};
+  return {.name = "serve",
+          .summary = "Keep a proof of this machine up to date, and answer for it over HTTP",
+          .examples =
+              "kitprobe serve --cuda '>=12.4'\nkitprobe serve --listen 0.0.0.0:9477 --token-file /etc/kitprobe/token",
+          .flags = with_requirement_flags(flags),
+          .run = run_serve};
+}
+
+}  // namespace kitprobe

@@ -1,0 +1,239 @@
+#include "probe/config/layer.h"
+
+#include <functional>
+
+#include "presets/json.h"
+#include "presets/json_text.h"
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
+#include "toolchains/kits/requirement_table.h"
+
+namespace kitprobe {
+namespace {
+
+[[noreturn]] void refuse(std::string message, std::string fix) {
+  throw Stop({Code::usage, std::move(message), "", std::move(fix)});
+}
+
+// One value of the file, with its place.
+class Entry {
+ public:
+  Entry(const JsonText& file, const Span& span) : file_(file), span_(span), opener_(file.text().at(span.value)) {}
+
+  const std::string& key() const { return span_.key; }
+  std::size_t line() const { return file_.line_of(span_); }
+  std::string place() const {
+    const std::size_t line_start = file_.text().rfind('\n', span_.start) + 1;  // npos + 1 is the start of the text
+    std::string_view ahead = std::string_view(file_.text()).substr(line_start, span_.start - line_start);
+    if (ahead.starts_with("\xEF\xBB\xBF")) ahead.remove_prefix(3);  // an editor counts no byte-order mark
+    const auto letters = std::ranges::count_if(ahead, [](unsigned char byte) { return (byte & 0xC0U) != 0x80U; });
+    return fmt::format("line {}, column {}", line(), letters + 1);
+  }
+
+  // A number is taken as it was typed, so that 12.10 stays apart from 12.1.
+  std::string text() const {
+    const Json value = file_.value_at(span_);
+    if (value.is_string()) return value;
+    if (value.is_boolean()) return value.get<bool>() ? "ON" : "OFF";
+    if (!value.is_number()) refuse("A text or a number belongs here.", "Write one, or leave the key out.");
+    return file_.text().substr(span_.value, span_.end - span_.value);
+  }
+
+  Strings texts() const { return map_to(items(), &Entry::text); }
+
+  // A lone value is a list of one.
+  std::vector<Entry> items() const {
+    if (opener_ != '[') return {*this};
+    return map_to(span_.items, [&](const Span& item) { return Entry(file_, item); });
+  }
+
+  std::vector<Entry> members() const {
+    if (opener_ != '{') refuse("An object belongs here.", R"(Write {"name": value}.)");
+    return map_to(span_.items, [&](const Span& item) { return Entry(file_, item); });
+  }
+
+ private:
+  const JsonText& file_;
+  const Span& span_;
+  char opener_;
+};
+
+template <typename Value>
+using Readers = std::vector<std::pair<std::string, std::function<void(const Entry&, Value&)>>>;
+
+// A refusal gets the place of the innermost key that it is about.
+template <typename Value>
+Value read_object(const Readers<Value>& readers, const Entry& object, Value value = {}) {
+  const Strings keys = map_to(readers, [](const auto& one) { return one.first; });
+  Strings seen;
+  for (const Entry& entry : object.members()) {
+    const std::string key = lowercase(trim(entry.key()));
+    try {
+      const auto* reader = first_where(readers, [&](const auto& one) { return one.first == key; });
+      if (reader == nullptr) {
+        refuse(fmt::format("\"{}\" is not a key.", entry.key()),
+               fmt::format("Did you mean \"{}\"? The keys here are {}.", nearest_word(key, keys), join(keys, ", ")));
+      }
+      if (has(seen, key)) refuse(fmt::format("\"{}\" is given twice.", key), "Remove one of them.");
+      seen.push_back(key);
+      reader->second(entry, value);
+    } catch (const Stop& stop) {
+      const Finding& cause = stop.finding();
+      if (cause.code == Code::file_invalid) throw;
+      throw Stop({Code::file_invalid, fmt::format("{}: {}", entry.place(), cause.message),
+                  fmt::format("in the key \"{}\"", entry.key()), cause.fix});
+    }
+  }
+  return value;
+}
+
+SkipRule read_skip_rule(const Entry& object) {
+  const Readers<SkipRule> readers{
+      {"check", [](const Entry& entry, SkipRule& to) { to.check = lowercase(trim(entry.text())); }},
+      {"cuda", [](const Entry& entry, SkipRule& to) { to.cuda = parse_versions(entry.text()); }},
+      {"reason", [](const Entry& entry, SkipRule& to) { to.reason = trim(entry.text()); }}};
+  SkipRule rule = read_object(readers, object);
+  if (rule.check.empty() || rule.reason.empty())
+    refuse("A skip needs a check and a reason.", R"(Write {"check": "conv2d", "cuda": "<12.4", "reason": "why"}.)");
+  return rule;
+}
+
+void add_cache_variable(ProjectOptions& options, std::string_view typed_name, std::string_view value,
+                        std::string origin) {
+  const std::string name(trim(before(typed_name, ":")));
+  const std::string type = uppercase(trim(after(typed_name, ":").value_or("")));
+  if (name.empty() || !has(std::array{"", "BOOL", "PATH", "FILEPATH", "STRING", "INTERNAL"}, type)) {
+    refuse(fmt::format("\"{}\" is not a cache variable.", typed_name), "Write NAME, or NAME:TYPE as in NAME:BOOL.");
+  }
+  options.cache[name] = {std::string(value), type};
+  options.origins[name] = std::move(origin);
+}
+
+void add_environment_variable(ProjectOptions& options, const Entry& entry, std::string origin) {
+  const std::string name(trim(entry.key()));
+  if (name.empty() || contains(name, "=")) refuse(fmt::format("\"{}\" is no variable's name.", name), "Rename it.");
+  options.environment[name] = entry.text();
+  options.origins[name] = std::move(origin);
+}
+
+constexpr std::string_view gpus_prefix = "gpus.";
+
+// The text that is being read.
+struct Source {
+  const Host& host;
+  const Path& file;
+  Origin::Source kind;
+
+  Origin origin_of(const Entry& entry) const {
+    if (kind == Origin::Source::record) return {kind, "an earlier `kitprobe setup`, which `--fresh` forgets"};
+    return {kind, fmt::format("{}, line {}", file, entry.line())};
+  }
+};
+
+// A reader for each row of the table of requirements that `is_wanted`.
+Readers<ConfigLayer> requirement_readers(const Source& source, bool (*is_wanted)(const RequirementRow&)) {
+  Readers<ConfigLayer> readers;
+  for (const RequirementRow& row : requirement_table()) {
+    if (!is_wanted(row)) continue;
+    readers.emplace_back(after(row.key, gpus_prefix).value_or(row.key), [&source, &row](const Entry& entry,
+                                                                                        ConfigLayer& to) {
+      const std::string text = row.value.form == RequirementRow::Form::list ? join(entry.texts(), ",") : entry.text();
+      row.read(source.host, source.file.parent(), text, source.origin_of(entry), to.requirements);
+    });
+  }
+  return readers;
+}
+
+void read_gpus(const Source& source, const Entry& object, ConfigLayer& to) {
+  to = read_object(requirement_readers(source, [](const auto& row) { return row.key.starts_with(gpus_prefix); }),
+                   object, to);
+  if (!object.members().empty()) return;
+  to.requirements.gpu_count = 1;
+  to.requirements.origins[Requirement::gpu_count] = source.origin_of(object);
+}
+
+void read_kits(const Source& source, const Entry& list, ConfigLayer& to) {
+  const auto readers = requirement_readers(source, [](const auto& row) { return row.is_about_kit(); });
+  to.kits = map_to(list.items(), [&](const Entry& kit) { return read_object(readers, kit).requirements; });
+  if (to.kits.empty()) refuse("The list of kits is empty.", "Add one, or leave the key out.");
+}
+
+Readers<ConfigLayer> config_readers(const Source& source) {
+  using E = const Entry&;
+  auto readers = requirement_readers(source, [](const auto& row) { return !row.key.starts_with(gpus_prefix); });
+  readers.emplace_back("gpus", [&](E e, ConfigLayer& to) { read_gpus(source, e, to); });
+  readers.emplace_back("kits", [&](E e, ConfigLayer& to) { read_kits(source, e, to); });
+  readers.emplace_back("cache", [&](E e, ConfigLayer& to) {
+    for (E one : e.members()) add_cache_variable(to.options, one.key(), one.text(), source.origin_of(one).text);
+  });
+  readers.emplace_back("environment", [&](E e, ConfigLayer& to) {
+    for (E one : e.members()) add_environment_variable(to.options, one, source.origin_of(one).text);
+  });
+  readers.emplace_back("skip", [](E e, ConfigLayer& to) { to.skips = map_to(e.items(), read_skip_rule); });
+  readers.emplace_back("inherit", [&](E e, ConfigLayer& to) {
+    to.options.inherit = e.texts();
+    to.options.origins["inherit"] = source.origin_of(e).text;
+  });
+  readers.emplace_back("build_dir", [](E e, ConfigLayer& to) { to.options.build_folder = e.text(); });
+  readers.emplace_back("$schema", [](E, ConfigLayer&) {});
+  return readers;
+}
+
+void add_requirements(Json& json, const Requirements& wanted) {
+  using enum RequirementRow::Form;
+  for (const RequirementRow& row : requirement_table()) {
+    if (!row.value.is_set(wanted)) continue;
+    const Strings texts = row.value.texts(wanted);
+    const auto inner = after(row.key, gpus_prefix);
+    Json& place = inner ? json["gpus"][*inner] : json[row.key];
+    place = row.value.form == list ? Json(texts) : Json(texts.front());
+    if (row.value.form == number) place = Json::parse(texts.front());
+  }
+}
+
+}  // namespace
+
+ConfigLayer ConfigLayer::over(const ConfigLayer& weaker) const {
+  ProjectOptions merged = options;
+  merged.cache.insert(weaker.options.cache.begin(), weaker.options.cache.end());
+  merged.environment.insert(weaker.options.environment.begin(), weaker.options.environment.end());
+  merged.origins.insert(weaker.options.origins.begin(), weaker.options.origins.end());
+  if (!merged.inherit) merged.inherit = weaker.options.inherit;
+  if (!merged.build_folder) merged.build_folder = weaker.options.build_folder;
+  return {requirements.over(weaker.requirements), merged, skips.empty() ? weaker.skips : skips,
+          kits.empty() ? weaker.kits : kits};
+}
+
+void add_definition(ProjectOptions& options, std::string_view definition) {
+  const auto value = after(definition, "=");
+  if (!value) refuse(fmt::format("`-D {}` has no value.", definition), "Write `-D NAME=VALUE`.");
+  add_cache_variable(options, before(definition, "="), *value, "`-D`");
+}
+
+ConfigLayer parse_config(const Host& host, const std::string& text, const Path& file, Origin::Source source) {
+  parse_json_object(text, file);
+  const JsonText json(text);
+  try {
+    return read_object(config_readers({host, file, source}), Entry(json, json.root()));
+  } catch (const Stop& stop) {
+    Finding placed = stop.finding();
+    placed.message = fmt::format("{}, {}", file, placed.message);
+    throw Stop(placed);
+  }
+}
+
+Json to_json(const ConfigLayer& layer) {
+  Json json = Json::object();
+  add_requirements(json, layer.requirements);
+  for (const Requirements& kit : layer.kits) add_requirements(json["kits"].emplace_back(Json::object()), kit);
+  const ProjectOptions& options = layer.options;
+  for (const auto& [name, entry] : options.cache) {
+    json["cache"][entry.type.empty() ? name : name + ":" + entry.type] = entry.value;
+  }
+  if (!options.environment.empty()) json["environment"] = options.environment;
+  if (options.inherit) json["inherit"] = *options.inherit;
+  if (options.build_folder) json["build_dir"] = *options.build_folder;
+  return json;
+}
+
+}  // namespace kitprobe

@@ -1,0 +1,36 @@
+// What one source asks for: the flags, a kitprobe.json, or the record of an earlier setup.
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "presets/options.h"
+#include "toolchains/kits/requirements.h"
+
+namespace kitprobe {
+
+// A check that is known not to hold with some toolkits.
+struct SkipRule {
+  std::string check;
+  VersionRange cuda;
+  std::string reason;
+};
+
+struct ConfigLayer {
+  Requirements requirements;
+  ProjectOptions options;
+  // No preset records these two.
+  std::vector<SkipRule> skips;
+  std::vector<Requirements> kits;  // that must all work, each over `requirements`
+
+  // This layer, with the values of `weaker` where it is silent.
+  ConfigLayer over(const ConfigLayer& weaker) const;
+};
+
+// Adds one -D NAME[:TYPE]=VALUE.
+void add_definition(ProjectOptions& options, std::string_view definition);
+
+// Reads the format of kitprobe.json. `file` is named in messages, and relative paths start from its folder.
+ConfigLayer parse_config(const Host& host, const std::string& text, const Path& file, Origin::Source source);
+nlohmann::ordered_json to_json(const ConfigLayer& layer);
+
+}  // namespace kitprobe

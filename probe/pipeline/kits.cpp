@@ -1,0 +1,89 @@
+#include "probe/pipeline/kits.h"
+
+#include "toolchains/base/lists.h"
+#include "toolchains/base/parallel.h"
+#include "toolchains/kits/pins.h"
+
+namespace kitprobe {
+namespace {
+
+// Behind the kits that were tried, and in place of an untried one of the same name.
+void put_behind_tried(std::vector<KitEvidence>& kits, KitEvidence added) {
+  const auto is_untried = [](const KitEvidence& one) { return !one.proof && one.role == Role::listed; };
+  std::erase_if(kits, [&](const KitEvidence& one) { return is_untried(one) && one.name == added.name; });
+  const auto place = kits.empty() ? kits.end() : std::find_if(kits.begin() + 1, kits.end(), is_untried);
+  kits.insert(place, std::move(added));
+}
+
+}  // namespace
+
+std::vector<KitEvidence> list_untried(const Host& host, const std::vector<Kit>& kits) {
+  return map_to(kits, [&](const Kit& kit) { return untried(host, kit); });
+}
+
+Findings why_best_is_unusable(const Pairing& pairing, const std::vector<Kit>& kits) {
+  Findings causes = pairing.why_no_kit(kits);
+  if (!causes.empty() || pairing.wanted.wants_no_cuda()) return causes;
+  return missing_installs(pairing.host, pairing.inventory, pairing.wanted, true);
+}
+
+Findings fallback_warning(const Pairing& pairing) {
+  if (!pairing.is_without_cuda() || pairing.wanted.wants_no_cuda()) return {};
+  return {{Code::toolkit_missing, "No CUDA toolkit was found, so the kit builds C and C++ only.", "",
+           "Install a toolkit and run setup again, or say `--cuda none`.", Severity::warning}};
+}
+
+KitEvidence try_kit(const Context& context, const Project& project, const Inventory& inventory, const Kit& kit,
+                    bool is_chosen, const std::optional<ProofOptions>& proof) {
+  const ProofTarget target = target_for_kit(context.host, project, kit, is_chosen);
+  if (proof) return prove(context, project, inventory, target, *proof);
+  KitEvidence evidence = untried(context.host, kit);
+  evidence.generated = target.generated;
+  return evidence;
+}
+
+void try_each_kit(const Context& context, const Project& project, std::size_t first,
+                  const std::optional<ProofOptions>& proof, Run& run) {
+  constexpr unsigned cores_for_one_proof = 4;
+  const std::span kits = std::span(run.evidence.kits).subspan(first);
+  in_parallel(kits.size(), std::max(1U, context.host.jobs / cores_for_one_proof), [&](std::size_t index) {
+    if (!kits[index].kit->is_rejected())
+      kits[index] = try_kit(context, project, *run.evidence.inventory, *kits[index].kit, false, proof);
+  });
+}
+
+Findings why_other_kits_are_missing(const Host& host, const Project& project, const Inventory& inventory) {
+  Findings causes;
+  for (std::size_t entry = 1; entry < project.config.kits.size(); ++entry) {
+    const Pairing pairing = project.pairing(host, inventory, entry);
+    append(causes, why_best_is_unusable(pairing, pairing.all_kits()));
+  }
+  return causes;
+}
+
+void try_other_kits(const Context& context, const Project& project, std::optional<ProofOptions> proof, Run& run) {
+  const Inventory& inventory = *run.evidence.inventory;
+  for (std::size_t entry = 1; entry < project.config.kits.size(); ++entry) {
+    const Pairing pairing = project.pairing(context.host, inventory, entry);
+    const std::vector<Kit> kits = pairing.all_kits();
+    const Findings causes = why_best_is_unusable(pairing, kits);
+    run.add(causes);
+    if (!causes.empty()) continue;
+
+    const auto is_taken = [&](const auto& is_like) {
+      return std::ranges::any_of(run.evidence.kits, [&](const KitEvidence& one) {
+        return one.role != Role::listed && one.kit && is_like(*one.kit);
+      });
+    };
+    Kit kit = kits.front();
+    if (is_taken([&](const Kit& other) { return id_of(other) == id_of(kit); })) continue;
+    if (is_taken([&](const Kit& other) { return other.name == kit.name; })) kit.name += "-" + id_of(kit).substr(0, 4);
+    if (proof) proof->entry = entry;
+    KitEvidence tried = try_kit(context, project, inventory, kit, false, proof);
+    tried.role = Role::required;
+    tried.entry = entry;
+    put_behind_tried(run.evidence.kits, std::move(tried));
+  }
+}
+
+}  // namespace kitprobe

@@ -1,0 +1,90 @@
+#include "probe/pipeline/validate.h"
+
+#include "probe/project/recorded_kit.h"
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
+
+namespace kitprobe {
+namespace {
+
+const Preset& preset_named(const Catalog& catalog, const std::string& name) {
+  const Preset* preset = catalog.find(PresetKind::configure, name);
+  if (preset != nullptr && !preset->is_hidden()) return *preset;
+  Strings usable;
+  for (const Preset& other : catalog.presets) {
+    if (other.kind() == PresetKind::configure && !other.is_hidden()) usable.push_back(other.name());
+  }
+  throw Stop({Code::preset_missing,
+              preset ? fmt::format("The preset \"{}\" is hidden, so CMake cannot use it.", name)
+                     : fmt::format("{} has no configure preset \"{}\".", catalog.folder, name),
+              usable.empty() ? "it has none" : excerpt("it has " + join(usable, ", ")), "Name one of its presets."});
+}
+
+KitEvidence prove_preset(const Context& context, const Project& project, const Pairing& pairing, const Preset& preset,
+                         const ProofOptions& options) {
+  const Host& host = context.host;
+  const auto& record = project.config.record;
+  const auto kit = record ? std::optional(unchanged_kit(pairing, *record)) : std::nullopt;
+  if (kit && kit->is_rejected()) return untried(host, *kit);
+  require_current_options(project, preset);
+  const ProofTarget target =
+      kit ? target_for_written(host, project, preset, *kit) : target_for_hand_written(pairing, project, preset);
+  require_accepted_presets(host, target.recipe.cmake, project.catalog);
+  KitEvidence evidence = prove(context, project, pairing.inventory, target, options);
+  evidence.preset = preset.name();
+  evidence.build_folder = target.recipe.preset.build_folder;
+  return evidence;
+}
+
+void prove_best(const Context& context, const Project& project, const Pairing& pairing, const ValidateOptions& options,
+                Run& run) {
+  const std::vector<Kit> kits = pairing.all_kits();
+  std::vector<KitEvidence>& listed = run.evidence.kits = list_untried(context.host, kits);
+  const Findings causes = why_best_is_unusable(pairing, kits);
+  run.add(causes);
+  if (!causes.empty()) return;
+  if (options.all) {
+    try_each_kit(context, project, 0, options.proof, run);
+    for (KitEvidence& kit : listed) kit.role = kit.proof ? Role::required : Role::listed;
+  } else {
+    listed.front() = try_kit(context, project, pairing.inventory, kits.front(), true, options.proof);
+    listed.front().role = Role::chosen;
+  }
+}
+
+}  // namespace
+
+void validate(const Context& context, const Invocation& invocation, const ValidateOptions& options, Run& run) {
+  const Host& host = context.host;
+  const std::string name = options.preset.empty() ? std::string(alias_name) : options.preset;
+  Project project = open_project(host, invocation, name);
+  run.config = project.config;
+  const bool overrides_record = project.config.overrides_record;
+  const bool has_own_preset = project.catalog.find(PresetKind::configure, name) != nullptr;
+  const bool uses_preset = !options.preset.empty() || (has_own_preset && !options.all && !overrides_record);
+  const Preset* preset = uses_preset ? &preset_named(project.catalog, name) : nullptr;
+  if (!uses_preset) {
+    project.read_inherited_settings(host);
+    run.add(project.findings);
+  }
+
+  const Inventory& inventory =
+      take_inventory(host, project.search_options(host.files, uses_preset || !overrides_record), run);
+  const Pairing pairing = project.pairing(host, inventory);
+  if (preset != nullptr) {
+    run.evidence.kits = {prove_preset(context, project, pairing, *preset, options.proof)};
+    run.evidence.kits.front().role = Role::chosen;
+  } else {
+    prove_best(context, project, pairing, options, run);
+  }
+
+  if (options.proof.only_lists_checks) {
+    run.config.kits.resize(1);  // a list of names answers for no other kit
+  } else if (options.preset.empty()) {
+    try_other_kits(context, project, options.proof, run);
+  } else {
+    run.add(why_other_kits_are_missing(host, project, inventory));
+  }
+}
+
+}  // namespace kitprobe

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "probe/pipeline/kits.h"
+
+namespace kitprobe {
+
+struct ValidateOptions {
+  bool all = false;
+  std::string preset;
+  ProofOptions proof;
+};
+
+// Proves the project's preset, or else the best kit. This is `kitprobe validate`, and each of the daemon's proofs.
+void validate(const Context& context, const Invocation& invocation, const ValidateOptions& options, Run& run);
+
+}  // namespace kitprobe

@@ -1,0 +1,85 @@
+// What a command saw. It holds facts and their likely causes, and no verdict: decide() makes that.
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "presets/emit.h"
+#include "toolchains/kits/requirement_table.h"
+
+namespace kitprobe {
+
+enum class Status : std::uint8_t { passed, failed, skipped, timeout, crashed };
+
+struct Check {
+  std::string name;
+  Status status = Status::skipped;
+  std::string message;  // why it did not pass
+  double seconds = 0;
+  std::optional<int> gpu;        // its ordinal
+  bool cached = false;           // a build step that an earlier run made
+  bool is_inapplicable = false;  // skipped by the check itself, for what the kit or the GPU lacks
+  bool is_left_out = false;      // by the user
+  std::optional<double> rate;
+  std::string unit;
+  std::optional<double> baseline;
+
+  std::string label() const { return gpu ? name + " on GPU " + std::to_string(*gpu) : name; }
+  bool went_wrong() const { return status != Status::passed && status != Status::skipped; }
+};
+
+using Checks = std::vector<Check>;
+
+struct CheckResult {
+  Check check;
+  int runtime_error = 0;  // the number of the GPU runtime's error, if it failed with one
+  int exit_status = 0;
+  std::string output;  // what a process that died wrote to stderr
+  Variables observed;  // what it saw, such as the version of the compiler that built it
+  bool is_too_slow = false;
+  Findings findings;  // the cause, if it went wrong, and any remarks
+};
+using CheckResults = std::vector<CheckResult>;
+
+// What building and running the suite showed.
+struct ProofEvidence {
+  CheckResults on_host;                 // with the build's steps, and the GPU checks that did not run
+  std::map<int, CheckResults> on_gpus;  // by ordinal
+  GpuSurvey gpus;                       // as the preset's environment shows them
+  bool has_toolkit = true;
+  bool is_only_a_list = false;  // of the checks' names, for `--list`
+  std::optional<BuiltWith> built_with;
+  Findings findings;  // that belong to no one check
+  double seconds = 0;
+  Path log;
+  Paths inputs;  // the files that the build read; only the daemon asks for them
+};
+
+// How a kit bears on the command's result.
+enum class Role : std::uint8_t {
+  listed,    // not at all
+  chosen,    // its findings are the command's
+  required,  // it must work too, so its errors are the command's
+};
+
+struct KitEvidence {
+  std::string name;
+  std::shared_ptr<const Kit> kit;  // null for a bundle, and for a hand-written preset that CMake could not configure
+  std::string fingerprint;
+  Role role = Role::listed;
+  std::size_t entry = 0;  // which of the config's kits it is meant to be
+  // The presets and files through which it was proved. setup writes these very bytes.
+  std::shared_ptr<const Emission> generated;
+  std::shared_ptr<const ProofEvidence> proof;  // null where nothing was built
+  std::string preset;                          // these two are set where the preset is in the project's folder
+  Path build_folder;
+};
+
+struct Evidence {
+  std::shared_ptr<const Inventory> inventory;
+  Findings findings;              // that belong to no one kit
+  std::vector<KitEvidence> kits;  // the chosen one first
+  bool is_incomplete = false;     // an error stopped the command
+};
+
+}  // namespace kitprobe

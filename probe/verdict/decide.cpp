@@ -1,0 +1,209 @@
+#include "probe/verdict/decide.h"
+
+#include <set>
+
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
+
+namespace kitprobe {
+namespace {
+
+// What the driver says is wrong. A slowed GPU is no fault, and counts only after the full level has put load on it.
+Findings faults_of(const GpuSurvey& survey, Level level) {
+  if (survey.fault) return {*survey.fault};
+  Findings found = survey.lost ? Findings{*survey.lost} : Findings();
+  for (const Gpu& gpu : survey.visible()) append(found, gpu.health);
+  std::erase_if(found, [&](const Finding& one) {
+    return level == Level::quick && !one.is_error() && one.code != Code::gpu_lost;
+  });
+  return found;
+}
+
+// With the GPU mode off, requirements on the hardware are set aside, but never in silence.
+Findings unchecked_hardware(const Config& config, const Requirements& wanted) {
+  Strings names = config.waives_gpu_proof ? Strings{"gpu require"} : Strings();
+  for (const RequirementRow& row : requirement_table()) {
+    if (!row.is_about_kit() && row.id != Requirement::gpu && row.value.is_set(wanted))
+      names.push_back(fmt::format("{} {}", row.key, row.value.texts(wanted).front()));
+  }
+  if (names.empty()) return {};
+  return {{Code::requirement_not_checked, "The requirements on the driver and the GPUs were not checked.",
+           "the GPU mode is off; not checked: " + join(names, ", "), "Run `kitprobe validate` where the GPUs are."}};
+}
+
+Findings check_hardware(const Config& config, const Requirements& wanted, const GpuSurvey& survey, bool has_toolkit) {
+  if (wanted.gpu == GpuMode::off) return unchecked_hardware(config, wanted);
+  const bool is_required = wanted.gpu == GpuMode::require || wanted.names_hardware();
+  if (!is_required && !has_toolkit) return {};
+  Findings found = faults_of(survey, config.level);
+  if (!is_required && config.goal == Goal::choose)
+    return map_to(found, [](const Finding& one) { return one.as(Severity::warning); });
+  if (!survey.fault) append(found, unmet_by_gpus(wanted, survey));  // which are not known where none can be reached
+  return found;
+}
+
+// Whether another kit would meet the same fault.
+bool is_beyond_any_kit(const Finding& finding) {
+  constexpr std::array depend_on_kit{Code::driver_too_old, Code::no_kernel_image, Code::ptx_too_new, Code::cuda_error};
+  constexpr std::array of_project{Code::project_configure_failed,   Code::project_overrides_toolkit,
+                                  Code::project_overrides_compiler, Code::project_overrides_arch,
+                                  Code::project_overrides_standard, Code::project_without_cuda};
+  const bool is_of_machine = facts_of(finding.code).topic == Topic::driver && !has(depend_on_kit, finding.code);
+  return finding.is_error() && (is_of_machine || has(of_project, finding.code));
+}
+
+// The same finding from several GPUs is told once, with the evidence of each.
+void add_merged(Findings& findings, const Finding& finding) {
+  Finding* same = first_where(findings, [&](const Finding& one) {
+    return one.message == finding.message && one.code == finding.code && one.exit == finding.exit &&
+           one.severity == finding.severity;
+  });
+  if (same == nullptr) findings.push_back(finding);
+  if (same != nullptr && !contains(same->evidence, finding.evidence)) same->evidence += "\n" + finding.evidence;
+}
+
+// Adds the checks of the host, or of one GPU. One fault there fails many checks, and shows under several of the
+// runtime's error numbers, so only the first is told. One that has another exit status is always told.
+void add_results(const CheckResults& results, KitDecision& decision) {
+  std::set<std::pair<std::optional<Code>, Exit>> told;
+  for (const CheckResult& result : results) {
+    Check& check = decision.checks.emplace_back(result.check);
+    const auto told_before = told;
+    for (const Finding& finding : result.findings) {
+      const std::pair kind(result.runtime_error == 0 ? std::optional(finding.code) : std::nullopt, finding.exit);
+      if (finding.is_error()) told.insert(kind);
+      if (!finding.is_error() || !told_before.contains(kind)) add_merged(decision.findings, finding);
+    }
+    // A busy GPU says nothing of the kit.
+    if (result.runtime_error != 0 && exit_status(result.findings) == Exit::unmet) check.status = Status::skipped;
+  }
+}
+
+Verdict verdict_of(const Checks& checks, const GpuSurvey& survey) {
+  if (std::ranges::any_of(checks, &Check::went_wrong)) return Verdict::failed;
+  const auto was_skipped = [](const Check& check) {
+    return check.status != Status::passed && !check.is_inapplicable && !check.is_left_out;
+  };
+  const auto gave_right_answers = [&](const Gpu& gpu) {
+    return std::ranges::any_of(
+        checks, [&](const Check& check) { return check.gpu == gpu.ordinal && check.status == Status::passed; });
+  };
+  const std::vector<Gpu> gpus = survey.visible();
+  const bool is_proven = !gpus.empty() && std::ranges::all_of(gpus, gave_right_answers) &&
+                         std::ranges::none_of(checks, was_skipped) &&
+                         exit_status(faults_of(survey, Level::quick)) == Exit::ok;
+  return is_proven ? Verdict::proven : Verdict::built;
+}
+
+// What kept a proof from the GPUs, beside a fault or an unmet requirement.
+Findings why_no_kernel_ran(const Requirements& wanted, const ProofEvidence& proof) {
+  if (wanted.gpu == GpuMode::off || proof.gpus.fault) return {};
+  const bool has_gpu = !proof.gpus.visible().empty();
+  if (wanted.gpu == GpuMode::require && has_gpu && !proof.has_toolkit) {
+    return {wanted.with_origin({Code::toolkit_missing, "The preset has no CUDA toolkit, so it cannot be proven.", "",
+                                "Install a toolkit and run `kitprobe setup` again, or accept it with `--gpu off`."},
+                               Requirement::gpu)};
+  }
+  if (wanted.gpu == GpuMode::require || has_gpu || !proof.has_toolkit) return {};
+  return {{Code::gpu_missing, "This machine has no GPU, so no kernel was run.", "", "", Severity::note}};
+}
+
+// The command's share of a kit's findings. Where several kits must work, a failure says whose it is.
+Findings share_of(const KitEvidence& kit, const KitDecision& decision) {
+  if (kit.role == Role::chosen) return decision.findings;
+  Findings share;
+  for (const Finding& finding : kit.role == Role::required ? decision.findings : Findings()) {
+    if (!finding.is_error() && finding.code != Code::gpu_missing) continue;
+    const bool is_its_own = decision.verdict == Verdict::failed && finding.exit == Exit::broken;
+    share.push_back(is_its_own ? finding.saying(kit.name + ": " + finding.message) : finding);
+  }
+  return share;
+}
+
+// A proof checks the GPUs as its preset shows them. Where there was none, they are checked as the inventory has them.
+Findings check_hardware_without_proof(const Config& config, const Evidence& evidence) {
+  Findings found;
+  for (std::size_t entry = 0; evidence.inventory && entry < config.kits.size(); ++entry) {
+    const auto proves_it = [&](const KitEvidence& kit) {
+      return kit.proof && kit.role != Role::listed && kit.entry == entry;
+    };
+    if (std::ranges::any_of(evidence.kits, proves_it)) continue;
+    const Requirements& wanted = config.kits[entry];
+    const bool has_toolkit =
+        !wanted.wants_no_cuda() && (!evidence.inventory->toolkits.empty() || wanted.needs_toolkit());
+    append(found,
+           check_hardware(config, wanted, evidence.inventory->gpu, has_toolkit || config.goal == Goal::describe));
+  }
+  // A command that was stopped has failed already, and what else it lacks would only hide why.
+  std::erase_if(found, [&](const Finding& one) { return evidence.is_incomplete && one.exit == Exit::unmet; });
+  return found;
+}
+
+// Each once, the most severe first. A broken install's warning gives way to the same finding as an error.
+Findings in_order(Findings findings) {
+  std::ranges::stable_sort(findings, {}, &Finding::severity);
+  Findings kept;
+  for (const Finding& finding : findings) {
+    const auto is_it_as_error = [&](const Finding& other) {
+      return other.is_error() && other.message == finding.message;
+    };
+    if (finding.is_error() || std::ranges::none_of(kept, is_it_as_error)) add_once(kept, finding);
+  }
+  return kept;
+}
+
+}  // namespace
+
+KitDecision decide_kit(const Config& config, const KitEvidence& kit) {
+  const Findings of_pairing = kit.kit ? kit.kit->findings : Findings();
+  if (!kit.proof)
+    return {first_error(of_pairing) != nullptr ? Verdict::rejected : Verdict::untested, false, of_pairing};
+
+  const ProofEvidence& proof = *kit.proof;
+  const Requirements& wanted = config.kits.at(kit.entry);
+  KitDecision decision;
+  Findings& findings = decision.findings;
+  add_results(proof.on_host, decision);
+  for (const auto& [ordinal, results] : proof.on_gpus) add_results(results, decision);
+  append(findings, of_pairing);
+  if (proof.is_only_a_list) return decision;
+
+  append(findings, proof.findings);
+  if (proof.built_with) append(findings, unmet_by_build(wanted, *proof.built_with));
+  Findings of_machine = check_hardware(config, wanted, proof.gpus, proof.has_toolkit);
+  append(of_machine, why_no_kernel_ran(wanted, proof));
+  append(findings, of_machine);
+  decision.verdict = verdict_of(decision.checks, proof.gpus);
+  decision.is_partial = std::ranges::any_of(decision.checks, &Check::is_left_out);
+  decision.rules_out_other_kits =
+      first_error(of_machine) != nullptr || std::ranges::any_of(findings, is_beyond_any_kit);
+
+  // Every way to fall short has its own finding. Should one ever be missed, this keeps it from reading as a pass.
+  const bool falls_short =
+      decision.verdict == Verdict::failed || (wanted.gpu == GpuMode::require && decision.verdict != Verdict::proven);
+  if (falls_short && decision.is_acceptable()) {
+    findings.push_back({Code::internal_error,
+                        fmt::format("{} is {}, for no known reason.", kit.name, name_of(decision.verdict)), "",
+                        "Run again with `-v`, and report what it prints."});
+  }
+  return decision;
+}
+
+Decision decide(const Config& config, const Evidence& evidence) {
+  Decision decision{.findings = evidence.findings};
+  for (const KitEvidence& kit : evidence.kits) {
+    const KitDecision& of_kit = decision.kits.emplace_back(decide_kit(config, kit));
+    append(decision.findings, share_of(kit, of_kit));
+  }
+  append(decision.findings, check_hardware_without_proof(config, evidence));
+  decision.findings = in_order(std::move(decision.findings));
+  if (config.goal != Goal::describe || evidence.is_incomplete) decision.exit = exit_status(decision.findings);
+  return decision;
+}
+
+std::string_view name_of(Verdict verdict) {
+  constexpr std::array names{"rejected", "untested", "failed", "built", "proven"};
+  return names.at(static_cast<std::size_t>(verdict));
+}
+
+}  // namespace kitprobe

@@ -1,0 +1,41 @@
+// The only place where a verdict or an exit status is made. Both functions are pure, and take the worst over all GPUs
+// and findings, so their order cannot matter.
+#pragma once
+
+#include "probe/config/config.h"
+#include "probe/proof/evidence.h"
+
+namespace kitprobe {
+
+enum class Verdict : std::uint8_t {
+  rejected,  // it cannot work, or is not what was asked for
+  untested,
+  failed,
+  built,   // no check went wrong, but not every GPU ran them all
+  proven,  // right answers on every GPU
+};
+
+struct KitDecision {
+  Verdict verdict = Verdict::untested;
+  bool is_partial = false;  // the user left checks out
+  Findings findings;
+  Checks checks;
+  bool rules_out_other_kits = false;  // the fault is the machine's or the project's, so they would meet it too
+
+  bool is_acceptable() const { return first_error(findings) == nullptr; }
+};
+
+struct Decision {
+  Exit exit = Exit::ok;
+  Findings findings;              // the most severe first
+  std::vector<KitDecision> kits;  // one for each of the evidence
+};
+
+Decision decide(const Config& config, const Evidence& evidence);
+
+// The part of that which is about one kit.
+KitDecision decide_kit(const Config& config, const KitEvidence& kit);
+
+std::string_view name_of(Verdict verdict);
+
+}  // namespace kitprobe

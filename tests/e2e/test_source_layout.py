@@ -1,0 +1,84 @@
+"""The rules of docs/architecture.md that a search of the source can check."""
+
+import re
+
+import pytest
+from sandbox import REPOSITORY
+
+# A directory may include only itself and those before it.
+LAYERS = [
+    *(f"toolchains/{name}" for name in "base host platforms compilers build_tools model backends libraries kits".split()),
+    "presets",
+    *(f"probe/{name}" for name in "system cache config project diagnose proof verdict images report".split()),
+    *(f"probe/{name}" for name in "pipeline daemon commands cli".split()),
+]
+LIST_OF_BACK_ENDS = "toolchains/backends/backend.cpp"
+
+NVIDIAS = re.compile(
+    r"(?i:nvcc|nvml|nvidia|libcuda|nvcuda|cudart|ptxas|fatbinary|ccbin|cudatoolkit)|\bcu[A-Z]\w+|CUDA(_[A-Z]|CXX|ARCHS)"
+)
+MAY_KNOW_NVIDIA = (
+    "toolchains/backends/nvidia/",
+    LIST_OF_BACK_ENDS,
+    "toolchains/base/codes.def",  # the text of docs/findings.md
+    # The log rules, which must know what every tool prints.
+    *(f"probe/diagnose/{name}." for name in ("symptoms", "log_reader", "local_fixes")),
+)
+
+
+def sources():
+    files = [file for top in ("toolchains", "presets", "probe") for file in (REPOSITORY / top).rglob("*")]
+    wanted = [file for file in files if file.suffix in (".h", ".cpp", ".def")]
+    return {str(file.relative_to(REPOSITORY)): file.read_text() for file in wanted}
+
+
+def layer_of(name):
+    layers = [index for index, layer in enumerate(LAYERS) if name.startswith(layer + "/")]
+    assert layers, f"{name} is in no layer"
+    return layers[0]
+
+
+def wrong_includes(name, text):
+    def is_wrong(header):
+        back_end = re.match(r"toolchains/backends/\w+/", header)
+        reaches_into_back_end = back_end and not name.startswith(back_end[0]) and name != LIST_OF_BACK_ENDS
+        return layer_of(header) > layer_of(name) or reaches_into_back_end
+
+    return [header for header in re.findall(r'^#include "(.+)"', text, re.MULTILINE) if is_wrong(header)]
+
+
+def knowledge_of_nvidia(name, text):
+    code = [line.split("// ")[0] for line in text.splitlines()]  # a comment may give an example
+    return [] if name.startswith(MAY_KNOW_NVIDIA) else [line for line in code if NVIDIAS.search(line)]
+
+
+def exit_statuses_made(name, text):
+    return [] if name.startswith(("probe/verdict/", "toolchains/base/finding.")) else re.findall(r"exit_status\(", text)
+
+
+@pytest.mark.parametrize("rule", [wrong_includes, knowledge_of_nvidia, exit_statuses_made])
+def test_the_source_has_no(rule):
+    files = sources()
+    assert len(files) > 100
+    assert {name: found for name, text in files.items() if (found := rule(name, text))} == {}
+
+
+@pytest.mark.parametrize(
+    "rule, name, line",
+    [
+        (wrong_includes, "presets/emit.cpp", '#include "probe/config/record.h"'),
+        (wrong_includes, "probe/proof/proof.cpp", '#include "probe/verdict/decide.h"'),
+        (wrong_includes, "toolchains/kits/pairing.cpp", '#include "toolchains/backends/nvidia/driver.h"'),
+        (knowledge_of_nvidia, "toolchains/kits/pairing.cpp", 'root / "bin/nvcc"'),
+        (knowledge_of_nvidia, "probe/system/shared_library_posix.cpp", 'dlopen("libcuda.so.1", RTLD_LAZY)'),
+        (knowledge_of_nvidia, "presets/emit.cpp", '"CMAKE_CUDA_COMPILER"'),
+        (exit_statuses_made, "probe/commands/scan.cpp", "report.exit = exit_status(findings);"),
+    ],
+)
+def test_a_line_that_breaks_a_rule_is_caught(rule, name, line):
+    assert rule(name, line)
+
+
+def test_the_unit_tests_mirror_the_sources_directories():
+    tests = [file.relative_to(REPOSITORY / "tests/unit") for file in (REPOSITORY / "tests/unit").rglob("*_test.cpp")]
+    assert tests and all(test.parent.parts and (REPOSITORY / test.parent).is_dir() for test in tests)

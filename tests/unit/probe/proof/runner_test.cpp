@@ -1,0 +1,126 @@
+#include "probe/proof/runner.h"
+
+#include "probe/report/report.h"
+#include "tests/unit/fake_host.h"
+#include "tests/unit/testing.h"
+
+namespace kitprobe {
+namespace {
+
+std::string event(const std::string& kind, const std::string& check, const std::string& more = "") {
+  return "\n{\"protocol\":1,\"event\":\"" + kind + R"(","check":")" + check + '"' + more + "}\n";
+}
+
+std::string passing(const std::string& check) {
+  return event("started", check) + event("passed", check, R"(,"seconds":0.25)");
+}
+
+// A program of the suite that ends in these ways, one for each time that it is started.
+struct Suite : FakeHost {
+  explicit Suite(const std::vector<Outcome>& runs) {
+    add_program("/build/checks", [this, runs](const Command&) { return runs.at(commands().size() - 1); });
+  }
+
+  SuiteProgram program() const { return {host, posix("/build/checks"), host.environment}; }
+  CheckResults run_checks() const { return program().run({"a", "b", "c"}, 1); }
+  std::string statuses() const {
+    return join(map_to(run_checks(), [](const CheckResult& one) { return std::string(name_of(one.check.status)); }),
+                " ");
+  }
+  Strings command_lines() const {
+    return map_to(commands(), [](const Command& command) { return join(command.arguments, " "); });
+  }
+};
+
+}  // namespace
+
+TEST_CASE("checks that pass share one process, and bring back what they saw") {
+  const Suite suite({{.out = event("observed", "a", R"(,"key":"devices","value":"2")") + passing("a") + passing("b") +
+                             passing("c")}});
+  const CheckResults results = suite.run_checks();
+  REQUIRE(results.size() == 3);
+  CHECK(results[0].observed == Variables{{"devices", "2"}});
+  CHECK(results[1].observed.empty());
+  CHECK(results[2].check.status == Status::passed);
+  CHECK(results[2].check.gpu == 1);
+  CHECK(results[2].check.seconds == 0.25);
+  CHECK(suite.command_lines() == Strings{"run 1 a b c"});
+}
+
+TEST_CASE("a crash is one check's result, and the rest run in a new process") {
+  const Suite suite({{Ending::signalled, 11, passing("a") + event("started", "b"), "boom"}, {.out = passing("c")}});
+  const CheckResults results = suite.run_checks();
+  CHECK(results.at(0).check.status == Status::passed);
+  CHECK(results.at(1).check.status == Status::crashed);
+  CHECK(results.at(1).check.message == "it was killed by signal 11");
+  CHECK(results.at(1).output == "boom");
+  CHECK(results.at(2).check.status == Status::passed);
+  CHECK(suite.command_lines() == Strings{"run 1 a b c", "run 1 c"});
+}
+
+TEST_CASE("a hang is one check's timeout") {
+  const Suite suite({{Ending::timed_out, 0, event("started", "a")}, {.out = passing("b") + passing("c")}});
+  CHECK(suite.statuses() == "timeout passed passed");
+  CHECK(suite.commands().at(0).output_renews_deadline);
+}
+
+TEST_CASE("a program that exits with 0 before its checks end has not passed them") {
+  CHECK(Suite({{}, {}, {}}).statuses() == "crashed crashed crashed");
+  CHECK(Suite({{.out = passing("a")}, {.out = passing("c")}}).statuses() == "passed crashed passed");
+  CHECK(Suite({{.out = passing("a") + passing("b") + event("started", "c")}}).statuses() == "passed passed crashed");
+}
+
+TEST_CASE("a program that ends badly after its last check has not passed that one") {
+  const std::string all = passing("a") + passing("b") + passing("c");
+  CHECK(Suite({{Ending::signalled, 6, all}}).statuses() == "passed passed crashed");
+  CHECK(Suite({{Ending::exited, 1, all}}).statuses() == "passed passed crashed");
+  CHECK(Suite({{Ending::flooded, 0, all}}).statuses() == "passed passed crashed");
+  CHECK(Suite({{Ending::timed_out, 0, all}}).statuses() == "passed passed timeout");
+}
+
+TEST_CASE("a program that leaves after losing its context costs the next check nothing") {
+  const std::string lost = event("started", "a") + event("failed", "a", R"(,"message":"bad","cuda_error":700)");
+  const std::vector<Outcome> runs{{Ending::exited, 1, lost}, {.out = passing("b") + passing("c")}};
+  CHECK(Suite(runs).statuses() == "failed passed passed");
+  const CheckResult first = Suite(runs).run_checks().at(0);
+  CHECK(first.runtime_error == 700);
+  CHECK(first.check.message == "bad");
+}
+
+TEST_CASE("a library's chatter between the events is ignored") {
+  const std::string chatter = "NCCL INFO passed\n{\"protocol\"\n{\"protocol\":1}\n[1]\n\xff\xfe no line end";
+  CHECK(Suite({{.out = chatter + passing("a") + chatter + passing("b") + passing("c") + chatter}}).statuses() ==
+        "passed passed passed");
+}
+
+TEST_CASE("a pass in another protocol, for another check or on standard error does not count") {
+  const std::string start = passing("a") + passing("b");
+  CHECK(Suite({{.out = start + replace_all(passing("c"), "protocol\":1", "protocol\":2")}}).statuses() ==
+        "passed passed crashed");
+  CHECK(Suite({{.out = start + passing("cc")}}).statuses() == "passed passed crashed");
+  CHECK(Suite({{.out = start, .err = passing("c")}}).statuses() == "passed passed crashed");
+}
+
+TEST_CASE("output that is cut before a check's last brace never passes it") {
+  const std::string whole = passing("a");
+  for (std::size_t length = 0; length <= whole.rfind('}'); ++length) {
+    const Suite suite({{.out = whole.substr(0, length)}});
+    CHECK(suite.program().run({"a"}, std::nullopt).at(0).check.status == Status::crashed);
+  }
+}
+
+TEST_CASE("a listing parts host checks from GPU checks, and an empty or broken one is a failure") {
+  const std::string listed = event("listed", "a", R"(,"place":"host")") + event("listed", "b", R"(,"place":"gpu")");
+  const auto listing = Suite({{.out = listed}}).program().list();
+  CHECK(listing.host_checks == Strings{"a"});
+  CHECK(listing.gpu_checks == Strings{"b"});
+  CHECK_FALSE(listing.failure.has_value());
+
+  for (const Outcome& outcome : {Outcome(), Outcome{Ending::exited, 127, listed}, Outcome{Ending::not_started}}) {
+    const auto broken = Suite({outcome}).program().list();
+    CHECK(broken.failure.value().check.status == Status::crashed);
+    CHECK(broken.gpu_checks.empty());
+  }
+}
+
+}  // namespace kitprobe

@@ -1,0 +1,69 @@
+// The one list of requirements. Flags, kitprobe.json, the record in a preset and the daemon's queries are all read
+// through it, and every requirement is enforced through it.
+#pragma once
+
+#include <span>
+
+#include "toolchains/kits/requirements.h"
+#include "toolchains/model/kit.h"
+
+namespace kitprobe {
+
+struct Pairing;
+
+// What a finished build was made with. A part that is absent is not compared.
+struct BuiltWith {
+  Architectures architectures;
+  Strings standards;  // such as "17", for each language
+  std::string generator;
+  std::optional<Version> toolkit;  // empty for none
+  std::optional<std::pair<Family, Version>> compiler;
+  std::optional<std::map<std::string, Version>> libraries;
+};
+
+struct RequirementRow {
+  enum class Form : std::uint8_t { text, list, number };
+  struct Flag {
+    std::string_view name;  // empty where only a file can ask for it
+    std::string_view value;
+    std::string_view help;
+  };
+  // Access to its member of Requirements.
+  struct Value {
+    Form form;
+    void (&parse)(const Host&, const Path& folder, std::string_view text, Requirements& into);
+    Strings (&texts)(const Requirements&);
+    bool (&is_set)(const Requirements&);
+    void (&copy)(const Requirements& from, Requirements& into);
+  };
+
+  Requirement id;
+  std::string_view key;  // in kitprobe.json; "gpus.count" is a key of the object "gpus"
+  Flag flag;
+  Value value;
+
+  // A requirement is on the kit or on the machine, and has the first or the last of these.
+  // Makes a kit meet it, or gives the kit an error. It also makes the usual choice where nothing is asked.
+  void (*enforce)(const Pairing&, Kit&) = nullptr;
+  // A preset can override what its kit says, so what the build really used is checked too.
+  Findings (*check_build)(const Requirements&, const BuiltWith&) = nullptr;
+  Findings (*check_gpus)(const Requirements&, const GpuSurvey&) = nullptr;
+
+  bool is_about_kit() const { return enforce != nullptr; }
+  // Copies the value with its origin, or clears both where `from` has none.
+  void assign(Requirements& into, const Requirements& from) const;
+  // A relative path starts from `folder`. A bad value stops the command.
+  void read(const Host& host, const Path& folder, std::string_view text, Origin origin, Requirements& into) const;
+};
+
+// Their order is that of the keys in a stored record, whose digest must not change.
+std::span<const RequirementRow> requirement_table();
+const RequirementRow& row_of(Requirement id);
+
+// Calls the row's `enforce`, and adds the requirement's origin to each error that it gives.
+void enforce(const RequirementRow& row, const Pairing& pairing, Kit& kit);
+// An error, with its origin, for each requirement that the build or the machine does not meet.
+Findings unmet_by_build(const Requirements& wanted, const BuiltWith& built);
+Findings unmet_by_gpus(const Requirements& wanted, const GpuSurvey& survey);
+
+}  // namespace kitprobe
