@@ -37,7 +37,7 @@ void note_needs(CmakeNeeds& needs, const Json& root, const Path& file) {
   if (least > needs.least) needs = {least, file.text()};
 }
 
-void add_presets(Catalog& catalog, const Json& root, const Path& file) {
+void add_presets(PresetCatalog& catalog, const Json& root, const Path& file) {
   for (const PresetKind kind : preset_kinds) {
     const Json& list = member(root, list_key(kind));
     if (!list.is_null() && !list.is_array()) refuse(file, fmt::format("has a \"{}\" that is no list", list_key(kind)));
@@ -45,8 +45,8 @@ void add_presets(Catalog& catalog, const Json& root, const Path& file) {
       if (text_member(body, "name").empty())
         refuse(file, fmt::format("has an entry of \"{}\" with no name", list_key(kind)));
       if (number_member(root, "version") >= first_schema_with_own_file_dir) {
-        const std::string folder = Json(escape_macros(file.parent().text())).dump();
-        body = Json::parse(replace_all(body.dump(), "${fileDir}", folder.substr(1, folder.size() - 2)));
+        const std::string dir = Json(escape_macros(file.parent().text())).dump();
+        body = Json::parse(replace_all(body.dump(), "${fileDir}", dir.substr(1, dir.size() - 2)));
       }
       catalog.presets.emplace_back(kind, file, std::move(body));
     }
@@ -58,7 +58,7 @@ bool is_conans(const Json& root) {
 }
 
 // False where the file is not there.
-bool load_file(const Host& host, Catalog& catalog, const Path& file) {
+bool load_file(const Host& host, PresetCatalog& catalog, const Path& file) {
   if (has(catalog.files, file)) return true;
   const auto text = read_user_file(host.files, file);
   if (!text) return false;
@@ -74,7 +74,7 @@ bool load_file(const Host& host, Catalog& catalog, const Path& file) {
   }
   note_needs(catalog.needs, root, file);
   add_presets(catalog, root, file);
-  const Macros macros{.host = host, .source_folder = catalog.folder, .file = file};
+  const Macros macros{.host = host, .source_dir = catalog.dir, .file = file};
   for (const std::string& include : texts_member(root, "include")) {
     const Path included = (file.parent() / macros.expand(include)).normal();
     const bool found = load_file(host, catalog, included);
@@ -114,21 +114,21 @@ bool Preset::is_ours() const {
   return file_.name() == user_presets_name && !kit.empty() && (stem == kit || stem == alias_name);
 }
 
-const Preset* Catalog::find(PresetKind kind, std::string_view name) const {
+const Preset* PresetCatalog::find(PresetKind kind, std::string_view name) const {
   return first_where(presets, [&](const Preset& preset) { return preset.kind() == kind && preset.name() == name; });
 }
 
-Catalog Catalog::with(const Presets& ours) const {
-  Catalog changed = *this;
+PresetCatalog PresetCatalog::with(const Presets& ours) const {
+  PresetCatalog changed = *this;
   std::erase_if(changed.presets, std::mem_fn(&Preset::is_ours));
   changed.presets.insert(changed.presets.begin(), ours.begin(), ours.end());
   return changed;
 }
 
-Catalog load_catalog(const Host& host, const Path& folder) {
-  Catalog catalog{.folder = folder};
+PresetCatalog load_catalog(const Host& host, const Path& dir) {
+  PresetCatalog catalog{.dir = dir};
   load_file(host, catalog, catalog.user_file());
-  load_file(host, catalog, folder / "CMakePresets.json");
+  load_file(host, catalog, dir / "CMakePresets.json");
   return catalog;
 }
 

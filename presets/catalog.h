@@ -1,4 +1,4 @@
-// Every preset that CMake would see in a project's folder.
+// Every preset that CMake would see in a project's directory.
 #pragma once
 
 #include <array>
@@ -15,7 +15,7 @@
 namespace kitprobe {
 
 constexpr std::string_view user_presets_name = "CMakeUserPresets.json";
-constexpr std::string_view own_folder_name = ".kitprobe";
+constexpr std::string_view own_dir_name = ".kitprobe";
 constexpr std::string_view alias_name = "kitprobe";
 constexpr std::string_view vendor_key = "kitprobe";
 
@@ -49,8 +49,8 @@ class Preset {
 
 using Presets = std::vector<Preset>;
 
-struct Catalog {
-  Path folder;
+struct PresetCatalog {
+  Path dir;
   std::optional<std::string> user_text;  // of CMakeUserPresets.json
   Presets presets;
   Paths files;
@@ -58,14 +58,14 @@ struct Catalog {
   Strings missing_includes;                    // of the user's file, as it spells them
   CmakeNeeds needs;
 
-  Path user_file() const { return folder / user_presets_name; }
+  Path user_file() const { return dir / user_presets_name; }
   const Preset* find(PresetKind kind, std::string_view name) const;
   // As it would be with `ours` in place of what kitprobe wrote before.
-  Catalog with(const Presets& ours) const;
+  PresetCatalog with(const Presets& ours) const;
 };
 
 // A file that cannot be read or parsed stops the command. A missing parent or include does not, so it can be mended.
-Catalog load_catalog(const Host& host, const Path& folder);
+PresetCatalog load_catalog(const Host& host, const Path& dir);
 
 // A digest of all but kitprobe's "vendor" entry, in any order of keys. That entry holds it, to tell an edited preset.
 std::string digest_of_preset(const nlohmann::ordered_json& body);

@@ -19,18 +19,18 @@ Strings names_set_by(const Json& command) {
 
 }  // namespace
 
-std::map<std::string, std::string> places_that_set(const Files& files, const Path& trace, const Path& project_folder,
+std::map<std::string, std::string> places_that_set(const Files& files, const Path& trace, const Path& project_dir,
                                                    const Strings& names) {
   std::map<std::string, std::string> places;
   const auto read_line = [&](std::string_view line) {
     if (std::ranges::none_of(names, [&](const std::string& name) { return contains(line, name); })) return;
     const Json command = Json::parse(line, nullptr, false);
-    const Path file(text_member(command, "file"), project_folder.syntax());
-    if (!file.is_within(project_folder) || file.parent().name() == ".kitprobe") return;
+    const Path file(text_member(command, "file"), project_dir.syntax());
+    if (!file.is_within(project_dir) || file.parent().name() == ".kitprobe") return;
     for (const std::string& name : names_set_by(command)) {
       if (!has(names, name)) continue;
       places[name] =
-          fmt::format("{}:{}", file.text().substr(project_folder.text().size() + 1), member(command, "line").dump());
+          fmt::format("{}:{}", file.text().substr(project_dir.text().size() + 1), member(command, "line").dump());
     }
   };
   // A large project's trace runs to hundreds of megabytes.

@@ -62,19 +62,19 @@ Strings command_words(std::string_view line) {
   return native_syntax == Syntax::windows ? windows_words(line) : shell_words(line);
 }
 
-Paths codemodel_queries(const Path& build_folder) {
-  return {query_file(build_folder, "codemodel-v2"), query_file(build_folder, "cache-v2")};
+Paths codemodel_queries(const Path& build_dir) {
+  return {query_file(build_dir, "codemodel-v2"), query_file(build_dir, "cache-v2")};
 }
 
-Codemodel read_codemodel(const Files& files, const Path& build_folder, const std::string& configuration) {
+Codemodel read_codemodel(const Files& files, const Path& build_dir, const std::string& configuration) {
   Codemodel model;
-  const Json reply = read_reply(files, build_folder, "codemodel-v2");
+  const Json reply = read_reply(files, build_dir, "codemodel-v2");
   const Json& all = member(reply, "configurations");
   const Json* named = first_where(all, [&](const Json& one) { return member(one, "name") == configuration; });
   for (const Json& target : member(named ? *named : item(all, 0U), "targets")) {
-    add_target(read_reply(files, build_folder, text_member(target, "jsonFile")), model);
+    add_target(read_reply(files, build_dir, text_member(target, "jsonFile")), model);
   }
-  const Json cache = read_reply(files, build_folder, "cache-v2");
+  const Json cache = read_reply(files, build_dir, "cache-v2");
   for (const Json& entry : member(cache, "entries")) {
     model.cache[text_member(entry, "name")] = {text_member(entry, "value"), text_member(entry, "type")};
   }

@@ -9,7 +9,7 @@
 
 namespace kitprobe {
 
-// A flag, folder or library, with the line of the project that added it, where CMake tells.
+// A flag, directory or library, with the line of the project that added it, where CMake tells.
 struct Traced {
   std::string text;
   std::string origin;
@@ -25,7 +25,7 @@ struct CompileGroup {
 
 struct Codemodel {
   std::vector<CompileGroup> groups;
-  std::vector<Traced> paths;  // every include folder and linked file
+  std::vector<Traced> paths;  // every include directory and linked file
   Paths sources;
   CacheVariables cache;
 };
@@ -34,8 +34,8 @@ struct Codemodel {
 Strings command_words(std::string_view line);
 
 // The empty files to make before the configure.
-Paths codemodel_queries(const Path& build_folder);
+Paths codemodel_queries(const Path& build_dir);
 // Of that configuration, or of the first.
-Codemodel read_codemodel(const Files& files, const Path& build_folder, const std::string& configuration);
+Codemodel read_codemodel(const Files& files, const Path& build_dir, const std::string& configuration);
 
 }  // namespace kitprobe

@@ -25,13 +25,13 @@ class Emitter {
         kit_(kit),
         is_chosen_(is_chosen),
         record_(record),
-        files_(toolchain_files(kit, plan.heritage.toolchain_file)),
-        toolchain_(fmt::format("${{sourceDir}}/{}/{}", own_folder_name, files_.front().name)) {}
+        files_(toolchain_files(kit, plan.inherited.toolchain_file)),
+        toolchain_(fmt::format("${{sourceDir}}/{}/{}", own_dir_name, files_.front().name)) {}
 
-  Emission emit(const Files& files) {
+  GeneratedPresets emit(const Files& files) {
     add_configure_presets();
-    add_companions(PresetKind::build, plan_.heritage.build);
-    add_companions(PresetKind::test, plan_.heritage.test);
+    add_companions(PresetKind::build, plan_.inherited.build);
+    add_companions(PresetKind::test, plan_.inherited.test);
     note_chained_tools(files);
     Findings findings;
     if (!overridden_.empty()) {
@@ -49,13 +49,13 @@ class Emitter {
     Json& marker = body["vendor"][vendor_key] = presets_.empty() ? record_ : Json::object();
     for (const char* key : {"format", "kit", "requirements"}) marker[key] = record_.at(key);
     marker["digest"] = written;
-    presets_.emplace_back(kind, plan_.folder / user_presets_name, std::move(body));
+    presets_.emplace_back(kind, plan_.dir / user_presets_name, std::move(body));
   }
 
-  // A fixed folder goes to the chosen kit, since two kits cannot share one.
-  std::string build_folder() const {
-    if (!plan_.options.build_folder) return fmt::format("${{sourceDir}}/build/{}-{}", kit_.name, id_of(kit_));
-    const Path fixed = Path(escape_option(*plan_.options.build_folder), plan_.folder.syntax()).normal();
+  // A fixed directory goes to the chosen kit, since two kits cannot share one.
+  std::string build_dir() const {
+    if (!plan_.options.build_dir) return fmt::format("${{sourceDir}}/build/{}-{}", kit_.name, id_of(kit_));
+    const Path fixed = Path(escape_option(*plan_.options.build_dir), plan_.dir.syntax()).normal();
     const bool is_anchored =
         fixed.is_absolute() || fixed.text().starts_with("${sourceDir}") || fixed.text().starts_with("$penv{");
     return (is_anchored ? "" : "${sourceDir}/") + fixed.text() + (is_chosen_ ? "" : "-" + kit_.name);
@@ -63,7 +63,7 @@ class Emitter {
 
   // What the project says of a cache variable, in a preset's spelling.
   std::optional<std::string> project_value(const std::string& name) const {
-    const CacheVariables& inherited = plan_.heritage.configure.fields.cache;
+    const CacheVariables& inherited = plan_.inherited.configure.fields.cache;
     if (plan_.options.cache.contains(name)) return escape_option(plan_.options.cache.at(name).value);
     return inherited.contains(name) ? std::optional(inherited.at(name).value) : std::nullopt;
   }
@@ -109,7 +109,7 @@ class Emitter {
   }
 
   // To Windows, Path and PATH are one variable. To a preset they are two.
-  std::string spelling_of(const std::string& name) const { return plan_.folder.is_windows() ? uppercase(name) : name; }
+  std::string spelling_of(const std::string& name) const { return plan_.dir.is_windows() ? uppercase(name) : name; }
 
   Variables respelled(const Variables& variables) const {
     Variables result;
@@ -146,7 +146,7 @@ class Emitter {
   }
 
   void add_configure_presets() {
-    const Inherited& inherited = plan_.heritage.configure;
+    const InheritedPreset& inherited = plan_.inherited.configure;
     const std::string generator(name_of(kit_.generator));
     if (!has(Strings{"", generator}, inherited.fields.generator)) overridden_.emplace_back("the generator");
 
@@ -162,7 +162,7 @@ class Emitter {
       release["architecture"] = {{"value", "x64"}, {"strategy", strategy}};
       release["toolset"] = {{"value", toolset}, {"strategy", strategy}};
     }
-    release["binaryDir"] = build_folder();
+    release["binaryDir"] = build_dir();
     release["toolchainFile"] = toolchain_;
     if (!kit_.cmake.is_default) release["cmakeExecutable"] = kit_.cmake.path.text();
     release["cacheVariables"] = cache_variables();
@@ -171,7 +171,7 @@ class Emitter {
     add(PresetKind::configure, {{"name", kit_.name + "-debug"},
                                 {"displayName", versions_of(kit_) + ", Debug"},
                                 {"inherits", kit_.name},
-                                {"binaryDir", build_folder() + "-debug"},
+                                {"binaryDir", build_dir() + "-debug"},
                                 {"cacheVariables", {{build_type_variable, "Debug"}}}});
     for (const std::string& suffix : is_chosen_ ? Strings{"", "-debug"} : Strings()) {
       add(PresetKind::configure, {{"name", std::string(alias_name) + suffix},
@@ -180,7 +180,7 @@ class Emitter {
     }
   }
 
-  Json companion(PresetKind kind, const Inherited& inherited, const std::string& name) {
+  Json companion(PresetKind kind, const InheritedPreset& inherited, const std::string& name) {
     Json body{{"name", name}, {"configurePreset", name}};
     if (!inherited.parents.empty()) {
       body["inherits"] = inherited.parents;
@@ -200,7 +200,7 @@ class Emitter {
     return body;
   }
 
-  void add_companions(PresetKind kind, const Inherited& inherited) {
+  void add_companions(PresetKind kind, const InheritedPreset& inherited) {
     for (const std::string& stem : is_chosen_ ? Strings{kit_.name, std::string(alias_name)} : Strings{kit_.name}) {
       add(kind, companion(kind, inherited, stem));
       add(kind, companion(kind, inherited, stem + "-debug"));
@@ -208,7 +208,7 @@ class Emitter {
   }
 
   void note_chained_tools(const Files& files) {
-    const std::string text = lowercase(read_text(files, plan_.heritage.toolchain_file).value_or(""));
+    const std::string text = lowercase(read_text(files, plan_.inherited.toolchain_file).value_or(""));
     Settings owned = tool_variables(kit_);
     owned.push_back({backend_of(kit_).cmake_variable("ARCHITECTURES"), text_of(kit_.architectures, ";")});
     for (const Setting& setting : owned) {
@@ -229,7 +229,7 @@ class Emitter {
 
 }  // namespace
 
-Emission emit(const Files& files, const PresetPlan& plan, const Kit& kit, const Json& record, bool is_chosen) {
+GeneratedPresets emit(const Files& files, const PresetPlan& plan, const Kit& kit, const Json& record, bool is_chosen) {
   return Emitter(plan, kit, record, is_chosen).emit(files);
 }
 

@@ -8,14 +8,14 @@ namespace kitprobe {
 
 // All that a kit's presets take from the project and the user. It is the same for every kit.
 struct PresetPlan {
-  Path folder;
+  Path dir;
   ProjectOptions options;
-  Heritage heritage;
+  InheritedSettings inherited;
 
   bool pins_standard = false;
 };
 
-struct Emission {
+struct GeneratedPresets {
   Presets presets;
   GeneratedFiles files;
   Findings findings;  // what the kit overrode
@@ -23,7 +23,7 @@ struct Emission {
 
 // The presets <kit> and <kit>-debug of each kind, and for the chosen kit their aliases too. `record` goes into their
 // "vendor" entry. An option that would undo the kit stops the command.
-Emission emit(const Files& files, const PresetPlan& plan, const Kit& kit, const nlohmann::ordered_json& record,
-              bool is_chosen);
+GeneratedPresets emit(const Files& files, const PresetPlan& plan, const Kit& kit, const nlohmann::ordered_json& record,
+                      bool is_chosen);
 
 }  // namespace kitprobe

@@ -10,11 +10,11 @@
 namespace kitprobe {
 namespace {
 
-Preset child_of(const Catalog& catalog, PresetKind kind, const std::string& name, const Strings& parents) {
+Preset child_of(const PresetCatalog& catalog, PresetKind kind, const std::string& name, const Strings& parents) {
   return {kind, catalog.user_file(), {{"name", name}, {"inherits", parents}}};
 }
 
-Inherited inherited(const Catalog& catalog, PresetKind kind, const Strings& configure_parents) {
+InheritedPreset inherited(const PresetCatalog& catalog, PresetKind kind, const Strings& configure_parents) {
   Strings parents;
   for (const std::string& name : configure_parents) {
     const Preset* parent = kind == PresetKind::configure ? catalog.find(kind, name) : companion_of(catalog, kind, name);
@@ -23,8 +23,8 @@ Inherited inherited(const Catalog& catalog, PresetKind kind, const Strings& conf
   return {parents, fields_of(catalog, child_of(catalog, kind, "", parents))};
 }
 
-// Each parent is resolved in its own name: Conan's path is relative to the build folder of Conan's preset.
-std::string parents_toolchain(const Host& host, const Catalog& catalog, const Strings& parents) {
+// Each parent is resolved in its own name: Conan's path is relative to the build directory of Conan's preset.
+std::string parents_toolchain(const Host& host, const PresetCatalog& catalog, const Strings& parents) {
   std::string from_environment;
   for (const std::string& parent : parents) {
     Strings this_one_first = parents;
@@ -40,8 +40,8 @@ std::string parents_toolchain(const Host& host, const Catalog& catalog, const St
   return from_environment;
 }
 
-std::string projects_toolchain(const Host& host, const Catalog& catalog, const ProjectOptions& options) {
-  const Macros macros{.host = host, .source_folder = catalog.folder, .file = catalog.user_file()};
+std::string projects_toolchain(const Host& host, const PresetCatalog& catalog, const ProjectOptions& options) {
+  const Macros macros{.host = host, .source_dir = catalog.dir, .file = catalog.user_file()};
   std::string named = parents_toolchain(host, catalog, options.inherit.value_or(Strings()));
   if (options.cache.contains(toolchain_variable)) {
     named = macros.expand(escape_option(options.cache.at(toolchain_variable).value));
@@ -54,13 +54,13 @@ std::string projects_toolchain(const Host& host, const Catalog& catalog, const P
 // `env` puts its own file in the place of the user's, which must still be chained.
 std::string ambient_toolchain(const Host& host) {
   const std::string named = host.environment.get(toolchain_variable);
-  const Path folder = host.path(named).parent();
-  return folder.name() == own_folder_name ? read_text(host.files, folder / ambient_note).value_or(named) : named;
+  const Path dir = host.path(named).parent();
+  return dir.name() == own_dir_name ? read_text(host.files, dir / ambient_note).value_or(named) : named;
 }
 
-Path toolchain_to_chain(const Host& host, const Catalog& catalog, const std::string& named) {
-  const Path file = (catalog.folder / named).normal();
-  if (named.empty() || file.parent().name() == own_folder_name) return {};  // another kit's
+Path toolchain_to_chain(const Host& host, const PresetCatalog& catalog, const std::string& named) {
+  const Path file = (catalog.dir / named).normal();
+  if (named.empty() || file.parent().name() == own_dir_name) return {};  // another kit's
   const auto start = host.files.read(file, 0, generated_mark.size());
   if (!start) {
     throw Stop({Code::file_unreadable, fmt::format("The toolchain file {} cannot be read.", file),
@@ -72,8 +72,8 @@ Path toolchain_to_chain(const Host& host, const Catalog& catalog, const std::str
 
 }  // namespace
 
-Heritage heritage_of(const Host& host, const Catalog& catalog, const ProjectOptions& options,
-                     const Path& earlier_ambient) {
+InheritedSettings inherited_settings_of(const Host& host, const PresetCatalog& catalog, const ProjectOptions& options,
+                                        const Path& earlier_ambient) {
   const std::string named = projects_toolchain(host, catalog, options);
   Path chained = toolchain_to_chain(host, catalog, named.empty() ? ambient_toolchain(host) : named);
   if (named.empty() && chained.empty()) chained = toolchain_to_chain(host, catalog, earlier_ambient.text());
@@ -82,9 +82,9 @@ Heritage heritage_of(const Host& host, const Catalog& catalog, const ProjectOpti
           inherited(catalog, PresetKind::test, parents), chained, named.empty()};
 }
 
-Requirements preferences_of(const Heritage& heritage, const ProjectOptions& options) {
-  Requirements preferred{.generator = parse_generator(heritage.configure.fields.generator)};
-  for (const CacheVariables* cache : {&heritage.configure.fields.cache, &options.cache}) {
+Requirements preferences_of(const InheritedSettings& inherited, const ProjectOptions& options) {
+  Requirements preferred{.generator = parse_generator(inherited.configure.fields.generator)};
+  for (const CacheVariables* cache : {&inherited.configure.fields.cache, &options.cache}) {
     const auto found = cache->find(default_backend().cmake_variable("STANDARD"));
     const int standard = found == cache->end() ? 0 : parse_int(found->second.value).value_or(0);
     if (has(std::array{17, 20, 23}, standard)) preferred.standard = standard;

@@ -8,25 +8,25 @@ namespace kitprobe {
 // Beside a toolchain file that `env` exports: the path of the environment's own file, which it includes.
 constexpr std::string_view ambient_note = "ambient";
 
-struct Inherited {
+struct InheritedPreset {
   Strings parents;
   PresetFields fields;
 };
 
-struct Heritage {
-  Inherited configure;
-  Inherited build;
-  Inherited test;
+struct InheritedSettings {
+  InheritedPreset configure;
+  InheritedPreset build;
+  InheritedPreset test;
   Path toolchain_file;                // to chain: from the options, else from a parent, else from the environment
   bool toolchain_is_ambient = false;  // only the environment names it, so another shell would not
 };
 
 // Every parent in `options` must be a configure preset that kitprobe did not write. `earlier_ambient` stands in for
 // CMAKE_TOOLCHAIN_FILE where the environment has none.
-Heritage heritage_of(const Host& host, const Catalog& catalog, const ProjectOptions& options,
-                     const Path& earlier_ambient = {});
+InheritedSettings inherited_settings_of(const Host& host, const PresetCatalog& catalog, const ProjectOptions& options,
+                                        const Path& earlier_ambient = {});
 
 // The generator and the standard that the project has chosen, which a kit follows unless told otherwise.
-Requirements preferences_of(const Heritage& heritage, const ProjectOptions& options);
+Requirements preferences_of(const InheritedSettings& inherited, const ProjectOptions& options);
 
 }  // namespace kitprobe

@@ -68,9 +68,9 @@ class Expansion {
     const Environment& parent = macros_.host.environment;
     if (space == "env" && !name.empty()) return variable(name);
     if (space == "penv" && !name.empty()) return parent.get(name);
-    const Variables plain{{"sourceDir", macros_.source_folder.text()},
-                          {"sourceParentDir", macros_.source_folder.parent().text()},
-                          {"sourceDirName", macros_.source_folder.name()},
+    const Variables plain{{"sourceDir", macros_.source_dir.text()},
+                          {"sourceParentDir", macros_.source_dir.parent().text()},
+                          {"sourceDirName", macros_.source_dir.name()},
                           {"presetName", macros_.preset},
                           {"generator", macros_.generator},
                           {"hostSystemName", parent.syntax() == Syntax::windows ? "Windows" : "Linux"},

@@ -12,7 +12,7 @@ namespace kitprobe {
 
 struct Macros {
   const Host& host;
-  Path source_folder;
+  Path source_dir;
   Path file;
   std::string preset;
   std::string generator;

@@ -16,7 +16,7 @@ bool lists(const Presets& presets, PresetKind kind, const std::string& name) {
   return std::ranges::any_of(presets, [&](const Preset& one) { return one.kind() == kind && one.name() == name; });
 }
 
-void refuse_taken_names(const Catalog& catalog, const Presets& ours) {
+void refuse_taken_names(const PresetCatalog& catalog, const Presets& ours) {
   for (const Preset& theirs : catalog.presets) {
     if (theirs.is_ours() || !lists(ours, theirs.kind(), theirs.name())) continue;
     throw Stop({Code::preset_name_taken, fmt::format("A preset named \"{}\" exists already.", theirs.name()),
@@ -26,7 +26,7 @@ void refuse_taken_names(const Catalog& catalog, const Presets& ours) {
 }
 
 // Workflow and package presets name others too, so this reads the file itself.
-void refuse_orphans(const Catalog& catalog, const Presets& ours, const Json& root) {
+void refuse_orphans(const PresetCatalog& catalog, const Presets& ours, const Json& root) {
   const auto require = [&](const Json& user, PresetKind kind, const std::string& name) {
     const Preset* used = catalog.find(kind, name);
     if (used == nullptr || !used->is_ours() || lists(ours, kind, name)) return;
@@ -54,7 +54,7 @@ void refuse_orphans(const Catalog& catalog, const Presets& ours, const Json& roo
 
 class Merger {
  public:
-  explicit Merger(const Catalog& catalog)
+  explicit Merger(const PresetCatalog& catalog)
       : catalog_(catalog), file_(catalog.user_text.value_or("{\n  \"version\": 3\n}\n")) {
     if (!catalog.user_text) added_.emplace_back("file");
     for (const Preset& preset : catalog.presets) {
@@ -108,7 +108,7 @@ class Merger {
 
   // What take_out() would leave. The copy has no comments, so none can stand in the way.
   Json users_content() const {
-    Catalog copy = catalog_;
+    PresetCatalog copy = catalog_;
     copy.user_text = compact_text(parse_json_object(catalog_.user_text.value_or("{}"), catalog_.user_file()));
     Merger bare(copy);
     bare.erase_all_that_is_ours();
@@ -149,7 +149,7 @@ class Merger {
     file_.erase(*object, static_cast<std::size_t>(part - object->items.data()));
   }
 
-  // Deleting a build folder takes Conan's presets along, and the missing include then disables all the others.
+  // Deleting a build directory takes Conan's presets along, and the missing include then disables all the others.
   void drop_recorded_includes_that_are_gone() {
     for (std::size_t left = root("include") ? root("include")->items.size() : 0; left > 0; --left) {
       const Json include = file_.value_at(root("include")->items[left - 1]);
@@ -210,14 +210,14 @@ class Merger {
     for (const Preset& preset : missing) file_.append(*root(key), "", body_of(preset));
   }
 
-  const Catalog& catalog_;
+  const PresetCatalog& catalog_;
   JsonText file_;
   Strings added_;
 };
 
 }  // namespace
 
-Findings edits_to_be_lost(const Catalog& catalog) {
+Findings edits_to_be_lost(const PresetCatalog& catalog) {
   Findings found;
   for (const Preset& preset : catalog.presets) {
     if (!preset.is_ours()) continue;
@@ -233,7 +233,7 @@ Findings edits_to_be_lost(const Catalog& catalog) {
   return found;
 }
 
-std::optional<std::string> merge_presets(const Catalog& catalog, const Presets& ours, bool project_uses_conan) {
+std::optional<std::string> merge_presets(const PresetCatalog& catalog, const Presets& ours, bool project_uses_conan) {
   refuse_taken_names(catalog, ours);
   if (catalog.user_text) refuse_orphans(catalog, ours, parse_json_object(*catalog.user_text, catalog.user_file()));
   try {

@@ -28,8 +28,8 @@ std::string_view arguments_of(std::string_view code, std::string_view command) {
 
 }  // namespace
 
-CmakeNeeds cmake_needs_of(const Files& files, const Catalog& catalog) {
-  const Path file = catalog.folder / "CMakeLists.txt";
+CmakeNeeds cmake_needs_of(const Files& files, const PresetCatalog& catalog) {
+  const Path file = catalog.dir / "CMakeLists.txt";
   const std::string code = lowercase(without_comments(read_text(files, file).value_or("")));
   const auto words = split(arguments_of(code, "cmake_minimum_required"), "(\" \t\r\n");
   CmakeNeeds needs = catalog.needs;
@@ -42,8 +42,8 @@ CmakeNeeds cmake_needs_of(const Files& files, const Catalog& catalog) {
   return needs;
 }
 
-bool uses_conan(const Files& files, const Path& folder) {
-  return exists(files, folder / "conanfile.txt") || exists(files, folder / "conanfile.py");
+bool uses_conan(const Files& files, const Path& dir) {
+  return exists(files, dir / "conanfile.txt") || exists(files, dir / "conanfile.py");
 }
 
 }  // namespace kitprobe

@@ -6,8 +6,8 @@
 namespace kitprobe {
 
 // The more demanding of cmake_minimum_required() and the presets' files.
-CmakeNeeds cmake_needs_of(const Files& files, const Catalog& catalog);
+CmakeNeeds cmake_needs_of(const Files& files, const PresetCatalog& catalog);
 
-bool uses_conan(const Files& files, const Path& folder);
+bool uses_conan(const Files& files, const Path& dir);
 
 }  // namespace kitprobe

@@ -13,7 +13,7 @@ constexpr std::size_t longest_ancestry = 200;
 using Ancestry = std::vector<const Preset*>;
 
 // The preset and its ancestors, the one whose fields win first.
-void gather_ancestry(const Catalog& catalog, const Preset& preset, Ancestry& open, Ancestry& found) {
+void gather_ancestry(const PresetCatalog& catalog, const Preset& preset, Ancestry& open, Ancestry& found) {
   if (has(open, &preset) || open.size() == longest_ancestry) {
     throw Stop(
         {Code::file_invalid,
@@ -36,7 +36,7 @@ void gather_ancestry(const Catalog& catalog, const Preset& preset, Ancestry& ope
   open.pop_back();
 }
 
-Json flatten(const Catalog& catalog, const Preset& preset) {
+Json flatten(const PresetCatalog& catalog, const Preset& preset) {
   Ancestry open;
   Ancestry ancestry;
   gather_ancestry(catalog, preset, open, ancestry);
@@ -96,8 +96,8 @@ bool holds_paths(const std::string& name, const CacheValue& entry) {
          std::ranges::any_of(endings, [&](const std::string& ending) { return name.ends_with(ending); });
 }
 
-// The preset will be used from another folder. CMake looks for a toolchain file in the build folder first.
-void anchor_paths(const Files& files, const Path& source_folder, ResolvedPreset& preset) {
+// The preset will be used from another directory. CMake looks for a toolchain file in the build directory first.
+void anchor_paths(const Files& files, const Path& source_dir, ResolvedPreset& preset) {
   const auto anchored = [&](std::string_view text, const Paths& bases) {
     for (const Path& base : bases) {
       if (!text.empty() && exists(files, (base / text).normal())) return (base / text).normal().text();
@@ -106,20 +106,21 @@ void anchor_paths(const Files& files, const Path& source_folder, ResolvedPreset&
   };
   for (auto& [name, entry] : preset.cache) {
     if (name == "CMAKE_TOOLCHAIN_FILE") {
-      entry.value = anchored(entry.value, {preset.build_folder, source_folder});
+      entry.value = anchored(entry.value, {preset.build_dir, source_dir});
     } else if (holds_paths(name, entry)) {
       const auto anchor = [&](std::string_view part) {
-        return (source_folder / part).text() == part ? std::string(part) : anchored(part, {source_folder});
+        return (source_dir / part).text() == part ? std::string(part) : anchored(part, {source_dir});
       };
       entry.value = join(map_to(split(entry.value, ";"), anchor), ";");
     }
   }
   if (const auto file = preset.environment.find("CMAKE_TOOLCHAIN_FILE"); file != preset.environment.end()) {
-    file->second = anchored(file->second, {preset.build_folder, source_folder});
+    file->second = anchored(file->second, {preset.build_dir, source_dir});
   }
 }
 
-Variables companion_environment(const Catalog& catalog, const Preset* companion, const Json& configure, Macros macros) {
+Variables companion_environment(const PresetCatalog& catalog, const Preset* companion, const Json& configure,
+                                Macros macros) {
   if (companion != nullptr) {
     Json flat = flatten(catalog, *companion);
     if (member(flat, "inheritConfigureEnvironment") != false) {
@@ -135,12 +136,12 @@ Variables companion_environment(const Catalog& catalog, const Preset* companion,
 
 }  // namespace
 
-PresetFields fields_of(const Catalog& catalog, const Preset& preset) {
+PresetFields fields_of(const PresetCatalog& catalog, const Preset& preset) {
   const Json flat = flatten(catalog, preset);
   return {text_member(flat, "generator"), text_member(flat, "configurePreset"), cache_of(flat), environment_of(flat)};
 }
 
-const Preset* companion_of(const Catalog& catalog, PresetKind kind, const std::string& configure_preset) {
+const Preset* companion_of(const PresetCatalog& catalog, PresetKind kind, const std::string& configure_preset) {
   const auto goes_with_it = [&](const Preset& preset) {
     return preset.kind() == kind && fields_of(catalog, preset).configure_preset == configure_preset;
   };
@@ -149,18 +150,18 @@ const Preset* companion_of(const Catalog& catalog, PresetKind kind, const std::s
   return first_where(catalog.presets, [&](const Preset& one) { return !one.is_ours() && goes_with_it(one); });
 }
 
-ResolvedPreset resolve_preset(const Host& host, const Catalog& catalog, const Preset& preset) {
+ResolvedPreset resolve_preset(const Host& host, const PresetCatalog& catalog, const Preset& preset) {
   const Json flat = flatten(catalog, preset);
   ResolvedPreset resolved{.generator = text_member(flat, "generator"), .cache = cache_of(flat)};
-  const Macros macros{host, catalog.folder, preset.file(), preset.name(), resolved.generator, environment_of(flat)};
+  const Macros macros{host, catalog.dir, preset.file(), preset.name(), resolved.generator, environment_of(flat)};
   if (!holds(member(flat, "condition"), macros)) {
     throw Stop({Code::preset_missing, fmt::format("The preset \"{}\" is disabled on this machine.", preset.name()),
                 "its condition is " + excerpt(compact_text(member(flat, "condition"))), "Name another preset."});
   }
   for (auto& [name, entry] : resolved.cache) entry.value = macros.expand(entry.value);
-  resolved.build_folder = (catalog.folder / macros.expand(text_member(flat, "binaryDir"))).normal();
+  resolved.build_dir = (catalog.dir / macros.expand(text_member(flat, "binaryDir"))).normal();
   resolved.environment = expanded_environment(macros);
-  anchor_paths(host.files, catalog.folder, resolved);
+  anchor_paths(host.files, catalog.dir, resolved);
 
   const Preset* build = companion_of(catalog, PresetKind::build, preset.name());
   if (build != nullptr) resolved.configuration = text_member(flatten(catalog, *build), "configuration");

@@ -16,15 +16,15 @@ struct PresetFields {
   Variables environment;
 };
 
-PresetFields fields_of(const Catalog& catalog, const Preset& preset);
+PresetFields fields_of(const PresetCatalog& catalog, const Preset& preset);
 
 // The build or test preset that goes with a configure preset: its namesake, or else the first that names it.
-const Preset* companion_of(const Catalog& catalog, PresetKind kind, const std::string& configure_preset);
+const Preset* companion_of(const PresetCatalog& catalog, PresetKind kind, const std::string& configure_preset);
 
 struct ResolvedPreset {
   std::string generator;
   std::string configuration;  // of the build preset
-  Path build_folder;
+  Path build_dir;
   CacheVariables cache;  // with the toolchain file; paths are absolute
   Variables environment;
   Variables build_environment;
@@ -36,7 +36,7 @@ struct ResolvedPreset {
 };
 
 // Stops the command where CMake would refuse the preset.
-ResolvedPreset resolve_preset(const Host& host, const Catalog& catalog, const Preset& preset);
+ResolvedPreset resolve_preset(const Host& host, const PresetCatalog& catalog, const Preset& preset);
 
 // A CMakePresets.json with one configure and one build preset of that name, which build in `build` beside the file.
 std::string flat_presets(const ResolvedPreset& preset, const std::string& name);

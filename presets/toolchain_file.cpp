@@ -90,9 +90,9 @@ std::string build_program(const Kit& kit) {
                      name_of(kit.generator), cmake_quote(kit.build_program.path.text()));
 }
 
-std::string path_list(std::string_view comment, std::string_view variable, const Paths& folders) {
-  if (folders.empty()) return "";
-  const Strings arguments = map_to(folders, [](const Path& folder) { return cmake_quote(folder.text()); });
+std::string path_list(std::string_view comment, std::string_view variable, const Paths& dirs) {
+  if (dirs.empty()) return "";
+  const Strings arguments = map_to(dirs, [](const Path& dir) { return cmake_quote(dir.text()); });
   return fmt::format("\n# {}\nlist(APPEND {}\n  {})\n", comment, variable, join(arguments, "\n  "));
 }
 
@@ -102,17 +102,17 @@ std::string needs_of_frameworks(const Kit& kit) {
     for (const std::string& definition : framework_definitions(kit))
       text += addition("CMAKE_" + language + "_FLAGS", "-D" + definition);
     text += path_list("PADDLE_WITH_DNNL brings these headers in.",
-                      "CMAKE_" + language + "_STANDARD_INCLUDE_DIRECTORIES", framework_include_folders(kit));
+                      "CMAKE_" + language + "_STANDARD_INCLUDE_DIRECTORIES", framework_include_dirs(kit));
   }
   return text.empty() ? "" : "\n# An extension must lay out its objects as the framework does.\n" + text;
 }
 
-Paths run_folders(const Kit& kit) {
-  Paths folders;
+Paths run_dirs(const Kit& kit) {
+  Paths dirs;
   for (const Library& library : kit.libraries) {
-    if (library.dll.empty() && !library.file.text().starts_with("/usr/lib")) add_once(folders, library.file.parent());
+    if (library.dll.empty() && !library.file.text().starts_with("/usr/lib")) add_once(dirs, library.file.parent());
   }
-  return folders;
+  return dirs;
 }
 
 std::string as_cmake(const Setting& setting, const std::string& separator) {
@@ -188,8 +188,8 @@ GeneratedFiles toolchain_files(const Kit& kit, const Path& chained) {
   if (!chained.empty()) text += chain(kit, owned, chained);
   text += needs_of_pair(kit) + needs_of_frameworks(kit);
   text += path_list("Find modules look into these unasked, and would take another toolkit's files.",
-                    "CMAKE_IGNORE_PATH", kit.foreign_folders);
-  text += path_list("Programs load the libraries that they were linked with.", "CMAKE_BUILD_RPATH", run_folders(kit));
+                    "CMAKE_IGNORE_PATH", kit.foreign_dirs);
+  text += path_list("Programs load the libraries that they were linked with.", "CMAKE_BUILD_RPATH", run_dirs(kit));
   text += environment_section(kit) + launcher_section(kit);
   if (kit.compiler.cxx.is_windows()) return {{stem_of(kit) + ".cmake", text}};
 

@@ -20,7 +20,7 @@ constexpr std::string_view generated_mark = "# Written by kitprobe.";
 
 inline const std::string toolchain_variable = "CMAKE_TOOLCHAIN_FILE";
 
-// The cache variable in which a build folder remembers what it was configured with.
+// The cache variable in which a build directory remembers what it was configured with.
 constexpr std::string_view build_mark_variable = "KITPROBE_KIT";
 std::string build_mark(const Kit& kit, const Path& chained);
 

@@ -14,7 +14,8 @@ std::optional<std::string> read_user_file(const Files& files, const Path& file) 
   }
   auto text = read_text(files, file);
   if (!text) {
-    throw Stop({Code::file_unreadable, fmt::format("{} cannot be read.", file), info->is_folder ? "it is a folder" : "",
+    throw Stop({Code::file_unreadable, fmt::format("{} cannot be read.", file),
+                info->is_directory ? "it is a folder" : "",
                 "Check that it is a plain file, which this user may read."});
   }
   return text;

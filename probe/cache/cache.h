@@ -10,26 +10,26 @@
 
 namespace kitprobe {
 
-// A folder for one build, which no other run uses or evicts while this value lives.
+// A directory for one build, which no other run uses or evicts while this value lives.
 struct BuildSlot {
-  Path folder;
-  std::optional<FolderLock> lock;
-  std::shared_ptr<ScratchFolder> scratch;  // holds the folder where there is no cache
+  Path dir;
+  std::optional<DirectoryLock> lock;
+  std::shared_ptr<TemporaryDirectory> scratch;  // holds the directory where there is no cache
 };
 
-class Cache : public FactCache {
+class Cache : public ToolCache {
  public:
-  // It keeps nothing where it is not `enabled`, or where its folder cannot be had or belongs to another user.
-  Cache(const Files& files, const Environment& environment, const Path& working_folder, bool enabled);
+  // It keeps nothing where it is not `enabled`, or where its directory cannot be had or belongs to another user.
+  Cache(const Files& files, const Environment& environment, const Path& working_dir, bool enabled);
 
-  std::optional<Outcome> recall(const std::string& question) const override;
-  void remember(const std::string& question, const Outcome& answer, const Paths& witnesses) const override;
+  std::optional<Outcome> look_up(const std::string& query) const override;
+  void store(const std::string& query, const Outcome& answer, const Paths& dependencies) const override;
 
   // Empty where nothing is kept.
-  const Path& folder() const { return folder_; }
+  const Path& dir() const { return dir_; }
 
-  // For the few files that are never evicted. With no cache, it lies in the temporary folder.
-  Path lasting_folder() const;
+  // For the few files that are never evicted. With no cache, it lies in the temporary directory.
+  Path persistent_dir() const;
 
   // Waits while another run has the same slot.
   BuildSlot slot_for(const std::string& key) const;
@@ -38,10 +38,10 @@ class Cache : public FactCache {
   void trim() const;
 
  private:
-  Path lock_folder(const std::string& key) const;
+  Path lock_dir(const std::string& key) const;
 
   const Files& files_;
-  Path folder_;  // empty where nothing is kept
+  Path dir_;  // empty where nothing is kept
   std::uint64_t limit_bytes_;
 };
 

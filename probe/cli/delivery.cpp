@@ -10,8 +10,8 @@ void write_if_asked(const Arguments& arguments, const std::string& flag, std::st
                     const Report& report) {
   const auto name = arguments.last(flag);
   if (!name) return;
-  const Path file = (working_folder() / *name).normal();
-  make_folders(file.parent());
+  const Path file = (working_dir() / *name).normal();
+  make_directories(file.parent());
   overwrite_file(file, format(report));
 }
 
@@ -29,8 +29,7 @@ void tell_ci_system(const Environment& environment, const Report& report) {
   print(stderr, as_github_annotations(report));
   if (report.exit == Exit::ok && (report.as<OutputDetails>() || report.as<PageDetails>())) return;
   const auto append_to = [&](const char* variable, const std::string& text) {
-    if (const std::string file = environment.get(variable); !file.empty())
-      append_to_file(working_folder() / file, text);
+    if (const std::string file = environment.get(variable); !file.empty()) append_to_file(working_dir() / file, text);
   };
   try {
     append_to("GITHUB_STEP_SUMMARY", as_markdown(report));

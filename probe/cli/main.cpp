@@ -32,13 +32,13 @@ void run_on_this_machine(const CommandLine& line, const Environment& environment
   const RealFiles files;
   const RealProcesses processes;
 
-  const Cache cache(files, environment, working_folder(), !arguments.has("--no-cache"));
+  const Cache cache(files, environment, working_dir(), !arguments.has("--no-cache"));
   const CachingFiles cached_files(files);
   Host host{line.command.is_read_only ? static_cast<const Files&>(cached_files) : files,
             processes,
             cache,
             environment,
-            working_folder(),
+            working_dir(),
             processor_name()};
   host.own_program = own_program();
   host.registry = system_registry();
@@ -58,11 +58,11 @@ constexpr int cannot_start = 126;
 constexpr int not_found = 127;
 
 // As a shell finds it: a file that may not be run counts only where there is no other.
-std::optional<Path> program_named(const Files& files, const Path& named, const Paths& folders) {
+std::optional<Path> program_named(const Files& files, const Path& named, const Paths& dirs) {
   if (named.text() != named.name()) return as_program(named);
-  if (auto program = find_program(files, folders, named.text())) return program;
-  for (const Path& folder : folders) {
-    if (Path file = as_program(folder / named.text()); exists(files, file) && !is_folder(files, file)) return file;
+  if (auto program = find_program(files, dirs, named.text())) return program;
+  for (const Path& dir : dirs) {
+    if (Path file = as_program(dir / named.text()); exists(files, file) && !is_directory(files, file)) return file;
   }
   return std::nullopt;
 }

@@ -25,8 +25,8 @@ void run_bundle(const Context& context, const Arguments& arguments, Run& run) {
   const std::string name = arguments.last("--output").value_or("");
   if (name.empty()) throw Stop({Code::usage, "`bundle` needs a folder to write.", "", "Name one with `-o DIR`."});
   const Invocation invocation = invocation_of(host, arguments, Goal::check, GpuMode::off);
-  const Path folder = host.path(name);
-  require_room_for_bundle(host.files, folder);
+  const Path dir = host.path(name);
+  require_room_for_bundle(host.files, dir);
   Project project = open_project(host, invocation);
   project.read_inherited_settings(host);
   const Config& config = run.config = project.config;
@@ -41,7 +41,7 @@ void run_bundle(const Context& context, const Arguments& arguments, Run& run) {
   if (run.has_failed()) return;
 
   const Kit& kit = kits.front();
-  Bundle made{{folder, kit.name, versions_of(kit), kit.toolkit ? kit.toolkit->version() : Version(), kit.architectures,
+  Bundle made{{dir, kit.name, versions_of(kit), kit.toolkit ? kit.toolkit->version() : Version(), kit.architectures,
                config.level}};
   const ProofOptions proof{.take_programs = [&](const Paths& programs) { gather(host.files, programs, made); }};
   run.evidence.kits.emplace_back(try_kit(context, project, inventory, kit, true, proof)).role = Role::chosen;

@@ -72,15 +72,15 @@ template double number_of(const Arguments&, const std::string&, double, double);
 template unsigned number_of(const Arguments&, const std::string&, unsigned, unsigned);
 
 Invocation invocation_of(const Host& host, const Arguments& arguments, Goal goal, GpuMode default_gpu_mode) {
-  Invocation invocation{.folder = host.path(arguments.last("DIR").value_or(".")),
+  Invocation invocation{.dir = host.path(arguments.last("DIR").value_or(".")),
                         .fresh = arguments.has("--fresh"),
                         .goal = goal,
                         .default_gpu_mode = default_gpu_mode};
   if (const auto file = arguments.last("--config")) invocation.config_file = host.path(*file);
   for (const std::string& text : arguments.all("--search")) {
-    const Path& folder = invocation.search.emplace_back(host.path(text));
-    if (!is_folder(host.files, folder))
-      throw Stop({Code::usage, fmt::format("{} is not a folder.", folder), "", "Correct `--search`."});
+    const Path& dir = invocation.search.emplace_back(host.path(text));
+    if (!is_directory(host.files, dir))
+      throw Stop({Code::usage, fmt::format("{} is not a folder.", dir), "", "Correct `--search`."});
   }
 
   const std::string level = lowercase(trim(arguments.last("--level").value_or("quick")));
@@ -92,8 +92,7 @@ Invocation invocation_of(const Host& host, const Arguments& arguments, Goal goal
     const std::string flag(row.flag.name);
     const Strings values = arguments.all(flag);
     if (values.empty()) continue;
-    row.read(host, host.working_folder,
-             row.value.form == RequirementRow::Form::list ? join(values, ",") : values.back(),
+    row.read(host, host.working_dir, row.value.form == RequirementRow::Form::list ? join(values, ",") : values.back(),
              {Origin::Source::flag, "`" + flag + "`"}, invocation.flags.requirements);
   }
 
@@ -103,7 +102,7 @@ Invocation invocation_of(const Host& host, const Arguments& arguments, Goal goal
     options.inherit = arguments.all("--inherit");
     options.origins["inherit"] = "`--inherit`";
   }
-  options.build_folder = arguments.last("--build-dir");
+  options.build_dir = arguments.last("--build-dir");
   return invocation;
 }
 

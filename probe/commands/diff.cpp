@@ -7,14 +7,14 @@
 namespace kitprobe {
 namespace {
 
-// A folder stands for its reports, since cmd and PowerShell expand no wildcard.
+// A directory stands for its reports, since cmd and PowerShell expand no wildcard.
 Paths files_named_by(const Host& host, const Paths& paths) {
   Paths files;
   for (const Path& path : paths) {
     const Paths inside = glob(host.files, host.path(path.text()), "*.json");
     for (const Path& file : inside) files.push_back(path / file.name());
     if (!inside.empty()) continue;
-    if (is_folder(host.files, host.path(path.text())))
+    if (is_directory(host.files, host.path(path.text())))
       throw Stop({Code::usage, fmt::format("{} holds no report.", path), "", "Save them there as NAME.json."});
     files.push_back(path);
   }

@@ -9,17 +9,17 @@
 namespace kitprobe {
 namespace {
 
-// A build folder names its toolchain file for as long as it lives, so the file must outlive any trimming of the cache.
+// A build directory names its toolchain file for as long as it lives, so the file must outlive any trimming of the
+// cache.
 Path keep_toolchain_file(const Context& context, const GeneratedFiles& files, const Path& ambient) {
-  const Path folder =
-      context.cache.lasting_folder() / digest(map_to(files, &GeneratedFile::text), 16) / own_folder_name;
-  make_folders(folder);
+  const Path dir = context.cache.persistent_dir() / digest(map_to(files, &GeneratedFile::text), 16) / own_dir_name;
+  make_directories(dir);
   for (const GeneratedFile& file : files) {
-    // Writing it again would make every such build folder configure anew.
-    if (read_text(context.host.files, folder / file.name) != file.text) write_file(folder / file.name, file.text);
+    // Writing it again would make every such build directory configure anew.
+    if (read_text(context.host.files, dir / file.name) != file.text) write_file(dir / file.name, file.text);
   }
-  if (!ambient.empty()) write_file(folder / ambient_note, ambient.text());
-  return folder / files.front().name;
+  if (!ambient.empty()) write_file(dir / ambient_note, ambient.text());
+  return dir / files.front().name;
 }
 
 // What builds with no preset need, beside the preset's own variables.
@@ -31,20 +31,20 @@ Exports exports_of_written(const Host& host, const Project& project, const Kit& 
   const Preset& preset = *project.catalog.find(PresetKind::configure, alias_name);
   require_current_options(project, preset);
   evidence.preset = preset.name();
-  evidence.build_folder = target_for_written(host, project, preset, kit).recipe.preset.build_folder;
+  evidence.build_dir = target_for_written(host, project, preset, kit).build_spec.preset.build_dir;
   return exports_of(host, project.catalog, preset, beyond_the_preset(project, kit));
 }
 
 Exports exports_of_unwritten(const Context& context, const Project& project, Kit kit) {
   const Host& host = context.host;
-  const Catalog catalog = project.catalog.with(project.presets_for(host.files, kit, true).presets);
+  const PresetCatalog catalog = project.catalog.with(project.presets_for(host.files, kit, true).presets);
   Exports exports =
       exports_of(host, catalog, *catalog.find(PresetKind::configure, alias_name), beyond_the_preset(project, kit));
   // The exports put the linker on PATH, where a second run finds it. The file must come out the same in both runs.
-  kit.compiler.linker_folder = {};
+  kit.compiler.linker_dir = {};
   const GeneratedFiles files = project.presets_for(host.files, kit, true).files;
-  const Heritage& heritage = project.plan.heritage;
-  const Path ambient = heritage.toolchain_is_ambient ? heritage.toolchain_file : Path();
+  const InheritedSettings& inherited = project.plan.inherited;
+  const Path ambient = inherited.toolchain_is_ambient ? inherited.toolchain_file : Path();
   for (Export& one : exports) {
     if (one.name == toolchain_variable) one.value = keep_toolchain_file(context, files, ambient).text();
   }
@@ -54,7 +54,7 @@ Exports exports_of_unwritten(const Context& context, const Project& project, Kit
 // The kit of the project's presets, unless the flags ask for another.
 std::optional<Kit> written_kit(const Config& config, const Pairing& pairing) {
   if (!config.record) return std::nullopt;
-  const Record& record = *config.record;
+  const SetupRecord& record = *config.record;
   const auto wanted = recorded_kit(pairing, record, true);
   const bool is_still_wanted = wanted && !wanted->is_rejected() && id_of(*wanted) == record.id;
   if (config.overrides_record) return is_still_wanted ? wanted : std::nullopt;
@@ -96,14 +96,14 @@ void run_exec(const Context& context, const Arguments& arguments, Run& run) {
 
 // The runner reads these files when the step ends. It puts each line of GITHUB_PATH in front of the one before.
 void hand_to_github(const Host& host, Exports exports) {
-  std::string folders;
+  std::string dirs;
   for (const Export& one : exports) {
-    for (const std::string& folder : one.in_front) folders.insert(0, folder + "\n");
+    for (const std::string& dir : one.in_front) dirs.insert(0, dir + "\n");
   }
   render(exports, ExportFormat::github);  // refuses before anything is written
   std::erase_if(exports, [](const Export& one) { return !one.in_front.empty(); });
   append_to_file(host.path(host.environment.get("GITHUB_ENV")), render(exports, ExportFormat::github));
-  append_to_file(host.path(host.environment.get("GITHUB_PATH")), folders);
+  append_to_file(host.path(host.environment.get("GITHUB_PATH")), dirs);
 }
 
 void run_env(const Context& context, const Arguments& arguments, Run& run) {

@@ -17,7 +17,7 @@ void explain_log(const Context& context, const Invocation& invocation, const Pat
   LogReader reader;
   // To the end, though the cause may be known early: the writer of a pipe would else be killed.
   read_stream(file, [&](std::string_view bytes) { reader.feed(bytes); });
-  const LogDigest log = reader.finish();
+  const LogSummary log = reader.finish();
 
   auto cause = cause_in(log);
   if (!cause) {
@@ -31,7 +31,7 @@ void explain_log(const Context& context, const Invocation& invocation, const Pat
   }
   bool is_from_here = !is_from_elsewhere;
   if (is_from_here) {
-    const Inventory& inventory = take_inventory(host, {.folders = invocation.search}, run, false);
+    const Inventory& inventory = take_inventory(host, {.dirs = invocation.search}, run, false);
     is_from_here = could_be_from(host, inventory, log.facts);
     if (is_from_here) cause = local_cause_in(host, inventory, log);
   }

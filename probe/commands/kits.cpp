@@ -9,7 +9,7 @@ void run_kits(const Context& context, const Arguments& arguments, Run& run) {
   const Host& host = context.host;
   const Invocation invocation = invocation_of(host, arguments);
   const Project project{.config = load_config(host, invocation),
-                        .needs = cmake_needs_of(host.files, {.folder = invocation.folder})};
+                        .needs = cmake_needs_of(host.files, {.dir = invocation.dir})};
   const Requirements& wanted = project.config.wanted();
   run.config = project.config;
   if (run.config.kits.size() == 1 && !wanted.constrains_kit() && !wanted.needs_toolkit())

@@ -143,9 +143,9 @@ Requirements shared_requirements(const Pairing& pairing, Run& run) {
 void run_lock(const Context& context, const Arguments& arguments, Run& run) {
   const Host& host = context.host;
   // It describes the machine, and no project. Nor could it read kitprobe.json, which `>` has just emptied.
-  const ScratchFolder nowhere;
+  const TemporaryDirectory nowhere;
   Invocation invocation = invocation_of(host, arguments);
-  invocation.folder = nowhere.path();
+  invocation.dir = nowhere.path();
   Project project = open_project(host, invocation);
   std::vector<Requirements>& entries = project.config.kits;
   if (entries.size() > 1) {

@@ -1,7 +1,7 @@
 #include "presets/project.h"
 #include "presets/user_files.h"
 #include "probe/commands/command.h"
-#include "probe/diagnose/build_folders.h"
+#include "probe/diagnose/build_dirs.h"
 #include "probe/diagnose/default_build.h"
 #include "probe/images/image.h"
 #include "probe/pipeline/kits.h"
@@ -11,12 +11,12 @@ namespace kitprobe {
 namespace {
 
 // The kits that setup wrote there, the chosen one first, or else the one that it would.
-std::vector<Record> kits_of_project(const Host& host, Invocation invocation, const Inventory& inventory) {
+std::vector<SetupRecord> kits_of_project(const Host& host, Invocation invocation, const Inventory& inventory) {
   invocation.default_gpu_mode = GpuMode::off;
   const Project project = open_project(host, invocation);
   if (!project.config.record) {
     const std::vector<Kit> kits = project.pairing(host, inventory).all_kits();
-    return kits.empty() || kits.front().is_rejected() ? std::vector<Record>()
+    return kits.empty() || kits.front().is_rejected() ? std::vector<SetupRecord>()
                                                       : std::vector{record_of(kits.front(), {})};
   }
   std::vector records{*project.config.record};
@@ -26,20 +26,19 @@ std::vector<Record> kits_of_project(const Host& host, Invocation invocation, con
   return records;
 }
 
-Findings stale_build_folders(const Host& host, const Invocation& invocation, const Inventory& inventory) {
-  if (!exists(host.files, invocation.folder / "CMakeLists.txt") &&
-      !exists(host.files, invocation.folder / "CMakeCache.txt"))
+Findings stale_build_dirs(const Host& host, const Invocation& invocation, const Inventory& inventory) {
+  if (!exists(host.files, invocation.dir / "CMakeLists.txt") && !exists(host.files, invocation.dir / "CMakeCache.txt"))
     return {};
   try {
-    return check_build_folders(host, inventory, invocation.folder, kits_of_project(host, invocation, inventory));
+    return check_build_dirs(host, inventory, invocation.dir, kits_of_project(host, invocation, inventory));
   } catch (const Stop& stop) {
     return {stop.finding().as(Severity::warning)};  // a project's broken file is no reason to withhold the inventory
   }
 }
 
 // Why the inventory has no kit for some entry of the config.
-Findings missing_kits(const Host& host, const Inventory& inventory, const Config& config, const Path& folder) {
-  const Project project{.config = config, .needs = cmake_needs_of(host.files, {.folder = folder})};
+Findings missing_kits(const Host& host, const Inventory& inventory, const Config& config, const Path& dir) {
+  const Project project{.config = config, .needs = cmake_needs_of(host.files, {.dir = dir})};
   const Pairing pairing = project.pairing(host, inventory);
   Findings causes = pairing.why_no_kit(pairing.all_kits());
   append(causes, why_other_kits_are_missing(host, project, inventory));
@@ -48,7 +47,7 @@ Findings missing_kits(const Host& host, const Inventory& inventory, const Config
 
 void scan_this_machine(const Host& host, const Arguments& arguments, Run& run) {
   const Invocation invocation = invocation_of(host, arguments);
-  require_folder(host.files, invocation.folder);
+  require_directory(host.files, invocation.dir);
   run.config = invocation.config_file ? load_config(host, invocation) : merge_config(invocation, {}, true, {});
   const bool has_requirements = invocation.config_file || run.config.wanted().gpu == GpuMode::require;
   if (!has_requirements) run.config.goal = Goal::describe;
@@ -57,9 +56,9 @@ void scan_this_machine(const Host& host, const Arguments& arguments, Run& run) {
   DefaultBuildDiagnosis diagnosis = diagnose_default_build(host, inventory);
   run.details = ScanDetails{.loaded = std::move(diagnosis.loaded)};
   run.add(diagnosis.build.findings);
-  run.add(stale_build_folders(host, invocation, inventory));
-  if (has_requirements) run.add(missing_kits(host, inventory, run.config, invocation.folder));
-  if (!invocation.config_file && exists(host.files, invocation.folder / "kitprobe.json")) {
+  run.add(stale_build_dirs(host, invocation, inventory));
+  if (has_requirements) run.add(missing_kits(host, inventory, run.config, invocation.dir));
+  if (!invocation.config_file && exists(host.files, invocation.dir / "kitprobe.json")) {
     run.add({{Code::requirement_not_checked, "A scan checks kitprobe.json only when `--config` names it.", "", "",
               Severity::note}});
   }
@@ -67,7 +66,7 @@ void scan_this_machine(const Host& host, const Arguments& arguments, Run& run) {
 
 // The paths of `--search`, and those in the file of `--config`, are the image's.
 void scan_image(const Host& real, const Path& root, const Arguments& arguments, Run& run) {
-  require_folder(real.files, root);
+  require_directory(real.files, root);
   run.details = ScanDetails{.root = root};
   const Image image(real, root);
   const Host& host = image.host();
@@ -78,7 +77,7 @@ void scan_image(const Host& real, const Path& root, const Arguments& arguments, 
     if (!text) throw Stop(missing_file(file, "`--config`"));
     asked = parse_config(host, *text, host.path(file.name()), Origin::Source::named_file);
   }
-  const Paths search = map_to(arguments.all("--search"), [&](const std::string& folder) { return host.path(folder); });
+  const Paths search = map_to(arguments.all("--search"), [&](const std::string& dir) { return host.path(dir); });
   run.config = merge_config({.search = search, .default_gpu_mode = GpuMode::off}, asked, false, {});
 
   const Inventory& inventory = take_inventory(host, run.config.search_options(), run);
@@ -96,7 +95,7 @@ void scan_image(const Host& real, const Path& root, const Arguments& arguments, 
               fmt::format("Whether {} knows the architectures and the standard was not checked.", compiler),
               "only running it tells", "Run `kitprobe validate --gpu off` in the image."}});
   }
-  if (arguments.has("--config")) run.add(missing_kits(host, inventory, run.config, host.working_folder));
+  if (arguments.has("--config")) run.add(missing_kits(host, inventory, run.config, host.working_dir));
 }
 
 void run_scan(const Context& context, const Arguments& arguments, Run& run) {

@@ -8,11 +8,11 @@ namespace {
 
 constexpr double a_year = 365.0 * 24 * 3600;
 
-// The default socket's folder may lie in /tmp, where someone else could have made it first.
+// The default socket's directory may lie in /tmp, where someone else could have made it first.
 Address own_default_address(const Host& host) {
   Address address = default_address(host);
   if (address.socket.empty() || host.environment.find("KITPROBE_SOCKET") ||
-      (claim_folder(address.socket.parent()) && is_private_folder(address.socket.parent())))
+      (claim_directory(address.socket.parent()) && is_private_directory(address.socket.parent())))
     return address;
   throw Stop({Code::address_unavailable, fmt::format("{} is not a folder of this user's.", address.socket.parent()), "",
               "Name another place with `--socket`."});

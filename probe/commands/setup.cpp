@@ -1,7 +1,7 @@
 #include "presets/merge.h"
 #include "probe/commands/command.h"
 #include "probe/pipeline/kits.h"
-#include "probe/project/build_folder.h"
+#include "probe/project/build_dir.h"
 #include "probe/project/git.h"
 #include "probe/project/recorded_kit.h"
 #include "toolchains/base/format.h"
@@ -31,14 +31,14 @@ std::vector<Kit> candidates(const Config& config, const Pairing& pairing) {
 // What would stop the write is better said before the proof than after it.
 void refuse_early(const Host& host, const Project& project, const Kit& best) {
   const ProofTarget target = target_for_kit(host, project, best, true);
-  const Path& folder = project.catalog.folder;
-  const Path& build_folder = target.recipe.preset.build_folder;
+  const Path& dir = project.catalog.dir;
+  const Path& build_dir = target.build_spec.preset.build_dir;
   const Backend* backend = best.toolkit ? best.toolkit->backend : nullptr;
-  for (const auto& hazard : {check_path_characters(folder, PathRole::project, backend),
-                             check_path_characters(build_folder, PathRole::build_folder, backend)}) {
+  for (const auto& hazard : {check_path_characters(dir, PathRole::project, backend),
+                             check_path_characters(build_dir, PathRole::build_dir, backend)}) {
     if (hazard) throw Stop(*hazard);
   }
-  require_usable_build_folder(host.files, folder, build_folder);
+  require_usable_build_dir(host.files, dir, build_dir);
   plan_changes(host.files, project.catalog, *target.generated);
 }
 
@@ -71,7 +71,7 @@ void choose_working_kits(const Context& context, const Project& project, const s
 enum class WriteMode : std::uint8_t { write, dry_run, check };
 
 // `catalog` must have been read under the project's lock. `verify` may undo the write by stopping the command.
-void write_presets(const Host& host, const Catalog& catalog, const Emission& generated, WriteMode mode,
+void write_presets(const Host& host, const PresetCatalog& catalog, const GeneratedPresets& generated, WriteMode mode,
                    const std::function<void()>& verify, Run& run) {
   auto& details = std::get<SetupDetails>(run.details);
   details.files = plan_changes(host.files, catalog, generated);
@@ -89,58 +89,59 @@ void write_presets(const Host& host, const Catalog& catalog, const Emission& gen
   details.files_written = !differing.empty();
 }
 
-// Writes the very presets and files through which the run's kits were proved, and resets build folders of other kits.
+// Writes the very presets and files through which the run's kits were proved, and resets build directories of other
+// kits.
 void install(const Host& host, const Project& project, WriteMode mode, Run& run) {
-  const Path& folder = project.catalog.folder;
+  const Path& dir = project.catalog.dir;
   std::vector<KitEvidence*> taken;
-  Emission generated{.findings = run.evidence.kits.front().generated->findings};
+  GeneratedPresets generated{.findings = run.evidence.kits.front().generated->findings};
   for (KitEvidence& kit : run.evidence.kits) {
     if (kit.role == Role::listed) continue;
     taken.push_back(&kit);
     append(generated.presets, kit.generated->presets);
     append(generated.files, kit.generated->files);
   }
-  const auto resolved = [&](const Catalog& catalog, const std::string& name) {
-    const Catalog planned = catalog.with(generated.presets);
+  const auto resolved = [&](const PresetCatalog& catalog, const std::string& name) {
+    const PresetCatalog planned = catalog.with(generated.presets);
     return resolve_preset(host, planned, *planned.find(PresetKind::configure, name));
   };
 
-  const FolderLock lock(folder);
-  const Catalog catalog = load_catalog(host, folder);  // again, as a proof takes long enough for the user to edit it
-  std::vector<std::pair<Path, std::string>> build_folders;  // each with the mark that its cache should have
+  const DirectoryLock lock(dir);
+  const PresetCatalog catalog = load_catalog(host, dir);  // again, as a proof takes long enough for the user to edit it
+  std::vector<std::pair<Path, std::string>> build_dirs;   // each with the mark that its cache should have
   for (const KitEvidence* kit : taken) {
     if (flat_presets(resolved(catalog, kit->name), "") != flat_presets(resolved(project.catalog, kit->name), ""))
       throw Stop({Code::presets_outdated, "A parent preset was changed during the proof.", kit->name,
                   "Run `kitprobe setup` again."});
     for (const char* suffix : {"", "-debug"}) {
-      build_folders.emplace_back(resolved(catalog, kit->name + suffix).build_folder,
-                                 build_mark(*kit->kit, project.plan.heritage.toolchain_file));
-      require_usable_build_folder(host.files, folder, build_folders.back().first);
+      build_dirs.emplace_back(resolved(catalog, kit->name + suffix).build_dir,
+                              build_mark(*kit->kit, project.plan.inherited.toolchain_file));
+      require_usable_build_dir(host.files, dir, build_dirs.back().first);
     }
   }
   const auto ask_cmake = [&] {
-    require_accepted_presets(host, taken.front()->kit->cmake.path, load_catalog(host, folder));
+    require_accepted_presets(host, taken.front()->kit->cmake.path, load_catalog(host, dir));
   };
   write_presets(host, catalog, generated, mode, ask_cmake, run);
   run.add(generated.findings);
 
   for (KitEvidence* kit : taken) {
     kit->preset = kit->name;
-    kit->build_folder = resolved(catalog, kit->name).build_folder;
+    kit->build_dir = resolved(catalog, kit->name).build_dir;
   }
-  for (const auto& [build_folder, mark] : build_folders) {
-    if (mode == WriteMode::dry_run || !is_stale(host.files, build_folder, mark)) continue;
+  for (const auto& [build_dir, mark] : build_dirs) {
+    if (mode == WriteMode::dry_run || !is_stale(host.files, build_dir, mark)) continue;
     run.add({mode == WriteMode::write
-                 ? forget_configuration(host.files, folder, build_folder)
-                 : Finding{Code::presets_outdated, fmt::format("{} was configured for another kit.", build_folder), "",
+                 ? forget_configuration(host.files, dir, build_dir)
+                 : Finding{Code::presets_outdated, fmt::format("{} was configured for another kit.", build_dir), "",
                            "Run `kitprobe setup`."}});
   }
 }
 
-Findings advice_on_project(const Host& host, const Catalog& catalog, bool was_tried) {
+Findings advice_on_project(const Host& host, const PresetCatalog& catalog, bool was_tried) {
   Findings advice = check_against_git(host, catalog.user_file());
-  if (!exists(host.files, catalog.folder / "CMakeLists.txt")) {
-    advice.push_back({Code::project_not_tried, fmt::format("{} has no CMakeLists.txt yet.", catalog.folder), "",
+  if (!exists(host.files, catalog.dir / "CMakeLists.txt")) {
+    advice.push_back({Code::project_not_tried, fmt::format("{} has no CMakeLists.txt yet.", catalog.dir), "",
                       "CMake reads presets only beside a project's top CMakeLists.txt.", Severity::warning});
   } else if (!was_tried) {
     advice.push_back({Code::project_not_tried, "The project itself was not tried; `--project` does that.", "", ""});
@@ -148,15 +149,14 @@ Findings advice_on_project(const Host& host, const Catalog& catalog, bool was_tr
   return advice;
 }
 
-std::string next_step(const Host& host, const Path& folder, const Kit& kit) {
+std::string next_step(const Host& host, const Path& dir, const Kit& kit) {
   const auto quoted = [&](const std::string& path) {
     return host.is_windows() && shell_quote(path) != path ? '"' + path + '"' : shell_quote(path);
   };
   const std::string cmake = kit.cmake.is_default ? "cmake" : quoted(kit.cmake.path.text());
-  const std::string& here = host.working_folder.text();
-  const std::string shown = folder.is_within(host.working_folder) && !here.ends_with('/')
-                                ? "." + folder.text().substr(here.size())
-                                : folder.text();
+  const std::string& here = host.working_dir.text();
+  const std::string shown =
+      dir.is_within(host.working_dir) && !here.ends_with('/') ? "." + dir.text().substr(here.size()) : dir.text();
   return fmt::format("{0}{1} --preset {2} && {1} --build --preset {2}",
                      shown == "." ? "" : "cd " + quoted(shown) + " && ", cmake, alias_name);
 }
@@ -194,7 +194,7 @@ void set_up(const Context& context, const Invocation& invocation, const std::opt
   run.add(advice_on_project(host, project.catalog, proof && proof->tries_project));
   run.add(fallback_warning(pairing));
   if (mode != WriteMode::dry_run && !run.has_failed())
-    std::get<SetupDetails>(run.details).next = next_step(host, invocation.folder, *run.evidence.kits.front().kit);
+    std::get<SetupDetails>(run.details).next = next_step(host, invocation.dir, *run.evidence.kits.front().kit);
 }
 
 void run_setup(const Context& context, const Arguments& arguments, Run& run) {
@@ -205,9 +205,9 @@ void run_setup(const Context& context, const Arguments& arguments, Run& run) {
   if (arguments.has("--dry-run")) mode = WriteMode::dry_run;
   run.details = SetupDetails{.shows_file_texts = mode == WriteMode::dry_run};
   if (arguments.has("--remove")) {
-    require_folder(host.files, invocation.folder);
-    const FolderLock lock(invocation.folder);
-    write_presets(host, load_catalog(host, invocation.folder), {}, mode, [] {}, run);
+    require_directory(host.files, invocation.dir);
+    const DirectoryLock lock(invocation.dir);
+    write_presets(host, load_catalog(host, invocation.dir), {}, mode, [] {}, run);
     return;
   }
   const ProofOptions proof{.tries_project = arguments.has("--project")};

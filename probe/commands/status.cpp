@@ -21,17 +21,18 @@ Address address_of(const Host& host, const Arguments& arguments) {
   return only_the_systems ? system : own;
 }
 
-// The default socket may lie under /tmp, where another user could have made its folder first and could answer "ready".
-void require_own_folder(const Host& host, const Address& address) {
-  const Path folder = address.socket.parent();
+// The default socket may lie under /tmp, where another user could have made its directory first and could answer
+// "ready".
+void require_own_dir(const Host& host, const Address& address) {
+  const Path dir = address.socket.parent();
   if (host.environment.find("KITPROBE_SOCKET") || address.socket == system_address(host).socket ||
-      is_private_folder(folder))
+      is_private_directory(dir))
     return;
-  if (!exists(host.files, folder)) {
-    throw Stop(general_finding(Code::daemon_unreachable, fmt::format("{} does not exist", folder))
+  if (!exists(host.files, dir)) {
+    throw Stop(general_finding(Code::daemon_unreachable, fmt::format("{} does not exist", dir))
                    .saying(fmt::format("No daemon answers at {}.", address.text())));
   }
-  throw Stop({Code::untrusted_folder, fmt::format("Another user controls {}, so its socket is not trusted.", folder),
+  throw Stop({Code::untrusted_folder, fmt::format("Another user controls {}, so its socket is not trusted.", dir),
               "it belongs to another user, is a link, or lets others write",
               "Remove that folder, or name the socket with `--socket`."});
 }
@@ -89,7 +90,7 @@ void run_status(const Context& context, const Arguments& arguments, Run& run) {
   for (const Stopwatch stopwatch;; std::this_thread::sleep_for(std::chrono::milliseconds(100))) {
     const bool is_last_try = stopwatch.seconds() >= wait;
     try {
-      if (!arguments.has("--socket") && !arguments.has("--listen")) require_own_folder(host, address);
+      if (!arguments.has("--socket") && !arguments.has("--listen")) require_own_dir(host, address);
       Run answer = read_daemons_report(address, fetch(address, "/v1/report", token, host.deadline));
       if (!is_last_try && has(map_to(answer.evidence.findings, &Finding::code), Code::no_verdict)) continue;
       run = std::move(answer);

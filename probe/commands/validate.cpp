@@ -9,20 +9,20 @@ namespace {
 
 // What runs is a copy of the bytes that were checked. The bundle may be read-only, or have lost its modes in an
 // archive.
-Paths unpack_into(const Path& folder, const Bundle& bundle) {
-  remove_tree(folder);
-  make_folders(folder);
+Paths unpack_into(const Path& dir, const Bundle& bundle) {
+  remove_tree(dir);
+  make_directories(dir);
   for (const auto& [name, bytes] : bundle.files) {
-    write_file(folder / name, bytes);
-    make_executable(folder / name);
+    write_file(dir / name, bytes);
+    make_executable(dir / name);
   }
-  return map_to(bundle.programs, [&](const std::string& name) { return folder / name; });
+  return map_to(bundle.programs, [&](const std::string& name) { return dir / name; });
 }
 
 // A bundle's manifest names versions and no paths, and only of some of the kit's parts.
 Findings what_a_bundle_cannot_show(const BundleFacts& facts, const Config& config) {
   Findings remarks{{Code::built_elsewhere, fmt::format("The suite was built elsewhere, with {}.", facts.versions),
-                    facts.folder.text(), "No compiler of this machine was tried."}};
+                    facts.dir.text(), "No compiler of this machine was tried."}};
   Strings keys = config.kits.size() > 1 ? Strings{"the later entries of kits"} : Strings();
   for (const RequirementRow& row : requirement_table()) {
     if (!row.is_about_kit() || !row.value.is_set(config.wanted())) continue;
@@ -36,36 +36,36 @@ Findings what_a_bundle_cannot_show(const BundleFacts& facts, const Config& confi
   return remarks;
 }
 
-void validate_bundle(const Context& context, const Invocation& invocation, const Path& folder,
-                     const ProofOptions& options, Run& run) {
+void validate_bundle(const Context& context, const Invocation& invocation, const Path& dir, const ProofOptions& options,
+                     Run& run) {
   const Host& host = context.host;
   const Stopwatch stopwatch;
   if (invocation.flags.requirements.constrains_kit() || options.tries_project)
     throw Stop(
         {Code::usage, "A bundle's kit was chosen when it was made.", "", "Give those flags to `kitprobe bundle`."});
   Config& config = run.config = load_config(host, invocation);
-  const Bundle bundle = read_bundle(host, folder);
+  const Bundle bundle = read_bundle(host, dir);
   const BundleFacts& facts = bundle.facts;
   run.details = ValidateDetails{.bundle = facts};
   config.level = facts.level;
-  const GpuSurvey& survey = take_inventory(host, {.folders = invocation.search}, run, false).gpu;
+  const GpuSurvey& survey = take_inventory(host, {.dirs = invocation.search}, run, false).gpu;
   if (options.baseline) options.baseline->require_same_models(survey);
 
   ProofEvidence proof{.gpus = survey,
                       .has_toolkit = !facts.cuda.empty(),
                       .built_with = built_with(facts),
                       .findings = what_a_bundle_cannot_show(facts, config)};
-  const BuildSlot slot = context.cache.slot_for("bundle " + folder.text());
+  const BuildSlot slot = context.cache.slot_for("bundle " + dir.text());
   context.progress("Running the checks of " + facts.kit);
   Suite{{host, host.environment, survey, nullptr, BuildRecord()},
-        unpack_into(slot.folder, bundle),
+        unpack_into(slot.dir, bundle),
         config.wanted().gpu.value_or(GpuMode::require),
         facts.level,
         {options.only, options.skip, config.skips},
         facts.cuda,
         options.baseline}
       .run(proof);
-  remove_tree(slot.folder);
+  remove_tree(slot.dir);
   proof.seconds = stopwatch.seconds();
   run.evidence.kits = {
       {.name = facts.kit, .role = Role::chosen, .proof = std::make_shared<const ProofEvidence>(proof)}};
@@ -99,8 +99,8 @@ void run_validate(const Context& context, const Arguments& arguments, Run& run) 
     proof.baseline =
         read_baseline(host.files, host.path(*file), number_of(arguments, "--tolerance", default_tolerance, 100.0));
   run.details = ValidateDetails{only_lists};
-  if (const auto folder = arguments.last("--bundle")) {
-    validate_bundle(context, invocation, host.path(*folder), proof, run);
+  if (const auto dir = arguments.last("--bundle")) {
+    validate_bundle(context, invocation, host.path(*dir), proof, run);
   } else {
     validate(context, invocation, {arguments.has("--all"), arguments.last("--preset").value_or(""), proof}, run);
   }

@@ -22,7 +22,7 @@ ConfigLayer without_what_file_says(ConfigLayer recorded, const ConfigLayer& file
   std::erase_if(options.environment, [&](const auto& entry) { return file.options.environment.contains(entry.first); });
   std::erase_if(options.origins, [&](const auto& entry) { return file.options.origins.contains(entry.first); });
   if (file.options.inherit) options.inherit.reset();
-  if (file.options.build_folder) options.build_folder.reset();
+  if (file.options.build_dir) options.build_dir.reset();
   return recorded;
 }
 
@@ -68,7 +68,7 @@ void settle_gpu_modes(Config& config, const Invocation& invocation) {
 }  // namespace
 
 SearchOptions Config::search_options() const {
-  SearchOptions all{.folders = request.search};
+  SearchOptions all{.dirs = request.search};
   for (const Requirements& kit : kits) {
     const SearchOptions one = kit.search_options({});
     for (const auto list :
@@ -80,7 +80,7 @@ SearchOptions Config::search_options() const {
 }
 
 Config merge_config(const Invocation& invocation, const ConfigLayer& file, bool is_projects_file,
-                    std::optional<Record> record) {
+                    std::optional<SetupRecord> record) {
   // A later run is not told of the file that --config names, so that file is recorded along with the flags.
   const ConfigLayer typed = is_projects_file ? invocation.flags : invocation.flags.over(file);
   const ConfigLayer projects = is_projects_file ? file : ConfigLayer();
@@ -90,14 +90,14 @@ Config merge_config(const Invocation& invocation, const ConfigLayer& file, bool 
                 .record = std::move(record),
                 .overrides_record = typed.requirements.constrains_kit() || !typed.kits.empty(),
                 .request = {typed, invocation.search, text == "{}" ? "" : digest({text}, 8)}};
-  Request& request = config.request;
+  SetupRequest& request = config.request;
   if (const auto& earlier = config.record) {
     config.file_has_changed = earlier->request.config_digest != request.config_digest;
     ConfigLayer recorded = earlier->request.flags;
     if (config.file_has_changed) recorded = without_what_file_says(recorded, projects);
     if (config.overrides_record) recorded.requirements = {};
     request.flags = typed.over(recorded);
-    for (const Path& folder : earlier->request.search) add_once(request.search, folder);
+    for (const Path& dir : earlier->request.search) add_once(request.search, dir);
   }
   const ConfigLayer merged = request.flags.over(projects);
   request.flags.requirements.gpu.reset();  // it belongs to one run
@@ -115,9 +115,9 @@ Config merge_config(const Invocation& invocation, const ConfigLayer& file, bool 
   return config;
 }
 
-Config load_config(const Host& host, const Invocation& invocation, std::optional<Record> record) {
-  require_folder(host.files, invocation.folder);
-  const Path own_file = invocation.folder / "kitprobe.json";
+Config load_config(const Host& host, const Invocation& invocation, std::optional<SetupRecord> record) {
+  require_directory(host.files, invocation.dir);
+  const Path own_file = invocation.dir / "kitprobe.json";
   const Path file = invocation.config_file.value_or(own_file);
   const auto text = read_saved_file(host.files, file);
   if (!text && invocation.config_file) throw Stop(missing_file(file, "`--config`"));
@@ -127,9 +127,9 @@ Config load_config(const Host& host, const Invocation& invocation, std::optional
                       std::move(record));
 }
 
-void require_folder(const Files& files, const Path& folder) {
-  if (is_folder(files, folder)) return;
-  throw Stop({Code::usage, fmt::format("{} is not a folder.", folder), "", "Name the folder of a CMake project."});
+void require_directory(const Files& files, const Path& dir) {
+  if (is_directory(files, dir)) return;
+  throw Stop({Code::usage, fmt::format("{} is not a folder.", dir), "", "Name the folder of a CMake project."});
 }
 
 }  // namespace kitprobe

@@ -16,7 +16,7 @@ enum class Goal : std::uint8_t {
 
 // What the user typed, and what the command itself implies.
 struct Invocation {
-  Path folder;
+  Path dir;
   ConfigLayer flags;
   std::optional<Path> config_file;
   Paths search;
@@ -37,23 +37,23 @@ struct Config {
   ProjectOptions options;
   std::vector<SkipRule> skips;
 
-  std::optional<Record> record;   // of an earlier setup
-  bool overrides_record = false;  // flags or --config choose a kit, so the recorded one has no say
-  bool file_has_changed = false;  // kitprobe.json, since that setup
-  Request request;                // what a setup would record now
+  std::optional<SetupRecord> record;  // of an earlier setup
+  bool overrides_record = false;      // flags or --config choose a kit, so the recorded one has no say
+  bool file_has_changed = false;      // kitprobe.json, since that setup
+  SetupRequest request;               // what a setup would record now
 
   const Requirements& wanted() const { return kits.front(); }
   // Finds all that any of the kits names.
   SearchOptions search_options() const;
 };
 
-// Flags beat the file of --config, which takes the place of the folder's kitprobe.json. The record beats that file,
+// Flags beat the file of --config, which takes the place of the directory's kitprobe.json. The record beats that file,
 // except where the file has changed since and speaks of the same thing.
 Config merge_config(const Invocation& invocation, const ConfigLayer& file, bool is_projects_file,
-                    std::optional<Record> record);
-// Reads the file, and merges. A missing folder, or a file that cannot be read, stops the command.
-Config load_config(const Host& host, const Invocation& invocation, std::optional<Record> record = {});
+                    std::optional<SetupRecord> record);
+// Reads the file, and merges. A missing directory, or a file that cannot be read, stops the command.
+Config load_config(const Host& host, const Invocation& invocation, std::optional<SetupRecord> record = {});
 
-void require_folder(const Files& files, const Path& folder);
+void require_directory(const Files& files, const Path& dir);
 
 }  // namespace kitprobe

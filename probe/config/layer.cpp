@@ -174,7 +174,7 @@ Readers<ConfigLayer> config_readers(const Source& source) {
     to.options.inherit = e.texts();
     to.options.origins["inherit"] = source.origin_of(e).text;
   });
-  readers.emplace_back("build_dir", [](E e, ConfigLayer& to) { to.options.build_folder = e.text(); });
+  readers.emplace_back("build_dir", [](E e, ConfigLayer& to) { to.options.build_dir = e.text(); });
   readers.emplace_back("$schema", [](E, ConfigLayer&) {});
   return readers;
 }
@@ -199,7 +199,7 @@ ConfigLayer ConfigLayer::over(const ConfigLayer& weaker) const {
   merged.environment.insert(weaker.options.environment.begin(), weaker.options.environment.end());
   merged.origins.insert(weaker.options.origins.begin(), weaker.options.origins.end());
   if (!merged.inherit) merged.inherit = weaker.options.inherit;
-  if (!merged.build_folder) merged.build_folder = weaker.options.build_folder;
+  if (!merged.build_dir) merged.build_dir = weaker.options.build_dir;
   return {requirements.over(weaker.requirements), merged, skips.empty() ? weaker.skips : skips,
           kits.empty() ? weaker.kits : kits};
 }
@@ -232,7 +232,7 @@ Json to_json(const ConfigLayer& layer) {
   }
   if (!options.environment.empty()) json["environment"] = options.environment;
   if (options.inherit) json["inherit"] = *options.inherit;
-  if (options.build_folder) json["build_dir"] = *options.build_folder;
+  if (options.build_dir) json["build_dir"] = *options.build_dir;
   return json;
 }
 

@@ -29,7 +29,7 @@ struct ConfigLayer {
 // Adds one -D NAME[:TYPE]=VALUE.
 void add_definition(ProjectOptions& options, std::string_view definition);
 
-// Reads the format of kitprobe.json. `file` is named in messages, and relative paths start from its folder.
+// Reads the format of kitprobe.json. `file` is named in messages, and relative paths start from its directory.
 ConfigLayer parse_config(const Host& host, const std::string& text, const Path& file, Origin::Source source);
 nlohmann::ordered_json to_json(const ConfigLayer& layer);
 

@@ -14,22 +14,22 @@ const Json& marker_of(const Preset& preset) {
 
 }  // namespace
 
-Record record_of(const Kit& kit, const Request& request) {
-  Record record{.kit = kit.name,
-                .id = id_of(kit),
-                .versions = versions_of(kit),
-                .device_compiler = kit.toolkit ? kit.toolkit->compiler : Path(),
-                .compiler = kit.compiler.cxx,
-                .launcher = kit.compiler.launcher,
-                .build_program = kit.build_program.path,
-                .libraries = map_to(kit.libraries, &Library::file),
-                .choices = {.standard = kit.standard, .generator = kit.generator},
-                .request = request};
+SetupRecord record_of(const Kit& kit, const SetupRequest& request) {
+  SetupRecord record{.kit = kit.name,
+                     .id = id_of(kit),
+                     .versions = versions_of(kit),
+                     .device_compiler = kit.toolkit ? kit.toolkit->compiler : Path(),
+                     .compiler = kit.compiler.cxx,
+                     .launcher = kit.compiler.launcher,
+                     .build_program = kit.build_program.path,
+                     .libraries = map_to(kit.libraries, &Library::file),
+                     .choices = {.standard = kit.standard, .generator = kit.generator},
+                     .request = request};
   if (kit.toolkit) record.choices.architectures = kit.architectures;
   return record;
 }
 
-Json to_json(const Record& record) {
+Json to_json(const SetupRecord& record) {
   Json marker{{"format", record_format},
               {"kit", record.kit},
               {"requirements", to_json(ConfigLayer{.requirements = record.request.flags.requirements})}};
@@ -52,7 +52,7 @@ Json to_json(const Record& record) {
   return marker;
 }
 
-std::optional<Record> find_record(const Host& host, const Catalog& catalog, std::string_view preset) {
+std::optional<SetupRecord> find_record(const Host& host, const PresetCatalog& catalog, std::string_view preset) {
   const Preset* named = catalog.find(PresetKind::configure, preset);
   if (named == nullptr || !named->is_ours()) return std::nullopt;
   const Preset* holder = catalog.find(PresetKind::configure, text_member(marker_of(*named), "kit"));
@@ -68,21 +68,21 @@ std::optional<Record> find_record(const Host& host, const Catalog& catalog, std:
     const Json& value = member(marker, key);
     return value.is_null() ? ConfigLayer() : parse_config(host, value.dump(), holder->file(), Origin::Source::record);
   };
-  const auto path = [&](const std::string& text) { return Path(text, catalog.folder.syntax()); };
-  return Record{.kit = holder->name(),
-                .id = text_member(marker, "id"),
-                .versions = text_member(marker, "versions"),
-                .device_compiler = path(text_member(marker, default_backend().name)),
-                .compiler = path(text_member(marker, "compiler")),
-                .launcher = path(text_member(marker, "launcher")),
-                .build_program = path(text_member(marker, "build_program")),
-                .libraries = map_to(texts_member(marker, "libraries"), path),
-                .choices = config("choices").requirements,
-                .request = {.flags = {config("requirements").requirements, config("options").options},
-                            .search = map_to(texts_member(marker, "search"), path),
-                            .config_digest = text_member(marker, "config_digest"),
-                            .parents = texts_member(marker, "parents"),
-                            .ambient_toolchain = path(text_member(marker, "ambient_toolchain"))}};
+  const auto path = [&](const std::string& text) { return Path(text, catalog.dir.syntax()); };
+  return SetupRecord{.kit = holder->name(),
+                     .id = text_member(marker, "id"),
+                     .versions = text_member(marker, "versions"),
+                     .device_compiler = path(text_member(marker, default_backend().name)),
+                     .compiler = path(text_member(marker, "compiler")),
+                     .launcher = path(text_member(marker, "launcher")),
+                     .build_program = path(text_member(marker, "build_program")),
+                     .libraries = map_to(texts_member(marker, "libraries"), path),
+                     .choices = config("choices").requirements,
+                     .request = {.flags = {config("requirements").requirements, config("options").options},
+                                 .search = map_to(texts_member(marker, "search"), path),
+                                 .config_digest = text_member(marker, "config_digest"),
+                                 .parents = texts_member(marker, "parents"),
+                                 .ambient_toolchain = path(text_member(marker, "ambient_toolchain"))}};
 }
 
 }  // namespace kitprobe

@@ -15,7 +15,7 @@ namespace kitprobe {
 constexpr int record_format = 1;
 
 // What was asked of setup, apart from kitprobe.json, which speaks for itself.
-struct Request {
+struct SetupRequest {
   ConfigLayer flags;
   Paths search;
   std::string config_digest;  // of kitprobe.json as it then was
@@ -23,7 +23,7 @@ struct Request {
   Path ambient_toolchain;     // the toolchain file that was chained because the environment named it
 };
 
-struct Record {
+struct SetupRecord {
   std::string kit;
   std::string id;
   std::string versions;  // for people, such as "CUDA 12.4.131, GCC 8.5.0"
@@ -33,14 +33,14 @@ struct Record {
   Path build_program;
   Paths libraries;
   Requirements choices;  // the architectures, standard and generator that the kit got
-  Request request;
+  SetupRequest request;
 };
 
-Record record_of(const Kit& kit, const Request& request);
+SetupRecord record_of(const Kit& kit, const SetupRequest& request);
 
-nlohmann::ordered_json to_json(const Record& record);
+nlohmann::ordered_json to_json(const SetupRecord& record);
 
 // The record of the kit that a configure preset belongs to. Nothing where kitprobe did not write that preset.
-std::optional<Record> find_record(const Host& host, const Catalog& catalog, std::string_view preset);
+std::optional<SetupRecord> find_record(const Host& host, const PresetCatalog& catalog, std::string_view preset);
 
 }  // namespace kitprobe

@@ -32,12 +32,12 @@ void require_guarded(const Host& host, const ServeOptions& options) {
 
 // The suite's programs are built there, and run from there.
 void require_closed_cache(const Cache& cache) {
-  const ScratchFolder scratch;
-  const Path& folder = cache.folder().empty() ? scratch.path() : cache.folder();
-  if (const auto place = place_open_to_others(folder)) {
+  const TemporaryDirectory scratch;
+  const Path& dir = cache.dir().empty() ? scratch.path() : cache.dir();
+  if (const auto place = place_open_to_others(dir)) {
     throw Stop(Finding{Code::untrusted_folder,
                        fmt::format("Other users can write {}, so as root the daemon builds nothing under it.", *place),
-                       folder.text(),
+                       dir.text(),
                        "Name a folder of root's with KITPROBE_CACHE_DIR, or run the daemon as an ordinary user."}
                    .causing(Exit::usage));
   }
@@ -53,11 +53,11 @@ Access access_of(const Host& host, const ServeOptions& options) {
 }
 
 // Tells the log, systemd and Node Feature Discovery of each state.
-class Herald {
+class StatusPublisher {
  public:
-  Herald(const ServiceManager& manager, const ServeOptions& options) : manager_(manager), options_(options) {}
+  StatusPublisher(const ServiceManager& manager, const ServeOptions& options) : manager_(manager), options_(options) {}
 
-  void announce(const Snapshot& snapshot) {
+  void publish(const Snapshot& snapshot) {
     const auto uninterrupted = defer_interrupts();  // or labels could be written after they were withdrawn
     update_labels(snapshot);
     const DaemonDetails& state = snapshot.state();
@@ -89,7 +89,7 @@ class Herald {
       labelled_proof_.reset();
       return;
     }
-    // Not after every scan: in a watched folder, each writing would cause the next.
+    // Not after every scan: in a watched directory, each writing would cause the next.
     const auto now = std::chrono::steady_clock::now();
     if (labelled_proof_ == snapshot.state().proofs && now - labelled_at_ < options_.schedule.poll / 2) return;
     const auto lifetime =
@@ -116,7 +116,7 @@ void require_labels_file(const Files& files, const Path& file) {
     throw Stop({Code::usage, fmt::format("{} is not a file that kitprobe wrote.", file), "",
                 "Name a new file with `--labels`."});
   }
-  write_file(file, generated_mark);  // a folder that cannot be written is better found now than after the proof
+  write_file(file, generated_mark);  // a directory that cannot be written is better found now than after the proof
 }
 
 }  // namespace
@@ -136,16 +136,16 @@ void serve(const Context& context, const Invocation& invocation, const ServeOpti
   if (options.labels_file) require_labels_file(host.files, *options.labels_file);
   for (const Address& address : server.addresses()) log("listening at " + address.text());
 
-  Herald herald(manager, options);
+  StatusPublisher publisher(manager, options);
   // It comes before any child, and so runs after they have all been ended.
   const OnInterrupt shut_down([&] {
     manager.notify("STOPPING=1");
-    herald.withdraw_labels();
+    publisher.withdraw_labels();
     for (const Address& address : options.addresses) remove_if_file(address.socket);
     log("stopped");
     std::_Exit(EXIT_SUCCESS);
   });
-  Monitor monitor(quiet, invocation, options.schedule, [&](const Snapshot& snapshot) { herald.announce(snapshot); });
+  Monitor monitor(quiet, invocation, options.schedule, [&](const Snapshot& snapshot) { publisher.publish(snapshot); });
   on_hangup([&] {
     log("reading the configuration again");
     try {

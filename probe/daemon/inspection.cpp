@@ -13,13 +13,13 @@ namespace kitprobe {
 namespace {
 
 Host host_with(const Host& host, const TrustedFiles& files) {
-  return host.with(files, files.without_open_folders(host.environment));
+  return host.with(files, files.without_open_dirs(host.environment));
 }
 
 Paths configuration_files(const Files& files, const Invocation& invocation) {
-  Paths paths{invocation.config_file.value_or(invocation.folder / "kitprobe.json"),
-              invocation.folder / user_presets_name, invocation.folder / "CMakePresets.json"};
-  append(paths, glob(files, invocation.folder / own_folder_name, "*"));
+  Paths paths{invocation.config_file.value_or(invocation.dir / "kitprobe.json"), invocation.dir / user_presets_name,
+              invocation.dir / "CMakePresets.json"};
+  append(paths, glob(files, invocation.dir / own_dir_name, "*"));
   return paths;
 }
 
@@ -45,7 +45,7 @@ Scan scan_machine(const Context& context, const Invocation& invocation) {
   const Host host = host_with(context.host, files);
   Scan scan{.run = {.details = DaemonDetails()}};
   Run& run = scan.run;
-  Strings premises{state_of(files, configuration_files(files, invocation))};
+  Strings assumptions{state_of(files, configuration_files(files, invocation))};
   run_catching_errors(run, [&] {
     require_closed_configuration(files, invocation);
     const Project project = open_project(host, invocation);
@@ -61,14 +61,14 @@ Scan scan_machine(const Context& context, const Invocation& invocation) {
     run.evidence.kits = list_untried(host, kits);
     run.add(pairing.why_no_kit(kits));
     run.add(why_other_kits_are_missing(host, project, inventory));
-    append(premises, describe(inventory.gpu));
-    premises.push_back(state_of(files, project.catalog.files));
+    append(assumptions, describe(inventory.gpu));
+    assumptions.push_back(state_of(files, project.catalog.files));
     scan.gpu_is_in_use =
         run.config.wanted().gpu != GpuMode::off && std::ranges::any_of(inventory.gpu.visible(), &Gpu::is_in_use);
   });
   run.add(files.findings());
-  scan.interest = recorder.interest();
-  scan.premises = digest(premises);
+  scan.watched_paths = recorder.watched_paths();
+  scan.assumptions = digest(assumptions);
   Run installed = run;
   installed.config.kits.clear();  // the GPUs' health comes and goes, and what matters of it is among the premises
   scan.outcome = digest({as_json(report_of("serve", installed))});
@@ -84,7 +84,7 @@ ProofRun prove_machine(const Context& context, const Invocation& invocation) {
   Run& run = proof.run;
   run_catching_errors(run, [&] {
     require_closed_configuration(files, invocation);
-    for (const Path& included : load_catalog(host, invocation.folder).files) files.require_closed(included);
+    for (const Path& included : load_catalog(host, invocation.dir).files) files.require_closed(included);
     validate({host, context.cache, context.progress, is_root ? &context.host.files : nullptr}, invocation,
              {.proof = {.lists_inputs = true}}, run);
   });
@@ -104,7 +104,7 @@ ProofRun prove_machine(const Context& context, const Invocation& invocation) {
   };
   const bool tools_differ =
       !kits.empty() && kits[0].kit && fingerprint_of(files, host.environment, *kits[0].kit) != kits[0].fingerprint;
-  proof.was_disturbed = tools_differ || std::ranges::any_of(proof.inputs, has_changed);
+  proof.inputs_changed = tools_differ || std::ranges::any_of(proof.inputs, has_changed);
   return proof;
 }
 

@@ -12,10 +12,10 @@ namespace kitprobe {
 struct Scan {
   Run run;  // every kit in it is untested or rejected
   CmakeNeeds needs;
-  Interest interest;
+  WatchedPaths watched_paths;
 
   // A proof holds only under the premises that it was made with: the configuration, the driver and the GPUs.
-  std::string premises;
+  std::string assumptions;
   // Changes with anything in the report, such as a new install, which may make another kit the best.
   std::string outcome;
   bool gpu_is_in_use = false;
@@ -31,7 +31,7 @@ struct ProofRun {
   WallTime finished;
   Paths inputs;  // the files that the kit was made of
   std::string state_of_inputs;
-  bool was_disturbed = false;  // one of them changed while it ran
+  bool inputs_changed = false;  // one of them changed while it ran
 };
 
 // What `kitprobe validate` would do.

@@ -14,9 +14,9 @@ namespace {
 // An install writes many files. A scan waits until they stop, but not for ever.
 constexpr Seconds quiet_time{0.3};
 constexpr Seconds longest_wait{2};
-// So does a proof: a watched folder may hold a log that is written all the time.
+// So does a proof: a watched directory may hold a log that is written all the time.
 constexpr Seconds longest_wait_for_calm{3};
-// It may go on in folders that are not watched yet, so more scans follow, at doubling distances.
+// It may go on in directories that are not watched yet, so more scans follow, at doubling distances.
 constexpr Seconds first_follow_up{1};
 constexpr Seconds last_follow_up{16};
 // A fault that passes by itself should not keep a machine out of service for a whole interval.
@@ -54,8 +54,8 @@ void keep_watching(const Files& files, const Paths& earlier_inputs, ProofRun& ru
 
 }  // namespace
 
-Snapshot::Snapshot(Run standing, CmakeNeeds of_project)
-    : run(std::move(standing)), needs(std::move(of_project)), report(report_of("serve", run)), json(as_json(report)) {}
+Snapshot::Snapshot(Run current, CmakeNeeds of_project)
+    : run(std::move(current)), needs(std::move(of_project)), report(report_of("serve", run)), json(as_json(report)) {}
 
 Monitor::Monitor(const Context& context, Invocation invocation, Schedule schedule,
                  std::function<void(const Snapshot&)> on_publish)
@@ -102,9 +102,9 @@ void Monitor::on_file_change() {
   if (!first_unscanned_change_) first_unscanned_change_ = now;
   next_scan_ = std::min(later(now, quiet_time), later(*first_unscanned_change_, longest_wait));
   follow_up_ = first_follow_up;
-  const bool held = proof_ && proof_->void_because.empty();
+  const bool held = proof_ && proof_->invalid_because.empty();
   check_proof();
-  if (held && proof_ && !proof_->void_because.empty()) publish();
+  if (held && proof_ && !proof_->invalid_because.empty()) publish();
   wake_.notify_all();
 }
 
@@ -134,7 +134,7 @@ void Monitor::keep_proving() {
   for (Seconds rest{0};;) {
     wake_.wait(lock, [&] { return proof_is_due_ && scan_; });
     wake_.wait_for(lock, longest_wait_for_calm, [&] { return !first_unscanned_change_; });
-    StandingProof proof{.premises = scan_ ? scan_->premises : "", .outcome = scan_ ? scan_->outcome : ""};
+    LastProof proof{.assumptions = scan_ ? scan_->assumptions : "", .outcome = scan_ ? scan_->outcome : ""};
     proof_is_due_ = false;
     is_postponed_ = false;
     is_proving_ = true;
@@ -143,13 +143,13 @@ void Monitor::keep_proving() {
     proof.result = prove_machine(context_, invocation_);
     lock.lock();
     is_proving_ = false;
-    const bool was_disturbed = proof.result.was_disturbed;
+    const bool inputs_changed = proof.result.inputs_changed;
     take(std::move(proof));
     wake_.notify_all();
 
     // A build that changes its own inputs would otherwise be run back to back for ever.
-    if (was_disturbed) wake_.wait_for(lock, rest, [] { return false; });
-    rest = was_disturbed ? std::min((2 * rest) + Seconds(1), retry_after_failure) : Seconds(0);
+    if (inputs_changed) wake_.wait_for(lock, rest, [] { return false; });
+    rest = inputs_changed ? std::min((2 * rest) + Seconds(1), retry_after_failure) : Seconds(0);
   }
 }
 
@@ -159,23 +159,23 @@ void Monitor::take(Scan scan) {
     const std::scoped_lock lock(snapshot_mutex_);
     scan_overdue_at_ = later(Clock::now(), schedule_.poll + (deadlines_for_a_scan * context_.host.deadline));
   }
-  Interest interest = scan_->interest;
-  if (proof_) interest.paths.insert(proof_->result.inputs.begin(), proof_->result.inputs.end());
-  watcher_.watch(interest);
+  WatchedPaths watched_paths = scan_->watched_paths;
+  if (proof_) watched_paths.paths.insert(proof_->result.inputs.begin(), proof_->result.inputs.end());
+  watcher_.watch(watched_paths);
   check_proof();
   check_age();
   publish();
 }
 
-void Monitor::take(StandingProof proof) {
+void Monitor::take(LastProof proof) {
   ++proofs_;
   proof.finished = Clock::now();
-  const bool old_one_holds = proof_ && proof_->void_because.empty() && proof_->result.decision.exit == Exit::ok;
+  const bool old_one_holds = proof_ && proof_->invalid_because.empty() && proof_->result.decision.exit == Exit::ok;
   if (old_one_holds && only_met_busy_gpus(proof.result.decision)) {  // a job came between the scan and the proof
     is_postponed_ = true;
     proof_->outcome = proof.outcome;
   } else {
-    if (proof.result.was_disturbed) proof.void_because = "A file of the kit changed during its proof.";
+    if (proof.result.inputs_changed) proof.invalid_because = "A file of the kit changed during its proof.";
     if (proof_ && first_error(proof.result.decision.findings) != nullptr) {
       keep_watching(context_.host.files, proof_->result.inputs, proof.result);
     }
@@ -189,13 +189,13 @@ void Monitor::take(StandingProof proof) {
 // A proof that is void stays so, even if the change is undone: what ran in between is not known.
 void Monitor::check_proof() {
   if (!proof_ || !scan_) return;
-  std::string& reason = proof_->void_because;
-  if (reason.empty() && proof_->premises != scan_->premises)
+  std::string& reason = proof_->invalid_because;
+  if (reason.empty() && proof_->assumptions != scan_->assumptions)
     reason = "The configuration, the driver or the GPUs have changed.";
   if (reason.empty() && state_of(context_.host.files, proof_->result.inputs) != proof_->result.state_of_inputs) {
     reason = "A file of the kit has changed.";
   }
-  // No file of a kit need change for it to be ruled out, as when its folder is opened to other users.
+  // No file of a kit need change for it to be ruled out, as when its directory is opened to other users.
   const bool is_ruled_out =
       proof_->result.decision.exit == Exit::ok && !scan_->leaves_a_kit() && proof_->outcome != scan_->outcome;
   if (reason.empty() && is_ruled_out) reason = "The kit no longer meets the requirements.";
@@ -217,16 +217,16 @@ void Monitor::check_age() {
 }
 
 // The last proof while it holds, and else the last scan.
-Run Monitor::standing_run() const {
+Run Monitor::current_run() const {
   DaemonDetails state{.is_proving = is_proving_ || proof_is_due_, .is_postponed = is_postponed_, .proofs = proofs_};
   Run run = scan_ ? scan_->run : Run();
-  if (proof_ && scan_ && proof_->void_because.empty()) {
+  if (proof_ && scan_ && proof_->invalid_because.empty()) {
     run = proof_->result.run;
     run.evidence.inventory = scan_->run.evidence.inventory;
     state.is_ready = !run.has_failed();
     state.proved_at = proof_->result.finished;
   } else if (!scan_ || scan_->leaves_a_kit()) {
-    run.add({{Code::no_verdict, proof_ ? proof_->void_because : "The first proof has not ended yet.", "",
+    run.add({{Code::no_verdict, proof_ ? proof_->invalid_because : "The first proof has not ended yet.", "",
               "Wait for the proof, as with `kitprobe status --wait 600`."}});
   }
   run.details = state;
@@ -234,7 +234,7 @@ Run Monitor::standing_run() const {
 }
 
 void Monitor::publish() {
-  const auto snapshot = std::make_shared<const Snapshot>(standing_run(), scan_ ? scan_->needs : CmakeNeeds());
+  const auto snapshot = std::make_shared<const Snapshot>(current_run(), scan_ ? scan_->needs : CmakeNeeds());
   {
     const std::scoped_lock lock(snapshot_mutex_);
     snapshot_ = snapshot;

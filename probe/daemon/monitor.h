@@ -34,12 +34,12 @@ class Monitor {
  private:
   using Clock = std::chrono::steady_clock;
 
-  struct StandingProof {
+  struct LastProof {
     ProofRun result;
-    std::string premises;
+    std::string assumptions;
     std::string outcome;
     Clock::time_point finished;
-    std::string void_because;  // empty while it holds
+    std::string invalid_because;  // empty while it holds
   };
 
   [[noreturn]] void keep_scanning();
@@ -48,11 +48,11 @@ class Monitor {
 
   // These need `mutex_`.
   void take(Scan scan);
-  void take(StandingProof proof);
+  void take(LastProof proof);
   void check_proof();
   void check_age();
   std::optional<Clock::time_point> next_periodic_proof() const;
-  Run standing_run() const;
+  Run current_run() const;
   void publish();
 
   const Context& context_;
@@ -64,7 +64,7 @@ class Monitor {
   std::mutex mutex_;
   std::condition_variable wake_;
   std::optional<Scan> scan_;
-  std::optional<StandingProof> proof_;
+  std::optional<LastProof> proof_;
   Clock::time_point next_scan_;
   std::optional<Clock::time_point> first_unscanned_change_;
   Seconds follow_up_{0};

@@ -74,14 +74,14 @@ Report report_for(const Host& host, const Snapshot& snapshot, const Requirements
 }
 
 std::string presets_json(const Host& host, const Snapshot& snapshot, const KitReport& entry, const Kit& kit) {
-  const Path folder = host.path("/project");  // no preset names its project's folder
+  const Path dir = host.path("/project");  // no preset names its project's directory
   const ProjectOptions& options = snapshot.run.config.options;
-  const Emission emission = emit(host.files, {.folder = folder, .options = {options.cache, options.environment}}, kit,
-                                 to_json(record_of(kit, {})), true);
+  const GeneratedPresets generated = emit(host.files, {.dir = dir, .options = {options.cache, options.environment}},
+                                          kit, to_json(record_of(kit, {})), true);
   Json json = heading(entry);
-  json["presets"] = Json::parse(merge_presets({.folder = folder}, emission.presets, false).value_or("{}"));
-  for (const GeneratedFile& file : emission.files)
-    json["files"][fmt::format("{}/{}", own_folder_name, file.name)] = file.text;
+  json["presets"] = Json::parse(merge_presets({.dir = dir}, generated.presets, false).value_or("{}"));
+  for (const GeneratedFile& file : generated.files)
+    json["files"][fmt::format("{}/{}", own_dir_name, file.name)] = file.text;
   return indented_text(json) + "\n";
 }
 

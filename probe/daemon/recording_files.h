@@ -19,30 +19,30 @@ class RecordingFiles : public Files {
     if (real) noted(*real);
     return real;
   }
-  Strings list(const Path& folder) const override {
+  Strings list(const Path& dir) const override {
     const std::scoped_lock lock(mutex_);
-    interest_.listed.insert(folder);
-    return files_.list(folder);
+    watched_paths_.listed.insert(dir);
+    return files_.list(dir);
   }
   std::optional<std::string> read(const Path& file, std::uint64_t offset, std::size_t count) const override {
     return files_.read(noted(file), offset, count);
   }
 
-  Interest interest() const {
+  WatchedPaths watched_paths() const {
     const std::scoped_lock lock(mutex_);
-    return interest_;
+    return watched_paths_;
   }
 
  private:
   Path noted(const Path& path) const {
     const std::scoped_lock lock(mutex_);
-    interest_.paths.insert(path);
+    watched_paths_.paths.insert(path);
     return path;
   }
 
   const Files& files_;
   mutable std::mutex mutex_;
-  mutable Interest interest_;
+  mutable WatchedPaths watched_paths_;
 };
 
 }  // namespace kitprobe

@@ -26,7 +26,7 @@ using Clock = std::chrono::steady_clock;
 
 class Connection;
 
-struct Hub {
+struct ServerState {
   asio::io_context context{1};
   asio::thread_pool second_thread{1};
   Handlers handlers;
@@ -49,8 +49,8 @@ HttpRequest plain_request(const http::request<http::string_body>& request, Query
 
 class Connection : public std::enable_shared_from_this<Connection> {
  public:
-  Connection(Hub& hub, Protocol::socket socket)
-      : hub_(hub), socket_(std::move(socket)), place_(hub.connections.insert(hub.connections.end(), this)) {
+  Connection(ServerState& server, Protocol::socket socket)
+      : server_(server), socket_(std::move(socket)), place_(server.connections.insert(server.connections.end(), this)) {
     error_code error;
     const Protocol::endpoint local = socket_.local_endpoint(error);
     local_address_ = error ? "unknown" : tcp_address_of(local).host;
@@ -63,7 +63,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   void close() {
     if (!is_open_.exchange(false)) return;
-    hub_.connections.erase(place_);
+    server_.connections.erase(place_);
     error_code ignored;
     std::ignore = socket_.close(ignored);
   }
@@ -80,7 +80,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
  private:
   void renew() {
     deadline_ = Clock::now() + longest_idle;
-    if (is_open_) hub_.connections.splice(hub_.connections.end(), hub_.connections, place_);
+    if (is_open_) server_.connections.splice(server_.connections.end(), server_.connections, place_);
   }
 
   void refuse(error_code error) {
@@ -109,15 +109,16 @@ class Connection : public std::enable_shared_from_this<Connection> {
       return;
     }
     const HttpRequest request = plain_request(parser_->get(), std::move(*parameters), local_address_);
-    if (hub_.handlers.is_quick(request)) {
-      write(hub_.handlers.answer(request));
+    if (server_.handlers.is_quick(request)) {
+      write(server_.handlers.answer(request));
       return;
     }
     // The connection is handed on each time, so that it is always destroyed on the server's thread.
-    asio::post(hub_.second_thread, [self = shared_from_this(), request]() mutable {
-      Hub& hub = self->hub_;
-      const HttpResponse response = self->is_open_ ? hub.handlers.answer(request) : respond_in_words(503, "Too late.");
-      asio::post(hub.context, [back = std::move(self), response] { back->write(response); });
+    asio::post(server_.second_thread, [self = shared_from_this(), request]() mutable {
+      ServerState& server = self->server_;
+      const HttpResponse response =
+          self->is_open_ ? server.handlers.answer(request) : respond_in_words(503, "Too late.");
+      asio::post(server.context, [back = std::move(self), response] { back->write(response); });
     });
   }
 
@@ -139,7 +140,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
                       });
   }
 
-  Hub& hub_;
+  ServerState& server_;
   Protocol::socket socket_;
   std::list<Connection*>::iterator place_;
   std::string local_address_;
@@ -154,12 +155,12 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
 // When it is full, the longest silent client makes room. Turning the new one away would let a few idle sockets shut
 // everyone out.
-void accept(Hub& hub, Acceptor& acceptor) {
+void accept(ServerState& server, Acceptor& acceptor) {
   acceptor.async_accept([&](error_code error, Protocol::socket socket) {
-    const bool is_full = error == asio::error::no_descriptors || hub.connections.size() >= most_connections;
-    if (is_full && !hub.connections.empty()) hub.connections.front()->close();
-    if (!error) std::make_shared<Connection>(hub, std::move(socket))->read();
-    accept(hub, acceptor);
+    const bool is_full = error == asio::error::no_descriptors || server.connections.size() >= most_connections;
+    if (is_full && !server.connections.empty()) server.connections.front()->close();
+    if (!error) std::make_shared<Connection>(server, std::move(socket))->read();
+    accept(server, acceptor);
   });
 }
 
@@ -174,14 +175,14 @@ void repeat(const std::shared_ptr<asio::steady_timer>& timer, Seconds period, co
 }  // namespace
 
 struct Server::Parts {
-  Hub hub;
+  ServerState server;
   std::vector<Acceptor> acceptors;
   std::vector<Address> addresses;
 };
 
 Server::Server(const std::vector<Address>& addresses) : parts_(std::make_unique<Parts>()) {
   for (const Address& address : addresses) {
-    const Acceptor& acceptor = parts_->acceptors.emplace_back(listen_at(parts_->hub.context, address));
+    const Acceptor& acceptor = parts_->acceptors.emplace_back(listen_at(parts_->server.context, address));
     parts_->addresses.push_back(address.socket.empty() ? tcp_address_of(acceptor.local_endpoint()) : address);
   }
 }
@@ -193,18 +194,18 @@ std::vector<Address> Server::addresses() const {
 }
 
 void Server::every(Seconds period, const std::function<void()>& beat) {
-  repeat(std::make_shared<asio::steady_timer>(parts_->hub.context), period, beat);
+  repeat(std::make_shared<asio::steady_timer>(parts_->server.context), period, beat);
 }
 
 void Server::run(Handlers handlers) {
-  Hub& hub = parts_->hub;
-  hub.handlers = std::move(handlers);
-  for (Acceptor& acceptor : parts_->acceptors) accept(hub, acceptor);
-  every(Seconds(1), [&hub] {
-    while (!hub.connections.empty() && hub.connections.front()->deadline() < Clock::now())
-      hub.connections.front()->close();
+  ServerState& server = parts_->server;
+  server.handlers = std::move(handlers);
+  for (Acceptor& acceptor : parts_->acceptors) accept(server, acceptor);
+  every(Seconds(1), [&server] {
+    while (!server.connections.empty() && server.connections.front()->deadline() < Clock::now())
+      server.connections.front()->close();
   });
-  for (;;) hub.context.run();
+  for (;;) server.context.run();
 }
 
 }  // namespace kitprobe

@@ -6,7 +6,7 @@ namespace kitprobe {
 
 // All that the daemon knows at one moment. It never changes, so any thread may read it.
 struct Snapshot {
-  Snapshot(Run standing, CmakeNeeds of_project);
+  Snapshot(Run current, CmakeNeeds of_project);
 
   Run run;  // its details are DaemonDetails
   CmakeNeeds needs;

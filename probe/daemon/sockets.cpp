@@ -52,7 +52,7 @@ Acceptor listen_at(asio::io_context& context, const Address& address) {
   try {
     const Protocol::endpoint endpoint = endpoint_of(context, address);
     Acceptor acceptor(context, endpoint.protocol());
-    std::optional<FolderLock> against_a_second_start;
+    std::optional<DirectoryLock> against_a_second_start;
     if (address.socket.empty()) {
       // On Windows this option would let two daemons share the port.
       if (native_syntax == Syntax::posix) acceptor.set_option(Acceptor::reuse_address(true));

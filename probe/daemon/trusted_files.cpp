@@ -25,20 +25,19 @@ bool TrustedFiles::is_open(const Path& path) const {
 
 std::optional<FileInfo> TrustedFiles::info(const Path& path) const {
   auto info = files_.info(path);
-  const bool holds_code =
-      info && !info->is_folder && (info->is_executable || contains(path.name(), ".so") || path.name().ends_with(".a"));
+  const bool holds_code = info && !info->is_directory &&
+                          (info->is_executable || contains(path.name(), ".so") || path.name().ends_with(".a"));
   return holds_code && is_open(path) ? std::nullopt : info;
 }
 
-Environment TrustedFiles::without_open_folders(Environment environment) const {
+Environment TrustedFiles::without_open_dirs(Environment environment) const {
   for (const char* name : {"PATH", "LD_LIBRARY_PATH", "LIBRARY_PATH", "COMPILER_PATH", "CPATH"}) {
-    Paths folders = environment.paths(name);
-    const auto removed = std::erase_if(folders, [&](const Path& folder) {
-      return exists(files_, folder) ? is_open(folder)
-                                    : place_open_to_others(folder).has_value();  // others could make it
+    Paths dirs = environment.paths(name);
+    const auto removed = std::erase_if(dirs, [&](const Path& dir) {
+      return exists(files_, dir) ? is_open(dir) : place_open_to_others(dir).has_value();  // others could make it
     });
-    if (removed > 0) environment.set(name, join(map_to(folders, &Path::text), environment.list_separator()));
-    if (removed > 0 && folders.empty()) environment.unset(name);
+    if (removed > 0) environment.set(name, join(map_to(dirs, &Path::text), environment.list_separator()));
+    if (removed > 0 && dirs.empty()) environment.unset(name);
   }
   return environment;
 }

@@ -17,13 +17,13 @@ class TrustedFiles : public Files {
 
   std::optional<FileInfo> info(const Path& path) const override;
   std::optional<Path> real_path(const Path& path) const override { return files_.real_path(path); }
-  Strings list(const Path& folder) const override { return files_.list(folder); }
+  Strings list(const Path& dir) const override { return files_.list(dir); }
   std::optional<std::string> read(const Path& file, std::uint64_t offset, std::size_t count) const override {
     return files_.read(file, offset, count);
   }
 
-  // Without such folders in the lists through which tools find other tools and libraries.
-  Environment without_open_folders(Environment environment) const;
+  // Without such directories in the lists through which tools find other tools and libraries.
+  Environment without_open_dirs(Environment environment) const;
   // Stops the command if this file, which can name programs to run, is open to others.
   void require_closed(const Path& file) const;
 

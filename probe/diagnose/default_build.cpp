@@ -24,24 +24,25 @@ constexpr std::string_view driver_label = "driver";
 // The copy whose headers a build gets without naming any, or null.
 const Library* default_copy(const Host& host, const Inventory& inventory, const LibraryKind& kind,
                             const Toolkit* toolkit) {
-  Paths folders;
+  Paths dirs;
   for (const char* variable : {"CPATH", "CPLUS_INCLUDE_PATH", "INCLUDE"})
-    append(folders, host.environment.paths(variable));
-  if (toolkit != nullptr) append(folders, {toolkit->include_folder, toolkit->root / "include"});
+    append(dirs, host.environment.paths(variable));
+  if (toolkit != nullptr) append(dirs, {toolkit->include_dir, toolkit->root / "include"});
   if (!host.is_windows()) {
-    append(folders, {host.path("/usr/local/include"), host.path("/usr/include/" + host.processor + "-linux-gnu"),
-                     host.path("/usr/include")});
+    append(dirs, {host.path("/usr/local/include"), host.path("/usr/include/" + host.processor + "-linux-gnu"),
+                  host.path("/usr/include")});
   }
   const auto first_of_kind = [&](const auto& test) {
     return first_where(inventory.libraries, [&](const Library& one) { return one.kind == &kind && test(one); });
   };
   if (kind.is_part_of_toolkit())
     return first_of_kind([&](const Library& one) { return toolkit != nullptr && one.toolkit == toolkit->root; });
-  if (const Library* hinted = first_of_kind([](const Library& one) { return one.provenance.favour == favour::hinted; }))
+  if (const Library* hinted =
+          first_of_kind([](const Library& one) { return one.provenance.priority == priority::hinted; }))
     return hinted;
-  for (const Path& folder : folders) {
-    const Path real = resolve(host.files, folder);
-    if (const Library* library = first_of_kind([&](const Library& one) { return one.include_folder == real; }))
+  for (const Path& dir : dirs) {
+    const Path real = resolve(host.files, dir);
+    if (const Library* library = first_of_kind([&](const Library& one) { return one.include_dir == real; }))
       return library;
   }
   return nullptr;
@@ -56,15 +57,15 @@ std::vector<Linked> linked_by(const Host& host, const Inventory& inventory, cons
                                : first_where(inventory.toolkits, std::mem_fn(&Toolkit::usable));
   if (toolkit != nullptr) {
     const Paths runtimes = host.is_windows()
-                               ? glob(host.files, toolkit->dll_folder, backend.runtime_library + "64_*.dll")
-                               : glob(host.files, toolkit->library_folder, "lib" + backend.runtime_library + ".so.*");
+                               ? glob(host.files, toolkit->dll_dir, backend.runtime_library + "64_*.dll")
+                               : glob(host.files, toolkit->library_dir, "lib" + backend.runtime_library + ".so.*");
     if (!runtimes.empty())
       all.push_back({backend.language + " runtime", load_name_of(host.files, runtimes.front()), runtimes.front()});
   }
   for (const LibraryKind& kind : library_kinds()) {
     // A wheel's or another environment's copy is for its own programs.
     const Library* separate = first_where(inventory.libraries, [&](const Library& one) {
-      return one.kind == &kind && one.toolkit.empty() && one.provenance.favour != favour::none;
+      return one.kind == &kind && one.toolkit.empty() && one.provenance.priority != priority::none;
     });
     if (const Library* one = default_copy(host, inventory, kind, toolkit)) {
       all.push_back(
@@ -95,14 +96,14 @@ bool is_same_release(const Host& host, const Inventory& inventory, const Linked&
 // `right` is the file that should be taken, where that is known and the loader does not come to it next.
 std::string how_to_pass_over(const Host& host, const LoadedLibrary& loaded, const Path& right) {
   const std::string_view variable = host.is_windows() ? "PATH" : "LD_LIBRARY_PATH";
-  const Path folder = loaded.files.front().parent();
+  const Path dir = loaded.files.front().parent();
   if (loaded.is_preloaded) return fmt::format("Take {} off LD_PRELOAD.", loaded.files.front());
   if (loaded.is_by_variable) {
-    return fmt::format("Take {} off {}{}.", folder.native_text(), variable,
+    return fmt::format("Take {} off {}{}.", dir.native_text(), variable,
                        right.empty() ? "" : fmt::format(", and put {} there", right.parent().native_text()));
   }
   if (host.is_windows()) return fmt::format("Remove {}.", loaded.files.front().native_text());
-  if (right.empty()) return fmt::format("Take {} out of /etc/ld.so.conf.d, and run `ldconfig`.", folder);
+  if (right.empty()) return fmt::format("Take {} out of /etc/ld.so.conf.d, and run `ldconfig`.", dir);
   return fmt::format("Put {} on {}, or remove the other copy.", right.parent(), variable);
 }
 
@@ -187,13 +188,13 @@ DefaultBuildDiagnosis diagnose_default_build(const Host& host, const Inventory& 
   }
 
   const Loader loader(host);
-  // One folder in the wrong place is one fault, however many libraries it holds.
-  std::map<std::pair<Path, bool>, std::size_t> finding_of_folder;
+  // One directory in the wrong place is one fault, however many libraries it holds.
+  std::map<std::pair<Path, bool>, std::size_t> finding_of_dir;
   for (const Linked& linked : linked_by(host, inventory, diagnosis.build)) {
     const LoadedLibrary& loaded = diagnosis.loaded.emplace_back(loader.find(linked.load_name));
     const auto finding = loaded.files.empty() ? std::nullopt : check_loaded_copy(host, inventory, linked, loaded);
     if (!finding) continue;
-    const auto [place, is_new] = finding_of_folder.try_emplace(
+    const auto [place, is_new] = finding_of_dir.try_emplace(
         {loaded.files.front().parent(), finding->code == Code::library_shadowed}, found.size());
     if (is_new) {
       add(finding);

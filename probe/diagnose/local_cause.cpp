@@ -13,8 +13,7 @@ const Toolkit* toolkit_named_by(const Host& host, const Inventory& inventory, co
   const Path file = resolve(host.files, facts.toolkit_file);
   return first_where(inventory.toolkits, [&](const Toolkit& one) {
     if (facts.toolkit_file.empty()) return !facts.cuda.empty() && one.version() == facts.cuda;
-    const bool is_its_file =
-        one.backend->is_named_by(host, one, facts.toolkit_file) || file.is_within(one.include_folder);
+    const bool is_its_file = one.backend->is_named_by(host, one, facts.toolkit_file) || file.is_within(one.include_dir);
     return is_its_file && (facts.cuda.empty() || one.version() == facts.cuda);
   });
 }
@@ -42,17 +41,17 @@ bool could_be_from(const Host& host, const Inventory& inventory, const LogFacts&
   return (facts.toolkit_file.empty() && facts.cuda.empty()) || toolkit_named_by(host, inventory, facts) != nullptr;
 }
 
-std::optional<Finding> local_cause_in(const Host& host, const Inventory& inventory, const LogDigest& log) {
+std::optional<Finding> local_cause_in(const Host& host, const Inventory& inventory, const LogSummary& log) {
   std::vector<Code> causes = causes_left_by(log);
   if (causes.empty()) return std::nullopt;
   const DefaultBuild plain = diagnose_default_build(host, inventory).build;
   const Toolkit* toolkit = toolkit_named_by(host, inventory, log.facts);
   const Compiler* compiler = compiler_named_by(inventory, log.facts);
-  const Scene scene{host, inventory, log, toolkit != nullptr ? toolkit : plain.toolkit,
-                    compiler != nullptr ? compiler : plain.host_compiler};
+  const FailedBuild failed{host, inventory, log, toolkit != nullptr ? toolkit : plain.toolkit,
+                           compiler != nullptr ? compiler : plain.host_compiler};
 
   // The machine's findings are of a build that names no tool, which this one need not have been.
-  const bool is_plain = scene.toolkit == plain.toolkit && scene.compiler == plain.host_compiler;
+  const bool is_plain = failed.toolkit == plain.toolkit && failed.compiler == plain.host_compiler;
   const Findings state = state_of_machine(inventory, plain);
   const Finding* seen = first_where(state, [&](const Finding& finding) {
     const Topic topic = facts_of(finding.code).topic;
@@ -67,8 +66,8 @@ std::optional<Finding> local_cause_in(const Host& host, const Inventory& invento
 
   if (!inventory.toolkits.empty()) std::erase(causes, Code::toolkit_missing);
   if (causes.empty() || facts_of(causes.front()).topic == Topic::driver)
-    return with_local_fix(scene, cause_in(log).value_or(Finding()));
-  return with_local_fix(scene, general_finding(causes.front(), log.error).causing(Exit::broken));
+    return with_local_fix(failed, cause_in(log).value_or(Finding()));
+  return with_local_fix(failed, general_finding(causes.front(), log.error).causing(Exit::broken));
 }
 
 }  // namespace kitprobe

@@ -11,6 +11,6 @@ namespace kitprobe {
 bool could_be_from(const Host& host, const Inventory& inventory, const LogFacts& facts);
 
 // Nothing where the log shows no known symptom.
-std::optional<Finding> local_cause_in(const Host& host, const Inventory& inventory, const LogDigest& log);
+std::optional<Finding> local_cause_in(const Host& host, const Inventory& inventory, const LogSummary& log);
 
 }  // namespace kitprobe

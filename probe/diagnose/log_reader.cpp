@@ -27,7 +27,7 @@ const Marks& marks() {
 }
 
 // The symptoms come first, so that an index tells one. A line with none of these is passed over at once.
-const Fragments& telling_fragments() {
+const Fragments& relevant_fragments() {
   static const Fragments fragments = [] {
     Strings all = map_to(symptoms(), &Symptom::fragment);
     for (const auto list : {&Marks::of_tools, &Marks::of_linkers, &Marks::ends_of_links, &Marks::of_programs,
@@ -74,10 +74,11 @@ void LogReader::feed(std::string_view bytes) {
   if (!is_settled_) lines_.feed(bytes);
 }
 
-LogDigest LogReader::finish() {
+LogSummary LogReader::finish() {
   lines_.finish();
   end_paragraph();
-  if (omen_ != nullptr && rank_ != Rank::none && !is_settled_) offer(Rank::known, omen_line_, omen_);
+  if (pending_warning_ != nullptr && rank_ != Rank::none && !is_settled_)
+    offer(Rank::known, pending_warning_line_, pending_warning_);
   return digest_;
 }
 
@@ -86,13 +87,13 @@ void LogReader::take_line(std::string_view line) {
   if (is_settled_ || (line.size() < shortest_fragment && !message_indent_)) return;
   if (line.size() == LogLines::longest_piece) {
     // An error that begins at the cut would settle the log by its first words. The next piece has it whole.
-    telling_fragments().find_in(line.substr(0, line.size() - (LogLines::overlap / 2)), hits_);
+    relevant_fragments().find_in(line.substr(0, line.size() - (LogLines::overlap / 2)), hits_);
     if (hits_.empty()) return;
   }
   std::string plain;
   if (line.find('\x1b') != std::string_view::npos) line = plain = without_escapes(line);
   if (message_indent_ && joins_message(without_prefixes(line))) return;
-  judge(line);
+  check(line);
 }
 
 // False for a line that stands by itself, inside a message or after it.
@@ -116,12 +117,12 @@ void LogReader::end_paragraph() {
   const std::string text = std::exchange(paragraph_, "");
   if (!digest_.facts.in_cmake_error) return;  // a warning's
   if (rank_ == Rank::cmake && digest_.error.ends_with(':')) digest_.error = shortened(digest_.error + " " + text, "");
-  judge(text);
+  check(text);
 }
 
-void LogReader::judge(std::string_view line) {
+void LogReader::check(std::string_view line) {
   if (is_settled_) return;
-  telling_fragments().find_in(line, hits_);
+  relevant_fragments().find_in(line, hits_);
   if (hits_.empty()) return;
   const std::string_view indented = without_prefixes(line);
   line = trim(indented);
@@ -145,8 +146,8 @@ bool LogReader::offers_symptom(std::string_view line, bool is_remark) {
         (symptom.needs != nullptr && !symptom.needs({digest_.facts, line, symptom.fragment})))
       continue;
     if (symptom.weight == Symptom::Weight::warning) {
-      if (omen_ == nullptr) omen_line_ = shortened(line, symptom.fragment);
-      if (omen_ == nullptr) omen_ = &symptom;
+      if (pending_warning_ == nullptr) pending_warning_line_ = shortened(line, symptom.fragment);
+      if (pending_warning_ == nullptr) pending_warning_ = &symptom;
     } else if (!is_remark) {
       if (contains(line, "/include/crt/")) note_facts(line);
       offer(symptom.weight == Symptom::Weight::wrapper ? Rank::wrapper : Rank::known, line, &symptom);
@@ -159,7 +160,7 @@ bool LogReader::offers_symptom(std::string_view line, bool is_remark) {
 void LogReader::offer_as_unknown(std::string_view line) {
   // One link reports many symbols, of which any may be the telling one.
   if (rank_ == Rank::link && holds_any(line, marks().ends_of_links)) {
-    if (omen_ != nullptr) offer(Rank::known, omen_line_, omen_);
+    if (pending_warning_ != nullptr) offer(Rank::known, pending_warning_line_, pending_warning_);
     is_settled_ = true;
   } else if (holds_any(line, marks().of_linkers)) {
     offer(Rank::link, line, nullptr);
@@ -200,7 +201,7 @@ void LogReader::offer(Rank rank, std::string_view line, const Symptom* symptom) 
   digest_.symptom = symptom;
 }
 
-LogDigest read_log(std::string_view log) {
+LogSummary read_log(std::string_view log) {
   LogReader reader;
   reader.feed(log);
   return reader.finish();

@@ -7,7 +7,7 @@
 
 namespace kitprobe {
 
-struct LogDigest {
+struct LogSummary {
   std::string error;                 // the line; empty where the log shows none
   const Symptom* symptom = nullptr;  // where it is a known one
   LogFacts facts;
@@ -20,7 +20,7 @@ class LogReader {
   LogReader& operator=(const LogReader&) = delete;
 
   void feed(std::string_view bytes);
-  LogDigest finish();
+  LogSummary finish();
 
  private:
   // How surely a line is the error itself, and not the news of one. A later line wins only with a higher rank.
@@ -29,27 +29,27 @@ class LogReader {
   void take_line(std::string_view line);
   bool joins_message(std::string_view text);
   void end_paragraph();
-  void judge(std::string_view line);
+  void check(std::string_view line);
   bool offers_symptom(std::string_view line, bool is_remark);
   void offer_as_unknown(std::string_view line);
   void note_facts(std::string_view line);
   void offer(Rank rank, std::string_view line, const Symptom* symptom);
 
   LogLines lines_;
-  LogDigest digest_;
+  LogSummary digest_;
   Rank rank_ = Rank::none;
   bool is_settled_ = false;
   std::vector<std::size_t> hits_;
 
   // A warning whose error has not come yet.
-  const Symptom* omen_ = nullptr;
-  std::string omen_line_;
+  const Symptom* pending_warning_ = nullptr;
+  std::string pending_warning_line_;
 
   // In a message of its own, CMake indents by two spaces and wraps, and parts paragraphs by an empty line.
   std::optional<std::size_t> message_indent_;
   std::string paragraph_;
 };
 
-LogDigest read_log(std::string_view log);
+LogSummary read_log(std::string_view log);
 
 }  // namespace kitprobe

@@ -16,7 +16,7 @@ std::optional<Architecture> architecture_in(std::string_view line) {
   return Architecture::parse(before(after(line, "'").value_or(""), "'"));
 }
 
-std::vector<Code> causes_left_by(const LogDigest& log) {
+std::vector<Code> causes_left_by(const LogSummary& log) {
   if (log.symptom == nullptr) return {};
   std::vector<Code> causes = log.symptom->causes;
   if (!log.facts.is_of_windows)
@@ -29,7 +29,7 @@ std::vector<Code> causes_left_by(const LogDigest& log) {
   return causes;
 }
 
-std::optional<Finding> cause_in(const LogDigest& log) {
+std::optional<Finding> cause_in(const LogSummary& log) {
   const std::vector<Code> causes = causes_left_by(log);
   if (causes.empty()) return std::nullopt;
   Finding finding = general_finding(causes.front(), log.error).causing(Exit::broken);

@@ -12,12 +12,12 @@ namespace kitprobe {
 std::string first_error_in(std::string_view log);
 
 // The causes that the text leaves open, the likeliest first. None where it shows no known symptom.
-std::vector<Code> causes_left_by(const LogDigest& log);
+std::vector<Code> causes_left_by(const LogSummary& log);
 
 // The architecture that a line names, as in 'compute_120'.
 std::optional<Architecture> architecture_in(std::string_view line);
 
 // The likeliest, with the line that shows it and the other candidates as its evidence.
-std::optional<Finding> cause_in(const LogDigest& log);
+std::optional<Finding> cause_in(const LogSummary& log);
 
 }  // namespace kitprobe

@@ -19,7 +19,7 @@ bool holds_any(std::string_view line, std::initializer_list<std::string_view> pa
 }
 
 // Not a part of a longer name, which would be the project's own.
-bool is_whole_name(const Sighting& at) {
+bool is_whole_name(const SymptomMatch& at) {
   const auto is_of_name = [](char letter) {
     return std::isalnum(static_cast<unsigned char>(letter)) != 0 || contains("_-/", std::string_view(&letter, 1));
   };
@@ -30,30 +30,30 @@ bool is_whole_name(const Sighting& at) {
 }
 
 // Behind a place in a source, as in "main.cu:1:10: ", and so not in some list of files.
-bool is_diagnostic(const Sighting& at) {
+bool is_diagnostic(const SymptomMatch& at) {
   const std::string_view place = before(before(at.line, at.fragment), ": ");
   const std::size_t colon = place.rfind(':');
   return contains(at.line, "fatal error: ") || (colon != std::string_view::npos && parse_int(place.substr(colon + 1)));
 }
 
-bool names_a_standard(const Sighting& at) {
+bool names_a_standard(const SymptomMatch& at) {
   return holds_any(at.line, {"++14", "++17", "++20", "++23", "++26", "++2a", "++2b", "++2c"});
 }
 
-bool names_a_host_flag(const Sighting& at) {
+bool names_a_host_flag(const SymptomMatch& at) {
   return holds_any(at.line, {"'-f", "'-W", "'-m", "'-p", "'-O", "'-ggdb", "'-rdynamic", "'-stdlib"});
 }
 
-bool names_a_removed_member(const Sighting& at) {
+bool names_a_removed_member(const SymptomMatch& at) {
   return holds_any(at.line, {"clockRate", "memoryClockRate", "computeMode", "deviceOverlap", "kernelExecTimeoutEnabled",
                              "cooperativeMultiDeviceLaunch", "maxTexture1DLinear", "singleToDoublePrecisionPerfRatio"});
 }
 
-bool names_a_toolkit_folder(const Sighting& at) {
+bool names_a_toolkit_dir(const SymptomMatch& at) {
   return holds_any(at.line, {"/cuda-1", "/usr/local/cuda/", "/libcudart"});
 }
 
-bool names_a_runtime_library(const Sighting& at) {
+bool names_a_runtime_library(const SymptomMatch& at) {
   return holds_any(before(at.line, at.fragment),
                    {"libcudart.", "libcublas", "libcudnn", "libcufft", "libcurand.", "libcusparse", "libcusolver",
                     "libcupti.", "libnvrtc", "libnvJitLink.", "libnvToolsExt.", "libnccl.", "libnpp", "libdnnl.",
@@ -61,7 +61,7 @@ bool names_a_runtime_library(const Sighting& at) {
 }
 
 // Where no toolkit was looked for, or the name is misspelt, the project is at fault.
-bool is_absent_target(const Sighting& at) {
+bool is_absent_target(const SymptomMatch& at) {
   return at.log.in_cmake_error && at.log.has_found_toolkit && is_whole_name(at) &&
          (at.line == at.fragment || contains(at.line, "but the target was not found"));
 }
@@ -89,7 +89,7 @@ Table of_compilers() {
       {"@GLIBCXX_3.4.", {host_compiler_mixed, libstdcxx_runtime_too_old}, "undefined reference"},
       {"@CXXABI_1.3.", {host_compiler_mixed, libstdcxx_runtime_too_old}, "undefined reference"},
       {"undefined reference to `std::filesystem::", {host_compiler_mixed}, "", error,
-       [](const Sighting& at) { return at.log.gcc >= Version{9}; }},
+       [](const SymptomMatch& at) { return at.log.gcc >= Version{9}; }},
       {"undefined reference to `std::filesystem::", {stdcxxfs_missing}},
       {"undefined reference to `std::experimental::filesystem::", {stdcxxfs_missing}},
       {"undefined symbol: _ZNSt10filesystem", {stdcxxfs_missing}},
@@ -107,7 +107,7 @@ Table of_compilers() {
       {".o] Killed", {build_out_of_memory}, "", wrapper},
       {"FAILED: [code=137]", {build_out_of_memory}, ".o", wrapper},
       {"Killed", {build_out_of_memory}, "", error,
-       [](const Sighting& at) { return at.line == at.fragment && at.log.has_failed_object; }},
+       [](const SymptomMatch& at) { return at.line == at.fragment && at.log.has_failed_object; }},
   };
 }
 
@@ -128,7 +128,7 @@ Table of_windows() {
       {"Host compiler targets unsupported OS", {mingw_host_compiler}},
       {"could not find any instance of Visual Studio", {vs_cpp_tools_missing}},
       {"No CMAKE_CXX_COMPILER could be found", {vs_cpp_tools_missing, vcvars_missing}, "", error,
-       [](const Sighting& at) { return at.log.is_of_windows; }},
+       [](const SymptomMatch& at) { return at.log.is_of_windows; }},
       {"LNK2038", {msvc_runtime_mismatch}, "RuntimeLibrary"},
       {"0xC0000135", {cuda_dll_not_on_path}},
       {"0xc0000135", {cuda_dll_not_on_path}},
@@ -150,9 +150,9 @@ Table of_toolkit_and_cmake() {
       {"is not defined for option 'gpu-", bad_architecture},
       {"Unknown CUDA architecture specifier", {cmake_too_old}},
       {"requires the language dialect \"CUDA17", {standard_too_new}, "", error,
-       [](const Sighting& at) { return !at.log.cuda.empty() && at.log.cuda < Version{11}; }},
+       [](const SymptomMatch& at) { return !at.log.cuda.empty() && at.log.cuda < Version{11}; }},
       {"requires the language dialect \"CUDA20", {standard_too_new}, "", error,
-       [](const Sighting& at) { return !at.log.cuda.empty() && at.log.cuda < Version{12}; }},
+       [](const SymptomMatch& at) { return !at.log.cuda.empty() && at.log.cuda < Version{12}; }},
       {"requires the language dialect \"CUDA23", {standard_too_new, cmake_too_old}},
       {"requires the language dialect \"CUDA26", {standard_too_new, cmake_too_old}},
       {"requires the language dialect \"CUDA", {cmake_too_old}},
@@ -166,7 +166,7 @@ Table of_toolkit_and_cmake() {
       {"CUDA_ARCHITECTURES is empty for target \"cmTC_", no_nvcc, "", wrapper},
       {"CUDA_ARCHITECTURES is empty for target", {architectures_empty}},
       {"CMAKE_CUDA_ARCHITECTURES must be non-empty", no_nvcc, "", wrapper,
-       [](const Sighting& at) { return at.log.has_unknown_nvcc; }},
+       [](const SymptomMatch& at) { return at.log.has_unknown_nvcc; }},
       {"CMAKE_CUDA_ARCHITECTURES must be non-empty", {architectures_empty}},
       {"No CMAKE_CUDA_COMPILER could be found", {nvcc_not_on_path, toolkit_missing, cuda_path_variable_missing}},
       {"No CMAKE_CXX_COMPILER could be found", {compiler_missing}},
@@ -183,12 +183,12 @@ Table of_toolkit_and_cmake() {
       {"CUDA_HOME environment variable is not set", {toolkit_missing, nvcc_not_on_path}},
       {"<command-line>: ", {nvcc_not_on_path}, "cuda_runtime.h"},
       {"is not a full path to an existing compiler tool", no_nvcc, "", error,
-       [](const Sighting& at) { return at.log.has_unknown_nvcc; }},
+       [](const SymptomMatch& at) { return at.log.has_unknown_nvcc; }},
       {"is not a full path to an existing compiler tool", {stale_cmake_cache}},
-      {"No rule to make target '/", {stale_cmake_cache}, "", error, names_a_toolkit_folder},
-      {"missing and no known rule to make it", {stale_cmake_cache}, "", error, names_a_toolkit_folder},
+      {"No rule to make target '/", {stale_cmake_cache}, "", error, names_a_toolkit_dir},
+      {"missing and no known rule to make it", {stale_cmake_cache}, "", error, names_a_toolkit_dir},
       {"Found two conflicting CUDA", {findcuda_other_toolkit}},
-      {"undefined reference to `cuda", {findcuda_other_toolkit}, "", error, [](const Sighting& at) {
+      {"undefined reference to `cuda", {findcuda_other_toolkit}, "", error, [](const SymptomMatch& at) {
          const LogFacts& log = at.log;
          return !log.cuda.empty() && !log.cuda_of_findcuda.empty() && log.cuda.first(2) != log.cuda_of_findcuda;
        }},
@@ -263,7 +263,7 @@ Table of_libraries() {
       {"Could NOT find NCCL", {library_missing}},
       {"Could NOT find TensorRT", {tensorrt_missing}},
       {"Failed to find nvToolsExt", {nvtoolsext_removed}},
-      {"CUDA::nvToolsExt", {nvtoolsext_removed}, "", error, [](const Sighting& at) { return at.log.in_cmake_error; }},
+      {"CUDA::nvToolsExt", {nvtoolsext_removed}, "", error, [](const SymptomMatch& at) { return at.log.in_cmake_error; }},
   };
 }
 // clang-format on
@@ -271,9 +271,9 @@ Table of_libraries() {
 // As GCC, clang and MSVC name a header that they cannot find, in any language.
 void add_headers(Table& table, const Strings& names, const std::vector<Code>& causes) {
   for (const std::string& name : names) {
-    const bool is_folder = name.ends_with('/');
-    append(table, {{": " + name + (is_folder ? "" : ": "), causes, "", error, is_diagnostic},
-                   {"：" + name + (is_folder ? "" : "："), causes, "", error, is_diagnostic},
+    const bool is_directory = name.ends_with('/');
+    append(table, {{": " + name + (is_directory ? "" : ": "), causes, "", error, is_diagnostic},
+                   {"：" + name + (is_directory ? "" : "："), causes, "", error, is_diagnostic},
                    {name, causes, "file not found", error, is_whole_name},
                    {name, causes, "C1083", error, is_whole_name}});
   }

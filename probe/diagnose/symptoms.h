@@ -24,7 +24,7 @@ struct LogFacts {
 };
 
 // A symptom's fragment, where a log has it.
-struct Sighting {
+struct SymptomMatch {
   const LogFacts& log;
   std::string_view line;
   std::string_view fragment;
@@ -41,7 +41,7 @@ struct Symptom {
   std::vector<Code> causes;  // the commonest first
   std::string also;          // in the same line
   Weight weight = Weight::error;
-  bool (*needs)(const Sighting&) = nullptr;
+  bool (*needs)(const SymptomMatch&) = nullptr;
 };
 
 // Where a line has several, the first counts.

@@ -28,8 +28,8 @@ class ImageFiles : public Files {
     return names ? std::optional(Path(top().text() + join(*names, "/"), syntax_)) : std::nullopt;
   }
 
-  Strings list(const Path& folder) const override {
-    const auto names = walk(folder);
+  Strings list(const Path& dir) const override {
+    const auto names = walk(dir);
     return names ? real_.list(outside(*names)) : Strings();
   }
 
@@ -41,11 +41,11 @@ class ImageFiles : public Files {
  private:
   Path outside(const Strings& names) const { return root_ + ("/" + join(names, "/")); }
 
-  // The entry of a folder that a name means, as it is spelled there.
-  std::optional<std::string> entry_named(const Path& folder, const std::string& name) const {
+  // The entry of a directory that a name means, as it is spelled there.
+  std::optional<std::string> entry_named(const Path& dir, const std::string& name) const {
     if (syntax_ == Syntax::posix)
-      return is_link(folder / name) || exists(real_, folder / name) ? std::optional(name) : std::nullopt;
-    const Strings entries = real_.list(folder);
+      return is_link(dir / name) || exists(real_, dir / name) ? std::optional(name) : std::nullopt;
+    const Strings entries = real_.list(dir);
     const std::string* found =
         first_where(entries, [&](const std::string& entry) { return lowercase(entry) == lowercase(name); });
     return found == nullptr ? std::nullopt : std::optional(*found);
@@ -92,10 +92,10 @@ class NoProcesses : public Processes {
 };
 
 // The cache is keyed by paths, and an image's are not this machine's.
-class NoFacts : public FactCache {
+class NoToolCache : public ToolCache {
  public:
-  std::optional<Outcome> recall(const std::string&) const override { return std::nullopt; }
-  void remember(const std::string&, const Outcome&, const Paths&) const override {}
+  std::optional<Outcome> look_up(const std::string&) const override { return std::nullopt; }
+  void store(const std::string&, const Outcome&, const Paths&) const override {}
 };
 
 // Either would pass for an image in which nothing is installed.
@@ -150,7 +150,7 @@ struct Image::Parts {
   ImageFiles files;
   NoProcesses processes;
 
-  NoFacts facts;
+  NoToolCache facts;
   Host host;
 };
 

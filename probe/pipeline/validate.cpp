@@ -7,7 +7,7 @@
 namespace kitprobe {
 namespace {
 
-const Preset& preset_named(const Catalog& catalog, const std::string& name) {
+const Preset& preset_named(const PresetCatalog& catalog, const std::string& name) {
   const Preset* preset = catalog.find(PresetKind::configure, name);
   if (preset != nullptr && !preset->is_hidden()) return *preset;
   Strings usable;
@@ -16,7 +16,7 @@ const Preset& preset_named(const Catalog& catalog, const std::string& name) {
   }
   throw Stop({Code::preset_missing,
               preset ? fmt::format("The preset \"{}\" is hidden, so CMake cannot use it.", name)
-                     : fmt::format("{} has no configure preset \"{}\".", catalog.folder, name),
+                     : fmt::format("{} has no configure preset \"{}\".", catalog.dir, name),
               usable.empty() ? "it has none" : excerpt("it has " + join(usable, ", ")), "Name one of its presets."});
 }
 
@@ -29,10 +29,10 @@ KitEvidence prove_preset(const Context& context, const Project& project, const P
   require_current_options(project, preset);
   const ProofTarget target =
       kit ? target_for_written(host, project, preset, *kit) : target_for_hand_written(pairing, project, preset);
-  require_accepted_presets(host, target.recipe.cmake, project.catalog);
+  require_accepted_presets(host, target.build_spec.cmake, project.catalog);
   KitEvidence evidence = prove(context, project, pairing.inventory, target, options);
   evidence.preset = preset.name();
-  evidence.build_folder = target.recipe.preset.build_folder;
+  evidence.build_dir = target.build_spec.preset.build_dir;
   return evidence;
 }
 

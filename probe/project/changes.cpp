@@ -35,18 +35,18 @@ std::optional<std::string> name_behind_draft(const Path& file) {
 
 // The project is locked, so a draft that is there now is one that a killed setup left.
 void remove_leftovers(const Files& files, const Path& user_file) {
-  const Path own_folder = user_file.parent() / own_folder_name;
-  for (const Path& file : glob(files, own_folder, "*.tmp")) {
+  const Path own_dir = user_file.parent() / own_dir_name;
+  for (const Path& file : glob(files, own_dir, "*.tmp")) {
     if (name_behind_draft(file)) remove_if_file(file);
   }
-  remove_if_empty(own_folder);
+  remove_if_empty(own_dir);
   const Path target = resolve(files, user_file);
   for (const Path& file : glob(files, target.parent(), "*.tmp")) {
     if (name_behind_draft(file) == target.name()) remove_if_file(file);
   }
 }
 
-void require_includes(const Catalog& catalog, const std::string& merged) {
+void require_includes(const PresetCatalog& catalog, const std::string& merged) {
   for (const std::string& include : texts_member(parse_json_object(merged, catalog.user_file()), "include")) {
     if (!has(catalog.missing_includes, include)) continue;
     throw Stop({Code::file_invalid, fmt::format("{} includes {}, which does not exist.", catalog.user_file(), include),
@@ -57,7 +57,7 @@ void require_includes(const Catalog& catalog, const std::string& merged) {
 
 void put(const Path& file, const std::optional<std::string>& text) {
   if (text) {
-    make_folders(file.parent());
+    make_directories(file.parent());
     replace_file(file, *text);
   } else {
     remove_file(file);
@@ -66,27 +66,27 @@ void put(const Path& file, const std::optional<std::string>& text) {
 
 }  // namespace
 
-FileChanges plan_changes(const Files& files, const Catalog& catalog, const Emission& emission) {
-  const Path own_folder = catalog.folder / own_folder_name;
-  const bool removes = emission.presets.empty();
-  GeneratedFiles wanted = emission.files;
-  const Path ignore = own_folder / ".gitignore";
+FileChanges plan_changes(const Files& files, const PresetCatalog& catalog, const GeneratedPresets& generated) {
+  const Path own_dir = catalog.dir / own_dir_name;
+  const bool removes = generated.presets.empty();
+  GeneratedFiles wanted = generated.files;
+  const Path ignore = own_dir / ".gitignore";
   if (!removes && (!exists(files, ignore) || is_generated(files, ignore))) {
     wanted.insert(wanted.begin(), {ignore.name(), fmt::format("{}\n*\n", generated_mark)});
   }
 
   FileChanges changes;
   for (const GeneratedFile& file : wanted) {
-    changes.push_back(change_of(own_folder / file.name, read_user_file(files, own_folder / file.name), file.text));
+    changes.push_back(change_of(own_dir / file.name, read_user_file(files, own_dir / file.name), file.text));
   }
-  auto presets = merge_presets(catalog, emission.presets, uses_conan(files, catalog.folder));
+  auto presets = merge_presets(catalog, generated.presets, uses_conan(files, catalog.dir));
   if (presets && !removes) require_includes(catalog, *presets);
   if (!presets && is_link(catalog.user_file())) presets = "{\n  \"version\": 3\n}\n";  // the link is the user's
   changes.push_back(change_of(catalog.user_file(), catalog.user_text, presets));
 
   // A toolchain file that a user's preset names by its path has to stay, and its script with it.
   const std::string remaining = presets.value_or("");
-  for (const Path& file : glob(files, own_folder, "*")) {
+  for (const Path& file : glob(files, own_dir, "*")) {
     const std::string stem = file.name().substr(0, file.name().rfind('.'));
     const bool is_named = stem.empty() ? contains(remaining, ".kitprobe/") : contains(remaining, stem + ".cmake");
     if (!is_named && !name_behind_draft(file) && is_generated(files, file)) changes.push_back({file, Action::remove});

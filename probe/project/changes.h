@@ -1,4 +1,4 @@
-// What setup does to a project's folder.
+// What setup does to a project's directory.
 #pragma once
 
 #include <functional>
@@ -20,7 +20,7 @@ using FileChanges = std::vector<FileChange>;
 
 // In the order in which a crash between any two does no harm: new files, then the presets, then old files.
 // An emission with no presets plans the removal of all that kitprobe wrote.
-FileChanges plan_changes(const Files& files, const Catalog& catalog, const Emission& emission);
+FileChanges plan_changes(const Files& files, const PresetCatalog& catalog, const GeneratedPresets& generated);
 
 // `verify` runs once the presets are written. If it or a write stops the command, all is put back as it was.
 // The caller holds the project's lock, so the drafts that a killed setup left are removed too.

@@ -14,7 +14,7 @@ struct Wrapping {
   std::string front;
   std::string back;
 
-  // With nothing between them, a separator would leave an empty entry, which stands for the current folder.
+  // With nothing between them, a separator would leave an empty entry, which stands for the current directory.
   std::string around(const std::string& old) const {
     if (!old.empty()) return front + old + back;
     const auto is_separator = [](char letter) { return contains(":; ", {&letter, 1}); };
@@ -22,7 +22,7 @@ struct Wrapping {
     return !back.empty() && is_separator(back.front()) ? front + back.substr(1) : front + back;
   }
 
-  bool only_adds_folders(std::string_view separator) const {
+  bool only_adds_dirs(std::string_view separator) const {
     return back.empty() && front.ends_with(separator) && !contains(front, "\n");
   }
 
@@ -49,14 +49,14 @@ void add_setting(Variables& variables, const Setting& setting, std::string_view 
   const std::string value = escape_macros(setting.value);
   const std::string old = variables.contains(setting.name) ? variables.at(setting.name) : own_value(setting.name);
   if (setting.mode == Setting::Mode::assign) variables.emplace(setting.name, value);
-  if (setting.mode == Setting::Mode::prepend_path) {  // behind the folders of the preset
+  if (setting.mode == Setting::Mode::prepend_path) {  // behind the directories of the preset
     variables[setting.name] =
         replace_all(old, own_value(setting.name), join({value, own_value(setting.name)}, separator));
   }
   if (setting.mode == Setting::Mode::append_flag) variables[setting.name] = join({old, value}, " ");
 }
 
-// Which folders a kit adds depends on what PATH leads to, so a second kit may add some of the first one's again.
+// Which directories a kit adds depends on what PATH leads to, so a second kit may add some of the first one's again.
 std::string without_repeats(const std::vector<std::string_view>& entries, std::string_view separator) {
   Strings kept;
   for (const std::string_view entry : entries) add_once(kept, std::string(entry));
@@ -65,11 +65,11 @@ std::string without_repeats(const std::vector<std::string_view>& entries, std::s
 
 }  // namespace
 
-Exports exports_of(const Host& host, const Catalog& catalog, const Preset& preset, const Settings& more) {
+Exports exports_of(const Host& host, const PresetCatalog& catalog, const Preset& preset, const Settings& more) {
   const PresetFields fields = fields_of(catalog, preset);
   const std::string_view separator = host.environment.list_separator();
   Host unapplied = host;
-  Macros macros{unapplied, catalog.folder, preset.file(), preset.name(), fields.generator, fields.environment};
+  Macros macros{unapplied, catalog.dir, preset.file(), preset.name(), fields.generator, fields.environment};
   for (const Setting& setting : more) add_setting(macros.environment, setting, separator);
 
   for (const Backend* backend : backends()) backend->forget_earlier_kit(unapplied.environment);
@@ -93,8 +93,8 @@ Exports exports_of(const Host& host, const Catalog& catalog, const Preset& prese
       throw Stop({Code::value_unsupported, fmt::format("No environment can carry {}.", name), "it holds a zero byte",
                   "Correct its value."});
     }
-    if (name != "PATH" || !wrapping || !wrapping->only_adds_folders(separator)) continue;
-    for (const std::string_view folder : split(wrapping->front, separator)) one.in_front.emplace_back(folder);
+    if (name != "PATH" || !wrapping || !wrapping->only_adds_dirs(separator)) continue;
+    for (const std::string_view dir : split(wrapping->front, separator)) one.in_front.emplace_back(dir);
     one.value = without_repeats(split(one.value, separator), separator);
   }
   return exports;

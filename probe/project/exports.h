@@ -10,7 +10,7 @@ namespace kitprobe {
 struct Export {
   std::string name;
   std::string value;          // the whole of it
-  Strings in_front;           // of PATH: the folders that were put there, where that is all that changes
+  Strings in_front;           // of PATH: the directories that were put there, where that is all that changes
   bool may_be_unset = false;  // an empty value means the same as none
 };
 
@@ -18,6 +18,6 @@ using Exports = std::vector<Export>;
 
 // The variables of `preset`, and then `more`, as they come out in the host's environment. Where that already has
 // them, they come out the same.
-Exports exports_of(const Host& host, const Catalog& catalog, const Preset& preset, const Settings& more);
+Exports exports_of(const Host& host, const PresetCatalog& catalog, const Preset& preset, const Settings& more);
 
 }  // namespace kitprobe

@@ -6,18 +6,18 @@
 namespace kitprobe {
 
 Findings check_against_git(const Host& host, const Path& file) {
-  Paths folders = host.environment.paths("PATH");
-  std::erase_if(folders, std::not_fn(&Path::is_absolute));
-  const auto git = find_program(host.files, folders, "git");
+  Paths dirs = host.environment.paths("PATH");
+  std::erase_if(dirs, std::not_fn(&Path::is_absolute));
+  const auto git = find_program(host.files, dirs, "git");
   if (!git) return {};
-  const auto status_of = [&](const Strings& question) {
+  const auto status_of = [&](const Strings& query) {
     Strings arguments{"-c", "core.fsmonitor=false"};  // a repository's own setting could name a program to run
-    append(arguments, question);
+    append(arguments, query);
     append(arguments, {"--", file.name()});
     const Outcome outcome = host.processes.run({.program = *git,
                                                 .arguments = arguments,
                                                 .environment = host.environment,
-                                                .folder = file.parent(),
+                                                .dir = file.parent(),
                                                 .deadline = host.deadline});
     return outcome.ending == Ending::exited ? outcome.status : -1;
   };

@@ -8,7 +8,7 @@
 namespace kitprobe {
 namespace {
 
-// A parent that was there for an earlier setup may go, as Conan's do with the build folder. Any other must exist.
+// A parent that was there for an earlier setup may go, as Conan's do with the build directory. Any other must exist.
 Strings existing_parents(Project& project) {
   const Config& config = project.config;
   Strings existing;
@@ -36,12 +36,12 @@ Strings existing_parents(Project& project) {
 }  // namespace
 
 Project open_project(const Host& host, const Invocation& invocation, std::string_view preset) {
-  require_folder(host.files, invocation.folder);
-  Project project{.catalog = load_catalog(host, invocation.folder)};
+  require_directory(host.files, invocation.dir);
+  Project project{.catalog = load_catalog(host, invocation.dir)};
   project.config =
       load_config(host, invocation, invocation.fresh ? std::nullopt : find_record(host, project.catalog, preset));
   project.needs = cmake_needs_of(host.files, project.catalog);
-  project.plan = {.folder = invocation.folder,
+  project.plan = {.dir = invocation.dir,
                   .options = project.config.options,
                   .pins_standard = project.config.wanted().standard.has_value()};
   project.plan.options.inherit = existing_parents(project);
@@ -49,9 +49,9 @@ Project open_project(const Host& host, const Invocation& invocation, std::string
 }
 
 void Project::read_inherited_settings(const Host& host) {
-  plan.heritage =
-      heritage_of(host, catalog, plan.options, config.record ? config.record->request.ambient_toolchain : Path());
-  if (plan.heritage.toolchain_is_ambient) config.request.ambient_toolchain = plan.heritage.toolchain_file;
+  plan.inherited = inherited_settings_of(host, catalog, plan.options,
+                                         config.record ? config.record->request.ambient_toolchain : Path());
+  if (plan.inherited.toolchain_is_ambient) config.request.ambient_toolchain = plan.inherited.toolchain_file;
 }
 
 SearchOptions Project::search_options(const Files& files, bool with_recorded_tools) const {
@@ -64,16 +64,16 @@ SearchOptions Project::search_options(const Files& files, bool with_recorded_too
   others.push_back(record->build_program);
   for (const Path& file : others) {
     const Path prefix = file.parent().parent();
-    if (exists(files, file) && !has(Strings{"/", "/usr", "/usr/lib"}, prefix.text())) add_once(options.folders, prefix);
+    if (exists(files, file) && !has(Strings{"/", "/usr", "/usr/lib"}, prefix.text())) add_once(options.dirs, prefix);
   }
   return options;
 }
 
 Pairing Project::pairing(const Host& host, const Inventory& inventory, std::size_t entry) const {
-  return {host, inventory, config.kits.at(entry).over(preferences_of(plan.heritage, plan.options)), needs};
+  return {host, inventory, config.kits.at(entry).over(preferences_of(plan.inherited, plan.options)), needs};
 }
 
-Emission Project::presets_for(const Files& files, const Kit& kit, bool is_chosen) const {
+GeneratedPresets Project::presets_for(const Files& files, const Kit& kit, bool is_chosen) const {
   return emit(files, plan, kit, to_json(record_of(kit, config.request)), is_chosen);
 }
 

@@ -6,9 +6,9 @@
 
 namespace kitprobe {
 
-// A project's folder: its presets, its config, and what kitprobe's own presets must take from both.
+// A project's directory: its presets, its config, and what kitprobe's own presets must take from both.
 struct Project {
-  Catalog catalog;
+  PresetCatalog catalog;
   Config config;
   CmakeNeeds needs;
   PresetPlan plan;
@@ -21,7 +21,7 @@ struct Project {
   // Under the requirements of one entry of the config's kits.
   Pairing pairing(const Host& host, const Inventory& inventory, std::size_t entry = 0) const;
   // The presets and files for a kit. The chosen kit also gets the name `kitprobe`.
-  Emission presets_for(const Files& files, const Kit& kit, bool is_chosen) const;
+  GeneratedPresets presets_for(const Files& files, const Kit& kit, bool is_chosen) const;
 };
 
 // Its config takes in the record of `preset`, if setup wrote that one.

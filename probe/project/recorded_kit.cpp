@@ -10,7 +10,7 @@
 
 namespace kitprobe {
 
-std::optional<Kit> recorded_kit(const Pairing& pairing, const Record& record, bool keeps_choices) {
+std::optional<Kit> recorded_kit(const Pairing& pairing, const SetupRecord& record, bool keeps_choices) {
   const Host& host = pairing.host;
   Inventory inventory = pairing.inventory;
   const Compiler* compiler = first_where(
@@ -43,7 +43,7 @@ std::optional<Kit> recorded_kit(const Pairing& pairing, const Record& record, bo
   return kit;
 }
 
-Kit unchanged_kit(const Pairing& pairing, const Record& record) {
+Kit unchanged_kit(const Pairing& pairing, const SetupRecord& record) {
   // What setup chose stands; whether it meets the requirements is asked below, and of the build.
   Pairing as_written = pairing;
   as_written.wanted = record.choices.over(pairing.wanted);

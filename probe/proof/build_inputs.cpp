@@ -27,23 +27,23 @@ Paths binary_tools(const Host& host, const BuildRecord& record) {
 }
 
 // The toolchain files and modules that CMake read.
-Paths cmake_inputs(const Files& files, const Path& folder) {
-  const Json reply = read_reply(files, folder / "build", "cmakeFiles-v1");
+Paths cmake_inputs(const Files& files, const Path& dir) {
+  const Json reply = read_reply(files, dir / "build", "cmakeFiles-v1");
   Paths inputs;
   for (const Json& input : member(reply, "inputs")) {
-    const Path path(text_member(input, "path"), folder.syntax());
-    if (path.is_absolute() && !path.is_within(folder)) add_once(inputs, path);
+    const Path path(text_member(input, "path"), dir.syntax());
+    if (path.is_absolute() && !path.is_within(dir)) add_once(inputs, path);
   }
   return inputs;
 }
 
 // Every file that a command of the generated build names, such as a launcher, an archiver or a response file. A word
 // without a slash counts if it is a program on PATH.
-Paths files_in_commands(const Host& host, const Path& folder, const Environment& environment) {
+Paths files_in_commands(const Host& host, const Path& dir, const Environment& environment) {
   // CMake's own tests of the compiler leave no commands behind, but their tools are in the cache.
   const Strings scripts{".ninja", "build.make", "flags.make", "link.txt", "CMakeCache.txt"};
   std::set<std::string> words;
-  for (const Path& script : files_under(host.files, folder / "build", scripts)) {
+  for (const Path& script : files_under(host.files, dir / "build", scripts)) {
     const std::string text = replace_all(read_text(host.files, script).value_or(""), "$$", "$");
     for (const std::string_view line : lines_of(text)) {
       if (line.starts_with('#') || line.starts_with("//")) continue;
@@ -56,11 +56,11 @@ Paths files_in_commands(const Host& host, const Path& folder, const Environment&
   }
   Paths found;
   for (const std::string& word : words) {
-    Path file(word.starts_with('-') && contains(word, "/") ? word.substr(word.find('/')) : word, folder.syntax());
+    Path file(word.starts_with('-') && contains(word, "/") ? word.substr(word.find('/')) : word, dir.syntax());
     if (!word.starts_with('-') && file.text() == file.name())
       file = find_program(host.files, environment.paths("PATH"), word).value_or(Path());
-    const auto info = file.is_absolute() && !file.is_within(folder) ? host.files.info(file) : std::nullopt;
-    if (info && !info->is_folder && !file.text().starts_with("/dev/")) found.push_back(file);
+    const auto info = file.is_absolute() && !file.is_within(dir) ? host.files.info(file) : std::nullopt;
+    if (info && !info->is_directory && !file.text().starts_with("/dev/")) found.push_back(file);
   }
   return found;
 }
@@ -76,11 +76,11 @@ Strings variables_read_by(const Files& files, const Paths& scripts) {
   return {names.begin(), names.end()};
 }
 
-// A new file in any of these could hide one that the build took from a later folder.
-void add_searched_folders(std::set<Path>& paths, const Environment& environment, const ResolvedPreset& preset) {
+// A new file in any of these could hide one that the build took from a later directory.
+void add_searched_dirs(std::set<Path>& paths, const Environment& environment, const ResolvedPreset& preset) {
   for (const char* list :
        {"PATH", "CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "COMPILER_PATH", "INCLUDE", "LIB"}) {
-    for (const Path& folder : environment.paths(list)) paths.insert(folder);
+    for (const Path& dir : environment.paths(list)) paths.insert(dir);
   }
   Strings flags = environment.assignments();
   for (const auto& [name, entry] : preset.cache) flags.push_back(name + "=" + entry.value);
@@ -92,8 +92,8 @@ void add_searched_folders(std::set<Path>& paths, const Environment& environment,
   }
 }
 
-Paths inputs_of(const Host& host, const Path& folder, const ResolvedPreset& preset, const BuildRecord& record) {
-  const Paths read = files_read_by(host, folder, preset, record);
+Paths inputs_of(const Host& host, const Path& dir, const ResolvedPreset& preset, const BuildRecord& record) {
+  const Paths read = files_read_by(host, dir, preset, record);
   std::set<Path> paths(read.begin(), read.end());
   for (const Paths* files : {&record.headers, &record.linked}) {
     for (const Path& file : *files) paths.insert(file.parent());
@@ -102,7 +102,7 @@ Paths inputs_of(const Host& host, const Path& folder, const ResolvedPreset& pres
     for (const std::string& value : values) paths.emplace(value, host.environment.syntax());
   }
   for (const Path& tool : binary_tools(host, record)) paths.insert(tool);
-  add_searched_folders(paths, with_variables(host.environment, preset.build_environment), preset);
+  add_searched_dirs(paths, with_variables(host.environment, preset.build_environment), preset);
   std::erase_if(paths, [](const Path& path) { return !path.is_absolute(); });
   return {paths.begin(), paths.end()};
 }
@@ -118,39 +118,39 @@ std::string state_of(const Host& host, const Paths& paths, std::string_view vari
 
 }  // namespace
 
-Paths files_read_by(const Host& host, const Path& folder, const ResolvedPreset& preset, const BuildRecord& record) {
+Paths files_read_by(const Host& host, const Path& dir, const ResolvedPreset& preset, const BuildRecord& record) {
   Paths files = binary_tools(host, record);
   std::erase_if(files, [&](const Path& tool) { return !is_program(host.files, tool); });
-  append(files, files_in_commands(host, folder, with_variables(host.environment, preset.build_environment)));
-  append(files, cmake_inputs(host.files, folder));
+  append(files, files_in_commands(host, dir, with_variables(host.environment, preset.build_environment)));
+  append(files, cmake_inputs(host.files, dir));
   append(files, record.headers);
   append(files, record.linked);
   return files;
 }
 
-void record_build_inputs(const Host& host, const Path& folder, const ResolvedPreset& preset, const BuildRecord& record,
+void record_build_inputs(const Host& host, const Path& dir, const ResolvedPreset& preset, const BuildRecord& record,
                          const std::string& fingerprint, WallTime started) {
-  const Paths scripts = cmake_inputs(host.files, folder);
+  const Paths scripts = cmake_inputs(host.files, dir);
   if (scripts.empty() || record.headers.empty() || record.linked.empty()) return;  // what it read is not known
-  const Paths inputs = inputs_of(host, folder, preset, record);
+  const Paths inputs = inputs_of(host, dir, preset, record);
   const std::string variable_names = join(variables_read_by(host.files, scripts), " ");
 
   Paths paths = inputs;
   append(paths, record.programs);
-  append(paths, glob(host.files, folder / "build/out", "*"));  // with their own shared libraries
-  append(paths, {folder / "build.log", folder / "build/evidence.txt"});
-  append(paths, glob(host.files, folder / "build", "programs-*.txt"));
+  append(paths, glob(host.files, dir / "build/out", "*"));  // with their own shared libraries
+  append(paths, {dir / "build.log", dir / "build/evidence.txt"});
+  append(paths, glob(host.files, dir / "build", "programs-*.txt"));
   Strings fields{fingerprint, variable_names, state_of(host, paths, variable_names)};
   append(fields, map_to(paths, &Path::text));
   if (std::ranges::any_of(inputs, [&](const Path& input) { return change_time(input) >= started; })) return;
-  write_file(folder / inputs_name, pack(fields));
+  write_file(dir / inputs_name, pack(fields));
 }
 
-std::optional<std::string> fingerprint_if_current(const Host& host, const Path& folder) {
-  const auto fields = unpack(read_text(host.files, folder / inputs_name).value_or(""));
+std::optional<std::string> fingerprint_if_current(const Host& host, const Path& dir) {
+  const auto fields = unpack(read_text(host.files, dir / inputs_name).value_or(""));
   if (!fields || fields->size() < 3) return std::nullopt;
   const Paths paths =
-      map_to(std::span(*fields).subspan(3), [&](const std::string& text) { return Path(text, folder.syntax()); });
+      map_to(std::span(*fields).subspan(3), [&](const std::string& text) { return Path(text, dir.syntax()); });
   return fields->at(2) == state_of(host, paths, fields->at(1)) ? std::optional(fields->at(0)) : std::nullopt;
 }
 

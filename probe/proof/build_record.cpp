@@ -25,11 +25,11 @@ std::string_view searched_library(std::string_view line) {
 }
 
 // `ninja -t deps` lists them indented under each object, and those on the build's drive by a relative path.
-void add_headers_of_cl(const Path& build_folder, std::string_view log, std::set<std::string>& headers) {
+void add_headers_of_cl(const Path& build_dir, std::string_view log, std::set<std::string>& headers) {
   bool in_list = false;
   for (const std::string_view line : lines_of(log)) {
     in_list = contains(line, ": #deps ") || (in_list && line.starts_with("    "));
-    if (in_list && line.starts_with(' ')) headers.insert((build_folder / trim(line)).normal().text());
+    if (in_list && line.starts_with(' ')) headers.insert((build_dir / trim(line)).normal().text());
   }
 }
 
@@ -45,8 +45,8 @@ Paths programs_in(const Files& files, const Path& list) {
 }
 
 // A multi-configuration generator writes a list for each, of which one was built.
-Paths built_programs(const Files& files, const Path& build_folder) {
-  for (const Path& list : glob(files, build_folder, "programs-*.txt")) {
+Paths built_programs(const Files& files, const Path& build_dir) {
+  for (const Path& list : glob(files, build_dir, "programs-*.txt")) {
     Paths programs = programs_in(files, list);
     if (std::ranges::all_of(programs, [&](const Path& program) { return exists(files, program); })) return programs;
   }
@@ -63,9 +63,9 @@ std::string BuildRecord::value(const std::string& name) const {
   return variables.contains(name) ? variables.at(name).front() : "";
 }
 
-Paths surviving_programs(const Files& files, const Path& build_folder) {
+Paths surviving_programs(const Files& files, const Path& build_dir) {
   Paths found;
-  for (const Path& list : glob(files, build_folder, "programs-*.txt")) {
+  for (const Path& list : glob(files, build_dir, "programs-*.txt")) {
     for (const Path& program : programs_in(files, list)) {
       if (exists(files, program)) add_once(found, program);
     }
@@ -91,36 +91,35 @@ Strings read_depfile(std::string_view text) {
   return words;
 }
 
-BuildRecord read_build_record(const Files& files, const Path& build_folder, std::string_view log) {
-  BuildRecord record{.trace = default_backend().read_trace(files, log),
-                     .programs = built_programs(files, build_folder)};
-  const std::string variables = read_text(files, build_folder / "evidence.txt").value_or("");
+BuildRecord read_build_record(const Files& files, const Path& build_dir, std::string_view log) {
+  BuildRecord record{.trace = default_backend().read_trace(files, log), .programs = built_programs(files, build_dir)};
+  const std::string variables = read_text(files, build_dir / "evidence.txt").value_or("");
   for (const std::string_view line : lines_of(variables)) {
     record.variables[std::string(before(line, "="))].emplace_back(after(line, "=").value_or(""));
   }
 
   std::set<std::string> headers;
-  for (const Path& depfile : files_under(files, build_folder, {".d"})) {
+  for (const Path& depfile : files_under(files, build_dir, {".d"})) {
     for (std::string& header : read_depfile(read_text(files, depfile).value_or(""))) headers.insert(std::move(header));
   }
-  add_headers_of_cl(build_folder, log, headers);
-  record.headers = outside(build_folder.parent(), headers);
+  add_headers_of_cl(build_dir, log, headers);
+  record.headers = outside(build_dir.parent(), headers);
 
   std::set<std::string> linked;
   for (const std::string_view line : lines_of(log))
-    linked.emplace(build_folder.is_windows() ? searched_library(line) : traced_path(line));
-  record.linked = outside(build_folder.parent(), linked);
+    linked.emplace(build_dir.is_windows() ? searched_library(line) : traced_path(line));
+  record.linked = outside(build_dir.parent(), linked);
   std::erase_if(record.linked, [&](const Path& path) { return !exists(files, path); });
   return record;
 }
 
-Paths files_under(const Files& files, const Path& folder, const Strings& endings) {
+Paths files_under(const Files& files, const Path& dir, const Strings& endings) {
   Paths found;
-  for (const std::string& name : files.list(folder)) {
+  for (const std::string& name : files.list(dir)) {
     if (std::ranges::any_of(endings, [&](const std::string& ending) { return name.ends_with(ending); })) {
-      found.push_back(folder / name);
-    } else if (!name.starts_with('.') && is_folder(files, folder / name)) {
-      append(found, files_under(files, folder / name, endings));
+      found.push_back(dir / name);
+    } else if (!name.starts_with('.') && is_directory(files, dir / name)) {
+      append(found, files_under(files, dir / name, endings));
     }
   }
   return found;

@@ -21,17 +21,17 @@ struct BuildRecord {
   Strings values(const std::string& name) const;
 };
 
-// Whatever is there: a build that failed leaves a part. Headers and libraries inside `build_folder`'s parent, which
+// Whatever is there: a build that failed leaves a part. Headers and libraries inside `build_dir`'s parent, which
 // are the suite's own, are left out.
-BuildRecord read_build_record(const Files& files, const Path& build_folder, std::string_view log);
+BuildRecord read_build_record(const Files& files, const Path& build_dir, std::string_view log);
 
 // The programs that a failed build made all the same.
-Paths surviving_programs(const Files& files, const Path& build_folder);
+Paths surviving_programs(const Files& files, const Path& build_dir);
 
 // The prerequisites in a compiler's dependency file.
 Strings read_depfile(std::string_view text);
 
 // The files at any depth whose names have one of these endings.
-Paths files_under(const Files& files, const Path& folder, const Strings& endings);
+Paths files_under(const Files& files, const Path& dir, const Strings& endings);
 
 }  // namespace kitprobe

@@ -69,10 +69,10 @@ struct KitEvidence {
   Role role = Role::listed;
   std::size_t entry = 0;  // which of the config's kits it is meant to be
   // The presets and files through which it was proved. setup writes these very bytes.
-  std::shared_ptr<const Emission> generated;
+  std::shared_ptr<const GeneratedPresets> generated;
   std::shared_ptr<const ProofEvidence> proof;  // null where nothing was built
-  std::string preset;                          // these two are set where the preset is in the project's folder
-  Path build_folder;
+  std::string preset;                          // these two are set where the preset is in the project's directory
+  Path build_dir;
 };
 
 struct Evidence {

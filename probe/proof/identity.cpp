@@ -55,7 +55,7 @@ class IdentityCheck {
     const std::string named = record_.value(backend_.cmake_variable("COMPILER"));
     expect(!named.empty() && backend_.is_named_by(host_, toolkit, host_.path(named)), backend_.name, named,
            toolkit.compiler.text());
-    expect_file(backend_.name, trace.compiler_folder / toolkit.real_compiler.name(), toolkit.real_compiler);
+    expect_file(backend_.name, trace.compiler_dir / toolkit.real_compiler.name(), toolkit.real_compiler);
     expect_equal(backend_.name, said(backend_.name), toolkit.version().text());
     for (const auto& [name, helper] : toolkit.helpers)
       expect_file(name, trace.helpers.contains(name) ? trace.helpers.at(name) : Path(), helper);
@@ -76,18 +76,17 @@ class IdentityCheck {
     const std::size_t before_headers = findings_.size();
     // MSBuild leaves no lists of headers, so there only their version tells.
     if (!is_visual_studio(kit_.generator))
-      expect_all(record_.headers, backend_.runtime_header + "*.h", toolkit.include_folder);
+      expect_all(record_.headers, backend_.runtime_header + "*.h", toolkit.include_dir);
     expect_equal("The CUDA headers' version", version("cuda-headers"), release);
     for (std::size_t index = before_headers; index < findings_.size(); ++index) {
       findings_[index].code = Code::header_version_mismatch;
     }
-    expect_all(record_.linked, (host_.is_windows() ? "" : "lib") + backend_.runtime_library + "*",
-               toolkit.library_folder);
+    expect_all(record_.linked, (host_.is_windows() ? "" : "lib") + backend_.runtime_library + "*", toolkit.library_dir);
     expect_equal("The CUDA runtime's version", version("cuda-runtime"), release);
     const Path found = as_path(record_.value(backend_.cmake_package + "_INCLUDE_DIRS"));
     const std::string header = backend_.runtime_header + ".h";
     expect_file(fmt::format("What find_package({}) found", backend_.cmake_package), found / header,
-                toolkit.include_folder / header);
+                toolkit.include_dir / header);
   }
 
   void library(const Library& library) {
@@ -107,7 +106,7 @@ class IdentityCheck {
 
  private:
   std::string said(const std::string& key) const { return seen(observed_, key); }
-  Path as_path(std::string_view text) const { return Path(text, host_.working_folder.syntax()); }
+  Path as_path(std::string_view text) const { return Path(text, host_.working_dir.syntax()); }
 
   // One finding for each part, however many ways it shows.
   void expect(bool holds, const std::string& part, const std::string& found, const std::string& wanted) {
@@ -132,11 +131,11 @@ class IdentityCheck {
   }
 
   // There must be such a file, and every one must be the toolkit's.
-  void expect_all(const Paths& used, std::string_view pattern, const Path& folder) {
+  void expect_all(const Paths& used, std::string_view pattern, const Path& dir) {
     Paths matching = used;
     std::erase_if(matching, [&](const Path& file) { return !fits_pattern(lowercase(file.name()), pattern); });
-    expect(!matching.empty(), std::string(before(pattern, "*")), "", folder.text());
-    for (const Path& file : matching) expect_file(file.name(), file, folder / file.name());
+    expect(!matching.empty(), std::string(before(pattern, "*")), "", dir.text());
+    for (const Path& file : matching) expect_file(file.name(), file, dir / file.name());
   }
 
   const Host& host_;

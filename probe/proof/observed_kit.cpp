@@ -16,7 +16,7 @@ bool is_about_requirements(const Finding& finding) {
 }  // namespace
 
 std::optional<Kit> kit_shown_by(const BuildRecord& record, const Pairing& pairing, const Environment& of_build,
-                                const Paths& search_folders) {
+                                const Paths& search_dirs) {
   // Which compiler a ccache link or a script leads to depends on the build's own PATH.
 
   Host host = pairing.host.with(pairing.host.files, of_build);
@@ -26,7 +26,7 @@ std::optional<Kit> kit_shown_by(const BuildRecord& record, const Pairing& pairin
   const Path device_compiler(record.value(backend.cmake_variable("COMPILER")), host.environment.syntax());
   if (cxx.empty()) return std::nullopt;
 
-  SearchOptions search = pairing.wanted.search_options(search_folders);
+  SearchOptions search = pairing.wanted.search_options(search_dirs);
   search.compilers.push_back(cxx);
   if (device_compiler.is_absolute()) search.toolkits.push_back(device_compiler);
   Inventory inventory = discover(host, search);

@@ -33,21 +33,21 @@ struct OverridingNames {
 
 class Inspection {
  public:
-  Inspection(const Host& host, const Trial& trial, const Path& build_folder, const Path& trace)
+  Inspection(const Host& host, const ProjectTrial& trial, const Path& build_dir, const Path& trace)
       : host_(host),
         trial_(trial),
         kit_(trial.kit),
-        build_folder_(build_folder),
-        model_(read_codemodel(host.files, build_folder, trial.preset.configuration)) {
+        build_dir_(build_dir),
+        model_(read_codemodel(host.files, build_dir, trial.preset.configuration)) {
     Strings names;
     for (const Strings* some : {&names_.architectures, &names_.compiler, &names_.toolkit, &names_.standard})
       append(names, *some);
-    places_ = places_that_set(host.files, trace, trial.folder, names);
+    places_ = places_that_set(host.files, trace, trial.dir, names);
   }
 
   Findings findings() {
-    const Json commands = Json::parse(
-        host_.files.read(build_folder_ / "compile_commands.json", 0, SIZE_MAX).value_or(""), nullptr, false);
+    const Json commands =
+        Json::parse(host_.files.read(build_dir_ / "compile_commands.json", 0, SIZE_MAX).value_or(""), nullptr, false);
     for (const Json& entry : commands)
       check_command(command_words(text_member(entry, "command")), text_member(entry, "file"));
     for (const CompileGroup& group : model_.groups) check_group(group);
@@ -78,8 +78,9 @@ class Inspection {
     const auto on_path =
         find_program(host_.files, with_variables(host_.environment, trial_.preset.environment).paths("PATH"), program);
     const Path file = on_path.value_or(host_.path(program));
-    if (meets(host_, kit_.compiler,
-              {.path = is_folder(host_.files, file) ? as_program(file / (host_.is_windows() ? "cl" : "gcc")) : file}))
+    if (meets(
+            host_, kit_.compiler,
+            {.path = is_directory(host_.files, file) ? as_program(file / (host_.is_windows() ? "cl" : "gcc")) : file}))
       return;
     report(Code::project_overrides_compiler,
            fmt::format("The project compiles with {}, not the kit's {}.", program, kit_.compiler.label()),
@@ -157,8 +158,8 @@ class Inspection {
         const auto holds_it = [&](const Path& part) {
           return !part.empty() && real.is_within(resolve(host_.files, part));
         };
-        if (other.root == own.root || other.is_scattered()) continue;
-        if (!holds_it(other.include_folder) && !holds_it(other.library_folder) && !holds_it(other.compiler)) continue;
+        if (other.root == own.root || other.is_in_system_dirs()) continue;
+        if (!holds_it(other.include_dir) && !holds_it(other.library_dir) && !holds_it(other.compiler)) continue;
         report(Code::project_overrides_toolkit,
                fmt::format("The project takes files of {} into a {} build.", other.label(), own.label()), text, origin,
                names_.toolkit);
@@ -193,11 +194,11 @@ class Inspection {
   }
 
   const Host& host_;
-  const Trial& trial_;
+  const ProjectTrial& trial_;
   const Kit& kit_;
   const Backend& backend_ = backend_of(kit_);
   OverridingNames names_{backend_};
-  Path build_folder_;
+  Path build_dir_;
   Codemodel model_;
   std::map<std::string, std::string> places_;
   Findings findings_;
@@ -205,21 +206,21 @@ class Inspection {
 
 }  // namespace
 
-Findings try_project(const Context& context, const Trial& trial) {
+Findings try_project(const Context& context, const ProjectTrial& trial) {
   const Host& host = context.host;
-  const ScratchFolder scratch;
-  const Path build_folder = scratch.path() / "build";
+  const TemporaryDirectory scratch;
+  const Path build_dir = scratch.path() / "build";
   const Path trace = scratch.path() / "trace.json";
-  for (const Path& query : codemodel_queries(build_folder)) {
-    make_folders(query.parent());
+  for (const Path& query : codemodel_queries(build_dir)) {
+    make_directories(query.parent());
     write_file(query, "");
   }
 
   Command command{.program = trial.cmake,
-                  .arguments = {"-S", trial.folder.text(), "-B", build_folder.text(), "--trace-expand",
+                  .arguments = {"-S", trial.dir.text(), "-B", build_dir.text(), "--trace-expand",
                                 "--trace-format=json-v1", "--trace-redirect=" + trace.text()},
                   .environment = with_variables(host.environment, trial.preset.environment),
-                  .folder = trial.folder,
+                  .dir = trial.dir,
                   .deadline = context.build_deadline(),
                   .output_limit = longest_text_file};
   if (!trial.preset.generator.empty()) append(command.arguments, {"-G", trial.preset.generator});
@@ -230,8 +231,8 @@ Findings try_project(const Context& context, const Trial& trial) {
   command.arguments.emplace_back("-DCMAKE_EXPORT_COMPILE_COMMANDS=ON");
 
   const Outcome outcome = host.processes.run(command);
-  if (outcome.succeeded()) return Inspection(host, trial, build_folder, trace).findings();
-  const Path log = make_temporary_folder() / "configure.log";
+  if (outcome.succeeded()) return Inspection(host, trial, build_dir, trace).findings();
+  const Path log = make_temporary_directory() / "configure.log";
   write_file(log, fmt::format("$ {}\n{}\n{}", command.text(), outcome.out, outcome.err));
   const std::string error =
       outcome.ending == Ending::exited ? first_error_in(outcome.err) : "CMake " + outcome.ending_text();

@@ -1,4 +1,4 @@
-// --project: configuring the user's own project in a scratch folder, to see whether it takes the kit.
+// --project: configuring the user's own project in a scratch directory, to see whether it takes the kit.
 #pragma once
 
 #include "presets/resolve.h"
@@ -7,8 +7,8 @@
 
 namespace kitprobe {
 
-struct Trial {
-  Path folder;
+struct ProjectTrial {
+  Path dir;
   Path cmake;
   const ResolvedPreset& preset;
   const Kit& kit;
@@ -16,6 +16,6 @@ struct Trial {
   bool pins_standard = false;
 };
 
-Findings try_project(const Context& context, const Trial& trial);
+Findings try_project(const Context& context, const ProjectTrial& trial);
 
 }  // namespace kitprobe

@@ -34,12 +34,12 @@ class Proof {
         options_(options),
         kit_(target.kit),
         fingerprint_(take_fingerprint()),
-        build_(context, target.recipe, fingerprint_),
+        build_(context, target.build_spec, fingerprint_),
         environment_(with_variables(host_.environment, build_.preset().test_environment)),
         survey_(reach_same_gpus(host_.environment, environment_)
                     ? pairing.inventory.gpu
                     : pairing.inventory.gpu.backend->survey_gpus(host_, environment_)),
-        evidence_{.gpus = survey_, .has_toolkit = target.recipe.with_cuda} {}
+        evidence_{.gpus = survey_, .has_toolkit = target.build_spec.with_cuda} {}
 
   KitEvidence run() {
     if (options_.baseline) options_.baseline->require_same_models(survey_);
@@ -95,11 +95,11 @@ class Proof {
   // Only a hand-written preset is told of a kit that would work. kitprobe's own has just failed with the best one.
   Findings explain_build_failure(const Finding& failure) const {
     if (target_.kit) return {failure};
-    const LogDigest log = read_log(build_.failed_output());
+    const LogSummary log = read_log(build_.failed_output());
     Findings found{
         with_local_fix({host_, pairing_.inventory, log, toolkit(), kit_ ? &kit_->compiler : nullptr}, failure)};
     const auto is_named = [&](const std::string& library) { return contains(lowercase(failure.evidence), library); };
-    if (std::ranges::any_of(target_.recipe.libraries, is_named))
+    if (std::ranges::any_of(target_.build_spec.libraries, is_named))
       found[0] = wanted_.with_origin(found[0], Requirement::with);
     // No check will run to show that the preset has no code for the GPU, and a device link can fail for that very
     // reason.
@@ -138,7 +138,7 @@ class Proof {
 
   void run_checks() {
     // A library that does not build leaves the other programs to run.
-    if (!build_.failure() || !target_.recipe.libraries.empty()) {
+    if (!build_.failure() || !target_.build_spec.libraries.empty()) {
       context_.progress("Running the checks of " + target_.name);
       suite().run(evidence_);
     }
@@ -185,8 +185,9 @@ class Proof {
       evidence_.on_host.push_back({{.name = "project", .message = "the kit failed"}});
       return;
     }
-    const Trial trial{target_.recipe.project_folder, target_.recipe.cmake, build_.preset(), *kit_, pairing_.inventory,
-                      wanted_.standard.has_value()};
+    const ProjectTrial trial{
+        target_.build_spec.project_dir, target_.build_spec.cmake, build_.preset(), *kit_, pairing_.inventory,
+        wanted_.standard.has_value()};
     context_.progress("Configuring the project with " + target_.name);
     const Stopwatch stopwatch;
     const Findings findings = try_project(context_, trial);
@@ -209,13 +210,13 @@ class Proof {
   ProofEvidence evidence_;
 };
 
-// Runs every command as a user with no rights, who gets a temporary home folder.
+// Runs every command as a user with no rights, who gets a temporary home directory.
 class UnprivilegedProcesses : public Processes {
  public:
   explicit UnprivilegedProcesses(const Processes& processes) : processes_(processes) {
     if (const auto place = place_open_to_others(scratch_.path()))
       throw Stop(general_finding(Code::untrusted_folder, fmt::format("others can write {}, above TMPDIR", *place)));
-    make_folders(scratch_.path() / "home");
+    make_directories(scratch_.path() / "home");
     give_to_unprivileged_user(scratch_.path());
   }
 
@@ -229,7 +230,7 @@ class UnprivilegedProcesses : public Processes {
 
  private:
   const Processes& processes_;
-  ScratchFolder scratch_;
+  TemporaryDirectory scratch_;
 };
 
 }  // namespace
@@ -242,19 +243,19 @@ KitEvidence prove(const Context& context, const Project& project, const Inventor
 
   // Nothing that this user makes may get into root's cache.
   const UnprivilegedProcesses processes(real.processes);
-  const Cache no_cache(real.files, real.environment, real.working_folder, false);
+  const Cache no_cache(real.files, real.environment, real.working_dir, false);
   const Host host{*context.files_for_unprivileged_user,
                   processes,
                   no_cache,
                   real.environment,
-                  real.working_folder,
+                  real.working_dir,
                   real.processor,
                   real.deadline,
                   real.jobs,
                   real.registry,
                   real.own_program};
   ProofTarget confined = target;
-  confined.recipe.is_unprivileged = true;
+  confined.build_spec.is_unprivileged = true;
   return Proof({host, no_cache, context.progress}, project.config, project.pairing(host, inventory, options.entry),
                confined, options)
       .run();

@@ -54,7 +54,7 @@ Outcome start(const SuiteProgram& program, Strings arguments) {
   return program.host.processes.run({.program = program.file,
                                      .arguments = std::move(arguments),
                                      .environment = program.environment,
-                                     .folder = program.file.parent(),
+                                     .dir = program.file.parent(),
                                      .deadline = program.host.deadline,
                                      .output_renews_deadline = true});
 }

@@ -17,31 +17,31 @@ namespace {
 const std::string preset_name = "proof";
 constexpr std::string_view log_name = "build.log";
 
-void move_staged_paths(Recipe& recipe, const Path& folder) {
-  for (const GeneratedFile& file : recipe.staged) {
-    recipe.preset.replace((recipe.project_folder / own_folder_name / file.name).text(),
-                          (folder / own_folder_name / file.name).text());
+void move_staged_paths(SuiteBuildSpec& build_spec, const Path& dir) {
+  for (const GeneratedFile& file : build_spec.staged) {
+    build_spec.preset.replace((build_spec.project_dir / own_dir_name / file.name).text(),
+                              (dir / own_dir_name / file.name).text());
   }
 }
 
-std::string key_of(const Host& host, Recipe recipe, const std::string& fingerprint) {
-  move_staged_paths(recipe, Path("staged"));
+std::string key_of(const Host& host, SuiteBuildSpec build_spec, const std::string& fingerprint) {
+  move_staged_paths(build_spec, Path("staged"));
   Strings parts{std::string(suite_digest()),
                 KITPROBE_VERSION,
                 fingerprint,
-                flat_presets(recipe.preset, preset_name),
-                recipe.cmake.text(),
-                stamp_of(host.files, recipe.cmake),
-                recipe.with_cuda ? "cuda" : "",
-                recipe.level == Level::full ? "full" : "",
-                join(recipe.libraries, ";")};
-  append(parts, map_to(recipe.staged, &GeneratedFile::text));
+                flat_presets(build_spec.preset, preset_name),
+                build_spec.cmake.text(),
+                stamp_of(host.files, build_spec.cmake),
+                build_spec.with_cuda ? "cuda" : "",
+                build_spec.level == Level::full ? "full" : "",
+                join(build_spec.libraries, ";")};
+  append(parts, map_to(build_spec.staged, &GeneratedFile::text));
   append(parts, build_variables(host.environment));
   return digest(parts);
 }
 
 // The caller's environment, but for what would hide the build's evidence.
-Environment build_environment(Environment environment, const Path& folder) {
+Environment build_environment(Environment environment, const Path& dir) {
   environment.set("CCACHE_RECACHE", "1");  // a compiler cache would answer for the compiler
   environment.set("SCCACHE_RECACHE", "1");
   environment.set("LANGUAGE", "en");
@@ -49,7 +49,7 @@ Environment build_environment(Environment environment, const Path& folder) {
     environment.set("VSLANG", "1033");
     // Their servers would be shared with the user's own builds, and die with this one.
     environment.set("MSBUILDDISABLENODEREUSE", "1");
-    environment.set("_MSPDBSRV_ENDPOINT_", digest({folder.text()}));
+    environment.set("_MSPDBSRV_ENDPOINT_", digest({dir.text()}));
   }
   for (const char* name : {"MAKEFLAGS", "MFLAGS", "CLICOLOR_FORCE", "CMAKE_COLOR_DIAGNOSTICS"}) environment.unset(name);
   return environment;
@@ -57,22 +57,22 @@ Environment build_environment(Environment environment, const Path& folder) {
 
 }  // namespace
 
-SuiteBuild::SuiteBuild(const Context& context, Recipe recipe, const std::string& fingerprint)
+SuiteBuild::SuiteBuild(const Context& context, SuiteBuildSpec build_spec, const std::string& fingerprint)
     : context_(context),
-      recipe_(std::move(recipe)),
-      slot_(context.cache.slot_for(key_of(context.host, recipe_, fingerprint))) {
-  move_staged_paths(recipe_, slot_.folder);
+      spec_(std::move(build_spec)),
+      slot_(context.cache.slot_for(key_of(context.host, spec_, fingerprint))) {
+  move_staged_paths(spec_, slot_.dir);
 }
 
 std::optional<std::string> SuiteBuild::reuse() {
   const Files& files = context_.host.files;
-  auto fingerprint = fingerprint_if_current(context_.host, slot_.folder);
+  auto fingerprint = fingerprint_if_current(context_.host, slot_.dir);
   const auto is_intact = [&](const GeneratedFile& file) {
-    return read_text(files, slot_.folder / own_folder_name / file.name) == file.text;
+    return read_text(files, slot_.dir / own_dir_name / file.name) == file.text;
   };
-  if (!fingerprint || !std::ranges::all_of(recipe_.staged, is_intact)) return std::nullopt;
-  log_ = read_text(files, slot_.folder / log_name).value_or("");
-  record_ = read_build_record(files, slot_.folder / "build", log_);
+  if (!fingerprint || !std::ranges::all_of(spec_.staged, is_intact)) return std::nullopt;
+  log_ = read_text(files, slot_.dir / log_name).value_or("");
+  record_ = read_build_record(files, slot_.dir / "build", log_);
   if (record_.headers.empty()) return std::nullopt;
   steps_ = {{.name = "configure", .status = Status::passed, .cached = true},
             {.name = "build", .status = Status::passed, .cached = true}};
@@ -81,33 +81,33 @@ std::optional<std::string> SuiteBuild::reuse() {
 
 void SuiteBuild::write_sources() const {
   const auto write = [&](const Path& file, std::string_view text) {
-    make_folders(file.parent());
+    make_directories(file.parent());
     write_file(file, text);
   };
-  remove_tree(slot_.folder);
-  for (const SuiteFile& file : suite_files()) write(slot_.folder / file.name, file.text);
-  for (const GeneratedFile& file : recipe_.staged) write(slot_.folder / own_folder_name / file.name, file.text);
-  write(slot_.folder / "CMakePresets.json", flat_presets(recipe_.preset, preset_name));
-  write(slot_.folder / "options.cmake",
+  remove_tree(slot_.dir);
+  for (const SuiteFile& file : suite_files()) write(slot_.dir / file.name, file.text);
+  for (const GeneratedFile& file : spec_.staged) write(slot_.dir / own_dir_name / file.name, file.text);
+  write(slot_.dir / "CMakePresets.json", flat_presets(spec_.preset, preset_name));
+  write(slot_.dir / "options.cmake",
         fmt::format("set(SUITE_CUDA {})\nset(SUITE_FULL {})\nset(SUITE_JOBS {})\nset(SUITE_LIBRARIES \"{}\")\n",
-                    recipe_.with_cuda ? "ON" : "OFF", recipe_.level == Level::full ? "ON" : "OFF", context_.host.jobs,
-                    join(recipe_.libraries, ";")));
-  write(query_file(slot_.folder / "build", "cmakeFiles-v1"), "");
-  if (recipe_.is_unprivileged) give_to_unprivileged_user(slot_.folder.parent());
+                    spec_.with_cuda ? "ON" : "OFF", spec_.level == Level::full ? "ON" : "OFF", context_.host.jobs,
+                    join(spec_.libraries, ";")));
+  write(query_file(slot_.dir / "build", "cmakeFiles-v1"), "");
+  if (spec_.is_unprivileged) give_to_unprivileged_user(slot_.dir.parent());
 }
 
 bool SuiteBuild::run_step(const std::string& name, const Strings& arguments) {
-  const Command command{.program = recipe_.cmake,
+  const Command command{.program = spec_.cmake,
                         .arguments = arguments,
-                        .environment = build_environment(context_.host.environment, slot_.folder),
-                        .folder = slot_.folder,
+                        .environment = build_environment(context_.host.environment, slot_.dir),
+                        .dir = slot_.dir,
                         .deadline = context_.build_deadline(),
                         .output_limit = longest_text_file / 4};
   const Stopwatch stopwatch;
   const Outcome outcome = context_.host.processes.run(command);
   const std::string output = outcome.out + "\n" + outcome.err;
   log_ += fmt::format("$ {}\n{}\n", command.text(), output);
-  write_file(slot_.folder / log_name, log_);
+  write_file(slot_.dir / log_name, log_);
 
   Check& step = steps_.emplace_back(Check{.name = name, .status = Status::passed, .seconds = stopwatch.seconds()});
   if (outcome.succeeded()) return true;
@@ -125,7 +125,7 @@ bool SuiteBuild::run_step(const std::string& name, const Strings& arguments) {
                                      step.message.empty() ? "CMake " + outcome.ending_text() : step.message,
                                      "Mend what the tool names, or use another kit; `kitprobe kits` lists them."});
   }
-  if (recipe_.is_unprivileged)
+  if (spec_.is_unprivileged)
     failure_->evidence +=
         "\nThe daemon is root, so it built as an unprivileged user, who must be able to read the files.";
   failure_->evidence += fmt::format("\nThe whole log is {}", keep_log());
@@ -135,13 +135,13 @@ bool SuiteBuild::run_step(const std::string& name, const Strings& arguments) {
 // cl.exe writes no dependency file, so Ninja is asked what it saw.
 void SuiteBuild::log_headers_of_cl() {
   const Outcome outcome =
-      context_.host.processes.run({.program = recipe_.cmake,
+      context_.host.processes.run({.program = spec_.cmake,
                                    .arguments = {"--build", "--preset", preset_name, "--", "-t", "deps"},
                                    .environment = context_.host.environment,
-                                   .folder = slot_.folder,
+                                   .dir = slot_.dir,
                                    .deadline = context_.host.deadline});
   log_ += outcome.out;
-  write_file(slot_.folder / log_name, log_);
+  write_file(slot_.dir / log_name, log_);
 }
 
 void SuiteBuild::make(const std::string& label) {
@@ -155,30 +155,30 @@ void SuiteBuild::make(const std::string& label) {
   if (run_step("configure", {"--preset", preset_name})) {
     Strings arguments{"--build", "--preset", preset_name, "--parallel", std::to_string(context_.host.jobs)};
     // Ninja would fold the lists of headers into a file of its own format.
-    const bool is_ninja = exists(files, slot_.folder / "build/build.ninja");
+    const bool is_ninja = exists(files, slot_.dir / "build/build.ninja");
     if (is_ninja) append(arguments, {"--", "-d", "keepdepfile"});
-    if (is_ninja && !recipe_.libraries.empty()) arguments.emplace_back("-k0");  // past a library that is broken
-    if (exists(files, slot_.folder / "build/Makefile") && !recipe_.libraries.empty()) append(arguments, {"--", "-k"});
+    if (is_ninja && !spec_.libraries.empty()) arguments.emplace_back("-k0");  // past a library that is broken
+    if (exists(files, slot_.dir / "build/Makefile") && !spec_.libraries.empty()) append(arguments, {"--", "-k"});
     context_.progress("Building " + label);
     if (run_step("build", arguments) && is_ninja && context_.host.is_windows()) log_headers_of_cl();
   } else {
     steps_.push_back({.name = "build", .message = "the suite did not configure"});
   }
-  record_ = read_build_record(files, slot_.folder / "build", log_);
-  if (failure_) record_.programs = surviving_programs(files, slot_.folder / "build");
+  record_ = read_build_record(files, slot_.dir / "build", log_);
+  if (failure_) record_.programs = surviving_programs(files, slot_.dir / "build");
 }
 
 void SuiteBuild::keep(const std::string& fingerprint) const {
-  if (!slot_.scratch) record_build_inputs(context_.host, slot_.folder, recipe_.preset, record_, fingerprint, started_);
+  if (!slot_.scratch) record_build_inputs(context_.host, slot_.dir, spec_.preset, record_, fingerprint, started_);
 }
 
 Paths SuiteBuild::inputs() const {
-  return files_read_by(context_.host, slot_.folder, recipe_.preset, record_);
+  return files_read_by(context_.host, slot_.dir, spec_.preset, record_);
 }
 
 Path SuiteBuild::keep_log() {
-  if (!slot_.scratch) return slot_.folder / log_name;
-  if (kept_log_.empty()) kept_log_ = make_temporary_folder() / log_name;
+  if (!slot_.scratch) return slot_.dir / log_name;
+  if (kept_log_.empty()) kept_log_ = make_temporary_directory() / log_name;
   write_file(kept_log_, log_);
   return kept_log_;
 }

@@ -1,4 +1,4 @@
-// Building the suite through a preset, in a folder of the cache.
+// Building the suite through a preset, in a directory of the cache.
 #pragma once
 
 #include <optional>
@@ -14,25 +14,25 @@
 namespace kitprobe {
 
 // All that decides how the suite is built.
-struct Recipe {
-  Path project_folder;
+struct SuiteBuildSpec {
+  Path project_dir;
   ResolvedPreset preset;
-  // What the preset expects in the project's .kitprobe folder. They are copied beside the suite, so that a preset is
+  // What the preset expects in the project's .kitprobe directory. They are copied beside the suite, so that a preset is
   // proved before anything is written, and two projects share a build.
   GeneratedFiles staged;
   Path cmake;
   bool with_cuda = true;
   Strings libraries;
   Level level = Level::quick;
-  bool is_unprivileged = false;  // the build runs as another user, who must own its folder
+  bool is_unprivileged = false;  // the build runs as another user, who must own its directory
 };
 
 class SuiteBuild {
  public:
-  // Takes a folder for this recipe, and for a kit with this fingerprint where the kit is known.
-  SuiteBuild(const Context& context, Recipe recipe, const std::string& fingerprint);
+  // Takes a directory for this recipe, and for a kit with this fingerprint where the kit is known.
+  SuiteBuild(const Context& context, SuiteBuildSpec build_spec, const std::string& fingerprint);
 
-  // Takes up the build that the folder holds, if it is current, and gives the fingerprint of the kit that made it.
+  // Takes up the build that the directory holds, if it is current, and gives the fingerprint of the kit that made it.
   std::optional<std::string> reuse();
   // Configures and builds from nothing.
   void make(const std::string& label);
@@ -40,7 +40,7 @@ class SuiteBuild {
   void keep(const std::string& fingerprint) const;
 
   // As it was used, with the staged files' paths.
-  const ResolvedPreset& preset() const { return recipe_.preset; }
+  const ResolvedPreset& preset() const { return spec_.preset; }
   const Checks& steps() const { return steps_; }
   const std::optional<Finding>& failure() const { return failure_; }
   const std::string& failed_output() const { return failed_output_; }
@@ -56,7 +56,7 @@ class SuiteBuild {
   bool run_step(const std::string& name, const Strings& arguments);
 
   const Context& context_;
-  Recipe recipe_;
+  SuiteBuildSpec spec_;
   BuildSlot slot_;
   WallTime started_;
   std::string log_;

@@ -4,7 +4,7 @@
 #include "toolchains/backends/backend.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
-#include "toolchains/host/ask.h"
+#include "toolchains/host/tool_query.h"
 #include "toolchains/kits/requirement_table.h"
 
 namespace kitprobe {
@@ -13,15 +13,15 @@ namespace {
 ProofTarget target_of(const Project& project, const Kit& kit, ResolvedPreset preset, GeneratedFiles staged) {
   return {kit.name,
           kit,
-          {project.catalog.folder, std::move(preset), std::move(staged), kit.cmake.path, kit.toolkit.has_value(),
+          {project.catalog.dir, std::move(preset), std::move(staged), kit.cmake.path, kit.toolkit.has_value(),
            map_to(kit.libraries, &Library::name), project.config.level}};
 }
 
 }  // namespace
 
 ProofTarget target_for_kit(const Host& host, const Project& project, const Kit& kit, bool is_chosen) {
-  const auto generated = std::make_shared<const Emission>(project.presets_for(host.files, kit, is_chosen));
-  const Catalog catalog = project.catalog.with(generated->presets);
+  const auto generated = std::make_shared<const GeneratedPresets>(project.presets_for(host.files, kit, is_chosen));
+  const PresetCatalog catalog = project.catalog.with(generated->presets);
   const Preset* preset = catalog.find(PresetKind::configure, is_chosen ? alias_name : kit.name);
   ProofTarget target = target_of(project, kit, resolve_preset(host, catalog, *preset), generated->files);
   target.generated = generated;
@@ -30,16 +30,16 @@ ProofTarget target_for_kit(const Host& host, const Project& project, const Kit& 
 
 ProofTarget target_for_written(const Host& host, const Project& project, const Preset& preset, const Kit& kit) {
   ResolvedPreset resolved = resolve_preset(host, project.catalog, preset);
-  const Path own_folder = project.catalog.folder / own_folder_name;
+  const Path own_dir = project.catalog.dir / own_dir_name;
   GeneratedFiles files = toolchain_files(kit, Path());
   for (const GeneratedFile& file : files) {
-    if (exists(host.files, own_folder / file.name)) continue;
+    if (exists(host.files, own_dir / file.name)) continue;
     throw Stop({Code::presets_outdated, fmt::format("The preset \"{}\" has lost a file.", preset.name()),
-                fmt::format("{} is gone", own_folder / file.name), "Run `kitprobe setup`."});
+                fmt::format("{} is gone", own_dir / file.name), "Run `kitprobe setup`."});
   }
   // Files that chain another, or were edited, may depend on where they lie, and are used there.
   const auto is_plain = [&](const GeneratedFile& file) {
-    return read_text(host.files, own_folder / file.name) == file.text;
+    return read_text(host.files, own_dir / file.name) == file.text;
   };
   if (!std::ranges::all_of(files, is_plain)) files.clear();
   return target_of(project, kit, std::move(resolved), files);
@@ -50,48 +50,48 @@ ProofTarget target_for_hand_written(const Pairing& pairing, const Project& proje
   enforce(row_of(Requirement::cmake), pairing, tools);
   if (const Finding* lack = first_error(tools.findings)) throw Stop(*lack);
 
-  Recipe recipe{.project_folder = project.catalog.folder,
-                .preset = resolve_preset(pairing.host, project.catalog, preset),
-                .cmake = tools.cmake.path,
-                .level = project.config.level};
-  recipe.with_cuda = !pairing.wanted.wants_no_cuda() &&
-                     recipe.preset.cache_value(default_backend().cmake_variable("COMPILER")) != "NOTFOUND";
+  SuiteBuildSpec build_spec{.project_dir = project.catalog.dir,
+                            .preset = resolve_preset(pairing.host, project.catalog, preset),
+                            .cmake = tools.cmake.path,
+                            .level = project.config.level};
+  build_spec.with_cuda = !pairing.wanted.wants_no_cuda() &&
+                         build_spec.preset.cache_value(default_backend().cmake_variable("COMPILER")) != "NOTFOUND";
   for (const LibraryNeed& need : pairing.wanted.libraries.value_or(std::vector<LibraryNeed>())) {
-    if (!need.optional) add_once(recipe.libraries, std::string(need.kind->name));
+    if (!need.optional) add_once(build_spec.libraries, std::string(need.kind->name));
   }
-  return {preset.name(), std::nullopt, recipe};
+  return {preset.name(), std::nullopt, build_spec};
 }
 
 bool uses_project_files(const Host& host, const ProofTarget& target) {
   if (!target.kit) return true;
-  const Path& folder = target.recipe.project_folder;
-  const Recipe bare =
-      target_for_kit(host, {.catalog = {.folder = folder}, .plan = {.folder = folder}}, *target.kit, true).recipe;
+  const Path& dir = target.build_spec.project_dir;
+  const SuiteBuildSpec bare =
+      target_for_kit(host, {.catalog = {.dir = dir}, .plan = {.dir = dir}}, *target.kit, true).build_spec;
   const auto adds_a_path = [](const Variables& actual, const Variables& of_kit) {
     return std::ranges::any_of(actual, [&](const auto& entry) {
       return contains(entry.second, "/") && (!of_kit.contains(entry.first) || of_kit.at(entry.first) != entry.second);
     });
   };
-  const ResolvedPreset& preset = target.recipe.preset;
+  const ResolvedPreset& preset = target.build_spec.preset;
   const auto is_added_path = [&](const auto& entry) {
     return contains(entry.second.value, "/") && entry.second.value != bare.preset.cache_value(entry.first);
   };
-  return map_to(target.recipe.staged, &GeneratedFile::text) != map_to(bare.staged, &GeneratedFile::text) ||
+  return map_to(target.build_spec.staged, &GeneratedFile::text) != map_to(bare.staged, &GeneratedFile::text) ||
          std::ranges::any_of(preset.cache, is_added_path) || adds_a_path(preset.environment, bare.preset.environment) ||
          adds_a_path(preset.build_environment, bare.preset.environment) ||
          adds_a_path(preset.test_environment, bare.preset.environment);
 }
 
-void require_accepted_presets(const Host& host, const Path& cmake, const Catalog& catalog) {
+void require_accepted_presets(const Host& host, const Path& cmake, const PresetCatalog& catalog) {
   // CMake reads no input. Giving it the files' state makes a remembered answer hold for those files only.
-  const Question question{.program = cmake,
-                          .arguments = {"-S", catalog.folder.text(), "--list-presets=configure"},
-                          .input = state_of(host.files, catalog.files)};
-  const Outcome outcome = ask(host, question);
+  const ToolQuery query{.program = cmake,
+                        .arguments = {"-S", catalog.dir.text(), "--list-presets=configure"},
+                        .input = state_of(host.files, catalog.files)};
+  const Outcome outcome = query_tool(host, query);
   if (outcome.succeeded()) return;
   const std::string said = replace_all(std::string(trim(outcome.err)), "\n", " ");
-  throw Stop({Code::file_invalid, fmt::format("CMake refuses the presets in {}.", catalog.folder),
-              said.empty() ? account_of(question, outcome) : excerpt(said),
+  throw Stop({Code::file_invalid, fmt::format("CMake refuses the presets in {}.", catalog.dir),
+              said.empty() ? describe_outcome(query, outcome) : excerpt(said),
               fmt::format("Mend them until `{} --list-presets` works there.", shell_quote(cmake.text()))});
 }
 

@@ -9,13 +9,13 @@ namespace kitprobe {
 struct ProofTarget {
   std::string name;
   std::optional<Kit> kit;  // absent for a hand-written preset, whose build will show its kit
-  Recipe recipe;
-  std::shared_ptr<const Emission> generated;  // set where the preset is not in the project's folder yet
+  SuiteBuildSpec build_spec;
+  std::shared_ptr<const GeneratedPresets> generated;  // set where the preset is not in the project's directory yet
 };
 
 // The preset that setup would write for this kit, whether or not it has.
 ProofTarget target_for_kit(const Host& host, const Project& project, const Kit& kit, bool is_chosen);
-// A preset that setup wrote, as it stands in the folder now. `kit` is its recorded kit.
+// A preset that setup wrote, as it stands in the directory now. `kit` is its recorded kit.
 ProofTarget target_for_written(const Host& host, const Project& project, const Preset& preset, const Kit& kit);
 // A preset that someone else wrote.
 ProofTarget target_for_hand_written(const Pairing& pairing, const Project& project, const Preset& preset);
@@ -23,7 +23,7 @@ ProofTarget target_for_hand_written(const Pairing& pairing, const Project& proje
 // Whether the preset names any file beside the kit's own. Such a file can make a build run anything.
 bool uses_project_files(const Host& host, const ProofTarget& target);
 
-// Stops the command if this CMake refuses the presets in the folder, since one fault there disables them all.
-void require_accepted_presets(const Host& host, const Path& cmake, const Catalog& catalog);
+// Stops the command if this CMake refuses the presets in the directory, since one fault there disables them all.
+void require_accepted_presets(const Host& host, const Path& cmake, const PresetCatalog& catalog);
 
 }  // namespace kitprobe

@@ -131,8 +131,7 @@ std::string for_azure(const Export& one) {
   if (one.in_front.empty())
     return fmt::format("##vso[task.setvariable variable={}]{}\n", one.name, azure_escaped(one.value));
   std::string lines;  // the last ends up first
-  for (const std::string& folder : one.in_front)
-    lines.insert(0, "##vso[task.prependpath]" + azure_escaped(folder) + "\n");
+  for (const std::string& dir : one.in_front) lines.insert(0, "##vso[task.prependpath]" + azure_escaped(dir) + "\n");
   return lines;
 }
 

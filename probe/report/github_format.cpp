@@ -39,7 +39,7 @@ Variables outputs_of(const KitReport& entry) {
   Variables outputs{{"kit", entry.name},
                     {"verdict", std::string(name_of(entry.verdict))},
                     {"preset", entry.preset},
-                    {"build-dir", entry.build_folder.text()}};
+                    {"build-dir", entry.build_dir.text()}};
   if (const auto& kit = entry.kit) {
     outputs["versions"] = versions_of(*kit);
     outputs["cuda-version"] = kit->toolkit ? kit->toolkit->version().text() : "";

@@ -44,14 +44,14 @@ Json toolkit_json(const Toolkit& toolkit, const Inventory& inventory) {
           {toolkit.backend->name, toolkit.compiler.text()},
           {"usable", toolkit.usable()},
           {"found_by", toolkit.provenance.found_by},
-          {"include_dir", text_or_null(toolkit.include_folder)},
-          {"library_dir", text_or_null(toolkit.library_folder)},
+          {"include_dir", text_or_null(toolkit.include_dir)},
+          {"library_dir", text_or_null(toolkit.library_dir)},
           {"architectures", map_to(facts.architectures, &Architecture::name)},
           {"standards", facts.standards},
           {"newest_gcc", or_null(toolkit.limits.newest_gcc)},
           {"newest_clang", or_null(toolkit.limits.newest_clang)},
           {"newest_msc_ver", or_null(toolkit.limits.newest_msc)},
-          {"dll_dir", text_or_null(toolkit.dll_folder)},
+          {"dll_dir", text_or_null(toolkit.dll_dir)},
           {"libraries", libraries}};
 }
 
@@ -106,7 +106,7 @@ Json library_json(const Library& library) {
           {"version", text_or_null(library.version)},
           {"file", library.file.text()},
           {"dll", text_or_null(library.dll)},
-          {"include_dir", library.include_folder.text()},
+          {"include_dir", library.include_dir.text()},
           {"cuda_major", or_null(library.cuda_major)}};
 }
 
@@ -169,7 +169,7 @@ Json group_json(const MachineGroup& group) {
 }
 
 Json bundle_json(const BundleFacts& bundle) {
-  return {{"path", bundle.folder.text()},
+  return {{"path", bundle.dir.text()},
           {"kit", bundle.kit},
           {"versions", bundle.versions},
           {"architectures", map_to(bundle.architectures, &Architecture::text)},
@@ -193,7 +193,7 @@ Json kit_json(const KitReport& entry) {
   }
   if (entry.is_partial) json["partial"] = true;
   if (!entry.preset.empty()) json["preset"] = entry.preset;
-  if (!entry.build_folder.empty()) json["build_dir"] = entry.build_folder.text();
+  if (!entry.build_dir.empty()) json["build_dir"] = entry.build_dir.text();
   if (entry.proof && !entry.proof->log.empty()) json["log"] = entry.proof->log.text();
   if (entry.proof) json["seconds"] = rounded(entry.proof->seconds);
   json["findings"] = map_to(entry.findings, finding_json);

@@ -4,7 +4,7 @@
 #include <chrono>
 #include <variant>
 
-#include "probe/images/bundle_folder.h"
+#include "probe/images/bundle_dir.h"
 #include "probe/images/comparison.h"
 #include "probe/project/changes.h"
 #include "probe/project/exports.h"

@@ -222,7 +222,7 @@ std::string as_text(const Report& report, const TextStyle& style) {
   if (report.inventory && !style.quiet) add_machine(lines, report, *report.inventory, style.verbose);
   if (!style.quiet) add_groups(lines, report.groups(), style.verbose);
   if (const auto* made = report.as<BundleDetails>(); made && made->bundle && !style.quiet)
-    lines.row(Mark::good, {"Bundle", made->bundle->folder.text()});
+    lines.row(Mark::good, {"Bundle", made->bundle->dir.text()});
   for (const Finding& finding : report.findings) {
     if (finding.is_error() || !style.quiet) lines.finding(finding);
   }

@@ -32,10 +32,10 @@ void refuse_to_write(const Path& path, const std::error_code& error) {
               "Check its permissions and those of its folder, and the free space on that disk."});
 }
 
-void make_folders(const Path& folder) {
+void make_directories(const Path& dir) {
   std::error_code error;
-  fs::create_directories(native(folder), error);
-  if (error) refuse_to_write(folder, error);
+  fs::create_directories(native(dir), error);
+  if (error) refuse_to_write(dir, error);
 }
 
 void overwrite_file(const Path& file, std::string_view text) {
@@ -76,9 +76,9 @@ void remove_file(const Path& file) {
   if (error) refuse_to_write(file, error);
 }
 
-void remove_if_empty(const Path& folder) {
+void remove_if_empty(const Path& dir) {
   std::error_code ignored;
-  if (!is_link(folder) && fs::is_directory(native(folder), ignored)) fs::remove(native(folder), ignored);
+  if (!is_link(dir) && fs::is_directory(native(dir), ignored)) fs::remove(native(dir), ignored);
 }
 
 void remove_if_file(const Path& path) {
@@ -86,10 +86,10 @@ void remove_if_file(const Path& path) {
   if (!fs::is_directory(native(path), ignored)) fs::remove(native(path), ignored);
 }
 
-std::uint64_t tree_size(const Path& folder) {
+std::uint64_t tree_size(const Path& dir) {
   std::uint64_t total = 0;
   std::error_code error;
-  fs::recursive_directory_iterator entry(native(folder), error);
+  fs::recursive_directory_iterator entry(native(dir), error);
   for (; !error && entry != fs::end(entry); entry.increment(error)) {
     std::error_code not_a_file;
     const std::uint64_t size = entry->file_size(not_a_file);
@@ -98,13 +98,13 @@ std::uint64_t tree_size(const Path& folder) {
   return total;
 }
 
-FolderLock::FolderLock(const Path& folder) {
-  lock(folder, true);
+DirectoryLock::DirectoryLock(const Path& dir) {
+  lock(dir, true);
 }
 
-std::optional<FolderLock> FolderLock::try_lock(const Path& folder) {
-  FolderLock attempt;
-  return attempt.lock(folder, false) ? std::optional(attempt) : std::nullopt;
+std::optional<DirectoryLock> DirectoryLock::try_lock(const Path& dir) {
+  DirectoryLock attempt;
+  return attempt.lock(dir, false) ? std::optional(attempt) : std::nullopt;
 }
 
 }  // namespace kitprobe

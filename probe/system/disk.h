@@ -14,7 +14,7 @@ namespace kitprobe {
 
 using WallTime = std::chrono::system_clock::time_point;
 
-void make_folders(const Path& folder);
+void make_directories(const Path& dir);
 
 // For kitprobe's own files, which can be made again. A reader sees the old text or the new, whole.
 void write_file(const Path& file, std::string_view text);
@@ -34,42 +34,42 @@ void remove_file(const Path& file);
 
 // These do what they can, and never stop the command.
 void remove_tree(const Path& path);
-void remove_if_empty(const Path& folder);
+void remove_if_empty(const Path& dir);
 void remove_if_file(const Path& path);  // or a socket
 void touch(const Path& file);
 
 std::optional<WallTime> change_time(const Path& path);
-std::uint64_t tree_size(const Path& folder);
+std::uint64_t tree_size(const Path& dir);
 bool is_link(const Path& path);
 std::optional<std::string> link_target(const Path& path);
 
-// Makes the folder if need be, and says whether it belongs to this user, who can write in it.
-bool claim_folder(const Path& folder);
+// Makes the directory if need be, and says whether it belongs to this user, who can write in it.
+bool claim_directory(const Path& dir);
 
-// Keeps other kitprobe processes and threads out of a folder. The system frees it when its holder dies.
-class FolderLock {
+// Keeps other kitprobe processes and threads out of a directory. The system frees it when its holder dies.
+class DirectoryLock {
  public:
-  explicit FolderLock(const Path& folder);  // waits
-  static std::optional<FolderLock> try_lock(const Path& folder);
+  explicit DirectoryLock(const Path& dir);  // waits
+  static std::optional<DirectoryLock> try_lock(const Path& dir);
 
  private:
-  FolderLock() = default;
-  bool lock(const Path& folder, bool wait);
+  DirectoryLock() = default;
+  bool lock(const Path& dir, bool wait);
 
   std::shared_ptr<void> handle_;
 };
 
-// A new folder of the system's temporary folder, for this user alone.
-Path make_temporary_folder();
+// A new directory of the system's temporary directory, for this user alone.
+Path make_temporary_directory();
 
-// A temporary folder that goes with its contents, on an interrupt too.
-class ScratchFolder {
+// A temporary directory that goes with its contents, on an interrupt too.
+class TemporaryDirectory {
  public:
-  ScratchFolder() : path_(make_temporary_folder()), on_interrupt_([this] { remove_tree(path_); }) {}
+  TemporaryDirectory() : path_(make_temporary_directory()), on_interrupt_([this] { remove_tree(path_); }) {}
   // NOLINTNEXTLINE(bugprone-exception-escape): wide() skips bad UTF-8, and never takes the branch that throws
-  ~ScratchFolder() { remove_tree(path_); }
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
+  ~TemporaryDirectory() { remove_tree(path_); }
+  TemporaryDirectory(const TemporaryDirectory&) = delete;
+  TemporaryDirectory& operator=(const TemporaryDirectory&) = delete;
 
   const Path& path() const { return path_; }
 

@@ -28,7 +28,7 @@ bool write_all(const Descriptor& file, std::string_view text) {
   return true;
 }
 
-// Writes beside the file under a name with a dot, which those who read the whole folder pass over, lets `finish` see
+// Writes beside the file under a name with a dot, which those who read the whole directory pass over, lets `finish` see
 // the copy, and renames it into place.
 template <typename Finish>
 void write_and_rename(const Path& file, std::string_view text, mode_t mode, Finish finish) {
@@ -99,24 +99,24 @@ std::optional<WallTime> change_time(const Path& path) {
   return WallTime(std::chrono::seconds(status.st_ctim.tv_sec) + std::chrono::nanoseconds(status.st_ctim.tv_nsec));
 }
 
-bool claim_folder(const Path& folder) {
+bool claim_directory(const Path& dir) {
   std::error_code ignored;
-  fs::create_directories(folder.parent().text(), ignored);
-  ::mkdir(folder.text().c_str(), 0700);
+  fs::create_directories(dir.parent().text(), ignored);
+  ::mkdir(dir.text().c_str(), 0700);
   struct stat status{};
-  return ::stat(folder.text().c_str(), &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == ::geteuid() &&
-         ::access(folder.text().c_str(), W_OK) == 0;
+  return ::stat(dir.text().c_str(), &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == ::geteuid() &&
+         ::access(dir.text().c_str(), W_OK) == 0;
 }
 
-bool FolderLock::lock(const Path& folder, bool wait) {
-  const auto opened = std::make_shared<Descriptor>(::open(folder.text().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  if (!opened->is_open()) refuse_to_write(folder, last_error());
+bool DirectoryLock::lock(const Path& dir, bool wait) {
+  const auto opened = std::make_shared<Descriptor>(::open(dir.text().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (!opened->is_open()) refuse_to_write(dir, last_error());
   handle_ = opened;
   // A file system that has no locks is used without them: each write is still atomic.
   return ::flock(opened->get(), wait ? LOCK_EX : LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
 }
 
-Path make_temporary_folder() {
+Path make_temporary_directory() {
   std::error_code error;
   const fs::path base = fs::temp_directory_path(error);
   if (error) refuse_to_write(Path("The folder that TMPDIR names"), error);

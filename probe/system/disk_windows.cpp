@@ -49,7 +49,7 @@ void write_file(const Path& file, std::string_view text) {
   write_and_rename(file, text, false);
 }
 
-// The new file takes its folder's permissions. One that is marked read-only is refused by the rename.
+// The new file takes its directory's permissions. One that is marked read-only is refused by the rename.
 void replace_file(const Path& file, std::string_view text) {
   write_and_rename(resolve(RealFiles(), file), text, true);
 }
@@ -68,7 +68,7 @@ void remove_tree(const Path& path) {
   RemoveDirectoryW(name.c_str());
 }
 
-// MinGW's last_write_time cannot open a folder.
+// MinGW's last_write_time cannot open a directory.
 void touch(const Path& file) {
   FILETIME now{};
   GetSystemTimeAsFileTime(&now);
@@ -90,19 +90,19 @@ std::optional<WallTime> change_time(const Path& path) {
 }
 
 // %LOCALAPPDATA% is its user's alone.
-bool claim_folder(const Path& folder) {
+bool claim_directory(const Path& dir) {
   std::error_code error;
-  std::filesystem::create_directories(wide(folder), error);
-  return !error && open_file(folder, FILE_ADD_FILE) != nullptr;
+  std::filesystem::create_directories(wide(dir), error);
+  return !error && open_file(dir, FILE_ADD_FILE) != nullptr;
 }
 
-// Windows cannot lock a folder. A file that no one else may open, and that goes with its handle, does as well.
-bool FolderLock::lock(const Path& folder, bool wait) {
+// Windows cannot lock a directory. A file that no one else may open, and that goes with its handle, does as well.
+bool DirectoryLock::lock(const Path& dir, bool wait) {
   for (;; Sleep(20)) {
     HANDLE handle = INVALID_HANDLE_VALUE;
     DWORD error = 0;
     patiently([&] {
-      handle = CreateFileW(wide(folder / ".kitprobe.lock").c_str(), GENERIC_WRITE, 0, nullptr, OPEN_ALWAYS,
+      handle = CreateFileW(wide(dir / ".kitprobe.lock").c_str(), GENERIC_WRITE, 0, nullptr, OPEN_ALWAYS,
                            FILE_FLAG_DELETE_ON_CLOSE, nullptr);
       error = handle == INVALID_HANDLE_VALUE ? GetLastError() : 0;
       return error != ERROR_ACCESS_DENIED;  // as while the last holder's file is being deleted
@@ -113,14 +113,13 @@ bool FolderLock::lock(const Path& folder, bool wait) {
   }
 }
 
-Path make_temporary_folder() {
+Path make_temporary_directory() {
   std::wstring base(MAX_PATH + 1, 0);
   base.resize(GetTempPathW(static_cast<DWORD>(base.size()), base.data()));
   for (;;) {
-    Path folder = Path(narrow(base)) / ("kitprobe-" + unique_suffix());
-    if (CreateDirectoryW(wide(folder).c_str(), nullptr) != 0) return folder;
-    if (const std::error_code error = last_error(); error.value() != ERROR_ALREADY_EXISTS)
-      refuse_to_write(folder, error);
+    Path dir = Path(narrow(base)) / ("kitprobe-" + unique_suffix());
+    if (CreateDirectoryW(wide(dir).c_str(), nullptr) != 0) return dir;
+    if (const std::error_code error = last_error(); error.value() != ERROR_ALREADY_EXISTS) refuse_to_write(dir, error);
   }
 }
 

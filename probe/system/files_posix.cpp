@@ -17,7 +17,7 @@ std::optional<FileInfo> RealFiles::info(const Path& path) const {
   struct stat status{};
   if (::stat(path.text().c_str(), &status) != 0) return std::nullopt;
   // No program can set a change time, so this notices a file that was replaced with its size and date kept.
-  return FileInfo{.is_folder = S_ISDIR(status.st_mode),
+  return FileInfo{.is_directory = S_ISDIR(status.st_mode),
                   .is_executable = S_ISREG(status.st_mode) && (status.st_mode & 0111U) != 0,
                   .size = static_cast<std::uint64_t>(status.st_size),
                   .stamp = fmt::format("{}:{}:{}.{}:{}.{}", status.st_ino, status.st_size, status.st_mtim.tv_sec,
@@ -35,9 +35,9 @@ std::optional<Path> RealFiles::real_path(const Path& path) const {
                                                                  : std::optional(Path(real.data()));  // with no /proc
 }
 
-Strings RealFiles::list(const Path& folder) const {
+Strings RealFiles::list(const Path& dir) const {
   Strings names;
-  const std::unique_ptr<DIR, int (*)(DIR*)> opened(::opendir(folder.text().c_str()), ::closedir);
+  const std::unique_ptr<DIR, int (*)(DIR*)> opened(::opendir(dir.text().c_str()), ::closedir);
   while (const dirent* entry = opened ? ::readdir(opened.get()) : nullptr) {
     const std::string_view name = entry->d_name;
     if (name != "." && name != "..") names.emplace_back(name);

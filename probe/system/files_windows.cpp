@@ -17,7 +17,7 @@ std::optional<FileInfo> RealFiles::info(const Path& path) const {
   if (!file || GetFileInformationByHandle(file.get(), &facts) == 0) return std::nullopt;
   GetFileInformationByHandleEx(file.get(), FileBasicInfo, &times, sizeof times);
   const std::uint64_t size = (std::uint64_t{facts.nFileSizeHigh} << 32U) + facts.nFileSizeLow;
-  return FileInfo{.is_folder = (facts.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY) != 0,
+  return FileInfo{.is_directory = (facts.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY) != 0,
                   .is_executable = lowercase(path.name()).ends_with(".exe"),
                   .size = size,
                   .stamp = fmt::format("{}.{}:{}:{}:{}", facts.nFileIndexHigh, facts.nFileIndexLow, size,
@@ -34,10 +34,10 @@ std::optional<Path> RealFiles::real_path(const Path& path) const {
   return Path(narrow(name.substr(4)));
 }
 
-Strings RealFiles::list(const Path& folder) const {
+Strings RealFiles::list(const Path& dir) const {
   Strings names;
   std::error_code error;
-  for (fs::directory_iterator entry(wide(folder), error); !error && entry != fs::end(entry); entry.increment(error)) {
+  for (fs::directory_iterator entry(wide(dir), error); !error && entry != fs::end(entry); entry.increment(error)) {
     names.push_back(narrow(entry->path().filename().wstring()));
   }
   std::ranges::sort(names);

@@ -91,7 +91,7 @@ struct ChildSetup {
     if (::getppid() != parent) ::_exit(EXIT_FAILURE);  // the parent died before that was set
     entrust_to_reaper(::getpid());
     close_others_on_exec();
-    if (command.folder.empty() || ::chdir(command.folder.text().c_str()) == 0) return {};
+    if (command.dir.empty() || ::chdir(command.dir.text().c_str()) == 0) return {};
     return {errno, process::system_category()};
   }
 

@@ -73,7 +73,7 @@ Handle start_in(const Handle& job, const Command& command, const std::array<HAND
   PROCESS_INFORMATION started{};
   require(CreateProcessW(wide(command.program).c_str(), wide(line).data(), nullptr, nullptr, TRUE,
                          CREATE_SUSPENDED | CREATE_UNICODE_ENVIRONMENT | flags, variables.data(),
-                         command.folder.empty() ? nullptr : wide(command.folder).c_str(), &start, &started) != 0);
+                         command.dir.empty() ? nullptr : wide(command.dir).c_str(), &start, &started) != 0);
   Handle process(started.hProcess);
   const Handle thread(started.hThread);
   if (AssignProcessToJobObject(job.get(), process.get()) == 0) {

@@ -10,7 +10,7 @@ class RealFiles : public Files {
  public:
   std::optional<FileInfo> info(const Path& path) const override;
   std::optional<Path> real_path(const Path& path) const override;
-  Strings list(const Path& folder) const override;
+  Strings list(const Path& dir) const override;
   std::optional<std::string> read(const Path& file, std::uint64_t offset, std::size_t count) const override;
 };
 

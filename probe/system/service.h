@@ -29,12 +29,13 @@ void keep_memory_small();
 // Nothing for root, and on Windows.
 std::optional<unsigned> ordinary_user_id();
 
-// For root: the file or folder through which another user could put something else at `path`. Nothing for other users.
+// For root: the file or directory through which another user could put something else at `path`. Nothing for other
+// users.
 std::optional<Path> place_open_to_others(const Path& path);
 
-// For root: lets the user of Command::runs_unprivileged change all that is in this folder.
-void give_to_unprivileged_user(const Path& folder);
-// Whether this is a folder, and no link, that only this user or root can change.
-bool is_private_folder(const Path& folder);
+// For root: lets the user of Command::runs_unprivileged change all that is in this directory.
+void give_to_unprivileged_user(const Path& dir);
+// Whether this is a directory, and no link, that only this user or root can change.
+bool is_private_directory(const Path& dir);
 
 }  // namespace kitprobe

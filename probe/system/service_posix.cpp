@@ -16,17 +16,17 @@ namespace {
 
 constexpr int most_links = 40;
 
-// Walks down from the root as the kernel would. In a sticky folder such as /tmp, others can add names but cannot
-// touch root's, so a folder of root's in it is safe.
+// Walks down from the root as the kernel would. In a sticky directory such as /tmp, others can add names but cannot
+// touch root's, so a directory of root's in it is safe.
 std::optional<Path> first_open_place(const Path& path, int links_left) {
   Path place("/");
-  bool is_in_sticky_folder = false;
+  bool is_in_sticky_dir = false;
   const auto names = split(path.text(), "/");
   for (std::size_t index = 0; index < names.size(); ++index) {
     Path next = (place / names[index]).normal();
     struct stat status{};
     const bool is_there = ::lstat(next.text().c_str(), &status) == 0;
-    if (is_in_sticky_folder && (!is_there || !S_ISDIR(status.st_mode))) return place;
+    if (is_in_sticky_dir && (!is_there || !S_ISDIR(status.st_mode))) return place;
     if (!is_there) return std::nullopt;
     if (S_ISLNK(status.st_mode)) {
       std::error_code error;
@@ -36,11 +36,11 @@ std::optional<Path> first_open_place(const Path& path, int links_left) {
     }
     const bool others_write =
         (status.st_mode & S_IWOTH) != 0 || ((status.st_mode & S_IWGRP) != 0 && status.st_gid != 0);
-    is_in_sticky_folder = others_write && S_ISDIR(status.st_mode) && (status.st_mode & S_ISVTX) != 0;
-    if (status.st_uid != 0 || (others_write && !is_in_sticky_folder)) return next;
+    is_in_sticky_dir = others_write && S_ISDIR(status.st_mode) && (status.st_mode & S_ISVTX) != 0;
+    if (status.st_uid != 0 || (others_write && !is_in_sticky_dir)) return next;
     place = next;
   }
-  return is_in_sticky_folder ? std::optional(place) : std::nullopt;
+  return is_in_sticky_dir ? std::optional(place) : std::nullopt;
 }
 
 }  // namespace
@@ -80,19 +80,19 @@ std::optional<Path> place_open_to_others(const Path& path) {
   return path.is_absolute() ? first_open_place(path, most_links) : path;
 }
 
-// The folder itself stays root's, so that user cannot put a link in the place of a folder directly under it.
-void give_to_unprivileged_user(const Path& folder) {
+// The directory itself stays root's, so that user cannot put a link in the place of a directory directly under it.
+void give_to_unprivileged_user(const Path& dir) {
   const auto require = [&](int result) {
-    if (result != 0) refuse_to_write(folder, {errno, std::generic_category()});
+    if (result != 0) refuse_to_write(dir, {errno, std::generic_category()});
   };
-  for (const auto& entry : std::filesystem::recursive_directory_iterator(folder.text()))
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(dir.text()))
     require(::lchown(entry.path().c_str(), unprivileged_id, unprivileged_id));
-  require(::chmod(folder.text().c_str(), 0711));
+  require(::chmod(dir.text().c_str(), 0711));
 }
 
-bool is_private_folder(const Path& folder) {
+bool is_private_directory(const Path& dir) {
   struct stat status{};
-  return ::lstat(folder.text().c_str(), &status) == 0 && S_ISDIR(status.st_mode) &&
+  return ::lstat(dir.text().c_str(), &status) == 0 && S_ISDIR(status.st_mode) &&
          (status.st_uid == ::geteuid() || status.st_uid == 0) && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
 }
 

@@ -1,4 +1,4 @@
-// Windows has no systemd, and its folders' access lists are not read: run the daemon there as an ordinary account.
+// Windows has no systemd, and its directories' access lists are not read: run the daemon there as an ordinary account.
 
 #include "probe/system/service.h"
 
@@ -20,7 +20,7 @@ std::optional<Path> place_open_to_others(const Path&) {
 
 void give_to_unprivileged_user(const Path&) {}
 
-bool is_private_folder(const Path&) {
+bool is_private_directory(const Path&) {
   return true;
 }
 

@@ -3,7 +3,7 @@
 
 namespace kitprobe {
 
-// A bare name is looked for in System32 only: a DLL of that name in the current folder or on PATH is not the driver.
+// A bare name is looked for in System32 only: a DLL of that name in the current directory or on PATH is not the driver.
 std::optional<SharedLibrary> open_shared_library(const Path& name) {
   HMODULE module = LoadLibraryExW(wide(name).c_str(), nullptr, LOAD_LIBRARY_SEARCH_SYSTEM32);
   if (module == nullptr) return std::nullopt;

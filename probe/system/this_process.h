@@ -13,7 +13,7 @@ namespace kitprobe {
 Strings own_arguments(int count, char** words);
 Environment own_environment();
 Path own_program();
-Path working_folder();
+Path working_dir();
 std::string processor_name();
 // The cores that this process may use.
 unsigned core_count();

@@ -62,13 +62,13 @@ Path own_program() {
   return Path("/proc/self/exe");
 }
 
-Path working_folder() {
+Path working_dir() {
   std::error_code error;
-  const std::filesystem::path folder = std::filesystem::current_path(error);
+  const std::filesystem::path dir = std::filesystem::current_path(error);
   if (error) {
     throw Stop({Code::file_unreadable, "The current folder is gone.", error.message(), "Change to another folder."});
   }
-  return Path(folder.string());
+  return Path(dir.string());
 }
 
 std::string processor_name() {

@@ -39,7 +39,7 @@ Path own_program() {
   return Path(narrow(name));
 }
 
-Path working_folder() {
+Path working_dir() {
   return Path(narrow(std::filesystem::current_path().wstring()));
 }
 

@@ -8,9 +8,9 @@
 
 namespace kitprobe {
 
-struct Interest {
+struct WatchedPaths {
   std::set<Path> paths;   // whether or not they exist
-  std::set<Path> listed;  // folders in which any name matters
+  std::set<Path> listed;  // directories in which any name matters
 };
 
 // Tells of changes to files. It may tell of one too many, and misses those that another machine makes on a network
@@ -23,7 +23,7 @@ class Watcher {
   Watcher& operator=(const Watcher&) = delete;
 
   // Replaces what is watched. Safe to call while another thread is in run().
-  void watch(const Interest& interest);
+  void watch(const WatchedPaths& watched_paths);
   [[noreturn]] void run(const std::function<void()>& on_change);
 
  private:

@@ -16,22 +16,22 @@ namespace {
 constexpr std::uint32_t changes =
     IN_ATTRIB | IN_MODIFY | IN_CREATE | IN_DELETE | IN_MOVED_FROM | IN_MOVED_TO | IN_ONLYDIR;
 
-// The names that matter in one folder. "*" stands for all.
+// The names that matter in one directory. "*" stands for all.
 using Names = std::set<std::string>;
 
-// A path changes with any folder above it, and with whatever it is a link to.
-std::map<Path, Names> names_by_folder(const Interest& interest) {
-  std::map<Path, Names> folders;
+// A path changes with any directory above it, and with whatever it is a link to.
+std::map<Path, Names> names_by_dir(const WatchedPaths& watched_paths) {
+  std::map<Path, Names> dirs;
   const RealFiles files;
   const auto add = [&](const Path& start) {
     for (Path path : {start, resolve(files, start)}) {
-      while (path.is_absolute() && path.parent() != path && folders[path.parent()].insert(path.name()).second)
+      while (path.is_absolute() && path.parent() != path && dirs[path.parent()].insert(path.name()).second)
         path = path.parent();
     }
   };
-  for (const Path& path : interest.paths) add(path);
-  for (const Path& folder : interest.listed) add(folder / "*");
-  return folders;
+  for (const Path& path : watched_paths.paths) add(path);
+  for (const Path& dir : watched_paths.listed) add(dir / "*");
+  return dirs;
 }
 
 }  // namespace
@@ -46,13 +46,13 @@ Watcher::Watcher() : state_(std::make_unique<State>()) {}
 
 Watcher::~Watcher() = default;
 
-void Watcher::watch(const Interest& interest) {
-  const auto folders = names_by_folder(interest);
+void Watcher::watch(const WatchedPaths& watched_paths) {
+  const auto dirs = names_by_dir(watched_paths);
   const std::scoped_lock lock(state_->mutex);
   std::map<int, Names> names;
-  for (const auto& [folder, in_folder] : folders) {
-    const int watch = ::inotify_add_watch(state_->inotify.get(), folder.text().c_str(), changes);
-    if (watch >= 0) names[watch].insert(in_folder.begin(), in_folder.end());
+  for (const auto& [dir, in_dir] : dirs) {
+    const int watch = ::inotify_add_watch(state_->inotify.get(), dir.text().c_str(), changes);
+    if (watch >= 0) names[watch].insert(in_dir.begin(), in_dir.end());
   }
   for (const auto& [watch, old] : state_->names) {
     if (!names.contains(watch)) ::inotify_rm_watch(state_->inotify.get(), watch);

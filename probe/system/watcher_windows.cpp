@@ -1,5 +1,5 @@
-// A notification on Windows holds its folder open, and an installer then cannot rename or remove the folders above
-// it. So this looks every two seconds instead.
+// A notification on Windows holds its directory open, and an installer then cannot rename or remove the directories
+// above it. So this looks every two seconds instead.
 
 #include <mutex>
 #include <thread>
@@ -28,11 +28,11 @@ Watcher::Watcher() : state_(std::make_unique<State>()) {}
 
 Watcher::~Watcher() = default;
 
-void Watcher::watch(const Interest& interest) {
+void Watcher::watch(const WatchedPaths& watched_paths) {
   const RealFiles files;
-  Paths paths(interest.listed.begin(), interest.listed.end());
-  for (const Path& path : interest.paths) {
-    if (!is_folder(files, path)) paths.push_back(path);
+  Paths paths(watched_paths.listed.begin(), watched_paths.listed.end());
+  for (const Path& path : watched_paths.paths) {
+    if (!is_directory(files, path)) paths.push_back(path);
   }
   const std::scoped_lock lock(state_->mutex);
   state_->stamps = stamps_of(paths);

@@ -18,26 +18,26 @@ FakeHost::FakeHost(Syntax syntax)
   host.jobs = 2;
   host.own_program = host.path("/kitprobe");
   if (host.is_windows()) {
-    for (const char* drive : {"C:/", "D:/"}) nodes_[windows(drive)].is_folder = true;
+    for (const char* drive : {"C:/", "D:/"}) nodes_[windows(drive)].is_directory = true;
     host.registry = this;
   } else {
-    nodes_[posix("/")].is_folder = true;
+    nodes_[posix("/")].is_directory = true;
     set("PATH", "/usr/bin");
     set("HOME", "/home/me");
   }
-  add_folder(host.working_folder.text());
+  add_dir(host.working_dir.text());
 }
 
-// As on a disk, a folder's stamp changes with its entries.
+// As on a disk, a directory's stamp changes with its entries.
 void FakeHost::add(const Path& path, Node node) {
-  if (!real_path(path.parent())) add_folder(path.parent().text());
-  const Path folder = resolve(*this, path.parent());
-  nodes_[folder].stamp = node.stamp = ++clock_;
-  nodes_[folder / path.name()] = std::move(node);
+  if (!real_path(path.parent())) add_dir(path.parent().text());
+  const Path dir = resolve(*this, path.parent());
+  nodes_[dir].stamp = node.stamp = ++clock_;
+  nodes_[dir / path.name()] = std::move(node);
 }
 
-void FakeHost::add_folder(std::string_view path) {
-  add(host.path(path), {.is_folder = true});
+void FakeHost::add_dir(std::string_view path) {
+  add(host.path(path), {.is_directory = true});
 }
 
 void FakeHost::add_file(std::string_view path, std::string text) {
@@ -57,10 +57,10 @@ void FakeHost::add_script(std::string_view path, const std::string& body, Behavi
 }
 
 void FakeHost::remove(std::string_view path) {
-  const Path folder = resolve(*this, host.path(path).parent());
-  const Path gone = folder / host.path(path).name();
+  const Path dir = resolve(*this, host.path(path).parent());
+  const Path gone = dir / host.path(path).name();
   std::erase_if(nodes_, [&](const auto& entry) { return entry.first.is_within(gone); });
-  nodes_.at(folder).stamp = ++clock_;
+  nodes_.at(dir).stamp = ++clock_;
 }
 
 void FakeHost::set_registry(std::string_view key, std::string_view name, std::string_view value) {
@@ -96,7 +96,7 @@ std::optional<Path> FakeHost::follow(const Path& path, int links_left) const {
 
 std::optional<Path> FakeHost::real_path(const Path& path) const {
   constexpr int most_links = 40;
-  return path.empty() ? std::nullopt : follow(host.working_folder / path.text(), most_links);
+  return path.empty() ? std::nullopt : follow(host.working_dir / path.text(), most_links);
 }
 
 const FakeHost::Node* FakeHost::node_at(const Path& path) const {
@@ -107,12 +107,13 @@ const FakeHost::Node* FakeHost::node_at(const Path& path) const {
 std::optional<FileInfo> FakeHost::info(const Path& path) const {
   const Node* node = node_at(path);
   if (node == nullptr) return std::nullopt;
-  return FileInfo{node->is_folder, node->is_folder || node->behaviour, node->text.size(), std::to_string(node->stamp)};
+  return FileInfo{node->is_directory, node->is_directory || node->behaviour, node->text.size(),
+                  std::to_string(node->stamp)};
 }
 
-Strings FakeHost::list(const Path& folder) const {
+Strings FakeHost::list(const Path& dir) const {
   Strings names;
-  const auto real = real_path(folder);
+  const auto real = real_path(dir);
   if (!real) return names;
   for (auto entry = nodes_.upper_bound(*real); entry != nodes_.end(); ++entry) {
     if (!lowercase(entry->first.text()).starts_with(lowercase(real->text()))) break;
@@ -123,7 +124,7 @@ Strings FakeHost::list(const Path& folder) const {
 
 std::optional<std::string> FakeHost::read(const Path& file, std::uint64_t offset, std::size_t count) const {
   const Node* node = node_at(file);
-  if (node == nullptr || node->is_folder) return std::nullopt;
+  if (node == nullptr || node->is_directory) return std::nullopt;
   return offset < node->text.size() ? node->text.substr(offset, count) : "";
 }
 
@@ -139,9 +140,9 @@ Outcome FakeHost::run(const Command& command) const {
   return node->behaviour(command);
 }
 
-std::optional<Outcome> FakeHost::recall(const std::string& question) const {
+std::optional<Outcome> FakeHost::look_up(const std::string& query) const {
   const std::scoped_lock lock(mutex_);
-  const auto fact = facts_.find(question);
+  const auto fact = facts_.find(query);
   if (fact == facts_.end()) return std::nullopt;
   for (const auto& [witness, stamp] : fact->second.stamps) {
     if (stamp_of(*this, witness) != stamp) return std::nullopt;
@@ -149,11 +150,11 @@ std::optional<Outcome> FakeHost::recall(const std::string& question) const {
   return fact->second.answer;
 }
 
-void FakeHost::remember(const std::string& question, const Outcome& answer, const Paths& witnesses) const {
+void FakeHost::store(const std::string& query, const Outcome& answer, const Paths& dependencies) const {
   Fact fact{answer, {}};
-  for (const Path& witness : witnesses) fact.stamps[witness] = stamp_of(*this, witness);
+  for (const Path& witness : dependencies) fact.stamps[witness] = stamp_of(*this, witness);
   const std::scoped_lock lock(mutex_);
-  facts_[question] = std::move(fact);
+  facts_[query] = std::move(fact);
 }
 
 std::optional<std::string> FakeHost::text(std::string_view key, std::string_view name) const {

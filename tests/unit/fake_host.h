@@ -17,12 +17,12 @@ Behaviour prints(std::string out);
 Behaviour ends(Ending ending, int status = 0, std::string err = "");
 
 // Build it first and then look at it: only looking is safe from several threads.
-class FakeHost : Files, Processes, FactCache, Registry {
+class FakeHost : Files, Processes, ToolCache, Registry {
  public:
   explicit FakeHost(Syntax syntax = Syntax::posix);
 
-  // Each makes the folders above it, and replaces what was there.
-  void add_folder(std::string_view path);
+  // Each makes the directories above it, and replaces what was there.
+  void add_dir(std::string_view path);
   void add_file(std::string_view path, std::string text = "");
   void add_link(std::string_view path, std::string target);
   void add_program(std::string_view path, Behaviour behaviour = prints(""));
@@ -46,7 +46,7 @@ class FakeHost : Files, Processes, FactCache, Registry {
     std::string text;
     std::string link;
     Behaviour behaviour;
-    bool is_folder = false;
+    bool is_directory = false;
     int stamp = 0;
   };
   struct Fact {
@@ -56,12 +56,12 @@ class FakeHost : Files, Processes, FactCache, Registry {
 
   std::optional<FileInfo> info(const Path& path) const override;
   std::optional<Path> real_path(const Path& path) const override;
-  Strings list(const Path& folder) const override;
+  Strings list(const Path& dir) const override;
   std::optional<std::string> read(const Path& file, std::uint64_t offset, std::size_t count) const override;
   Outcome run(const Command& command) const override;
 
-  std::optional<Outcome> recall(const std::string& question) const override;
-  void remember(const std::string& question, const Outcome& answer, const Paths& witnesses) const override;
+  std::optional<Outcome> look_up(const std::string& query) const override;
+  void store(const std::string& query, const Outcome& answer, const Paths& dependencies) const override;
   std::optional<std::string> text(std::string_view key, std::string_view name) const override;
   Strings subkeys(std::string_view key) const override;
 

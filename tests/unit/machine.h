@@ -55,8 +55,8 @@ class Machine : public FakeHost {
   Findings why_no_kit(const Requirements& wanted = {}) const;
 
   // Pins as they are typed.
-  CudaPin cuda(std::string_view text) const { return parse_cuda_pin(host, host.working_folder, text); }
-  CompilerPin compiler(std::string_view text) const { return parse_compiler_pin(host, host.working_folder, text); }
+  CudaPin cuda(std::string_view text) const { return parse_cuda_pin(host, host.working_dir, text); }
+  CompilerPin compiler(std::string_view text) const { return parse_compiler_pin(host, host.working_dir, text); }
 
   Paths search;  // --search
 };

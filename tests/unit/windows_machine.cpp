@@ -120,12 +120,12 @@ void Windows::add_sdk(const std::string& root, const std::string& version) {
 }
 
 void Windows::add_toolset(const std::string& root, const Version& toolset) {
-  const std::string folder = fmt::format("{}/VC/Tools/MSVC/{}", root, toolset);
+  const std::string dir = fmt::format("{}/VC/Tools/MSVC/{}", root, toolset);
   Outcome usage{
       .out = "usage: cl [ option... ] filename... [ /link linkoption... ]\r\n",
       .err = fmt::format("Microsoft (R) C/C++ Optimizing Compiler Version 19.{}.35211 for x64\r\n", toolset.minor())};
-  add_program(folder + "/bin/HostX64/x64/cl.exe", [answer = std::move(usage)](const Command&) { return answer; });
-  add_file(folder + "/include/yvals_core.h", with_crlf(yvals_core_of(toolset.minor())));
+  add_program(dir + "/bin/HostX64/x64/cl.exe", [answer = std::move(usage)](const Command&) { return answer; });
+  add_file(dir + "/include/yvals_core.h", with_crlf(yvals_core_of(toolset.minor())));
 }
 
 void Windows::add_studio(const Studio& studio) {
@@ -160,7 +160,7 @@ void Windows::add_cuda(const std::string& root, const Version& version, WindowsL
   add_file(root + (layout == WindowsLayout::conda && !is_13 ? "/lib" : "/lib/x64") + "/cudart_static.lib");
   const char* under_bin = layout == WindowsLayout::wheel ? "x86_64" : "x64";
   add_file(fmt::format("{}/bin/{}/cudart64_{}.dll", root, is_13 ? under_bin : "", version.major()));
-  if (layout == WindowsLayout::installer) add_folder(root + "/extras/visual_studio_integration/MSBuildExtensions");
+  if (layout == WindowsLayout::installer) add_dir(root + "/extras/visual_studio_integration/MSBuildExtensions");
 }
 
 int Windows::runs_of(std::string_view name) const {
@@ -185,16 +185,16 @@ Outcome Windows::answer_as_vswhere(const Command& command) const {
 // Runs `vcvars64.bat -vcvars_ver=V & echo WORD & set`. Like the real script, it adds to the lists that it is given.
 Outcome Windows::answer_as_cmd(const Command& command) const {
   const std::string line = join(command.arguments, " ");
-  if (!exists(host.files, command.folder / "vcvars64.bat")) return {.status = 1};
+  if (!exists(host.files, command.dir / "vcvars64.bat")) return {.status = 1};
   const std::string toolset(before(after(line, "-vcvars_ver=").value_or(""), " "));
-  const Path root = command.folder.parent().parent().parent();
+  const Path root = command.dir.parent().parent().parent();
   const std::string tools = (root / "VC/Tools/MSVC" / toolset).native_text();
   const std::string sdk = windows(sdk_root).native_text();
 
   Environment after_script = command.environment;
-  const auto put_in_front = [&](const char* name, const std::string& folders) {
+  const auto put_in_front = [&](const char* name, const std::string& dirs) {
     const std::string old = after_script.get(name);
-    after_script.set(name, old.empty() ? folders : folders + ";" + old);
+    after_script.set(name, old.empty() ? dirs : dirs + ";" + old);
   };
   put_in_front("PATH", fmt::format(R"({}\bin\HostX64\x64;{}\bin\10.0.26100.0\x64)", tools, sdk));
   after_script.set("PATH", fmt::format(R"({};{}\Common7\IDE\CommonExtensions\Microsoft\CMake\Ninja)",

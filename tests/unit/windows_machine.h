@@ -35,7 +35,7 @@ class Windows : public Machine {
   void add_studio(const Studio& studio);
   void add_sdk(const std::string& root, const std::string& version);
   void add_cuda(const std::string& root, const Version& version, WindowsLayout layout = WindowsLayout::installer);
-  // Into the default folder.
+  // Into the default directory.
   void add_cuda(const Version& version) { add_cuda(cuda_root(version.first(2).text()), version); }
 
   // How many times a program of that name was run.

@@ -1,5 +1,5 @@
 // A back end is one way to compile for a GPU. All that kitprobe knows of a vendor's tools and driver is behind this
-// interface. To add one, fill in a Backend in a new folder, and list it in backend.cpp.
+// interface. To add one, fill in a Backend in a new directory, and list it in backend.cpp.
 #pragma once
 
 #include <map>
@@ -42,7 +42,7 @@ struct CmakeFeature {
 
 // Characters that break a build when they are in some kinds of path.
 struct PathHazard {
-  enum Kind : std::uint8_t { compiler = 1, toolkit = 2, folder = 4, all = 7 };
+  enum Kind : std::uint8_t { compiler = 1, toolkit = 2, dir = 4, all = 7 };
   std::string_view characters;
   unsigned kinds = all;
   std::string_view reason;
@@ -50,7 +50,7 @@ struct PathHazard {
 
 // What the device compiler really ran and produced, by its own verbose output.
 struct CompilerTrace {
-  Path compiler_folder;
+  Path compiler_dir;
   std::map<std::string, Path> helpers;
   Path host_compiler;
   Architectures architectures;
@@ -77,9 +77,9 @@ struct Backend {
   Package toolkit_package;
   std::vector<LibraryKind> libraries;
   // Each toolkit once. Its compiler may need to run a host compiler to describe itself; any will do.
-  std::vector<Toolkit> (&find_toolkits)(const Host&, const Places& folders, const Paths& pinned,
+  std::vector<Toolkit> (&find_toolkits)(const Host&, const Places& dirs, const Paths& pinned,
                                         const Path& host_compiler);
-  // Whether a path that the user gave means this toolkit: its root, its bin folder or its compiler.
+  // Whether a path that the user gave means this toolkit: its root, its bin directory or its compiler.
   bool (&is_named_by)(const Host&, const Toolkit&, const Path&);
 
   // 2. Which GPUs are here, and how are they?

@@ -82,11 +82,11 @@ Path Path::normal() const {
   return Path(text().substr(0, root_length()) + join(names, "/"), syntax_);
 }
 
-bool Path::is_within(const Path& folder) const {
-  const std::size_t length = folder.text().size();
+bool Path::is_within(const Path& dir) const {
+  const std::size_t length = dir.text().size();
   if (length == 0 || text().size() < length) return false;
-  const bool ends_at_a_name = text().size() == length || text()[length] == '/' || folder.text().ends_with('/');
-  return ends_at_a_name && Path(text().substr(0, length), syntax_) == folder;
+  const bool ends_at_a_name = text().size() == length || text()[length] == '/' || dir.text().ends_with('/');
+  return ends_at_a_name && Path(text().substr(0, length), syntax_) == dir;
 }
 
 std::strong_ordering Path::operator<=>(const Path& other) const {

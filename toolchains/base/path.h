@@ -42,8 +42,8 @@ class Path {
   // Without "." and "..", judged by the text alone. Files::real_path follows links.
   Path normal() const;
 
-  // Whether this is `folder` or lies under it, judged by the text alone.
-  bool is_within(const Path& folder) const;
+  // Whether this is `dir` or lies under it, judged by the text alone.
+  bool is_within(const Path& dir) const;
 
   bool operator==(const Path& other) const { return (*this <=> other) == 0; }
   std::strong_ordering operator<=>(const Path& other) const;

@@ -6,7 +6,7 @@
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
 #include "toolchains/base/parallel.h"
-#include "toolchains/host/ask.h"
+#include "toolchains/host/tool_query.h"
 #include "toolchains/platforms/embedded_version.h"
 #include "toolchains/platforms/wrappers.h"
 
@@ -46,11 +46,11 @@ std::optional<Path> real_tool(const Host& host, ToolKind kind, const Path& progr
   return contains(real.name(), row_of(kind).name) ? real : unwrapped->program;
 }
 
-void add_tools(const Host& host, ToolKind kind, Places programs, const Places& folders, std::vector<BuildTool>& tools) {
+void add_tools(const Host& host, ToolKind kind, Places programs, const Places& dirs, std::vector<BuildTool>& tools) {
   const KindRow& row = row_of(kind);
-  for (const Place& folder : folders) {
-    programs.push_back({folder.path / row.name, folder.provenance});
-    programs.push_back({folder.path / row.other_name, folder.provenance});
+  for (const Place& dir : dirs) {
+    programs.push_back({dir.path / row.name, dir.provenance});
+    programs.push_back({dir.path / row.other_name, dir.provenance});
   }
   const auto typed = find_program(host.files, host.environment.paths("PATH"), row.name);
   const auto default_tool = typed ? real_tool(host, kind, *typed) : std::nullopt;
@@ -74,8 +74,8 @@ Version cmake_version_from_files(const Files& files, const Path& cmake) {
 }
 
 void identify(const Host& host, BuildTool& tool) {
-  const Question question{.program = tool.path, .arguments = {"--version"}};
-  const Outcome answer = ask(host, question);
+  const ToolQuery query{.program = tool.path, .arguments = {"--version"}};
+  const Outcome answer = query_tool(host, query);
   if (answer.ending == Ending::refused) {
     tool.version = tool.kind == ToolKind::cmake ? cmake_version_from_files(host.files, tool.path) : Version();
     return;
@@ -84,7 +84,7 @@ void identify(const Host& host, BuildTool& tool) {
   if (answer.succeeded()) tool.version = Version::parse_start(after(answer.out, row.before_version).value_or(""));
   if (tool.version) return;
   tool.problem = {Code::tool_broken, fmt::format("{} does not answer as {}.", tool.path, row.name),
-                  account_of(question, answer), "Reinstall it, or remove it."};
+                  describe_outcome(query, answer), "Reinstall it, or remove it."};
 }
 
 }  // namespace
@@ -109,15 +109,15 @@ ToolKind tool_of(Generator generator) {
   return generator == Generator::make ? ToolKind::make : ToolKind::ninja;
 }
 
-std::vector<BuildTool> detect_build_tools(const Host& host, const Places& folders, const Paths& pinned_cmakes) {
+std::vector<BuildTool> detect_build_tools(const Host& host, const Places& dirs, const Paths& pinned_cmakes) {
   std::vector<BuildTool> tools;
-  add_tools(host, ToolKind::cmake, pinned_places(pinned_cmakes), folders, tools);
-  add_tools(host, ToolKind::ninja, {}, folders, tools);
-  if (!host.is_windows()) add_tools(host, ToolKind::make, {}, folders, tools);
+  add_tools(host, ToolKind::cmake, pinned_places(pinned_cmakes), dirs, tools);
+  add_tools(host, ToolKind::ninja, {}, dirs, tools);
+  if (!host.is_windows()) add_tools(host, ToolKind::make, {}, dirs, tools);
   in_parallel(tools.size(), host.jobs, [&](std::size_t i) { identify(host, tools[i]); });
   std::ranges::sort(tools, [](const BuildTool& a, const BuildTool& b) {
-    return std::tie(a.kind, a.provenance.favour, b.version, a.path) <
-           std::tie(b.kind, b.provenance.favour, a.version, b.path);
+    return std::tie(a.kind, a.provenance.priority, b.version, a.path) <
+           std::tie(b.kind, b.provenance.priority, a.version, b.path);
   });
   return tools;
 }

@@ -41,7 +41,7 @@ std::optional<Generator> parse_generator(std::string_view name);
 ToolKind tool_of(Generator generator);
 
 // Every CMake, Ninja and Make, the most favoured first and then the newest.
-std::vector<BuildTool> detect_build_tools(const Host& host, const Places& folders, const Paths& pinned_cmakes);
+std::vector<BuildTool> detect_build_tools(const Host& host, const Places& dirs, const Paths& pinned_cmakes);
 
 // Whether a path that the user gave means this tool.
 bool is_named_by(const Host& host, const BuildTool& tool, const Path& path);

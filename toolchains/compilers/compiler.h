@@ -38,8 +38,8 @@ struct CompilerFacts {
   StandardLibrary library = StandardLibrary::libstdcxx;
   int library_release = 0;
   Version glibc;
-  Path backend;  // cc1plus, or clang itself
-  Paths include_folders;
+  Path compiler_proper;  // cc1plus, or clang itself
+  Paths include_dirs;
   std::string signature;  // equal for two programs that compile alike
   std::optional<MsvcFacts> msvc;
 
@@ -53,8 +53,8 @@ struct Compiler {
   Path cxx;
   Path cc;  // empty where no C compiler stands beside it
   Paths other_names;
-  Path launcher;       // a compiler cache that the environment puts in front of it
-  Path linker_folder;  // where its linker lies, if PATH leads to none
+  Path launcher;    // a compiler cache that the environment puts in front of it
+  Path linker_dir;  // where its linker lies, if PATH leads to none
   Provenance provenance;
   std::optional<CompilerFacts> facts;
   std::optional<Finding> problem;
@@ -72,7 +72,7 @@ std::string_view name_of(StandardLibrary library);
 std::string_view name_of(FilesystemNeed need);
 
 // Every GCC and clang that builds for this machine, once each. `hint_variables`, such as CXX, may name some.
-std::vector<Compiler> detect_compilers(const Host& host, const Places& folders, const Paths& pinned,
+std::vector<Compiler> detect_compilers(const Host& host, const Places& dirs, const Paths& pinned,
                                        const Strings& hint_variables);
 
 // The values of one option in a compiler's command line, written as "-name value" or "-name=value".

@@ -38,24 +38,24 @@ bool is_for_this_machine(const Host& host, std::string_view name) {
   return !contains(name, "-linux-") || before(name, "-") == host.processor;
 }
 
-std::vector<Candidate> find_candidates(const Host& host, const Places& folders, const Paths& pinned,
+std::vector<Candidate> find_candidates(const Host& host, const Places& dirs, const Paths& pinned,
                                        const Strings& hint_variables) {
   std::vector<Candidate> found;
   for (const Place& place : pinned_places(pinned)) found.push_back({place.path, {}, place.provenance});
-  int position = favour::hinted;
+  int position = priority::hinted;
   for (const std::string& variable : hint_variables) {
     if (auto hint = hinted_by(host, variable, position++)) found.push_back(*hint);
   }
-  // What a build with no choice made would run. Other compilers in the same folder rank below it.
+  // What a build with no choice made would run. Other compilers in the same directory rank below it.
   for (const char* name : {"c++", "g++"}) {
     if (const auto program = find_program(host.files, host.environment.paths("PATH"), name); program) {
       if (program->is_absolute()) found.push_back({*program, {}, {{"PATH"}, position++}});
     }
   }
-  for (const Place& folder : folders) {
-    for (const std::string& name : host.files.list(folder.path)) {
+  for (const Place& dir : dirs) {
+    for (const std::string& name : host.files.list(dir.path)) {
       if (!is_cxx_driver_name(name) || !is_for_this_machine(host, name)) continue;
-      found.push_back({folder.path / name, {}, folder.provenance});
+      found.push_back({dir.path / name, {}, dir.provenance});
     }
   }
   return found;
@@ -91,9 +91,9 @@ Path cxx_driver_for(const Files& files, const Path& program) {
   return program;
 }
 
-// Links in the folder are resolved, so that the path outlives a changed /usr/local/default. The name is not: a
+// Links in the directory are resolved, so that the path outlives a changed /usr/local/default. The name is not: a
 // driver behaves by the name that it is called under.
-Path with_real_folder(const Files& files, const Path& program) {
+Path with_real_dir(const Files& files, const Path& program) {
   return resolve(files, program.parent()) / program.name();
 }
 
@@ -101,7 +101,7 @@ Path with_real_folder(const Files& files, const Path& program) {
 // name says the most (g++-12 stays what it is when the default changes), and is then the shortest.
 auto name_order(const Host& host, const Compiler& compiler) {
   const std::string name = compiler.cxx.name();
-  return std::tuple(compiler.provenance.favour != favour::pinned, is_script(host.files, compiler.cxx),
+  return std::tuple(compiler.provenance.priority != priority::pinned, is_script(host.files, compiler.cxx),
                     compiler.cc.empty(), name.ends_with("++"), name.ends_with("c++"), name.size(),
                     compiler.cxx.text().size(), compiler.cxx);
 }
@@ -132,8 +132,8 @@ std::vector<Compiler> merged_by(const Host& host, const std::vector<Compiler>& c
 }
 
 void identify(const Host& host, Compiler& compiler) {
-  const Question question = identity_question(host.files, compiler.cxx);
-  const Outcome answer = ask(host, question);
+  const ToolQuery query = identity_query(host.files, compiler.cxx);
+  const Outcome answer = query_tool(host, query);
   if (answer.ending == Ending::refused) {
     compiler.facts = identity_from_files(host, compiler.cxx);
     if (compiler.facts) return;
@@ -145,15 +145,15 @@ void identify(const Host& host, Compiler& compiler) {
   compiler.facts = read_identity(host.files, answer);
   if (compiler.facts) return;
   compiler.problem = {Code::tool_broken, fmt::format("{} does not answer as a GCC or clang for C++.", compiler.cxx),
-                      account_of(question, answer), "Reinstall it with its C++ library's headers, or remove it."};
+                      describe_outcome(query, answer), "Reinstall it with its C++ library's headers, or remove it."};
 }
 
 // A wrapper often has no C twin. The compiler that it runs has one.
 void borrow_c_driver(Compiler& compiler, const std::vector<Compiler>& all) {
   if (!compiler.facts || !compiler.cc.empty()) return;
-  const Path& backend = compiler.facts->backend;
+  const Path& compiler_proper = compiler.facts->compiler_proper;
   const auto can_lend = [&](const Compiler& other) {
-    return other.facts && other.facts->backend == backend && !other.cc.empty();
+    return other.facts && other.facts->compiler_proper == compiler_proper && !other.cc.empty();
   };
   if (const Compiler* lender = first_where(all, can_lend)) {
     compiler.cc = lender->cc;
@@ -168,20 +168,20 @@ void borrow_c_driver(Compiler& compiler, const std::vector<Compiler>& all) {
 void locate_linkers(const Host& host, std::vector<Compiler>& compilers) {
   if (find_program(host.files, host.environment.paths("PATH"), "ld")) return;
   for (Compiler& compiler : compilers) {
-    if (is_program(host.files, compiler.cxx.parent() / "ld")) compiler.linker_folder = compiler.cxx.parent();
+    if (is_program(host.files, compiler.cxx.parent() / "ld")) compiler.linker_dir = compiler.cxx.parent();
   }
 }
 
 }  // namespace
 
-std::vector<Compiler> detect_compilers(const Host& host, const Places& folders, const Paths& pinned,
+std::vector<Compiler> detect_compilers(const Host& host, const Places& dirs, const Paths& pinned,
                                        const Strings& hint_variables) {
   std::vector<Compiler> named;
-  for (const Candidate& candidate : find_candidates(host, folders, pinned, hint_variables)) {
+  for (const Candidate& candidate : find_candidates(host, dirs, pinned, hint_variables)) {
     const auto unwrapped = unwrap(host, candidate.program);
     if (!unwrapped) continue;
     Compiler compiler;
-    compiler.cxx = with_real_folder(host.files, cxx_driver_for(host.files, unwrapped->program));
+    compiler.cxx = with_real_dir(host.files, cxx_driver_for(host.files, unwrapped->program));
     compiler.cc = c_driver_for(host.files, compiler.cxx);
     compiler.launcher = candidate.launcher.empty() ? unwrapped->launcher : candidate.launcher;
     compiler.provenance = candidate.provenance;

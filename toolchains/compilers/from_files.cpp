@@ -7,13 +7,13 @@
 namespace kitprobe {
 namespace {
 
-// The version that a folder is named for, `levels` above a file.
+// The version that a directory is named for, `levels` above a file.
 Version version_above(Path file, int levels) {
   for (; levels > 0; --levels) file = file.parent();
   return Version::parse(file.name()).value_or(Version());
 }
 
-// A driver named g++-12 belongs to that version's folder, and one with no number to the newest.
+// A driver named g++-12 belongs to that version's directory, and one with no number to the newest.
 Path newest_fitting(const Paths& files, int levels, const std::string& driver) {
   const auto named = Version::parse(driver.substr(driver.rfind('-') + 1));
   Path newest;
@@ -54,14 +54,14 @@ std::optional<CompilerFacts> identity_from_files(const Host& host, const Path& c
     facts.family = Family::clang;
     facts.version =
         version_above(newest_fitting(glob(files, prefix, "lib*/clang/*/include/stddef.h"), 2, real.name()), 2);
-    facts.backend = real;
+    facts.compiler_proper = real;
     facts.library_release = libstdcxx_release(files, prefix, "*");
     if (facts.library_release == 0) facts.library_release = libstdcxx_release(files, host.path("/usr"), "*");
   } else {
-    facts.backend = newest_fitting(glob(files, prefix, fmt::format("lib*/gcc/{}-*linux*/*/cc1plus", host.processor)), 1,
-                                   real.name());
-    facts.version = version_above(facts.backend, 1);
-    facts.target = facts.backend.parent().parent().name();
+    facts.compiler_proper = newest_fitting(
+        glob(files, prefix, fmt::format("lib*/gcc/{}-*linux*/*/cc1plus", host.processor)), 1, real.name());
+    facts.version = version_above(facts.compiler_proper, 1);
+    facts.target = facts.compiler_proper.parent().parent().name();
     facts.library_release = libstdcxx_release(files, prefix, facts.version.text());
   }
   if (facts.version.empty() || facts.library_release == 0) return std::nullopt;
@@ -71,7 +71,7 @@ std::optional<CompilerFacts> identity_from_files(const Host& host, const Path& c
   for (const Path& library : glob(files, prefix, fmt::format("lib*/libclang-cpp.so.{}*", facts.version.major()))) {
     if (facts.family == Family::clang) facts.version = version_in_program(files, library, facts.version);
   }
-  facts.signature = facts.backend.text();
+  facts.signature = facts.compiler_proper.text();
   return facts;
 }
 

@@ -19,13 +19,13 @@ struct DriverPair {
 // clang++ comes before g++, which it ends in.
 constexpr std::array<DriverPair, 4> drivers{{{"clang++", "clang"}, {"g++", "gcc"}, {"c++", "gcc"}, {"c++", "cc"}}};
 
-Paths include_folders(const Files& files, std::string_view log) {
+Paths include_dirs(const Files& files, std::string_view log) {
   const auto list = before(after(log, "#include <...> search starts here:").value_or(""), "End of search list.");
   return map_to(lines_of(list), [&](std::string_view line) { return resolve(files, Path(trim(line), Syntax::posix)); });
 }
 
 // The program that does the work: the first word of the line on which the driver starts it.
-Path backend(const Files& files, std::string_view log) {
+Path compiler_proper(const Files& files, std::string_view log) {
   for (const std::string_view line : lines_of(log)) {
     if (!line.starts_with(' ')) continue;
     if (contains(line, " -cc1 ")) return resolve(files, Path(shell_words(line).at(0), Syntax::posix));
@@ -39,10 +39,10 @@ std::string_view rest_of_line(std::string_view log, std::string_view marker) {
   return trim(before(after(log, marker).value_or(""), "\n"));
 }
 
-// Clang takes the newest GCC that it finds, so the folder that holds its choice counts too.
-Paths witnesses(const Files& files, const Path& cxx, std::string_view log) {
-  Paths paths = include_folders(files, log);
-  paths.push_back(backend(files, log));
+// Clang takes the newest GCC that it finds, so the directory that holds its choice counts too.
+Paths dependencies(const Files& files, const Path& cxx, std::string_view log) {
+  Paths paths = include_dirs(files, log);
+  paths.push_back(compiler_proper(files, log));
   paths.push_back(resolve(files, cxx).parent());
   for (const std::string_view marker : {"Configuration file: ", "Reading specs from ", "Selected GCC installation: "}) {
     const Path named(rest_of_line(log, marker), Syntax::posix);
@@ -72,13 +72,13 @@ std::optional<Version> version_from(std::string_view macros, const std::array<st
 
 }  // namespace
 
-Question identity_question(const Files& files, const Path& cxx) {
+ToolQuery identity_query(const Files& files, const Path& cxx) {
   return {.program = cxx,
           .arguments = {"-x", "c++", "-E", "-dM", "-v", "-"},
           .input = std::string(probe_source),
           .variables = {"GCC_EXEC_PREFIX", "COMPILER_PATH", "CCC_OVERRIDE_OPTIONS"},
           .hidden_variables = {"CPATH", "CPLUS_INCLUDE_PATH", "DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES"},
-          .witnesses = [&files, cxx](const Outcome& answer) { return witnesses(files, cxx, answer.err); },
+          .dependencies = [&files, cxx](const Outcome& answer) { return dependencies(files, cxx, answer.err); },
           .condense = version_macros};
 }
 
@@ -101,12 +101,12 @@ std::optional<CompilerFacts> read_identity(const Files& files, const Outcome& an
   }
   if (const auto major = macro_int(macros, "__GLIBC__"))
     facts.glibc = {*major, macro_int(macros, "__GLIBC_MINOR__").value_or(0)};
-  facts.backend = backend(files, answer.err);
-  facts.include_folders = include_folders(files, answer.err);
+  facts.compiler_proper = compiler_proper(files, answer.err);
+  facts.include_dirs = include_dirs(files, answer.err);
 
   Strings signature{quick_digest(macros)};
-  append(signature, map_to(facts.include_folders, &Path::text));
-  signature.push_back(facts.backend.text());
+  append(signature, map_to(facts.include_dirs, &Path::text));
+  signature.push_back(facts.compiler_proper.text());
   facts.signature = digest(signature);
   return facts;
 }

@@ -5,12 +5,12 @@
 #include <string_view>
 
 #include "toolchains/compilers/compiler.h"
-#include "toolchains/host/ask.h"
+#include "toolchains/host/tool_query.h"
 
 namespace kitprobe {
 
-// One run that prints the compiler's macros, its standard library's, and its search folders.
-Question identity_question(const Files& files, const Path& cxx);
+// One run that prints the compiler's macros, its standard library's, and its search directories.
+ToolQuery identity_query(const Files& files, const Path& cxx);
 
 // Nothing if the answer is not that of a GCC or clang for Linux with a C++ library.
 std::optional<CompilerFacts> read_identity(const Files& files, const Outcome& answer);

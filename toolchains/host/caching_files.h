@@ -15,7 +15,7 @@ class CachingFiles : public Files {
 
   std::optional<FileInfo> info(const Path& path) const override;
   std::optional<Path> real_path(const Path& path) const override;
-  Strings list(const Path& folder) const override;
+  Strings list(const Path& dir) const override;
   std::optional<std::string> read(const Path& file, std::uint64_t offset, std::size_t count) const override;
 
  private:
@@ -23,7 +23,7 @@ class CachingFiles : public Files {
   using Memory = std::unordered_map<std::string, Value>;
 
   template <typename Value, typename Look>
-  Value recall(Memory<Value>& memory, const Path& path, Look look) const;
+  Value look_up(Memory<Value>& memory, const Path& path, Look look) const;
 
   const Files& files_;
   mutable std::mutex mutex_;

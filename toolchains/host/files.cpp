@@ -10,14 +10,14 @@ bool exists(const Files& files, const Path& path) {
   return files.info(path).has_value();
 }
 
-bool is_folder(const Files& files, const Path& path) {
+bool is_directory(const Files& files, const Path& path) {
   const auto info = files.info(path);
-  return info && info->is_folder;
+  return info && info->is_directory;
 }
 
 bool is_program(const Files& files, const Path& path) {
   const auto info = files.info(path);
-  return info && !info->is_folder && info->is_executable;
+  return info && !info->is_directory && info->is_executable;
 }
 
 bool is_script(const Files& files, const Path& path) {
@@ -42,14 +42,14 @@ Paths glob(const Files& files, const Path& base, std::string_view pattern) {
   Paths found{base};
   for (const std::string_view name : split(pattern, "/")) {
     Paths next;
-    for (const Path& folder : found) {
+    for (const Path& dir : found) {
       if (!contains(name, "*")) {
-        if (exists(files, folder / name)) next.push_back(folder / name);
+        if (exists(files, dir / name)) next.push_back(dir / name);
         continue;
       }
-      for (const std::string& entry : files.list(folder)) {
+      for (const std::string& entry : files.list(dir)) {
         if (base.is_windows() ? fits_pattern(lowercase(entry), lowercase(name)) : fits_pattern(entry, name))
-          next.push_back(folder / entry);
+          next.push_back(dir / entry);
       }
     }
     found = std::move(next);
@@ -74,9 +74,9 @@ Path as_program(const Path& path) {
   return path.is_windows() && !contains(path.name(), ".") ? path + ".exe" : path;
 }
 
-std::optional<Path> find_program(const Files& files, const Paths& folders, std::string_view name) {
-  for (const Path& folder : folders) {
-    if (Path program = as_program(folder / name); is_program(files, program)) return program;
+std::optional<Path> find_program(const Files& files, const Paths& dirs, std::string_view name) {
+  for (const Path& dir : dirs) {
+    if (Path program = as_program(dir / name); is_program(files, program)) return program;
   }
   return std::nullopt;
 }

@@ -12,7 +12,7 @@
 namespace kitprobe {
 
 struct FileInfo {
-  bool is_folder = false;
+  bool is_directory = false;
   bool is_executable = false;
   std::uint64_t size = 0;
   // Changes whenever the file does, even if it is replaced by one of the same size and date.
@@ -27,8 +27,8 @@ class Files {
   // Follows links.
   virtual std::optional<FileInfo> info(const Path& path) const = 0;
   virtual std::optional<Path> real_path(const Path& path) const = 0;
-  // The names in a folder, sorted.
-  virtual Strings list(const Path& folder) const = 0;
+  // The names in a directory, sorted.
+  virtual Strings list(const Path& dir) const = 0;
   // Up to `count` bytes of a regular file.
   virtual std::optional<std::string> read(const Path& file, std::uint64_t offset, std::size_t count) const = 0;
 };
@@ -38,7 +38,7 @@ constexpr std::size_t longest_text_file = std::size_t{16} << 20U;
 
 std::optional<std::string> read_text(const Files& files, const Path& file);
 bool exists(const Files& files, const Path& path);
-bool is_folder(const Files& files, const Path& path);
+bool is_directory(const Files& files, const Path& path);
 bool is_program(const Files& files, const Path& path);
 bool is_script(const Files& files, const Path& path);
 
@@ -46,7 +46,7 @@ bool is_script(const Files& files, const Path& path);
 Path resolve(const Files& files, const Path& path);
 bool same_file(const Files& files, const Path& one, const Path& other);
 
-// The stamp of a file or folder, or "absent".
+// The stamp of a file or directory, or "absent".
 std::string stamp_of(const Files& files, const Path& path);
 
 // What exists of `pattern` under `base`. A '*' stands for any part of one name.
@@ -59,7 +59,7 @@ void search_file(const Files& files, const Path& file, std::string_view marker,
 // With ".exe" on Windows, unless it has an extension.
 Path as_program(const Path& path);
 
-// The first program of that name in `folders`.
-std::optional<Path> find_program(const Files& files, const Paths& folders, std::string_view name);
+// The first program of that name in `directories`.
+std::optional<Path> find_program(const Files& files, const Paths& dirs, std::string_view name);
 
 }  // namespace kitprobe

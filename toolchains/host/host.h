@@ -14,22 +14,22 @@
 namespace kitprobe {
 
 // Remembers what tools printed. Safe to call from several threads.
-class FactCache {
+class ToolCache {
  public:
-  virtual ~FactCache() = default;
+  virtual ~ToolCache() = default;
 
   // Gives nothing once any of the answer's witnesses has changed.
-  virtual std::optional<Outcome> recall(const std::string& question) const = 0;
-  virtual void remember(const std::string& question, const Outcome& answer, const Paths& witnesses) const = 0;
+  virtual std::optional<Outcome> look_up(const std::string& query) const = 0;
+  virtual void store(const std::string& query, const Outcome& answer, const Paths& dependencies) const = 0;
 };
 
 struct Host {
   const Files& files;
   const Processes& processes;
 
-  const FactCache& facts;
+  const ToolCache& tool_cache;
   Environment environment;
-  Path working_folder;
+  Path working_dir;
   std::string processor = "x86_64";  // as a compiler's triple starts
   Seconds deadline{20};              // for one probe or check
   unsigned jobs = 1;
@@ -38,16 +38,17 @@ struct Host {
 
   // The same machine, seen through other files and another environment.
   Host with(const Files& other_files, const Environment& variables) const {
-    return {other_files, processes, facts, variables, working_folder, processor, deadline, jobs, registry, own_program};
+    return {other_files, processes, tool_cache, variables, working_dir,
+            processor,   deadline,  jobs,       registry,  own_program};
   }
 
-  bool is_windows() const { return working_folder.is_windows(); }
+  bool is_windows() const { return working_dir.is_windows(); }
   std::optional<std::string> registry_text(std::string_view key, std::string_view name) const {
     return registry == nullptr ? std::nullopt : registry->text(key, name);
   }
 
   // A path as the user typed it, made absolute.
-  Path path(std::string_view text) const { return (working_folder / text).normal(); }
+  Path path(std::string_view text) const { return (working_dir / text).normal(); }
 };
 
 }  // namespace kitprobe

@@ -19,7 +19,7 @@ struct Command {
   Path program;
   Strings arguments;
   Environment environment;
-  Path folder;  // empty for the current one
+  Path dir;  // empty for the current one
   std::string input;
   Seconds deadline{20};
   bool output_renews_deadline = false;

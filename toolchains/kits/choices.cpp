@@ -62,7 +62,7 @@ void choose_library(const Inventory& inventory, const LibraryNeed& need, Kit& ki
            (need.kind->needs_toolkit() && !kit.toolkit);
   });
   std::ranges::stable_partition(candidates, [&](const Library& library) {
-    return library.provenance.favour == favour::hinted || is_own(library);
+    return library.provenance.priority == priority::hinted || is_own(library);
   });
 
   std::optional<Finding> reason;

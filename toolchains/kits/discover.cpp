@@ -16,21 +16,22 @@ bool compiler_comes_first(const Compiler& a, const Compiler& b) {
   const CompilerFacts unknown;
   const CompilerFacts& of_a = a.facts ? *a.facts : unknown;
   const CompilerFacts& of_b = b.facts ? *b.facts : unknown;
-  return std::tie(a.provenance.favour, of_a.family, of_b.version, a.cxx) <
-         std::tie(b.provenance.favour, of_b.family, of_a.version, b.cxx);
+  return std::tie(a.provenance.priority, of_a.family, of_b.version, a.cxx) <
+         std::tie(b.provenance.priority, of_b.family, of_a.version, b.cxx);
 }
 
 bool toolkit_comes_first(const Toolkit& a, const Toolkit& b) {
-  return std::tuple(a.provenance.favour, b.version(), a.root) < std::tuple(b.provenance.favour, a.version(), b.root);
+  return std::tuple(a.provenance.priority, b.version(), a.root) <
+         std::tuple(b.provenance.priority, a.version(), b.root);
 }
 
-void add_visual_studio(const Host& host, Inventory& inventory, Places& folders) {
+void add_visual_studio(const Host& host, Inventory& inventory, Places& dirs) {
   inventory.visual_studios = locate_visual_studios(host);
   inventory.windows_sdks = detect_windows_sdks(host);
   for (VisualStudio& studio : inventory.visual_studios) {
     read_instance(host.files, studio);
     for (const Path& bundled : {studio.cmake, studio.ninja}) {
-      if (!bundled.empty()) folders.push_back({bundled.parent(), {{studio.label()}}});
+      if (!bundled.empty()) dirs.push_back({bundled.parent(), {{studio.label()}}});
     }
   }
 }
@@ -42,32 +43,31 @@ Inventory discover(const Host& machine, const SearchOptions& options) {
   const Host host = machine.with(cached_files, machine.environment);
   // Waking the driver takes longer than all the rest, and keeps no core busy.
   auto gpu = std::async(std::launch::async, [&] { return default_backend().survey_gpus(host, host.environment); });
-  Paths prefixes = options.folders;
-  for (const Path& folder : host.environment.paths("KITPROBE_SEARCH_PATH"))
-    prefixes.push_back(host.path(folder.text()));
-  Places folders = program_folders(host, prefixes, map_to(backends(), [](const Backend* one) { return &one->places; }));
+  Paths prefixes = options.dirs;
+  for (const Path& dir : host.environment.paths("KITPROBE_SEARCH_PATH")) prefixes.push_back(host.path(dir.text()));
+  Places dirs = program_dirs(host, prefixes, map_to(backends(), [](const Backend* one) { return &one->places; }));
   Inventory inventory{.distribution = distribution_of(host)};
-  if (host.is_windows()) add_visual_studio(host, inventory, folders);
+  if (host.is_windows()) add_visual_studio(host, inventory, dirs);
   auto frameworks = std::async(options.pythons.empty() ? std::launch::deferred : std::launch::async,
                                [&] { return detect_frameworks(host, options.pythons); });
-  auto build_tools = std::async(std::launch::async, [&] { return detect_build_tools(host, folders, options.cmakes); });
+  auto build_tools = std::async(std::launch::async, [&] { return detect_build_tools(host, dirs, options.cmakes); });
 
   Strings hint_variables{"CXX"};
   for (const Backend* backend : backends()) append(hint_variables, backend->host_compiler_variables);
   // On Windows, GPU toolkits work with MSVC alone.
   inventory.compilers = host.is_windows() ? msvc_compilers(host, inventory.visual_studios, inventory.windows_sdks)
-                                          : detect_compilers(host, folders, options.compilers, hint_variables);
+                                          : detect_compilers(host, dirs, options.compilers, hint_variables);
   std::ranges::sort(inventory.compilers, compiler_comes_first);
   const Compiler* any_compiler = first_where(inventory.compilers, std::mem_fn(&Compiler::usable));
   for (const Backend* backend : backends())
     append(inventory.toolkits,
-           backend->find_toolkits(host, folders, options.toolkits, any_compiler ? any_compiler->cxx : Path()));
+           backend->find_toolkits(host, dirs, options.toolkits, any_compiler ? any_compiler->cxx : Path()));
   std::ranges::sort(inventory.toolkits, toolkit_comes_first);
   inventory.frameworks = frameworks.get();
   for (const Framework& framework : inventory.frameworks) {
     if (!framework.problem) prefixes.push_back(framework.root.parent() / default_backend().places.wheel_package);
   }
-  inventory.libraries = detect_libraries(host, folders, prefixes, inventory.toolkits, options.libraries);
+  inventory.libraries = detect_libraries(host, dirs, prefixes, inventory.toolkits, options.libraries);
   inventory.build_tools = build_tools.get();
   inventory.gpu = gpu.get();
   return inventory;

@@ -48,9 +48,9 @@ std::vector<Framework> frameworks_wanted(const Host& host, const Inventory& inve
     const auto major = int_after(framework.onednn.name(), ".so.");
     const Library* fitting = first_where(inventory.libraries, [&](const Library& one) {
       return one.kind->name == "onednn" && one.version.major() == major &&
-             has_whole_onednn_headers(host.files, one.include_folder);
+             has_whole_onednn_headers(host.files, one.include_dir);
     });
-    if (framework.onednn_headers.empty() && fitting != nullptr) framework.onednn_headers = fitting->include_folder;
+    if (framework.onednn_headers.empty() && fitting != nullptr) framework.onednn_headers = fitting->include_dir;
     // They would only be held against GPUs that the extension is not meant for.
     if (wanted.gpu == GpuMode::off && !inventory.gpu.gpus.empty()) framework.architectures.clear();
   }

@@ -57,14 +57,15 @@ std::string fingerprint_of(const Files& files, const Environment& environment, c
 
 Paths tool_files(const Kit& kit) {
   Paths files{kit.compiler.cxx, kit.compiler.cc, kit.compiler.launcher, kit.cmake.path, kit.build_program.path};
-  if (const auto& facts = kit.compiler.facts; facts && !facts->backend.empty()) {
-    files.push_back(facts->backend);
+  if (const auto& facts = kit.compiler.facts; facts && !facts->compiler_proper.empty()) {
+    files.push_back(facts->compiler_proper);
     if (facts->family == Family::gcc) {
-      for (const char* name : {"cc1", "collect2", "liblto_plugin.so"}) files.push_back(facts->backend.parent() / name);
+      for (const char* name : {"cc1", "collect2", "liblto_plugin.so"})
+        files.push_back(facts->compiler_proper.parent() / name);
     }
   }
   if (const auto& toolkit = kit.toolkit) {
-    append(files, {toolkit->compiler, toolkit->real_compiler, toolkit->include_folder, toolkit->library_folder});
+    append(files, {toolkit->compiler, toolkit->real_compiler, toolkit->include_dir, toolkit->library_dir});
     append(files, toolkit->data_files);
     for (const auto& [name, helper] : toolkit->helpers) files.push_back(helper);
   }

@@ -15,17 +15,17 @@
 namespace kitprobe {
 namespace {
 
-// Find modules try these folders by name, and would take a library built for another toolkit from them.
-Paths foreign_folders(const Host& host, const Inventory& inventory, const Toolkit& toolkit) {
-  Paths folders;
-  if (host.is_windows()) return folders;
-  // Some images make a system folder a link into their toolkit.
+// Find modules try these directories by name, and would take a library built for another toolkit from them.
+Paths foreign_dirs(const Host& host, const Inventory& inventory, const Toolkit& toolkit) {
+  Paths dirs;
+  if (host.is_windows()) return dirs;
+  // Some images make a system directory a link into their toolkit.
   for (const char* name : {"/usr/local/include", "/usr/local/lib", "/usr/local/lib64"}) {
     const Path real = resolve(host.files, host.path(name));
     const auto owns_it = [&](const Toolkit& other) {
-      return other.root != toolkit.root && !other.is_scattered() && real.is_within(other.root);
+      return other.root != toolkit.root && !other.is_in_system_dirs() && real.is_within(other.root);
     };
-    if (real != host.path(name) && std::ranges::any_of(inventory.toolkits, owns_it)) folders.push_back(host.path(name));
+    if (real != host.path(name) && std::ranges::any_of(inventory.toolkits, owns_it)) dirs.push_back(host.path(name));
   }
   for (const std::string& default_root : toolkit.backend->default_roots) {
     const Path link = host.path(default_root);
@@ -34,11 +34,11 @@ Paths foreign_folders(const Host& host, const Inventory& inventory, const Toolki
       continue;
     for (const Path& root : {link, *real}) {
       for (const char* part : {"", "bin", "include", "lib", "lib64", "targets/*/include", "targets/*/lib"}) {
-        for (const Path& folder : glob(host.files, root, part)) add_once(folders, folder);
+        for (const Path& dir : glob(host.files, root, part)) add_once(dirs, dir);
       }
     }
   }
-  return folders;
+  return dirs;
 }
 
 // Lower is better.
@@ -74,7 +74,7 @@ Findings unmet_beside_the_pair(const Pairing& pairing) {
   return map_to(kit.findings, [](const Finding& finding) { return finding.causing(Exit::unmet); });
 }
 
-void part_equal_names(std::vector<Kit>& kits, unsigned jobs) {
+void disambiguate_names(std::vector<Kit>& kits, unsigned jobs) {
   std::map<std::string, int> uses;
   for (const Kit& kit : kits) ++uses[kit.name];
   if (uses.size() == kits.size()) return;
@@ -116,8 +116,8 @@ bool Pairing::is_without_cuda() const {
 }
 
 Kit Pairing::pair(const std::optional<Toolkit>& toolkit, const Compiler& compiler) const {
-  const Paths foreign = toolkit && toolkit->usable() ? foreign_folders(host, inventory, *toolkit) : Paths();
-  return completed(*this, {.toolkit = toolkit, .compiler = compiler, .foreign_folders = foreign});
+  const Paths foreign = toolkit && toolkit->usable() ? foreign_dirs(host, inventory, *toolkit) : Paths();
+  return completed(*this, {.toolkit = toolkit, .compiler = compiler, .foreign_dirs = foreign});
 }
 
 std::vector<Kit> Pairing::all_kits() const {
@@ -128,9 +128,9 @@ std::vector<Kit> Pairing::all_kits() const {
   std::vector<RankedKits> by_toolkit(toolkits.size());
   in_parallel(toolkits.size(), host.jobs, [&](std::size_t at) {
     const auto& toolkit = toolkits[at];
-    const Paths foreign = toolkit && toolkit->usable() ? foreign_folders(host, inventory, *toolkit) : Paths();
+    const Paths foreign = toolkit && toolkit->usable() ? foreign_dirs(host, inventory, *toolkit) : Paths();
     for (const Compiler& compiler : inventory.compilers) {
-      Kit kit = completed(*this, {.toolkit = toolkit, .compiler = compiler, .foreign_folders = foreign});
+      Kit kit = completed(*this, {.toolkit = toolkit, .compiler = compiler, .foreign_dirs = foreign});
       const RankClass rank = rank_class(kit);
       by_toolkit[at].emplace(rank, std::move(kit));
     }
@@ -140,7 +140,7 @@ std::vector<Kit> Pairing::all_kits() const {
   std::vector<Kit> kits;
   kits.reserve(ranked.size());
   while (!ranked.empty()) kits.push_back(std::move(ranked.extract(ranked.begin()).mapped()));
-  part_equal_names(kits, host.jobs);
+  disambiguate_names(kits, host.jobs);
   return kits;
 }
 

@@ -15,13 +15,13 @@ using enum PathHazard::Kind;
 constexpr std::array<PathHazard, 5> of_cmake{{
     {";", all, "CMake takes it for the end of a list item"},
     {"\"\\\n\r", all, "CMake writes it into its own scripts unescaped"},
-    {"|", toolkit | folder, "Ninja and Make take it for the start of another kind of dependency"},
-    {"\t", toolkit | folder, "Make takes it for the end of a name"},
-    {":", folder, "Make and the loader's search paths take it for a separator"},
+    {"|", toolkit | dir, "Ninja and Make take it for the start of another kind of dependency"},
+    {"\t", toolkit | dir, "Make takes it for the end of a name"},
+    {":", dir, "Make and the loader's search paths take it for a separator"},
 }};
 
 constexpr std::array<std::pair<unsigned, std::string_view>, 4> roles{
-    {{compiler, "the compiler"}, {toolkit, "the toolkit"}, {folder, "the project"}, {folder, "the build folder"}}};
+    {{compiler, "the compiler"}, {toolkit, "the toolkit"}, {dir, "the project"}, {dir, "the build folder"}}};
 
 }  // namespace
 

@@ -39,11 +39,11 @@ std::string written(GpuMode mode) {
 
 template <auto member, auto parser, Form form = Form::text>
 struct Access {
-  static void parse(const Host& host, const Path& folder, std::string_view text, R& into) {
+  static void parse(const Host& host, const Path& dir, std::string_view text, R& into) {
     if constexpr (std::is_invocable_v<decltype(parser), std::string_view>) {
       into.*member = parser(text);
     } else {
-      into.*member = parser(host, folder, text);
+      into.*member = parser(host, dir, text);
     }
   }
   static Strings texts(const R& wanted) {
@@ -112,9 +112,9 @@ void RequirementRow::assign(Requirements& into, const Requirements& from) const 
   if (from.origins.contains(id)) into.origins[id] = from.origins.at(id);
 }
 
-void RequirementRow::read(const Host& host, const Path& folder, std::string_view text, Origin origin,
+void RequirementRow::read(const Host& host, const Path& dir, std::string_view text, Origin origin,
                           Requirements& into) const {
-  value.parse(host, folder, text, into);
+  value.parse(host, dir, text, into);
   into.origins[id] = std::move(origin);
 }
 

@@ -31,7 +31,7 @@ struct RequirementRow {
   // Access to its member of Requirements.
   struct Value {
     Form form;
-    void (&parse)(const Host&, const Path& folder, std::string_view text, Requirements& into);
+    void (&parse)(const Host&, const Path& dir, std::string_view text, Requirements& into);
     Strings (&texts)(const Requirements&);
     bool (&is_set)(const Requirements&);
     void (&copy)(const Requirements& from, Requirements& into);
@@ -52,8 +52,8 @@ struct RequirementRow {
   bool is_about_kit() const { return enforce != nullptr; }
   // Copies the value with its origin, or clears both where `from` has none.
   void assign(Requirements& into, const Requirements& from) const;
-  // A relative path starts from `folder`. A bad value stops the command.
-  void read(const Host& host, const Path& folder, std::string_view text, Origin origin, Requirements& into) const;
+  // A relative path starts from `dir`. A bad value stops the command.
+  void read(const Host& host, const Path& dir, std::string_view text, Origin origin, Requirements& into) const;
 };
 
 // Their order is that of the keys in a stored record, whose digest must not change.

@@ -76,8 +76,8 @@ bool Requirements::constrains_kit() const {
                              [&](const RequirementRow& row) { return row.is_about_kit() && row.value.is_set(*this); });
 }
 
-SearchOptions Requirements::search_options(const Paths& folders) const {
-  SearchOptions options{.folders = folders};
+SearchOptions Requirements::search_options(const Paths& dirs) const {
+  SearchOptions options{.dirs = dirs};
   if (cuda && !cuda->path.empty()) options.toolkits = {cuda->path};
   if (compiler && !compiler->path.empty()) options.compilers = {compiler->path};
   if (cmake && !cmake->path.empty()) options.cmakes = {cmake->path};
@@ -86,16 +86,16 @@ SearchOptions Requirements::search_options(const Paths& folders) const {
   return options;
 }
 
-CudaPin parse_cuda_pin(const Host&, const Path& folder, std::string_view text) {
+CudaPin parse_cuda_pin(const Host&, const Path& dir, std::string_view text) {
   text = trim(text);
   if (lowercase(text) == "none") return {.none = true};
-  if (looks_like_path(text)) return {.path = (folder / text).normal()};
+  if (looks_like_path(text)) return {.path = (dir / text).normal()};
   const auto versions = VersionRange::parse(text);
   if (!versions) refuse(text, "a CUDA requirement", "12.4, '>=12.4,<13', a toolkit's path, or none");
   return {.versions = *versions};
 }
 
-CompilerPin parse_compiler_pin(const Host& host, const Path& folder, std::string_view text) {
+CompilerPin parse_compiler_pin(const Host& host, const Path& dir, std::string_view text) {
   text = trim(text);
   const std::string_view name = trim(text.substr(0, text.find_first_of("@<>=!")));
   for (const Family family : {Family::gcc, Family::clang, Family::msvc}) {
@@ -107,19 +107,19 @@ CompilerPin parse_compiler_pin(const Host& host, const Path& folder, std::string
   if (!looks_like_path(text) && !find_program(host.files, host.environment.paths("PATH"), text)) {
     refuse(text, "a compiler", "gcc, gcc@8, 'clang@>=14', or a compiler's path");
   }
-  return {.path = parse_program(host, folder, text)};
+  return {.path = parse_program(host, dir, text)};
 }
 
-Path parse_program(const Host& host, const Path& folder, std::string_view text) {
+Path parse_program(const Host& host, const Path& dir, std::string_view text) {
   text = trim(text);
   if (text.empty()) refuse(text, "a program", "its path");
   const auto on_path = find_program(host.files, host.environment.paths("PATH"), text);
-  return as_program((folder / (on_path && !looks_like_path(text) ? on_path->text() : text)).normal());
+  return as_program((dir / (on_path && !looks_like_path(text) ? on_path->text() : text)).normal());
 }
 
-CmakePin parse_cmake_pin(const Host& host, const Path& folder, std::string_view text) {
+CmakePin parse_cmake_pin(const Host& host, const Path& dir, std::string_view text) {
   const auto versions = VersionRange::parse(text);
-  return versions ? CmakePin{*versions} : CmakePin{.path = parse_program(host, folder, text)};
+  return versions ? CmakePin{*versions} : CmakePin{.path = parse_program(host, dir, text)};
 }
 
 Architectures parse_architectures(std::string_view list) {

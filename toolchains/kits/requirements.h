@@ -105,7 +105,7 @@ struct Requirements {
   bool needs_toolkit() const;
   // Whether they bear on the choice of a kit, and not only on the machine.
   bool constrains_kit() const;
-  SearchOptions search_options(const Paths& folders) const;
+  SearchOptions search_options(const Paths& dirs) const;
 };
 
 // What a project's own files ask of CMake.
@@ -116,11 +116,11 @@ struct CmakeNeeds {
 };
 
 // Each reads a value as it is written in a flag or in kitprobe.json, and stops with a usage error otherwise.
-// A relative path starts from `folder`.
-CudaPin parse_cuda_pin(const Host& host, const Path& folder, std::string_view text);
-CompilerPin parse_compiler_pin(const Host& host, const Path& folder, std::string_view text);
-Path parse_program(const Host& host, const Path& folder, std::string_view text);
-CmakePin parse_cmake_pin(const Host& host, const Path& folder, std::string_view text);
+// A relative path starts from `dir`.
+CudaPin parse_cuda_pin(const Host& host, const Path& dir, std::string_view text);
+CompilerPin parse_compiler_pin(const Host& host, const Path& dir, std::string_view text);
+Path parse_program(const Host& host, const Path& dir, std::string_view text);
+CmakePin parse_cmake_pin(const Host& host, const Path& dir, std::string_view text);
 Architectures parse_architectures(std::string_view list);
 int parse_standard(std::string_view text);
 

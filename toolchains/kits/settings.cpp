@@ -17,7 +17,7 @@ Settings library_variables(const Kit& kit, const Library& library) {
       settings.push_back({fmt::format("{}_{}", prefix, suffix), path.text()});
   };
   add(library.root, {"ROOT", "ROOT_DIR", "HOME"});
-  add(library.include_folder, {"INCLUDE_DIR", "INCLUDE_PATH"});
+  add(library.include_dir, {"INCLUDE_DIR", "INCLUDE_PATH"});
   add(library.file, {"LIBRARY", "LIBRARY_PATH"});
   add(library.file.parent(), {"LIB_DIR"});
   return settings;
@@ -25,13 +25,13 @@ Settings library_variables(const Kit& kit, const Library& library) {
 
 // Windows looks for DLLs on PATH too.
 Settings path_of(const Kit& kit) {
-  Paths folders;
-  if (kit.toolkit) folders = {kit.toolkit->real_compiler.parent(), kit.toolkit->dll_folder};
-  for (const Library& library : kit.libraries) folders.push_back(library.dll.parent());
-  folders.push_back(kit.compiler.linker_folder);
+  Paths dirs;
+  if (kit.toolkit) dirs = {kit.toolkit->real_compiler.parent(), kit.toolkit->dll_dir};
+  for (const Library& library : kit.libraries) dirs.push_back(library.dll.parent());
+  dirs.push_back(kit.compiler.linker_dir);
   Strings entries;
-  for (const Path& folder : folders) {
-    if (!folder.empty()) add_once(entries, folder.native_text());
+  for (const Path& dir : dirs) {
+    if (!dir.empty()) add_once(entries, dir.native_text());
   }
   const MsvcFacts* msvc = kit.compiler.msvc();
   if (msvc != nullptr && !is_visual_studio(kit.generator) && msvc->environment.contains("PATH"))
@@ -177,11 +177,11 @@ Strings framework_definitions(const Kit& kit) {
   return definitions;
 }
 
-Paths framework_include_folders(const Kit& kit) {
-  Paths folders = map_to(kit.frameworks, &Framework::onednn_headers);
-  // Naming the system's folder would put it in front of the C++ library's.
-  std::erase_if(folders, [](const Path& folder) { return folder.empty() || folder.text() == "/usr/include"; });
-  return folders;
+Paths framework_include_dirs(const Kit& kit) {
+  Paths dirs = map_to(kit.frameworks, &Framework::onednn_headers);
+  // Naming the system's directory would put it in front of the C++ library's.
+  std::erase_if(dirs, [](const Path& dir) { return dir.empty() || dir.text() == "/usr/include"; });
+  return dirs;
 }
 
 }  // namespace kitprobe

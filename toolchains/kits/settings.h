@@ -33,8 +33,8 @@ std::optional<std::string> generator_toolset(const Kit& kit);
 ToolkitSettings toolkit_settings(const Kit& kit);
 
 // For an extension that the kit's PyTorch or PaddlePaddle loads: the macros that every source must have, as NAME or
-// NAME=VALUE, and the folders of the headers that those bring in.
+// NAME=VALUE, and the directories of the headers that those bring in.
 Strings framework_definitions(const Kit& kit);
-Paths framework_include_folders(const Kit& kit);
+Paths framework_include_dirs(const Kit& kit);
 
 }  // namespace kitprobe

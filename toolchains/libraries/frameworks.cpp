@@ -3,7 +3,7 @@
 
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
-#include "toolchains/host/ask.h"
+#include "toolchains/host/tool_query.h"
 #include "toolchains/libraries/detect.h"
 
 namespace kitprobe {
@@ -13,7 +13,7 @@ using nlohmann::json;
 
 constexpr std::string_view answer_mark = "KITPROBE-FRAMEWORKS ";
 
-// Neither framework touches the GPU for this. The current folder could hold a `torch` of the project's.
+// Neither framework touches the GPU for this. The current directory could hold a `torch` of the project's.
 constexpr std::string_view script = R"(
 import sys
 sys.path = [folder for folder in sys.path if folder]
@@ -44,10 +44,10 @@ json answer_in(const Outcome& outcome) {
   return json::parse(before(after(outcome.out, answer_mark).value_or(""), "\n"), nullptr, false);
 }
 
-// Installing or removing a package changes its folder of sys.path.
-Paths witnesses_of(const Host& host, const json& answer) {
+// Installing or removing a package changes its directory of sys.path.
+Paths dependencies_of(const Host& host, const json& answer) {
   if (!answer.is_object()) return {};
-  Paths paths = map_to(answer.value("path", Strings()), [&](const std::string& folder) { return host.path(folder); });
+  Paths paths = map_to(answer.value("path", Strings()), [&](const std::string& dir) { return host.path(dir); });
   for (const json& one : answer.value("found", json::array())) paths.push_back(host.path(one.value("file", "")));
   if (const std::string library = answer.value("libstdcxx", ""); !library.empty()) paths.push_back(host.path(library));
   return paths;
@@ -76,22 +76,22 @@ void read_files(const Files& files, bool has_onednn, Framework& framework) {
   if (const Path* copy = first_where(
           copies, [](const Path& one) { return contains(one.name(), "dnnl") || contains(one.name(), "mkldnn"); }))
     framework.onednn = *copy;
-  for (const Path& folder :
+  for (const Path& dir :
        {framework.root / "include/third_party/install/onednn/include", framework.root / "include/third_party"}) {
-    if (!framework.onednn.empty() && has_whole_onednn_headers(files, folder)) framework.onednn_headers = folder;
+    if (!framework.onednn.empty() && has_whole_onednn_headers(files, dir)) framework.onednn_headers = dir;
   }
 }
 
 std::vector<Framework> frameworks_of(const Host& host, const Path& python) {
   Host patient = host;
   patient.deadline *= 6;  // a first import compiles thousands of files
-  const Question question{
+  const ToolQuery query{
       .program = python,
       .arguments = {"-c", std::string(script)},
       .variables = {"PYTHONPATH", "PYTHONHOME", "PYTHONNOUSERSITE", "PYTHONUSERBASE", "HOME", "LD_PRELOAD"},
-      .witnesses = [&](const Outcome& outcome) { return witnesses_of(host, answer_in(outcome)); }};
+      .dependencies = [&](const Outcome& outcome) { return dependencies_of(host, answer_in(outcome)); }};
   const Outcome outcome =
-      is_program(host.files, python) ? ask(patient, question) : Outcome{.ending = Ending::not_started};
+      is_program(host.files, python) ? query_tool(patient, query) : Outcome{.ending = Ending::not_started};
   const json answer = answer_in(outcome);
   std::vector<Framework> frameworks;
   for (const json& one :
@@ -127,9 +127,9 @@ std::vector<Framework> detect_frameworks(const Host& host, const Paths& pythons)
   return frameworks;
 }
 
-bool has_whole_onednn_headers(const Files& files, const Path& folder) {
-  const auto header = read_text(files, folder / "dnnl.hpp");
-  return header && (!contains(*header, "oneapi/dnnl/dnnl.hpp") || exists(files, folder / "oneapi/dnnl/dnnl.hpp"));
+bool has_whole_onednn_headers(const Files& files, const Path& dir) {
+  const auto header = read_text(files, dir / "dnnl.hpp");
+  return header && (!contains(*header, "oneapi/dnnl/dnnl.hpp") || exists(files, dir / "oneapi/dnnl/dnnl.hpp"));
 }
 
 }  // namespace kitprobe

@@ -64,16 +64,15 @@ LoadedLibrary Loader::find(const std::string& name) const {
   found.is_preloaded = !found.files.empty();
   if (host_.is_windows()) add(host_.path(host_.environment.get("SystemRoot")) / "System32" / name);
   const bool is_settled = !found.files.empty();
-  for (const Path& folder : host_.environment.paths(host_.is_windows() ? "PATH" : "LD_LIBRARY_PATH"))
-    add(folder / name);
+  for (const Path& dir : host_.environment.paths(host_.is_windows() ? "PATH" : "LD_LIBRARY_PATH")) add(dir / name);
   found.is_by_variable = !is_settled && !found.files.empty();
   if (host_.is_windows()) return found;
 
   for (const Path& file : cached_) {
     if (file.text().ends_with(name) && file.name() == name) add(file);
   }
-  for (const std::string& folder : Strings{"/usr/lib/" + host_.processor + "-linux-gnu", "/usr/lib64"})
-    add(host_.path(folder) / name);
+  for (const std::string& dir : Strings{"/usr/lib/" + host_.processor + "-linux-gnu", "/usr/lib64"})
+    add(host_.path(dir) / name);
   return found;
 }
 
@@ -94,7 +93,7 @@ std::string load_name_of(const Files& files, const Path& library) {
 Path own_libstdcxx(const Files& files, const Compiler& compiler) {
   if (!compiler.facts) return {};
   const Path prefix = resolve(files, compiler.cxx).parent().parent();
-  for (const Path& file : {compiler.facts->backend.parent() / "libstdc++.so", prefix / "lib64/libstdc++.so.6",
+  for (const Path& file : {compiler.facts->compiler_proper.parent() / "libstdc++.so", prefix / "lib64/libstdc++.so.6",
                            prefix / "lib/libstdc++.so.6"}) {
     if (Path real = resolve(files, file); real.name().starts_with("libstdc++.so.6.") && exists(files, real))
       return real;
@@ -104,7 +103,8 @@ Path own_libstdcxx(const Files& files, const Compiler& compiler) {
 
 bool is_too_old_for(const Files& files, const Path& libstdcxx, const CompilerFacts& compiler) {
   // Red Hat's toolsets link what the system's library lacks into each program.
-  if (compiler.library != StandardLibrary::libstdcxx || contains(compiler.backend.text(), "/opt/rh/")) return false;
+  if (compiler.library != StandardLibrary::libstdcxx || contains(compiler.compiler_proper.text(), "/opt/rh/"))
+    return false;
   const auto revision = int_after(resolve(files, libstdcxx).name(), "libstdc++.so.6.0.");
   return revision && *revision < least_revision(compiler.library_release);
 }

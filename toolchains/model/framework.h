@@ -14,7 +14,7 @@ struct Framework {
   Kind kind = Kind::torch;
   Path python;
   Path python_headers;
-  Path root;  // the package's folder
+  Path root;  // the package's directory
   std::string version;
   Version cuda;  // empty for a CPU build
   Architectures architectures;

@@ -39,7 +39,7 @@ struct Library {
   const LibraryKind* kind = nullptr;
   Version version;
   Path root;
-  Path include_folder;
+  Path include_dir;
   Path file;     // to link
   Path toolkit;  // the root of the toolkit that it came with or was copied into
   std::optional<int> cuda_major;

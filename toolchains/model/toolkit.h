@@ -36,14 +36,14 @@ struct Toolkit {
   Path real_compiler;                   // the program behind `compiler`, where that is a distribution's script
   std::map<std::string, Path> helpers;  // the programs that the compiler runs
   Paths data_files;                     // and the other files that decide what it builds
-  Path include_folder;
-  Path library_folder;
+  Path include_dir;
+  Path library_dir;
   Path library_prefix;              // where an SDK keeps this toolkit's larger libraries apart
-  bool finds_own_libraries = true;  // false in wheels, where the compiler looks in a folder that is not there
+  bool finds_own_libraries = true;  // false in wheels, where the compiler looks in a directory that is not there
   bool is_from_conda = false;
 
   // On Windows.
-  Path dll_folder;
+  Path dll_dir;
   bool has_msbuild_files = false;
   bool needs_standard_preprocessor = false;  // its headers refuse MSVC's default one
 
@@ -55,10 +55,10 @@ struct Toolkit {
 
   bool usable() const { return facts && !problem; }
   Version version() const { return facts ? facts->version : header_version; }
-  // The folder that holds include/, which is under targets/ in a conda prefix.
-  Path home() const { return include_folder.parent(); }
-  // Whether its headers lie among the system's, and not in a folder of their own.
-  bool is_scattered() const { return root.text() == "/usr"; }
+  // The directory that holds include/, which is under targets/ in a conda prefix.
+  Path home() const { return include_dir.parent(); }
+  // Whether its headers lie among the system's, and not in a directory of their own.
+  bool is_in_system_dirs() const { return root.text() == "/usr"; }
   // Such as "CUDA 12.4".
   std::string label() const { return std::string(product) + " " + version().first(2).text(); }
 };

@@ -33,13 +33,13 @@ constexpr auto usual_prefixes = std::to_array<InstallPattern>({
     {"EASYBUILD_PREFIX", "software/CMake/*", "modules"},
 });
 
-// One entry for each real folder, in the order of first mention.
-class FolderList {
+// One entry for each real directory, in the order of first mention.
+class DirList {
  public:
-  explicit FolderList(const Files& files) : files_(files) {}
+  explicit DirList(const Files& files) : files_(files) {}
 
-  void add(const Path& folder, const Provenance& provenance) {
-    const auto real = files_.real_path(folder);
+  void add(const Path& dir, const Provenance& provenance) {
+    const auto real = files_.real_path(dir);
     if (!real) return;
     const auto [entry, is_new] = index_.try_emplace(*real, places_.size());
     if (is_new) places_.push_back({*real, {}});
@@ -58,29 +58,29 @@ class FolderList {
   std::map<Path, std::size_t> index_;
 };
 
-void add_conda_environments(const Host& host, FolderList& folders) {
+void add_conda_environments(const Host& host, DirList& dirs) {
   const Path list = host.path(host.environment.get("HOME")) / ".conda/environments.txt";
   const std::string text = read_text(host.files, list).value_or("");
   for (const std::string_view line : lines_of(text)) {
-    if (!trim(line).empty()) folders.add_prefixes({host.path(trim(line))}, "conda");
+    if (!trim(line).empty()) dirs.add_prefixes({host.path(trim(line))}, "conda");
   }
 }
 
 // A module tree keeps modules/all/CMake/3.31.lua beside software/CMake/3.31.
-void add_module_trees(const Host& host, const VendorPlacesList& vendors, FolderList& folders) {
+void add_module_trees(const Host& host, const VendorPlacesList& vendors, DirList& dirs) {
   Strings patterns{"GCCcore/*", "gcc/*", "CMake/*", "cmake/*"};
   for (const VendorPlaces* vendor : vendors) append(patterns, vendor->under_module_tree);
   for (const Path& modules : host.environment.paths("MODULEPATH")) {
     const Path tree = host.path(modules.text());
     for (const Path& base : {tree.parent(), tree.parent().parent() / "software"}) {
-      for (const std::string& pattern : patterns) folders.add_prefixes(glob(host.files, base, pattern), "modules");
+      for (const std::string& pattern : patterns) dirs.add_prefixes(glob(host.files, base, pattern), "modules");
     }
   }
 }
 
-void add_windows_folders(const Host& host, FolderList& folders) {
+void add_windows_dirs(const Host& host, DirList& dirs) {
   const auto add = [&](std::string_view base, std::string_view name, const std::string& source) {
-    if (const Path folder(trim(base), Syntax::windows); folder.is_absolute()) folders.add(folder / name, {{source}});
+    if (const Path dir(trim(base), Syntax::windows); dir.is_absolute()) dirs.add(dir / name, {{source}});
   };
   const Environment& environment = host.environment;
   add(environment.get("ProgramFiles"), "CMake/bin", "default folder");
@@ -93,19 +93,19 @@ void add_windows_folders(const Host& host, FolderList& folders) {
   }
 }
 
-void add_linux_folders(const Host& host, const VendorPlacesList& vendors, FolderList& folders) {
+void add_linux_dirs(const Host& host, const VendorPlacesList& vendors, DirList& dirs) {
   std::vector patterns(usual_prefixes.begin(), usual_prefixes.end());
   for (const VendorPlaces* vendor : vendors) append(patterns, vendor->programs);
-  for (const InstallPattern& pattern : patterns) folders.add_prefixes(prefixes_matching(host, pattern), pattern.source);
-  add_conda_environments(host, folders);
-  add_module_trees(host, vendors, folders);
+  for (const InstallPattern& pattern : patterns) dirs.add_prefixes(prefixes_matching(host, pattern), pattern.source);
+  add_conda_environments(host, dirs);
+  add_module_trees(host, vendors, dirs);
 }
 
 }  // namespace
 
 void Provenance::merge(const Provenance& other) {
   for (const std::string& source : other.found_by) add_once(found_by, source);
-  favour = std::min(favour, other.favour);
+  priority = std::min(priority, other.priority);
 }
 
 Paths prefixes_matching(const Host& host, const InstallPattern& pattern) {
@@ -113,51 +113,51 @@ Paths prefixes_matching(const Host& host, const InstallPattern& pattern) {
   return base.empty() ? Paths() : glob(host.files, host.path(base), pattern.prefix);
 }
 
-Places program_folders(const Host& host, const Paths& extra_prefixes, const VendorPlacesList& vendors) {
-  FolderList folders(host.files);
-  int position = favour::on_path;
-  for (const Path& folder : host.environment.paths("PATH")) {
-    // A relative entry would run whatever the current folder holds.
-    if (folder.is_absolute()) folders.add(folder, {{"PATH"}, position++});
+Places program_dirs(const Host& host, const Paths& extra_prefixes, const VendorPlacesList& vendors) {
+  DirList dirs(host.files);
+  int position = priority::on_path;
+  for (const Path& dir : host.environment.paths("PATH")) {
+    // A relative entry would run whatever the current directory holds.
+    if (dir.is_absolute()) dirs.add(dir, {{"PATH"}, position++});
   }
 
   Strings layouts{"", "*", "*/root/usr", "Library", "*/Library"};
-  for (const VendorPlaces* vendor : vendors) append(layouts, vendor->under_search_folder);
-  for (const Path& folder : extra_prefixes) {
-    for (const std::string& layout : layouts) folders.add_prefixes(glob(host.files, folder, layout), "--search");
+  for (const VendorPlaces* vendor : vendors) append(layouts, vendor->under_search_dir);
+  for (const Path& dir : extra_prefixes) {
+    for (const std::string& layout : layouts) dirs.add_prefixes(glob(host.files, dir, layout), "--search");
   }
 
   if (host.is_windows()) {
-    add_windows_folders(host, folders);
+    add_windows_dirs(host, dirs);
   } else {
-    add_linux_folders(host, vendors, folders);
+    add_linux_dirs(host, vendors, dirs);
   }
 
   for (const VendorPlaces* vendor : vendors) {
-    for (const Path& wheels : wheel_folders(host, folders.places(), vendor->wheel_package))
-      folders.add_prefixes(glob(host.files, wheels, vendor->under_wheels), "wheel");
+    for (const Path& wheels : wheel_dirs(host, dirs.places(), vendor->wheel_package))
+      dirs.add_prefixes(glob(host.files, wheels, vendor->under_wheels), "wheel");
   }
-  return folders.places();
+  return dirs.places();
 }
 
-Paths wheel_folders(const Host& host, const Places& program_folders, std::string_view package) {
+Paths wheel_dirs(const Host& host, const Places& program_dirs, std::string_view package) {
   Paths found;
   const auto add = [&](const Path& base, std::string_view pattern) {
-    for (const Path& folder : glob(host.files, base, std::string(pattern).append(package)))
-      add_once(found, resolve(host.files, folder));
+    for (const Path& dir : glob(host.files, base, std::string(pattern).append(package)))
+      add_once(found, resolve(host.files, dir));
   };
-  for (const Place& folder : program_folders) {
-    for (const Path& python : glob(host.files, folder.path.parent(), "lib/python3*")) add(python, "*-packages/");
+  for (const Place& dir : program_dirs) {
+    for (const Path& python : glob(host.files, dir.path.parent(), "lib/python3*")) add(python, "*-packages/");
     // python.exe lies in its prefix, or in Scripts under it.
-    for (const Path& prefix : host.is_windows() ? Paths{folder.path, folder.path.parent()} : Paths())
+    for (const Path& prefix : host.is_windows() ? Paths{dir.path, dir.path.parent()} : Paths())
       add(prefix, "Lib/site-packages/");
   }
-  for (const Path& folder : host.environment.paths("PYTHONPATH")) add(host.path(folder.text()), "");
+  for (const Path& dir : host.environment.paths("PYTHONPATH")) add(host.path(dir.text()), "");
   return found;
 }
 
 Places pinned_places(const Paths& paths) {
-  return map_to(paths, [](const Path& path) { return Place{path, {{"requirement"}, favour::pinned}}; });
+  return map_to(paths, [](const Path& path) { return Place{path, {{"requirement"}, priority::pinned}}; });
 }
 
 }  // namespace kitprobe

@@ -42,9 +42,9 @@ std::optional<Path> behind_wheel_script(const Files& files, const Path& program)
 
 // A launcher's link runs the next program of the same name on PATH.
 std::optional<Path> behind_launcher(const Host& host, const std::string& name) {
-  for (const Path& folder : host.environment.paths("PATH")) {
-    Path program = folder / name;
-    if (folder.is_absolute() && is_program(host.files, program) && !is_launcher(host.files, program)) return program;
+  for (const Path& dir : host.environment.paths("PATH")) {
+    Path program = dir / name;
+    if (dir.is_absolute() && is_program(host.files, program) && !is_launcher(host.files, program)) return program;
   }
   return std::nullopt;
 }
@@ -86,10 +86,10 @@ std::optional<Unwrapped> unwrap(const Host& host, const Path& program) {
 }
 
 Path program_in(const Host& host, std::string_view value) {
-  const Paths folders = host.environment.paths("PATH");
+  const Paths dirs = host.environment.paths("PATH");
   const std::string_view command = trim(before(value, " -"));
   for (const std::string_view name : {value, command, after(command, "ccache ").value_or(command)}) {
-    if (auto program = find_program(host.files, folders, name)) return *program;
+    if (auto program = find_program(host.files, dirs, name)) return *program;
   }
   return host.path(command);
 }

@@ -12,7 +12,7 @@
 namespace kitprobe {
 namespace {
 
-LogDigest read_in_blocks(std::string_view log, std::size_t size) {
+LogSummary read_in_blocks(std::string_view log, std::size_t size) {
   LogReader reader;
   for (std::size_t at = 0; at < log.size(); at += size) reader.feed(log.substr(at, size));
   return reader.finish();
@@ -21,14 +21,14 @@ LogDigest read_in_blocks(std::string_view log, std::size_t size) {
 }  // namespace
 
 void fuzz(const std::string& input) {
-  const LogDigest whole = read_log(input);
+  const LogSummary whole = read_log(input);
   const auto cause = cause_in(whole);
   require(cause.has_value() == (whole.symptom != nullptr), "a symptom has a cause");
   require(!cause || (!whole.error.empty() && !cause->fix.empty()), "a cause has its line and a fix");
   require(whole.error.size() <= 600, "the line is short enough to show");
   first_error_in(input);
 
-  const LogDigest cut = read_in_blocks(input, (std::hash<std::string>()(input) % 64) + 1);
+  const LogSummary cut = read_in_blocks(input, (std::hash<std::string>()(input) % 64) + 1);
   require(cut.symptom == whole.symptom, "it does not matter how a pipe cuts the log");
   if (!input.starts_with(utf16_mark)) require(cut.error == whole.error, "nor does the line depend on that");
 

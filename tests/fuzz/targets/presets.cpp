@@ -39,7 +39,7 @@ void edit_text(const std::string& text, std::size_t index) {
 }
 
 // Far smaller than a real kit's, which would take most of the time.
-Presets presets_of(const Catalog& catalog, const std::string& kit) {
+Presets presets_of(const PresetCatalog& catalog, const std::string& kit) {
   Presets ours;
   const auto add = [&](PresetKind kind, std::string_view name) {
     ours.emplace_back(kind, catalog.user_file(), Json{{"name", name}, {"vendor", {{vendor_key, {{"kit", kit}}}}}});
@@ -50,7 +50,7 @@ Presets presets_of(const Catalog& catalog, const std::string& kit) {
   return ours;
 }
 
-std::vector<Json> users_own(const Catalog& catalog) {
+std::vector<Json> users_own(const PresetCatalog& catalog) {
   std::vector<Json> bodies;
   for (const Preset& preset : catalog.presets) {
     if (!preset.is_ours() && preset.file() == catalog.user_file()) bodies.push_back(preset.body());
@@ -58,26 +58,26 @@ std::vector<Json> users_own(const Catalog& catalog) {
   return bodies;
 }
 
-Catalog merged(FakeHost& machine, const Catalog& catalog, const Presets& ours, bool with_conan) {
+PresetCatalog merged(FakeHost& machine, const PresetCatalog& catalog, const Presets& ours, bool with_conan) {
   if (const auto text = merge_presets(catalog, ours, with_conan)) {
     machine.add_file(user_presets_name, *text);
   } else {
     machine.remove(user_presets_name);
   }
-  Catalog result;
-  must_not_stop([&] { result = load_catalog(machine.host, catalog.folder); });
+  PresetCatalog result;
+  must_not_stop([&] { result = load_catalog(machine.host, catalog.dir); });
   require(users_own(result) == users_own(catalog), "a merge keeps the user's presets");
   return result;
 }
 
-void merge_and_take_out(FakeHost& machine, const Catalog& original, bool with_conan) {
+void merge_and_take_out(FakeHost& machine, const PresetCatalog& original, bool with_conan) {
   const Presets ours = presets_of(original, "gcc12");
-  const Catalog first = merged(machine, original, ours, with_conan);
+  const PresetCatalog first = merged(machine, original, ours, with_conan);
   for (const Preset& preset : ours) require(first.find(preset.kind(), preset.name()) != nullptr, "ours are written");
   require(merge_presets(first, ours, with_conan) == first.user_text, "a second merge changes nothing");
 
-  const Catalog second = merged(machine, first, presets_of(original, "gcc8"), with_conan);
-  const Catalog last = merged(machine, second, {}, with_conan);
+  const PresetCatalog second = merged(machine, first, presets_of(original, "gcc8"), with_conan);
+  const PresetCatalog last = merged(machine, second, {}, with_conan);
   // Conan's key stays beside an include, and its dead includes go.
   const std::string written = first.user_text.value_or("");
   const bool is_conans = contains(written, "conan") && contains(written, "include");
@@ -95,11 +95,11 @@ void fuzz(const std::string& input) {
     if (!part_of(input, index).empty()) machine.add_file(names[index], part_of(input, index));
   }
 
-  const Macros macros{.host = host, .source_folder = host.working_folder};
+  const Macros macros{.host = host, .source_dir = host.working_dir};
   must_not_stop([&] { require(macros.expand(escape_macros(input)) == input, "escaped text expands to itself"); });
   may_stop([&] { edit_text(part_of(input, 0), input.size()); });
 
-  const Catalog catalog = load_catalog(host, host.working_folder);
+  const PresetCatalog catalog = load_catalog(host, host.working_dir);
   edits_to_be_lost(catalog);
   for (const Preset& preset : catalog.presets) {
     if (preset.kind() != PresetKind::configure) continue;

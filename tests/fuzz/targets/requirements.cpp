@@ -20,12 +20,12 @@ void read_and_reread(const std::string& text, Parse parse) {
 }
 
 void read_as_flags(const Host& host, const std::string& value) {
-  const Path& folder = host.working_folder;
+  const Path& dir = host.working_dir;
   read_and_reread(value, [](const std::string& text) { return parse_versions(text).text(); });
   read_and_reread(value, [](const std::string& text) { return text_of(parse_architectures(text), ","); });
   read_and_reread(value, [](const std::string& text) { return parse_library_need(text).text(); });
-  may_stop([&] { parse_cuda_pin(host, folder, value).text(); });
-  may_stop([&] { parse_compiler_pin(host, folder, value).text(); });
+  may_stop([&] { parse_cuda_pin(host, dir, value).text(); });
+  may_stop([&] { parse_compiler_pin(host, dir, value).text(); });
   may_stop([&] { parse_library_needs(value); });
   may_stop([&] { parse_standard(value); });
   may_stop([&] { parse_generator_name(value); });
@@ -43,7 +43,7 @@ void read_as_file(const Host& host, const std::string& text) {
 }
 
 void read_as_record(const Host& host, const std::string& marker) {
-  Catalog catalog{.folder = host.working_folder};
+  PresetCatalog catalog{.dir = host.working_dir};
   const Json vendor{{vendor_key, parse_json_object(marker, catalog.user_file())}};
   catalog.presets.emplace_back(PresetKind::configure, catalog.user_file(), Json{{"name", "k"}, {"vendor", vendor}});
   if (const auto record = find_record(host, catalog, "k")) compact_text(to_json(*record));

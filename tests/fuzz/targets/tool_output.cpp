@@ -24,7 +24,7 @@ void as_nvcc(const std::string& text) {
   read_nvcc_architectures(text);
   read_nvcc_standards(text);
   const NvccTrace trace(text);
-  trace.folders("INCLUDES", "-I");
+  trace.dirs("INCLUDES", "-I");
   trace.tools_and_code(machine.host.files);
 }
 
@@ -32,13 +32,13 @@ void as_compiler(const std::string& text) {
   const FakeHost machine(Syntax::posix);
   const Outcome answer{.out = part_of(text, 0), .err = part_of(text, 1)};
   read_identity(machine.host.files, answer);
-  identity_question(machine.host.files, posix("/usr/bin/g++")).witnesses(answer);
+  identity_query(machine.host.files, posix("/usr/bin/g++")).dependencies(answer);
   if (is_cxx_driver_name(text)) c_driver_names(text);
   read_cl_version(text);
 }
 
 void as_header(const std::string& text) {
-  read_host_limits(telling_lines(text));
+  read_host_limits(relevant_lines(text));
   read_host_limits(text);
   read_least_cuda(text);
   macro_int(text, "CUDNN_MAJOR");
@@ -51,7 +51,7 @@ void as_vcvars(const std::string& text) {
   FakeHost machine(Syntax::windows);
   machine.add_program("C:/Windows/System32/cmd.exe", prints(printed));
   const VisualStudio studio{.root = windows("C:/VS"), .vcvars64 = windows("C:/VS/vcvars64.bat")};
-  capture_vcvars(machine.host, studio, {.version = {14, 44}, .folder = windows("C:/VS/14.44")}, {});
+  capture_vcvars(machine.host, studio, {.version = {14, 44}, .dir = windows("C:/VS/14.44")}, {});
 }
 
 void as_vswhere(const std::string& text) {
@@ -62,7 +62,7 @@ void as_vswhere(const std::string& text) {
   machine.add_file("C:/D/Microsoft/VisualStudio/Packages/_Instances/1/state.json", part_of(text, 1));
   machine.add_file("C:/P/Microsoft Visual Studio/18/Pro/Common7/IDE/devenv.isolation.ini", part_of(text, 2));
   machine.add_file("C:/P/Microsoft Visual Studio/18/Pro/Common7/Tools/VsDevCmd.bat");
-  machine.add_folder("C:/VS");
+  machine.add_dir("C:/VS");
   for (const VisualStudio& studio : locate_visual_studios(machine.host)) studio.label();
 }
 
@@ -90,7 +90,7 @@ void as_cmake(const std::string& text) {
   FakeHost machine(Syntax::posix);
   const Host& host = machine.host;
   machine.add_file("CMakeLists.txt", text);
-  cmake_needs_of(host.files, {.folder = host.working_folder});
+  cmake_needs_of(host.files, {.dir = host.working_dir});
   places_that_set(host.files, host.path("CMakeLists.txt"), posix("/p"), {"CMAKE_CXX_STANDARD"});
 }
 

@@ -17,7 +17,7 @@ struct Project : Debian {
     add_toolkit("/opt/cuda-13.0", cuda_13_0());
   }
 
-  Catalog catalog() const { return load_catalog(host, host.working_folder); }
+  PresetCatalog catalog() const { return load_catalog(host, host.working_dir); }
   std::string user_text() const { return catalog().user_text.value_or("no file"); }
   bool has_preset(std::string_view name) const { return catalog().find(PresetKind::configure, name) != nullptr; }
 
@@ -31,7 +31,7 @@ struct Project : Debian {
 
   void setup(std::string_view toolkit = "12.4") {
     const Kit kit = best_kit({.cuda = cuda(toolkit)});
-    write(emit(host.files, {.folder = host.working_folder}, kit, to_json(record_of(kit, {})), true).presets);
+    write(emit(host.files, {.dir = host.working_dir}, kit, to_json(record_of(kit, {})), true).presets);
   }
   void take_out() { write({}); }
 
@@ -142,7 +142,7 @@ TEST_CASE("a preset that inherits the alias lets the kit change") {
   project.setup();
   project.add_own("configurePresets", R"({"name": "mine", "inherits": ["kitprobe"]})");
   project.setup("13.0");
-  const Catalog catalog = project.catalog();
+  const PresetCatalog catalog = project.catalog();
   const ResolvedPreset mine = resolve_preset(project.host, catalog, *catalog.find(PresetKind::configure, "mine"));
   CHECK(mine.cache_value("CMAKE_CUDA_COMPILER") == "/opt/cuda-13.0/bin/nvcc");
 }
@@ -193,7 +193,7 @@ TEST_CASE("a dangling include in a file that Conan never wrote is kept, however 
 TEST_CASE("the record in a preset gives back the kit that was written") {
   Project project;
   project.setup();
-  const Record record = find_record(project.host, project.catalog(), "kitprobe-debug").value();
+  const SetupRecord record = find_record(project.host, project.catalog(), "kitprobe-debug").value();
   const Kit kit = project.best_kit({.cuda = project.cuda("12.4")});
   CHECK(record.id == id_of(kit));
   CHECK(record.compiler == kit.compiler.cxx);

@@ -8,7 +8,7 @@ namespace {
 CmakeNeeds needs_of(const std::string& cmake_lists, const CmakeNeeds& of_presets = {}) {
   FakeHost fake;
   fake.add_file("CMakeLists.txt", cmake_lists);
-  return cmake_needs_of(fake.host.files, {.folder = fake.host.working_folder, .needs = of_presets});
+  return cmake_needs_of(fake.host.files, {.dir = fake.host.working_dir, .needs = of_presets});
 }
 
 }  // namespace
@@ -46,9 +46,9 @@ TEST_CASE("a project is too old for CMake 4 unless its range reaches 3.5") {
 TEST_CASE("either kind of conanfile marks a Conan project") {
   for (const char* name : {"conanfile.txt", "conanfile.py"}) {
     FakeHost fake;
-    CHECK_FALSE(uses_conan(fake.host.files, fake.host.working_folder));
+    CHECK_FALSE(uses_conan(fake.host.files, fake.host.working_dir));
     fake.add_file(name);
-    CHECK(uses_conan(fake.host.files, fake.host.working_folder));
+    CHECK(uses_conan(fake.host.files, fake.host.working_dir));
   }
 }
 

@@ -99,7 +99,7 @@ std::string users_file(Dice& dice) {
 struct Project : FakeHost {
   Project() : FakeHost(Syntax::posix) {}
 
-  Catalog catalog() const { return load_catalog(host, host.working_folder); }
+  PresetCatalog catalog() const { return load_catalog(host, host.working_dir); }
 
   Presets presets_of(const std::string& kit, const std::string& description) const {
     Presets ours;
@@ -179,7 +179,7 @@ TEST_CASE("any text comes back from cmake_quote") {
 
 TEST_CASE("any text comes back from escape_macros, also between macros, and an option is never refused") {
   const FakeHost machine(Syntax::posix);
-  const Macros macros{.host = machine.host, .source_folder = posix("/src")};
+  const Macros macros{.host = machine.host, .source_dir = posix("/src")};
   for_seeds(500, [&](Dice& dice) {
     const std::string text = dice.awkward_text();
     REQUIRE(macros.expand("${sourceDir}" + escape_macros(text) + "${sourceDir}") == "/src" + text + "/src");

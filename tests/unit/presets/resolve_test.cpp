@@ -8,9 +8,9 @@
 namespace kitprobe {
 namespace {
 
-struct Folder : FakeHost {
+struct Dir : FakeHost {
   Macros macros(Variables own = {}) const {
-    return {host, host.working_folder, host.path("sub/more.json"), "fast", "Ninja", std::move(own)};
+    return {host, host.working_dir, host.path("sub/more.json"), "fast", "Ninja", std::move(own)};
   }
   std::string expand(std::string_view text, Variables own = {}) const { return macros(std::move(own)).expand(text); }
   bool is_true(std::string_view condition) const { return holds(Json::parse(condition), macros()); }
@@ -21,9 +21,9 @@ struct Folder : FakeHost {
   void add_presets(const std::string& configure, const std::string& others = "") {
     add_file("CMakePresets.json", R"({"version": 6, "configurePresets": [)" + configure + "]" + others + "}");
   }
-  Catalog catalog() const { return load_catalog(host, host.working_folder); }
+  PresetCatalog catalog() const { return load_catalog(host, host.working_dir); }
   ResolvedPreset resolved(std::string_view name) const {
-    const Catalog all = catalog();
+    const PresetCatalog all = catalog();
     const Preset* preset = all.find(PresetKind::configure, name);
     REQUIRE(preset != nullptr);
     return resolve_preset(host, all, *preset);
@@ -36,33 +36,33 @@ struct Folder : FakeHost {
 }  // namespace
 
 TEST_CASE("each plain macro has CMake's value") {
-  const Folder folder;
-  CHECK(folder.expand("${sourceDir} ${sourceParentDir} ${sourceDirName}") == "/home/me/project /home/me project");
-  CHECK(folder.expand("${presetName} ${generator} ${hostSystemName}") == "fast Ninja Linux");
-  CHECK(folder.expand("${fileDir}${pathListSep}${dollar}{sourceDir}") == "/home/me/project/sub:${sourceDir}");
+  const Dir dir;
+  CHECK(dir.expand("${sourceDir} ${sourceParentDir} ${sourceDirName}") == "/home/me/project /home/me project");
+  CHECK(dir.expand("${presetName} ${generator} ${hostSystemName}") == "fast Ninja Linux");
+  CHECK(dir.expand("${fileDir}${pathListSep}${dollar}{sourceDir}") == "/home/me/project/sub:${sourceDir}");
 }
 
 TEST_CASE("$env reads the preset before the caller, and $penv only the caller") {
-  Folder folder;
-  folder.set("RAW", "${sourceDir}");
+  Dir dir;
+  dir.set("RAW", "${sourceDir}");
   const Variables own{{"PATH", "$env{TOOLS}:$penv{PATH}"}, {"TOOLS", "/tools"}};
-  CHECK(folder.expand("$env{PATH}", own) == "/tools:/usr/bin");
-  CHECK(folder.expand("$env{HOME}|$env{UNSET}|$penv{TOOLS}", own) == "/home/me||");
-  CHECK(folder.expand("$env{RAW}") == "${sourceDir}");
+  CHECK(dir.expand("$env{PATH}", own) == "/tools:/usr/bin");
+  CHECK(dir.expand("$env{HOME}|$env{UNSET}|$penv{TOOLS}", own) == "/home/me||");
+  CHECK(dir.expand("$env{RAW}") == "${sourceDir}");
 }
 
 TEST_CASE("a dollar that starts no macro is plain text") {
-  const Folder folder;
+  const Dir dir;
   for (const char* text : {"$", "a$", "$ORIGIN/lib", "$en{X}", "$env", "$other{X}", "$$env{HOME}", "$<CONFIG>"}) {
-    CHECK(folder.expand(text) == text);
+    CHECK(dir.expand(text) == text);
   }
 }
 
 TEST_CASE("a macro that CMake refuses stops the command") {
-  const Folder folder;
+  const Dir dir;
   for (const char* text : {"${unknown}", "${}", "${sourceDir", "$vendor{x}", "$env{}", "$penv{}", "$env{A}"}) {
     CAPTURE(text);
-    CHECK(code_of(stop_of([&] { folder.expand(text, {{"A", "$env{B}"}, {"B", "$env{A}"}}); })) == "file-invalid");
+    CHECK(code_of(stop_of([&] { dir.expand(text, {{"A", "$env{B}"}, {"B", "$env{A}"}}); })) == "file-invalid");
   }
 }
 
@@ -72,23 +72,23 @@ TEST_CASE("variables that double at each step are refused before they fill the m
     const std::string previous = "$env{V" + std::to_string(step - 1) + "}";
     own["V" + std::to_string(step)] = previous + previous;
   }
-  CHECK(code_of(stop_of([&] { Folder().expand("$env{V60}", own); })) == "file-invalid");
+  CHECK(code_of(stop_of([&] { Dir().expand("$env{V60}", own); })) == "file-invalid");
 }
 
 TEST_CASE("escaped text expands to itself, and an option keeps two macros") {
-  const Folder folder;
+  const Dir dir;
   for (const char* text : {"$", "$$", "${sourceDir}", "$env{HOME}", "$penv{", "${dollar}"}) {
-    CHECK(folder.expand(escape_macros(text)) == text);
+    CHECK(dir.expand(escape_macros(text)) == text);
   }
-  CHECK(folder.expand(escape_option("${sourceDir}/$penv{PATH}")) == "/home/me/project//usr/bin");
-  CHECK(folder.expand(escape_option("$$penv{HOME}")) == "$/home/me");
+  CHECK(dir.expand(escape_option("${sourceDir}/$penv{PATH}")) == "/home/me/project//usr/bin");
+  CHECK(dir.expand(escape_option("$$penv{HOME}")) == "$/home/me");
   for (const char* text : {"$ORIGIN", "$env{HOME}", "${presetName}", "$penv{}", "$penv{open"}) {
-    CHECK(folder.expand(escape_option(text)) == text);
+    CHECK(dir.expand(escape_option(text)) == text);
   }
 }
 
 TEST_CASE("each kind of condition holds where CMake's does") {
-  const Folder folder;
+  const Dir dir;
   for (const std::string condition :
        {"null", "true", R"({"type": "const", "value": true})", R"({"type": "allOf", "conditions": []})",
         R"({"type": "anyOf", "conditions": [false, true]})",
@@ -99,89 +99,89 @@ TEST_CASE("each kind of condition holds where CMake's does") {
         R"({"type": "matches", "string": "$env{HOME}", "regex": "^/h.*e$"})",
         R"({"type": "notMatches", "string": "abc", "regex": "^b"})"}) {
     CAPTURE(condition);
-    CHECK(folder.is_true(condition));
-    CHECK_FALSE(folder.is_true(R"({"type": "not", "condition": )" + condition + "}"));
+    CHECK(dir.is_true(condition));
+    CHECK_FALSE(dir.is_true(R"({"type": "not", "condition": )" + condition + "}"));
   }
   for (const char* condition :
        {"false", R"({"type": "const", "value": false})", R"({"type": "anyOf", "conditions": []})",
         R"({"type": "allOf", "conditions": [true, false]})", R"({"type": "equals", "lhs": "a", "rhs": "b"})",
         R"({"type": "inList", "string": "a", "list": ["ab"]})"}) {
     CAPTURE(condition);
-    CHECK_FALSE(folder.is_true(condition));
+    CHECK_FALSE(dir.is_true(condition));
   }
 }
 
 TEST_CASE("a regular expression is read in CMake's dialect") {
-  const Folder folder;
-  CHECK(folder.matches("gcc-12", "^(gcc|clang)-[0-9]+$"));
-  CHECK(folder.matches("a{2}", "^a{2}$"));
-  CHECK_FALSE(folder.matches("aa", "^a{2}$"));
-  CHECK(folder.matches("d", R"(^\d$)"));
-  CHECK_FALSE(folder.matches("7", R"(\d)"));
-  CHECK_FALSE(folder.matches("a", R"(\.)"));
-  CHECK(folder.matches(R"(\{)", R"(^\\{$)"));
-  CHECK(folder.matches(R"(a\b)", R"(a[/\]b)"));
-  CHECK(folder.matches("]", "^[]a]$"));
-  CHECK_FALSE(folder.matches("]", "^[^]a]$"));
+  const Dir dir;
+  CHECK(dir.matches("gcc-12", "^(gcc|clang)-[0-9]+$"));
+  CHECK(dir.matches("a{2}", "^a{2}$"));
+  CHECK_FALSE(dir.matches("aa", "^a{2}$"));
+  CHECK(dir.matches("d", R"(^\d$)"));
+  CHECK_FALSE(dir.matches("7", R"(\d)"));
+  CHECK_FALSE(dir.matches("a", R"(\.)"));
+  CHECK(dir.matches(R"(\{)", R"(^\\{$)"));
+  CHECK(dir.matches(R"(a\b)", R"(a[/\]b)"));
+  CHECK(dir.matches("]", "^[]a]$"));
+  CHECK_FALSE(dir.matches("]", "^[^]a]$"));
 }
 
 TEST_CASE("a condition that cannot be read stops the command") {
-  const Folder folder;
-  CHECK(code_of(stop_of([&] { folder.is_true(R"({"type": "maybe"})"); })) == "file-invalid");
-  CHECK(code_of(stop_of([&] { folder.is_true("1"); })) == "file-invalid");
+  const Dir dir;
+  CHECK(code_of(stop_of([&] { dir.is_true(R"({"type": "maybe"})"); })) == "file-invalid");
+  CHECK(code_of(stop_of([&] { dir.is_true("1"); })) == "file-invalid");
   for (const char* regex : {"(", "[a", "a\\"}) {
-    CHECK(code_of(stop_of([&] { folder.matches("a", regex); })) == "file-invalid");
+    CHECK(code_of(stop_of([&] { dir.matches("a", regex); })) == "file-invalid");
   }
 }
 
 TEST_CASE("a preset beats its parents, and the first parent's whole line beats the second") {
-  Folder folder;
-  folder.add_presets(R"(
+  Dir dir;
+  dir.add_presets(R"(
       {"name": "root", "generator": "Ninja", "binaryDir": "out/${presetName}", "cacheVariables": {"A": "root"}},
       {"name": "first", "inherits": "root", "cacheVariables": {"B": "first", "C": "first", "GONE": null}},
       {"name": "second", "generator": "Unix Makefiles", "cacheVariables": {"A": "2", "B": "2", "D": "2", "GONE": "2"}},
       {"name": "child", "inherits": ["first", "second"], "cacheVariables": {"C": true}})");
-  const ResolvedPreset child = folder.resolved("child");
+  const ResolvedPreset child = dir.resolved("child");
   CHECK(child.generator == "Ninja");
-  CHECK(child.build_folder == posix("/home/me/project/out/child"));
+  CHECK(child.build_dir == posix("/home/me/project/out/child"));
   CHECK(child.cache == CacheVariables{{"A", {"root"}}, {"B", {"first"}}, {"C", {"TRUE", "BOOL"}}, {"D", {"2"}}});
 }
 
 TEST_CASE("a condition is inherited unless the preset has its own, which null is not") {
-  Folder folder;
-  folder.add_presets(R"({"name": "off", "condition": false}, {"name": "heir", "inherits": "off"},
+  Dir dir;
+  dir.add_presets(R"({"name": "off", "condition": false}, {"name": "heir", "inherits": "off"},
       {"name": "own", "inherits": "off", "condition": true}, {"name": "null", "inherits": "off", "condition": null},
       {"name": "lone", "condition": null}, {"name": "both", "inherits": ["lone", "off"]})");
-  for (const char* name : {"own", "lone"}) CHECK(folder.refusal_of(name) == "none");
-  for (const char* name : {"heir", "null", "both"}) CHECK(folder.refusal_of(name) == "preset-missing");
+  for (const char* name : {"own", "lone"}) CHECK(dir.refusal_of(name) == "none");
+  for (const char* name : {"heir", "null", "both"}) CHECK(dir.refusal_of(name) == "preset-missing");
 }
 
 TEST_CASE("a circle of parents and a lost parent each stop the command") {
-  Folder folder;
-  folder.add_presets(R"({"name": "a", "inherits": "b"}, {"name": "b", "inherits": "a"},
+  Dir dir;
+  dir.add_presets(R"({"name": "a", "inherits": "b"}, {"name": "b", "inherits": "a"},
       {"name": "orphan", "inherits": "gone"})");
-  CHECK(folder.refusal_of("a") == "file-invalid");
-  CHECK(folder.refusal_of("orphan") == "parent-missing");
+  CHECK(dir.refusal_of("a") == "file-invalid");
+  CHECK(dir.refusal_of("orphan") == "parent-missing");
 }
 
 TEST_CASE("relative paths are anchored, a toolchain file in the build folder first") {
-  Folder folder;
-  for (const char* file : {"tools.cmake", "out/tools.cmake", "deps/x"}) folder.add_file(file);
-  folder.add_presets(R"({"name": "a", "binaryDir": "out", "toolchainFile": "tools.cmake",
+  Dir dir;
+  for (const char* file : {"tools.cmake", "out/tools.cmake", "deps/x"}) dir.add_file(file);
+  dir.add_presets(R"({"name": "a", "binaryDir": "out", "toolchainFile": "tools.cmake",
       "cacheVariables": {"CMAKE_PREFIX_PATH": "deps;/opt/x;absent", "FLAVOUR": "deps"}},
       {"name": "b", "inherits": "a", "binaryDir": "other"})");
-  CHECK(folder.resolved("a").cache_value("CMAKE_TOOLCHAIN_FILE") == "/home/me/project/out/tools.cmake");
-  CHECK(folder.resolved("b").cache_value("CMAKE_TOOLCHAIN_FILE") == "/home/me/project/tools.cmake");
-  CHECK(folder.resolved("a").cache_value("CMAKE_PREFIX_PATH") == "/home/me/project/deps;/opt/x;absent");
-  CHECK(folder.resolved("a").cache_value("FLAVOUR") == "deps");
+  CHECK(dir.resolved("a").cache_value("CMAKE_TOOLCHAIN_FILE") == "/home/me/project/out/tools.cmake");
+  CHECK(dir.resolved("b").cache_value("CMAKE_TOOLCHAIN_FILE") == "/home/me/project/tools.cmake");
+  CHECK(dir.resolved("a").cache_value("CMAKE_PREFIX_PATH") == "/home/me/project/deps;/opt/x;absent");
+  CHECK(dir.resolved("a").cache_value("FLAVOUR") == "deps");
 }
 
 TEST_CASE("the build and test presets bring their own environments") {
-  Folder folder;
-  folder.add_presets(R"({"name": "a", "environment": {"X": "configure", "Y": "$env{X}", "HOME": null}})", R"(,
+  Dir dir;
+  dir.add_presets(R"({"name": "a", "environment": {"X": "configure", "Y": "$env{X}", "HOME": null}})", R"(,
       "buildPresets": [{"name": "b", "configurePreset": "a", "configuration": "Debug", "environment": {"X": "build"}}],
       "testPresets": [{"name": "a", "configurePreset": "a", "inheritConfigureEnvironment": false}])");
-  const ResolvedPreset preset = folder.resolved("a");
+  const ResolvedPreset preset = dir.resolved("a");
   CHECK(preset.environment == Variables{{"X", "configure"}, {"Y", "configure"}});
   CHECK(preset.build_environment == Variables{{"X", "build"}, {"Y", "build"}});
   CHECK(preset.test_environment.empty());
@@ -189,12 +189,12 @@ TEST_CASE("the build and test presets bring their own environments") {
 }
 
 TEST_CASE("a flat preset resolves to what it was made from") {
-  Folder folder;
-  folder.add_presets(R"({"name": "a", "generator": "Ninja", "environment": {"E": "${dollar}env{HOME}"},
+  Dir dir;
+  dir.add_presets(R"({"name": "a", "generator": "Ninja", "environment": {"E": "${dollar}env{HOME}"},
       "cacheVariables": {"R": "$ORIGIN", "S": {"type": "STRING", "value": "${dollar}{sourceDir}"}}})");
-  const ResolvedPreset original = folder.resolved("a");
-  folder.add_file("CMakePresets.json", flat_presets(original, "flat"));
-  const ResolvedPreset flat = folder.resolved("flat");
+  const ResolvedPreset original = dir.resolved("a");
+  dir.add_file("CMakePresets.json", flat_presets(original, "flat"));
+  const ResolvedPreset flat = dir.resolved("flat");
   CHECK(flat.cache == original.cache);
   CHECK(flat.environment == Variables{{"E", "$env{HOME}"}});
   CHECK(flat.build_environment == original.build_environment);
@@ -202,11 +202,11 @@ TEST_CASE("a flat preset resolves to what it was made from") {
 }
 
 TEST_CASE("includes are followed from their own file and once each, and a missing one is noted") {
-  Folder folder;
-  folder.add_file("CMakeUserPresets.json", R"({"version": 4, "include": ["sub/a.json", "gone.json"]})");
-  folder.add_file("sub/a.json", R"({"version": 4, "include": ["b.json"]})");
-  folder.add_file("sub/b.json", R"({"version": 6, "include": ["a.json"], "configurePresets": [{"name": "b"}]})");
-  const Catalog catalog = folder.catalog();
+  Dir dir;
+  dir.add_file("CMakeUserPresets.json", R"({"version": 4, "include": ["sub/a.json", "gone.json"]})");
+  dir.add_file("sub/a.json", R"({"version": 4, "include": ["b.json"]})");
+  dir.add_file("sub/b.json", R"({"version": 6, "include": ["a.json"], "configurePresets": [{"name": "b"}]})");
+  const PresetCatalog catalog = dir.catalog();
   CHECK(map_to(catalog.presets, &Preset::name) == Strings{"b"});
   CHECK(catalog.missing_includes == Strings{"gone.json"});
   CHECK(catalog.needs.least == Version{3, 25});
@@ -215,13 +215,13 @@ TEST_CASE("includes are followed from their own file and once each, and a missin
 TEST_CASE("a presets file of the wrong shape is never taken for an absent one") {
   for (const char* text : {"", "{}", R"({"version": "3"})", R"({"version": 3, "buildPresets": {}})",
                            R"({"version": 3, "configurePresets": [7]})", R"({"version": 3, "vendor": []})"}) {
-    Folder folder;
-    folder.add_file("CMakeUserPresets.json", text);
-    CHECK(code_of(stop_of([&] { folder.catalog(); })) == "file-invalid");
+    Dir dir;
+    dir.add_file("CMakeUserPresets.json", text);
+    CHECK(code_of(stop_of([&] { dir.catalog(); })) == "file-invalid");
   }
-  Folder folder;
-  folder.add_folder("CMakeUserPresets.json");
-  CHECK(code_of(stop_of([&] { folder.catalog(); })) == "file-unreadable");
+  Dir dir;
+  dir.add_dir("CMakeUserPresets.json");
+  CHECK(code_of(stop_of([&] { dir.catalog(); })) == "file-unreadable");
 }
 
 }  // namespace kitprobe

@@ -19,17 +19,17 @@ struct Runner : Windows {
     add_cuda({13, 0, 88});
     set("CUDA_PATH", native(cuda_root("11.7")));
     set("Path", native(cuda_root("11.7") + "/bin"));
-    plan.folder = host.working_folder;
+    plan.dir = host.working_dir;
     wanted.cuda = cuda("13");
   }
 
-  Emission emission() const {
+  GeneratedPresets generated() const {
     const Kit kit = best_kit(wanted);
     REQUIRE(codes_of(kit.findings) == Strings());
     return emit(host.files, plan, kit, to_json(record_of(kit, {})), true);
   }
   Json preset(PresetKind kind = PresetKind::configure) const {
-    const Presets presets = emission().presets;
+    const Presets presets = generated().presets;
     const auto first = std::ranges::find(presets, kind, &Preset::kind);
     REQUIRE(first != presets.end());
     return first->body();
@@ -40,7 +40,7 @@ struct Runner : Windows {
     if (!body.contains(place)) return "absent";
     return body.at(place).is_null() ? "null" : body.at(place).get<std::string>();
   }
-  std::string toolchain_file() const { return emission().files.at(0).text; }
+  std::string toolchain_file() const { return generated().files.at(0).text; }
 
   PresetPlan plan;
   Requirements wanted;
@@ -78,11 +78,11 @@ TEST_CASE_METHOD(Runner, "a sub-build is led to the kit's toolkit by every way t
 
 TEST_CASE_METHOD(Runner, "the toolchain file doubles each backslash, and needs no shell script") {
   CHECK(contains(toolchain_file(), "set(ENV{CUDA_PATH} \"" + replace_all(toolkit, "/", R"(\\)") + "\")"));
-  CHECK(emission().files.size() == 1);
+  CHECK(generated().files.size() == 1);
 }
 
 TEST_CASE_METHOD(Runner, "a parent's Path is kept behind the kit's folders, under one spelling") {
-  for (Inherited* parent : {&plan.heritage.configure, &plan.heritage.test}) {
+  for (InheritedPreset* parent : {&plan.inherited.configure, &plan.inherited.test}) {
     parent->parents = {"base"};
     parent->fields.environment = {{"Path", R"(D:\Tools;$penv{Path})"}};
   }
@@ -96,7 +96,7 @@ TEST_CASE_METHOD(Runner, "a parent's Path is kept behind the kit's folders, unde
 
 TEST_CASE_METHOD(Runner, "an option that would undo the kit is refused in any letter case") {
   plan.options.environment = {{"Cuda_Path", native(cuda_root("11.7"))}};
-  CHECK(code_of(stop_of([&] { emission(); })) == "usage");
+  CHECK(code_of(stop_of([&] { generated(); })) == "usage");
 }
 
 TEST_CASE_METHOD(Runner, "a library's DLL folder joins PATH") {

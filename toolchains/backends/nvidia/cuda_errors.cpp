@@ -7,9 +7,8 @@ namespace {
 
 // Says how the loader came to the wrong driver library, as far as that can be seen.
 std::string how_to_unload(const Host& host, const Environment& environment, const Path& library) {
-  for (const Path& folder : environment.paths("LD_LIBRARY_PATH")) {
-    if (same_file(host.files, folder / "libcuda.so.1", library))
-      return fmt::format("Take {} off LD_LIBRARY_PATH.", folder);
+  for (const Path& dir : environment.paths("LD_LIBRARY_PATH")) {
+    if (same_file(host.files, dir / "libcuda.so.1", library)) return fmt::format("Take {} off LD_LIBRARY_PATH.", dir);
   }
   return fmt::format("Take {} out of /etc/ld.so.conf.d and run `ldconfig`; look at LD_PRELOAD too.", library.parent());
 }

@@ -30,11 +30,10 @@ Path host_compiler_of(const Host& host, const Toolkit& toolkit) {
     if (named.empty()) continue;
     return find_program(host.files, {host.path(named)}, usual).value_or(program_in(host, named));
   }
-  if (toolkit.is_scattered()) return {};  // Debian's nvcc has scripts that choose a compiler which fits
-  Paths folders{
-      toolkit.real_compiler.parent()};  // which nvcc puts in front of PATH, and where people link an older GCC
-  append(folders, host.environment.paths("PATH"));
-  return find_program(host.files, folders, usual).value_or(Path());
+  if (toolkit.is_in_system_dirs()) return {};  // Debian's nvcc has scripts that choose a compiler which fits
+  Paths dirs{toolkit.real_compiler.parent()};  // which nvcc puts in front of PATH, and where people link an older GCC
+  append(dirs, host.environment.paths("PATH"));
+  return find_program(host.files, dirs, usual).value_or(Path());
 }
 
 const Toolkit* toolkit_at(const Host& host, const Inventory& inventory, const Path& path) {
@@ -84,7 +83,7 @@ std::optional<Finding> check_shadowing(const Host& host, const Inventory& invent
     if (auto finding = value.empty() ? std::nullopt : shadowed(host.path(value), variable + " names")) return finding;
   }
   const Path usual = host.path("/usr/local/cuda");
-  const Toolkit* other = taken.is_scattered() ? toolkit_at(host, inventory, usual) : nullptr;
+  const Toolkit* other = taken.is_in_system_dirs() ? toolkit_at(host, inventory, usual) : nullptr;
   if (other == nullptr || other->version() < taken.version() || !host.environment.get("CUDACXX").empty())
     return std::nullopt;
   return shadowed(usual, "/usr/local/cuda is");
@@ -116,14 +115,14 @@ Findings check_pairing(const Host& host, const Inventory& inventory, const Defau
 Findings check_include_path(const Host& host, const Toolkit& toolkit) {
   Findings found;
   for (const char* variable : {"CPATH", "CPLUS_INCLUDE_PATH"}) {
-    for (const Path& folder : host.environment.paths(variable)) {
+    for (const Path& dir : host.environment.paths(variable)) {
       const auto number =
-          macro_int(host.files.read(folder / "cuda_runtime_api.h", 0, 32768).value_or(""), "CUDART_VERSION");
+          macro_int(host.files.read(dir / "cuda_runtime_api.h", 0, 32768).value_or(""), "CUDART_VERSION");
       if (!number || Version::from_cuda_number(*number) == toolkit.header_version) continue;
       found.push_back({Code::header_version_mismatch,
                        fmt::format("{} leads to the headers of CUDA {}, and nvcc is of {}.", variable,
                                    Version::from_cuda_number(*number), toolkit.label()),
-                       folder.text(), fmt::format("Take {} off {}.", folder, variable), Severity::warning});
+                       dir.text(), fmt::format("Take {} off {}.", dir, variable), Severity::warning});
     }
   }
   return found;
@@ -160,14 +159,14 @@ Findings check_layout(const Host& host, const Inventory& inventory, const Toolki
     found.push_back(
         {Code::toolkit_layout_unexpected,
          fmt::format("{} has no `include` and `lib64` under its root, which some Makefiles assume.", toolkit.label()),
-         toolkit.root.text(), fmt::format("Give those `-I{} -L{}`.", toolkit.include_folder, toolkit.library_folder),
+         toolkit.root.text(), fmt::format("Give those `-I{} -L{}`.", toolkit.include_dir, toolkit.library_dir),
          Severity::note});
   }
-  if (inventory.gpu.driver_library.empty() && !exists(host.files, toolkit.library_folder / "stubs/libcuda.so")) {
+  if (inventory.gpu.driver_library.empty() && !exists(host.files, toolkit.library_dir / "stubs/libcuda.so")) {
     found.push_back(
         {Code::driver_link_library_missing,
          fmt::format("There is no driver, and {} has no stub of it, so -lcuda does not link.", toolkit.label()),
-         (toolkit.library_folder / "stubs").text(),
+         (toolkit.library_dir / "stubs").text(),
          "If a project needs it, install the toolkit's cuda-driver-dev package.", Severity::note});
   }
   return found;

@@ -146,8 +146,8 @@ unsigned count_unlisted_nodes(const Files& files, std::size_t listed) {
 bool has_no_trace_of_a_driver(const Files& files, const Environment& environment) {
   const Path root("/", Syntax::posix);
   Paths traces{root / "proc/driver/nvidia", root / "dev/nvidiactl", root / "dev/dxg", root / "etc/ld.so.preload"};
-  for (const Path& folder : environment.paths("LD_LIBRARY_PATH"))
-    append(traces, {folder / "libcuda.so.1", folder / "libnvidia-ml.so.1"});
+  for (const Path& dir : environment.paths("LD_LIBRARY_PATH"))
+    append(traces, {dir / "libcuda.so.1", dir / "libnvidia-ml.so.1"});
   const auto known = read_text(files, root / "etc/ld.so.cache");
   return known && !contains(*known, "libcuda.so.1") && !contains(*known, "libnvidia-ml.so.1") &&
          environment.get("LD_PRELOAD").empty() &&

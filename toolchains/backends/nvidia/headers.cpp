@@ -13,7 +13,7 @@ std::optional<int> newest_allowed(std::string_view condition, const std::string&
 
 }  // namespace
 
-std::string telling_lines(std::string_view header) {
+std::string relevant_lines(std::string_view header) {
   std::string kept;
   std::string_view condition;
   for (const std::string_view line : lines_of(header)) {

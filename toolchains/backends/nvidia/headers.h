@@ -15,6 +15,6 @@ HostLimits read_host_limits(std::string_view header);
 bool declares_without_specifier(std::string_view header, std::string_view function);
 
 // As much of a header as those two and CUDART_VERSION need.
-std::string telling_lines(std::string_view header);
+std::string relevant_lines(std::string_view header);
 
 }  // namespace kitprobe::nvidia

@@ -51,7 +51,7 @@ Findings check_against_toolkit(const Inventory& inventory, const Kit& kit, const
                                const CompilerFacts& compiler) {
   Findings found;
   const std::string family(before(kit.compiler.label(), " "));
-  const Path guard = toolkit.include_folder / "crt/host_config.h";
+  const Path guard = toolkit.include_dir / "crt/host_config.h";
   if (is_too_new(toolkit, compiler)) {
     const int limit = limit_for(toolkit, compiler).value_or(0);
     found.push_back(
@@ -65,14 +65,14 @@ Findings check_against_toolkit(const Inventory& inventory, const Kit& kit, const
   if (has_refused_library(toolkit, compiler)) {
     found.push_back(
         {Code::host_library_unsupported, fmt::format("{} does not accept libc++ on x86.", toolkit.label()),
-         fmt::format("{}/crt/host_defines.h refuses it, and {} uses it", toolkit.include_folder, kit.compiler.cxx),
+         fmt::format("{}/crt/host_defines.h refuses it, and {} uses it", toolkit.include_dir, kit.compiler.cxx),
          another_compiler(inventory, kit, "Install GCC, or a clang that uses libstdc++.")});
   }
   if (const std::string_view function = clashing_function(toolkit, compiler); !function.empty()) {
     found.push_back(
         {Code::glibc_math_clash,
          fmt::format("{}'s math header clashes with that of glibc {}.", toolkit.label(), compiler.glibc),
-         fmt::format("{}/crt/math_functions.h declares {} without noexcept", toolkit.include_folder, function),
+         fmt::format("{}/crt/math_functions.h declares {} without noexcept", toolkit.include_dir, function),
          another_compiler(inventory, kit, "Install a newer toolkit, or a compiler with an older sysroot.")});
   }
   if (found.empty() && mangles_std_function(toolkit, compiler)) {
@@ -104,11 +104,11 @@ void check_framework(const Host& host, const Inventory& inventory, const Framewo
                          : fmt::format("Install CUDA {}, or a wheel for {}.", framework.cuda, toolkit.label()),
                      toolkit.version().major() == framework.cuda.major() ? Severity::warning : Severity::error});
   }
-  if (framework.needs_nvtoolsext && glob(host.files, toolkit.library_folder, "*nvToolsExt*").empty()) {
+  if (framework.needs_nvtoolsext && glob(host.files, toolkit.library_dir, "*nvToolsExt*").empty()) {
     found.push_back(
         {Code::nvtoolsext_removed,
          fmt::format("The CMake files of {} link nvToolsExt, which {} lacks.", framework.label(), toolkit.label()),
-         toolkit.library_folder.text(), "Use a newer PyTorch, or a toolkit before 12.9 with its NVTX package.",
+         toolkit.library_dir.text(), "Use a newer PyTorch, or a toolkit before 12.9 with its NVTX package.",
          Severity::warning});
   }
   for (const Gpu& gpu : framework.architectures.empty() ? std::vector<Gpu>() : inventory.gpu.visible()) {

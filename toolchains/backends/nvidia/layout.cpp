@@ -2,46 +2,46 @@
 #include "toolchains/backends/nvidia/nvidia.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
-#include "toolchains/host/ask.h"
+#include "toolchains/host/tool_query.h"
 
 namespace kitprobe::nvidia {
 namespace {
 
-constexpr std::string_view debian_folder = "/usr/lib/nvidia-cuda-toolkit";
+constexpr std::string_view debian_dir = "/usr/lib/nvidia-cuda-toolkit";
 
-// The first of `folders` that holds `landmark`.
-Path folder_with(const Files& files, const Paths& folders, std::string_view landmark) {
-  const Path* found = first_where(folders, [&](const Path& folder) { return exists(files, folder / landmark); });
+// The first of `directories` that holds `landmark`.
+Path dir_with(const Files& files, const Paths& dirs, std::string_view landmark) {
+  const Path* found = first_where(dirs, [&](const Path& dir) { return exists(files, dir / landmark); });
   return found == nullptr ? Path() : resolve(files, *found);
 }
 
-Paths usual_folders(const Host& host, const Path& root, const Strings& names) {
+Paths usual_dirs(const Host& host, const Path& root, const Strings& names) {
   const std::string target = host.processor == "aarch64" ? "sbsa" : host.processor;
-  Paths folders;
+  Paths dirs;
   for (const Path& base : {root / ("targets/" + target + "-linux"), root}) {
-    for (const std::string& name : names) folders.push_back(base / name);
+    for (const std::string& name : names) dirs.push_back(base / name);
   }
-  return folders;
+  return dirs;
 }
 
-// Only the toolkit's own folders count: nvcc takes a helper that it lacks from PATH, and says nothing.
+// Only the toolkit's own directories count: nvcc takes a helper that it lacks from PATH, and says nothing.
 std::optional<Path> own_helper(const Host& host, const Toolkit& toolkit, const NvccTrace& trace,
                                const std::string& name) {
   const Path bin = toolkit.real_compiler.parent();
-  Paths folders{bin, bin.parent() / "nvvm/bin", toolkit.root / "bin"};
-  if (const Path named(trace.variable("CICC_PATH"), bin.syntax()); !named.empty())
-    folders.insert(folders.begin(), named);
-  const auto found = find_program(host.files, folders, name);
+  Paths dirs{bin, bin.parent() / "nvvm/bin", toolkit.root / "bin"};
+  if (const Path named(trace.variable("CICC_PATH"), bin.syntax()); !named.empty()) dirs.insert(dirs.begin(), named);
+  const auto found = find_program(host.files, dirs, name);
   return found ? std::optional(resolve(host.files, *found)) : std::nullopt;
 }
 
 void read_headers(const Host& host, Toolkit& toolkit) {
   const Paths headers =
       map_to(Strings{"cuda_runtime_api.h", "crt/host_config.h", "crt/host_defines.h", "crt/math_functions.h"},
-             [&](const std::string& name) { return toolkit.include_folder / name; });
+             [&](const std::string& name) { return toolkit.include_dir / name; });
   const std::string text = cached_parse(host, "telling lines of", headers, [&] {
     return join(
-        map_to(headers, [&](const Path& file) { return telling_lines(read_text(host.files, file).value_or("")); }), "");
+        map_to(headers, [&](const Path& file) { return relevant_lines(read_text(host.files, file).value_or("")); }),
+        "");
   });
   if (const auto number = macro_int(text, "CUDART_VERSION"))
     toolkit.header_version = Version::from_cuda_number(*number);
@@ -51,12 +51,12 @@ void read_headers(const Host& host, Toolkit& toolkit) {
 }
 
 void read_windows_parts(const Files& files, Toolkit& toolkit) {
-  for (const char* folder : {"bin/x64", "bin/x86_64", "bin"}) {
-    if (toolkit.dll_folder.empty() && !glob(files, toolkit.root / folder, "cudart64_*.dll").empty())
-      toolkit.dll_folder = toolkit.root / folder;
+  for (const char* dir : {"bin/x64", "bin/x86_64", "bin"}) {
+    if (toolkit.dll_dir.empty() && !glob(files, toolkit.root / dir, "cudart64_*.dll").empty())
+      toolkit.dll_dir = toolkit.root / dir;
   }
-  toolkit.has_msbuild_files = is_folder(files, toolkit.root / "extras/visual_studio_integration/MSBuildExtensions");
-  const auto guard = read_text(files, toolkit.include_folder / "cccl/cuda/std/__cccl/preprocessor.h");
+  toolkit.has_msbuild_files = is_directory(files, toolkit.root / "extras/visual_studio_integration/MSBuildExtensions");
+  const auto guard = read_text(files, toolkit.include_dir / "cccl/cuda/std/__cccl/preprocessor.h");
   toolkit.needs_standard_preprocessor =
       toolkit.header_version >= Version{13, 2} || contains(guard.value_or(""), "with traditional preprocessor is used");
 }
@@ -68,7 +68,7 @@ Toolkit read_layout(const Host& host, const Path& real_nvcc, const NvccTrace& tr
   toolkit.real_compiler = real_nvcc;
   toolkit.compiler = real_nvcc;
   toolkit.root = real_nvcc.parent().parent();
-  if (toolkit.root.text() == debian_folder) {  // CMake finds the scattered headers only from the script in /usr/bin
+  if (toolkit.root.text() == debian_dir) {  // CMake finds the scattered headers only from the script in /usr/bin
     toolkit.root = host.path("/usr");
     toolkit.compiler = toolkit.root / "bin/nvcc";
   }
@@ -76,28 +76,28 @@ Toolkit read_layout(const Host& host, const Path& real_nvcc, const NvccTrace& tr
   toolkit.data_files = {real_nvcc.parent() / "nvcc.profile", toolkit.root / "nvvm/libdevice/libdevice.10.bc"};
   // The HPC SDK keeps cuda/12.4's libraries in math_libs/12.4.
   toolkit.library_prefix = toolkit.root.parent().parent() / "math_libs" / toolkit.root.name();
-  toolkit.is_from_conda = is_folder(host.files, toolkit.root / "conda-meta");
+  toolkit.is_from_conda = is_directory(host.files, toolkit.root / "conda-meta");
 
-  Paths includes = trace.folders("INCLUDES", "-I");
-  append(includes, usual_folders(host, toolkit.root, {"include"}));
-  toolkit.include_folder = folder_with(host.files, includes, "cuda_runtime.h");
+  Paths includes = trace.dirs("INCLUDES", "-I");
+  append(includes, usual_dirs(host, toolkit.root, {"include"}));
+  toolkit.include_dir = dir_with(host.files, includes, "cuda_runtime.h");
 
   const std::string_view runtime = host.is_windows() ? "cudart_static.lib" : "libcudart_static.a";
-  toolkit.library_folder = folder_with(host.files, trace.folders("LIBRARIES", "-L"), runtime);
-  if (toolkit.library_folder.empty()) {
+  toolkit.library_dir = dir_with(host.files, trace.dirs("LIBRARIES", "-L"), runtime);
+  if (toolkit.library_dir.empty()) {
     const Strings names{"lib64", "lib", "lib/" + host.processor + "-linux-gnu", "lib/x64"};
-    toolkit.library_folder = folder_with(host.files, usual_folders(host, toolkit.root, names), runtime);
-    toolkit.finds_own_libraries = trace.empty() || toolkit.is_scattered();
+    toolkit.library_dir = dir_with(host.files, usual_dirs(host, toolkit.root, names), runtime);
+    toolkit.finds_own_libraries = trace.empty() || toolkit.is_in_system_dirs();
   }
 
   Strings missing;
-  if (toolkit.library_folder.empty()) missing.emplace_back(runtime);
-  if (toolkit.include_folder.empty()) {
+  if (toolkit.library_dir.empty()) missing.emplace_back(runtime);
+  if (toolkit.include_dir.empty()) {
     missing.emplace_back("cuda_runtime.h");
   } else {
     read_headers(host, toolkit);
     if (host.is_windows()) read_windows_parts(host.files, toolkit);
-    if (!exists(host.files, toolkit.include_folder / "crt/host_config.h")) missing.emplace_back("crt/host_config.h");
+    if (!exists(host.files, toolkit.include_dir / "crt/host_config.h")) missing.emplace_back("crt/host_config.h");
   }
   for (const std::string& name : nvcc_helper_names()) {
     if (const auto helper = own_helper(host, toolkit, trace, name)) {

@@ -15,7 +15,7 @@ Findings objections(const Toolkit& toolkit, const Compiler& compiler) {
   const MsvcFacts* msvc = compiler.msvc();
   if (msvc == nullptr) return {};
   const std::string refusal =
-      fmt::format("{}/crt/host_config.h refuses _MSC_VER {}", toolkit.include_folder, msvc->msc_ver());
+      fmt::format("{}/crt/host_config.h refuses _MSC_VER {}", toolkit.include_dir, msvc->msc_ver());
   Findings found;
   if (const auto newest = toolkit.limits.newest_msc; newest && msvc->msc_ver() > *newest) {
     found.push_back({Code::msvc_too_new,

@@ -15,10 +15,10 @@ std::vector<std::string_view> allowed_values(std::string_view help, const std::s
   return split(values, "',. \r\n");
 }
 
-// A trace is of the system that printed it, which its first folder gives away.
+// A trace is of the system that printed it, which its first directory gives away.
 Syntax syntax_of(const NvccTrace& trace) {
-  const std::string folder = trace.variable("_HERE_") + trace.variable("PATH");
-  return !folder.starts_with('/') && Path(folder, Syntax::windows).is_absolute() ? Syntax::windows : Syntax::posix;
+  const std::string dir = trace.variable("_HERE_") + trace.variable("PATH");
+  return !dir.starts_with('/') && Path(dir, Syntax::windows).is_absolute() ? Syntax::windows : Syntax::posix;
 }
 
 }  // namespace
@@ -66,7 +66,7 @@ std::string NvccTrace::variable(std::string_view name) const {
   return value;
 }
 
-Paths NvccTrace::folders(std::string_view name, std::string_view flag) const {
+Paths NvccTrace::dirs(std::string_view name, std::string_view flag) const {
   Paths found;
   for (const std::string& word : shell_words(variable(name))) {
     if (word.starts_with(flag)) found.emplace_back(word.substr(flag.size()), syntax_of(*this));
@@ -83,10 +83,10 @@ Path NvccTrace::locate(const Files& files, const std::string& program) const {
 }
 
 CompilerTrace NvccTrace::tools_and_code(const Files& files) const {
-  CompilerTrace trace{.compiler_folder = Path(variable("_HERE_"), syntax_of(*this)), .architectures = embedded_code()};
+  CompilerTrace trace{.compiler_dir = Path(variable("_HERE_"), syntax_of(*this)), .architectures = embedded_code()};
   for (const std::string& name : nvcc_helper_names()) {
-    const std::string own_folder = name == "cicc" ? variable("CICC_PATH") : "";
-    trace.helpers[name] = locate(files, own_folder.empty() ? name : own_folder + "/cicc");
+    const std::string own_dir = name == "cicc" ? variable("CICC_PATH") : "";
+    trace.helpers[name] = locate(files, own_dir.empty() ? name : own_dir + "/cicc");
   }
   const std::string* command = first_where(lines_, [](const std::string& line) { return contains(line, " -x c++ "); });
   if (command != nullptr) trace.host_compiler = locate(files, shell_words(*command).at(0));

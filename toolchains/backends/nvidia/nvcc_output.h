@@ -25,8 +25,8 @@ class NvccTrace {
   bool empty() const { return lines_.empty(); }
   // The last value given to a variable such as _HERE_ or PATH.
   std::string variable(std::string_view name) const;
-  // The folders that follow `flag` in a variable such as INCLUDES.
-  Paths folders(std::string_view name, std::string_view flag) const;
+  // The directories that follow `flag` in a variable such as INCLUDES.
+  Paths dirs(std::string_view name, std::string_view flag) const;
 
   CompilerTrace tools_and_code(const Files& files) const;
 

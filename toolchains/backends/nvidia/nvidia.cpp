@@ -47,7 +47,7 @@ VendorPlaces places() {
                        {"EBROOTCUDA", "", "modules"},
                        {"EASYBUILD_PREFIX", "software/CUDA/*", "modules"}},
           .libraries = {{"", "usr/local/TensorRT*"}, {"", "TensorRT*"}, {"ProgramFiles", "NVIDIA/CUDNN/*"}},
-          .under_search_folder = {"cuda/*", "*/*/cuda/*"},
+          .under_search_dir = {"cuda/*", "*/*/cuda/*"},
           .under_module_tree = {"CUDA/*", "cuda/*"},
           .wheel_package = "nvidia",
           .under_wheels = "cu*"};
@@ -57,8 +57,8 @@ VendorPlaces places() {
 std::vector<PathHazard> path_hazards() {
   return {{":", PathHazard::toolkit, "nvcc finds its own programs through PATH"},
           {"$`", PathHazard::all, "nvcc hands its paths to a shell in double quotes"},
-          {",", PathHazard::folder, "nvcc splits an include folder at it"},
-          {"'", PathHazard::folder, "nvcc misreads an include folder that has one"},
+          {",", PathHazard::dir, "nvcc splits an include folder at it"},
+          {"'", PathHazard::dir, "nvcc misreads an include folder that has one"},
           {"=", PathHazard::compiler, "CMake then cannot find the host compiler in nvcc's output"}};
 }
 

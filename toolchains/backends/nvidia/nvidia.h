@@ -9,7 +9,7 @@ namespace kitprobe::nvidia {
 
 const Backend& backend();
 
-std::vector<Toolkit> find_toolkits(const Host& host, const Places& folders, const Paths& pinned,
+std::vector<Toolkit> find_toolkits(const Host& host, const Places& dirs, const Paths& pinned,
                                    const Path& host_compiler);
 bool is_named_by(const Host& host, const Toolkit& toolkit, const Path& path);
 // What the files of a toolkit tell. Where `trace` is empty, the usual layouts stand in for what nvcc would have said.

@@ -56,7 +56,7 @@ Settings toolkit_environment(const Kit& kit, const Toolkit& toolkit) {
   }
   const Version first_to_read_ccbin{12, 9};
   if (toolkit.version() < first_to_read_ccbin) add_flag("NVCC_PREPEND_FLAGS", "-ccbin=" + host_compiler);
-  if (!toolkit.finds_own_libraries) add_flag("NVCC_APPEND_FLAGS", "-L" + toolkit.library_folder.text());
+  if (!toolkit.finds_own_libraries) add_flag("NVCC_APPEND_FLAGS", "-L" + toolkit.library_dir.text());
   return settings;
 }
 
@@ -82,7 +82,7 @@ ToolkitSettings settings(const Kit& kit, const Toolkit& toolkit) {
                  {"CMAKE_CUDA_HOST_COMPILER", kit.compiler.cxx.text()}};
   all.tools.push_back({"CUDAToolkit_ROOT", toolkit.root.text()});
   if (toolkit.home() != toolkit.root)
-    all.direct_build_environment.push_back({"CUDA_INC_PATH", toolkit.include_folder.text()});  // for PyTorch
+    all.direct_build_environment.push_back({"CUDA_INC_PATH", toolkit.include_dir.text()});  // for PyTorch
   if (toolkit.needs_standard_preprocessor) {
     all.flags = {{"CMAKE_CXX_FLAGS", "/Zc:preprocessor"}, {"CMAKE_CUDA_FLAGS", "-Xcompiler=/Zc:preprocessor"}};
     all.reason_for_flags = "This toolkit's CUB and Thrust refuse MSVC's traditional preprocessor.";

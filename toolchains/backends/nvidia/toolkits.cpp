@@ -2,13 +2,13 @@
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
 #include "toolchains/base/parallel.h"
-#include "toolchains/host/ask.h"
+#include "toolchains/host/tool_query.h"
 #include "toolchains/platforms/wrappers.h"
 
 namespace kitprobe::nvidia {
 namespace {
 
-// The real nvcc that a path leads to, be it nvcc itself, a bin folder, a root, or a root's folder under targets/.
+// The real nvcc that a path leads to, be it nvcc itself, a bin directory, a root, or a root's directory under targets/.
 std::optional<Path> nvcc_at(const Host& host, const Path& path) {
   const Path root = path.parent().name() == "targets" ? path.parent().parent() : path;
   for (const Path& name : {path, path / "bin/nvcc", path / "nvcc", root / "bin/nvcc"}) {
@@ -19,12 +19,12 @@ std::optional<Path> nvcc_at(const Host& host, const Path& path) {
   return std::nullopt;
 }
 
-// The bin folders that NVIDIA's installer for Windows leaves a trace of.
-Places installer_folders(const Host& host) {
+// The bin directories that NVIDIA's installer for Windows leaves a trace of.
+Places installer_dirs(const Host& host) {
   Places places;
   const auto add = [&](std::string_view base, std::string_view pattern, const std::string& source) {
-    const Path folder(trim(base), Syntax::windows);
-    for (const Path& found : folder.is_absolute() ? glob(host.files, folder, pattern) : Paths())
+    const Path dir(trim(base), Syntax::windows);
+    for (const Path& found : dir.is_absolute() ? glob(host.files, dir, pattern) : Paths())
       places.push_back({found, {{source}}});
   };
   const Environment& environment = host.environment;
@@ -42,17 +42,17 @@ Places installer_folders(const Host& host) {
   return places;
 }
 
-Places find_candidates(const Host& host, const Places& folders, const Paths& pinned) {
+Places find_candidates(const Host& host, const Places& dirs, const Paths& pinned) {
   Places places = pinned_places(pinned);
-  int position = favour::hinted;
+  int position = priority::hinted;
   for (const char* variable : {"CUDACXX", "CUDAToolkit_ROOT", "CUDA_HOME", "CUDA_PATH", "CUDA_ROOT"}) {
     const std::string value = host.environment.get(variable);
     if (value.empty()) continue;
     const bool may_have_flags = !exists(host.files, host.path(value));
     places.push_back({host.path(may_have_flags ? trim(before(value, " -")) : value), {{variable}, position++}});
   }
-  for (const Place& folder : folders) places.push_back({folder.path / "nvcc", folder.provenance});
-  if (host.is_windows()) append(places, installer_folders(host));
+  for (const Place& dir : dirs) places.push_back({dir.path / "nvcc", dir.provenance});
+  if (host.is_windows()) append(places, installer_dirs(host));
 
   Places candidates;
   for (const Place& place : places) {
@@ -65,29 +65,29 @@ Places find_candidates(const Host& host, const Places& folders, const Paths& pin
   return candidates;
 }
 
-Question question_for(const Path& nvcc, Strings arguments) {
+ToolQuery query_for(const Path& nvcc, Strings arguments) {
   return {.program = nvcc,
           .arguments = std::move(arguments),
           .hidden_variables = {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN", "INCLUDES", "LIBRARIES"},
-          .witnesses = [nvcc](const Outcome&) { return Paths{nvcc.parent() / "nvcc.profile"}; }};
+          .dependencies = [nvcc](const Outcome&) { return Paths{nvcc.parent() / "nvcc.profile"}; }};
 }
 
 NvccTrace dry_run(const Host& host, const Path& nvcc, const Path& host_compiler) {
   // On Windows it would run vcvars, which takes seconds, and every layout there is the plain one.
   if (host_compiler.empty() || host.is_windows()) return NvccTrace("");
   const Strings arguments{"--dryrun", "-ccbin", host_compiler.text(), "-E", "-x", "cu", "/dev/null"};
-  const Outcome answer = ask(host, question_for(nvcc, arguments));
+  const Outcome answer = query_tool(host, query_for(nvcc, arguments));
   return NvccTrace(answer.succeeded() ? answer.err : "");
 }
 
 // A script or a launcher, such as the HPC SDK's, gives away the nvcc that it ran.
 Path nvcc_behind(const Host& host, const Path& nvcc, const NvccTrace& trace) {
-  const std::string folder = trace.variable("_HERE_");
-  return folder.empty() ? nvcc : resolve(host.files, host.path(folder) / "nvcc");
+  const std::string dir = trace.variable("_HERE_");
+  return dir.empty() ? nvcc : resolve(host.files, host.path(dir) / "nvcc");
 }
 
-Finding broken(const Question& question, const Outcome& answer) {
-  return {Code::tool_broken, fmt::format("{} does not answer as nvcc.", question.program), account_of(question, answer),
+Finding broken(const ToolQuery& query, const Outcome& answer) {
+  return {Code::tool_broken, fmt::format("{} does not answer as nvcc.", query.program), describe_outcome(query, answer),
           "Reinstall that toolkit, or remove it."};
 }
 
@@ -96,14 +96,14 @@ Toolkit with_headers_checked(Toolkit toolkit) {
   toolkit.problem = {Code::header_version_mismatch,
                      fmt::format("The toolkit in {} has nvcc {}, but the headers of CUDA {}.", toolkit.root,
                                  toolkit.version(), toolkit.header_version),
-                     fmt::format("CUDART_VERSION in {}/cuda_runtime_api.h", toolkit.include_folder),
+                     fmt::format("CUDART_VERSION in {}/cuda_runtime_api.h", toolkit.include_dir),
                      "Install its compiler and its runtime's development package, both of one version.",
                      Severity::warning};
   return toolkit;
 }
 
 // nvcc holds the text of its --version. Its architectures and standards stay unknown.
-Toolkit told_by_files(const Host& host, Toolkit toolkit) {
+Toolkit described_by_files(const Host& host, Toolkit toolkit) {
   std::optional<Version> version;
   search_file(host.files, toolkit.real_compiler, "Cuda compilation tools, release ", [&](std::string_view rest) {
     return (version = Version::parse_start(after(rest, ", V").value_or(""))).has_value();
@@ -113,32 +113,32 @@ Toolkit told_by_files(const Host& host, Toolkit toolkit) {
 }
 
 Toolkit examine(const Host& host, const Path& nvcc, const Path& host_compiler) {
-  const Question version_question = question_for(nvcc, {"--version"});
-  const Outcome version_answer = ask(host, version_question);
+  const ToolQuery version_query = query_for(nvcc, {"--version"});
+  const Outcome version_answer = query_tool(host, version_query);
   const auto version = version_answer.succeeded() ? read_nvcc_version(version_answer.out) : std::nullopt;
   if (!version) {
     Toolkit toolkit = read_layout(host, nvcc, NvccTrace(""));
-    if (version_answer.ending == Ending::refused) return told_by_files(host, toolkit);
-    toolkit.problem = broken(version_question, version_answer);
+    if (version_answer.ending == Ending::refused) return described_by_files(host, toolkit);
+    toolkit.problem = broken(version_query, version_answer);
     return toolkit;
   }
 
   const NvccTrace trace = dry_run(host, nvcc, host_compiler);
   Toolkit toolkit = read_layout(host, nvcc_behind(host, nvcc, trace), trace);
 
-  Question help_question = question_for(toolkit.real_compiler, {"--help"});
-  help_question.condense = condense_nvcc_help;
-  const Outcome help = ask(host, help_question);
+  ToolQuery help_query = query_for(toolkit.real_compiler, {"--help"});
+  help_query.condense = condense_nvcc_help;
+  const Outcome help = query_tool(host, help_query);
   toolkit.facts = {*version, read_nvcc_architectures(help.out), read_nvcc_standards(help.out)};
-  if (!help.succeeded() || toolkit.facts->architectures.empty()) toolkit.problem = broken(help_question, help);
+  if (!help.succeeded() || toolkit.facts->architectures.empty()) toolkit.problem = broken(help_query, help);
   return with_headers_checked(toolkit);
 }
 
 }  // namespace
 
-std::vector<Toolkit> find_toolkits(const Host& host, const Places& folders, const Paths& pinned,
+std::vector<Toolkit> find_toolkits(const Host& host, const Places& dirs, const Paths& pinned,
                                    const Path& host_compiler) {
-  const Places candidates = find_candidates(host, folders, pinned);
+  const Places candidates = find_candidates(host, dirs, pinned);
   std::vector<Toolkit> examined(candidates.size());
   in_parallel(candidates.size(), host.jobs, [&](std::size_t i) {
     examined[i] = examine(host, candidates[i].path, host_compiler);
@@ -159,7 +159,7 @@ bool is_named_by(const Host& host, const Toolkit& toolkit, const Path& path) {
   const auto nvcc = nvcc_at(host, path);
   if (nvcc == toolkit.real_compiler) return true;
   // Only a run tells where a launcher leads. If it was pinned, its toolkit is one of those that a pin led to.
-  if (!nvcc || toolkit.provenance.favour != favour::pinned) return false;
+  if (!nvcc || toolkit.provenance.priority != priority::pinned) return false;
   for (const char* name : {"g++", "clang++", "c++"}) {
     if (const auto compiler = find_program(host.files, host.environment.paths("PATH"), name)) {
       return nvcc_behind(host, *nvcc, dry_run(host, *nvcc, *compiler)) == toolkit.real_compiler;

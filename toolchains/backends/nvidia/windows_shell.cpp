@@ -14,17 +14,17 @@ Findings check_windows_shell(const Host& host, const Inventory& inventory, const
                      "In this shell, CMake with Ninja takes MinGW, which nvcc does not work with.", gcc->text(),
                      "Use `kitprobe exec`, or a preset from `kitprobe setup`.", Severity::note});
   }
-  const auto is_its_folder = [&](const Path& folder) { return same_file(host.files, folder, toolkit.dll_folder); };
-  if (!toolkit.dll_folder.empty() && std::ranges::none_of(path, is_its_folder)) {
+  const auto is_its_dir = [&](const Path& dir) { return same_file(host.files, dir, toolkit.dll_dir); };
+  if (!toolkit.dll_dir.empty() && std::ranges::none_of(path, is_its_dir)) {
     found.push_back({Code::cuda_dll_not_on_path, fmt::format("Programs will not find the DLLs of {}.", toolkit.label()),
-                     "PATH lacks their folder", fmt::format("Put {} on PATH.", toolkit.dll_folder.native_text()),
+                     "PATH lacks their folder", fmt::format("Put {} on PATH.", toolkit.dll_dir.native_text()),
                      Severity::warning});
   }
   const Version release = toolkit.version().first(2);
   const std::string variable = fmt::format("CUDA_PATH_V{}_{}", release.major(), release.minor());
   const bool is_integrated = std::ranges::any_of(
       inventory.visual_studios, [&](const VisualStudio& one) { return has(one.cuda_integrations, release); });
-  if (is_integrated && !is_folder(host.files, Path(host.environment.get(variable), Syntax::windows))) {
+  if (is_integrated && !is_directory(host.files, Path(host.environment.get(variable), Syntax::windows))) {
     found.push_back({Code::cuda_path_variable_missing,
                      fmt::format("MSBuild finds {} through {}, which names no folder here.", toolkit.label(), variable),
                      "", fmt::format("Open a new shell, or set it to {}.", toolkit.root.native_text()),

@@ -19,9 +19,9 @@ Path first_of(const Files& files, const Path& root, std::initializer_list<std::s
 
 // The vcvars of 2022 prefers the file that is named for its own platform toolset.
 std::optional<Version> default_toolset(const Files& files, const VisualStudio& studio) {
-  const Path folder = studio.root / "VC/Auxiliary/Build";
-  Path file = folder / "Microsoft.VCToolsVersion.v143.default.txt";
-  if (studio.version.major() != 17 || !exists(files, file)) file = folder / "Microsoft.VCToolsVersion.default.txt";
+  const Path dir = studio.root / "VC/Auxiliary/Build";
+  Path file = dir / "Microsoft.VCToolsVersion.v143.default.txt";
+  if (studio.version.major() != 17 || !exists(files, file)) file = dir / "Microsoft.VCToolsVersion.default.txt";
   const std::string text = read_text(files, file).value_or("");
   return Version::parse_start(text.substr(std::min(text.find_first_of("0123456789"), text.size())));
 }
@@ -29,10 +29,10 @@ std::optional<Version> default_toolset(const Files& files, const VisualStudio& s
 // A component that the installer lists may have no files. Only a cl.exe counts.
 std::vector<Toolset> toolsets_of(const Files& files, const VisualStudio& studio) {
   std::vector<Toolset> toolsets;
-  for (const Path& folder : glob(files, studio.root, "VC/Tools/MSVC/*")) {
-    const auto version = Version::parse(folder.name());
-    const Path cl = folder / "bin/Hostx64/x64/cl.exe";
-    if (version && is_program(files, cl)) toolsets.push_back({*version, folder, cl});
+  for (const Path& dir : glob(files, studio.root, "VC/Tools/MSVC/*")) {
+    const auto version = Version::parse(dir.name());
+    const Path cl = dir / "bin/Hostx64/x64/cl.exe";
+    if (version && is_program(files, cl)) toolsets.push_back({*version, dir, cl});
   }
   std::ranges::sort(toolsets, std::greater(), &Toolset::version);
   const auto named = default_toolset(files, studio);

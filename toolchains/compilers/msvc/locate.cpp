@@ -1,4 +1,4 @@
-// Three sources, of which any may be missing: vswhere, the installer's state files, and the default folders.
+// Three sources, of which any may be missing: vswhere, the installer's state files, and the default directories.
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
@@ -47,9 +47,9 @@ Paths program_files(const Host& host) {
 
 // Its answer changes with no change to its own file, so it is asked each time.
 std::vector<VisualStudio> from_vswhere(const Host& host) {
-  const Paths folders =
+  const Paths dirs =
       map_to(program_files(host), [](const Path& base) { return base / "Microsoft Visual Studio/Installer"; });
-  const auto vswhere = find_program(host.files, folders, "vswhere");
+  const auto vswhere = find_program(host.files, dirs, "vswhere");
   if (!vswhere) return {};
   const Outcome outcome =
       host.processes.run({.program = *vswhere,
@@ -77,8 +77,8 @@ std::vector<VisualStudio> from_state_files(const Host& host) {
   return found;
 }
 
-// A folder is named by the year until 2022, and by the major version since.
-VisualStudio in_folder(const Files& files, const Path& root, const std::string& source) {
+// A directory is named by the year until 2022, and by the major version since.
+VisualStudio in_dir(const Files& files, const Path& root, const std::string& source) {
   const int number = parse_int(root.parent().name()).value_or(0);
   int major = number < 2000 ? number : 0;
   for (int known = oldest_major; year_of_visual_studio(known); ++known) {
@@ -93,14 +93,14 @@ VisualStudio in_folder(const Files& files, const Path& root, const std::string& 
       .provenance = {{source}}};
 }
 
-std::vector<VisualStudio> from_folders(const Host& host) {
+std::vector<VisualStudio> from_dirs(const Host& host) {
   std::vector<VisualStudio> found;
   for (const Path& base : program_files(host)) {
     for (const Path& root : glob(host.files, base, "Microsoft Visual Studio/*/*")) {
-      // An uninstall leaves folders behind, but not these files.
+      // An uninstall leaves directories behind, but not these files.
       if (exists(host.files, root / "Common7/Tools/VsDevCmd.bat") ||
           exists(host.files, root / "VC/Auxiliary/Build/vcvars64.bat")) {
-        found.push_back(in_folder(host.files, root, "default folder"));
+        found.push_back(in_dir(host.files, root, "default folder"));
       }
     }
   }
@@ -112,11 +112,12 @@ std::vector<VisualStudio> from_folders(const Host& host) {
 std::vector<VisualStudio> locate_visual_studios(const Host& host) {
   std::vector<VisualStudio> mentions = from_vswhere(host);
   append(mentions, from_state_files(host));
-  append(mentions, from_folders(host));
+  append(mentions, from_dirs(host));
 
   std::vector<VisualStudio> studios;
   for (VisualStudio& mention : mentions) {
-    if (!mention.root.is_absolute() || !is_folder(host.files, mention.root) || mention.version.major() < oldest_major)
+    if (!mention.root.is_absolute() || !is_directory(host.files, mention.root) ||
+        mention.version.major() < oldest_major)
       continue;
     mention.root = resolve(host.files, mention.root);
     VisualStudio* known = first_where(studios, [&](const VisualStudio& other) { return other.root == mention.root; });

@@ -4,7 +4,7 @@
 #include "toolchains/base/format.h"
 #include "toolchains/base/parallel.h"
 #include "toolchains/compilers/msvc/vcvars.h"
-#include "toolchains/host/ask.h"
+#include "toolchains/host/tool_query.h"
 
 namespace kitprobe {
 namespace {
@@ -12,10 +12,10 @@ namespace {
 // The toolset of the developer prompt around kitprobe; else what vcvars takes unasked; and a preview last.
 Provenance provenance_of(const Host& host, const VisualStudio& studio, const Toolset& toolset) {
   Provenance provenance{studio.provenance.found_by,
-                        favour::on_path + (toolset.is_default ? 0 : 1) + (studio.is_preview ? 2 : 0)};
+                        priority::on_path + (toolset.is_default ? 0 : 1) + (studio.is_preview ? 2 : 0)};
   const Path active(host.environment.get("VCToolsInstallDir"), Syntax::windows);
-  if (active.is_absolute() && same_file(host.files, active, toolset.folder))
-    provenance.merge({{"VCToolsInstallDir"}, favour::hinted});
+  if (active.is_absolute() && same_file(host.files, active, toolset.dir))
+    provenance.merge({{"VCToolsInstallDir"}, priority::hinted});
   return provenance;
 }
 
@@ -28,17 +28,17 @@ Compiler examine(const Host& host, const VisualStudio& studio, const Toolset& to
                     .provenance = provenance_of(host, studio, toolset),
                     .problem = vcvars.problem};
 
-  const Question question{.program = toolset.cl, .hidden_variables = {"CL", "_CL_"}};
-  const Outcome answer = ask(host, question);
+  const ToolQuery query{.program = toolset.cl, .hidden_variables = {"CL", "_CL_"}};
+  const Outcome answer = query_tool(host, query);
   const auto cl = read_cl_version(answer.err + answer.out);
   if (!cl && answer.ending != Ending::refused) {
     compiler.problem = {Code::tool_broken, fmt::format("{} does not answer as MSVC.", toolset.cl),
-                        account_of(question, answer), "Repair that instance in the Visual Studio Installer."};
+                        describe_outcome(query, answer), "Repair that instance in the Visual Studio Installer."};
   }
 
   const MsvcFacts msvc{
       .cl = cl.value_or(Version{19, toolset.version.minor()}),
-      .least_cuda = read_least_cuda(read_text(host.files, toolset.folder / "include/yvals_core.h").value_or("")),
+      .least_cuda = read_least_cuda(read_text(host.files, toolset.dir / "include/yvals_core.h").value_or("")),
       .sdk = answer.ending == Ending::refused && !sdks.empty() ? sdks.front().version
                                                                : vcvars.sdk,  // vcvars takes the newest
       .environment = vcvars.variables,
@@ -50,8 +50,8 @@ Compiler examine(const Host& host, const VisualStudio& studio, const Toolset& to
                     .target = "x86_64-pc-windows-msvc",
                     .library = StandardLibrary::msvc,
                     .library_release = msvc.msc_ver(),
-                    .backend = toolset.cl.parent() / "c1xx.dll",
-                    .include_folders = {toolset.folder / "include"},
+                    .compiler_proper = toolset.cl.parent() / "c1xx.dll",
+                    .include_dirs = {toolset.dir / "include"},
                     .signature = digest(identity),
                     .msvc = msvc};
   return compiler;

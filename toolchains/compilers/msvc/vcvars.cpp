@@ -56,8 +56,7 @@ std::map<std::string, std::string> changes_in(std::string_view listing, const En
   // Behind the old PATH it adds the bundled CMake and its kind, which the kit chooses for itself.
   if (changed.contains("PATH"))
     changed["PATH"] = join(
-        map_to(split(before(changed["PATH"], base.get("PATH")), ";"), [](auto folder) { return std::string(folder); }),
-        ";");
+        map_to(split(before(changed["PATH"], base.get("PATH")), ";"), [](auto dir) { return std::string(dir); }), ";");
   return changed;
 }
 
@@ -74,7 +73,7 @@ std::string error_in(std::string_view bytes) {
 }
 
 // A script that failed may exit 0, so it is judged by what it left.
-Vcvars judge(const Outcome& outcome, const Environment& base, const VisualStudio& studio, const Toolset& toolset) {
+Vcvars check(const Outcome& outcome, const Environment& base, const VisualStudio& studio, const Toolset& toolset) {
   Vcvars vcvars{.variables = changes_in(decoded_from(outcome.out, mark), base)};
   const auto value = [&](const std::string& name) {
     return vcvars.variables.contains(name) ? vcvars.variables.at(name) : "";
@@ -112,27 +111,27 @@ Finding no_windows_sdk() {
 Vcvars capture_vcvars(const Host& host, const VisualStudio& studio, const Toolset& toolset,
                       const std::vector<WindowsSdk>& sdks) {
   const Environment base = clean_base(host.environment);
-  Strings key{"vcvars", studio.version.text(), toolset.folder.text()};
+  Strings key{"vcvars", studio.version.text(), toolset.dir.text()};
   append(key, base.assignments());  // an answer from another base would pass its TEMP off as the script's work
   for (const Path& file :
-       {studio.vcvars64, studio.vcvars64.parent(), studio.root / "Common7/Tools/VsDevCmd.bat", toolset.folder}) {
+       {studio.vcvars64, studio.vcvars64.parent(), studio.root / "Common7/Tools/VsDevCmd.bat", toolset.dir}) {
     key.push_back(stamp_of(host.files, file));
   }
   for (const WindowsSdk& sdk : sdks) key.push_back((sdk.root / sdk.version.text()).text());
-  const std::string question = join(key, "\n");
-  if (const auto recalled = host.facts.recall(question)) return judge(*recalled, base, studio, toolset);
+  const std::string query = join(key, "\n");
+  if (const auto cached = host.tool_cache.look_up(query)) return check(*cached, base, studio, toolset);
 
-  // Started in its own folder, the script's path is on no command line, where cmd would act on its % and &.
+  // Started in its own directory, the script's path is on no command line, where cmd would act on its % and &.
   const Outcome outcome =
       host.processes.run({.program = Path(base.get("ComSpec"), Syntax::windows),
                           .arguments = {"/d", "/u", "/c", R"(.\vcvars64.bat)", "-vcvars_ver=" + toolset.version.text(),
                                         "&", "echo", std::string(mark), "&", "set"},
                           .environment = base,
-                          .folder = studio.vcvars64.parent(),
+                          .dir = studio.vcvars64.parent(),
                           .deadline = host.deadline * deadline_factor});
   if (outcome.ending == Ending::refused) return {};
-  Vcvars vcvars = judge(outcome, base, studio, toolset);
-  if (!vcvars.problem) host.facts.remember(question, outcome, {});
+  Vcvars vcvars = check(outcome, base, studio, toolset);
+  if (!vcvars.problem) host.tool_cache.store(query, outcome, {});
   return vcvars;
 }
 

@@ -10,7 +10,7 @@
 namespace kitprobe {
 
 struct Vcvars {
-  // What the script set, by upper-case name. PATH holds only the folders that it put in front.
+  // What the script set, by upper-case name. PATH holds only the directories that it put in front.
   std::map<std::string, std::string> variables;
   Version sdk;
   std::optional<Finding> problem;

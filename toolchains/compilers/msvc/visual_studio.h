@@ -12,8 +12,8 @@
 namespace kitprobe {
 
 struct Toolset {
-  Version version;  // as its folder is named, such as 14.44.35207
-  Path folder;
+  Version version;  // as its directory is named, such as 14.44.35207
+  Path dir;
   Path cl;
   bool is_default = false;  // the one that vcvars takes unasked
 };

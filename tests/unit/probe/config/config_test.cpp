@@ -16,7 +16,7 @@ ConfigLayer layer(const std::string& text, Source source) {
 // `earlier_file`.
 Config merged(const std::string& flags, const std::string& file, const std::string& recorded = "{}",
               const std::string& earlier_file = "{}") {
-  Record record{.request = merge_config({}, layer(earlier_file, Source::project_file), true, {}).request};
+  SetupRecord record{.request = merge_config({}, layer(earlier_file, Source::project_file), true, {}).request};
   record.request.flags = layer(recorded, Source::record);
   return merge_config({.flags = layer(flags, Source::flag), .default_gpu_mode = GpuMode::require},
                       layer(file, Source::project_file), true, record);

@@ -62,7 +62,7 @@ TEST_CASE_METHOD(Workstation, "The way to nvcc is PATH or CUDACXX, and no lone l
   set("CUDACXX", "");
   add_link("/usr/bin/nvcc", "/usr/local/cuda-12.9/bin/nvcc");
   CHECK(said() == "warning nvcc-not-on-path");
-  add_link("/usr/local/cuda", "cuda-12.9");  // a link to the whole folder loses nothing
+  add_link("/usr/local/cuda", "cuda-12.9");  // a link to the whole directory loses nothing
   set("PATH", "/usr/local/cuda/bin:/usr/bin");
   CHECK(said().empty());
 }
@@ -213,12 +213,12 @@ struct Desktop : Judged<Windows> {
 
   std::string root = cuda_root("13.0");
   std::string customizations = community_2022().root + "/MSBuild/Microsoft/VC/v170/BuildCustomizations";
-  std::string cl_folder = community_2022().root + "/VC/Tools/MSVC/14.44.35207/bin/HostX64/x64";
+  std::string cl_dir = community_2022().root + "/VC/Tools/MSVC/14.44.35207/bin/HostX64/x64";
 };
 
 TEST_CASE_METHOD(Desktop, "cl.exe on PATH needs the rest of vcvars") {
   CHECK(said().empty());
-  put_on_path(cl_folder);
+  put_on_path(cl_dir);
   CHECK(said() == "warning vcvars-missing");
   set("INCLUDE", "C:/somewhere");
   CHECK(said().empty());
@@ -228,7 +228,7 @@ TEST_CASE_METHOD(Desktop, "MinGW is noted unless CXX names a compiler") {
   add_program("C:/msys64/ucrt64/bin/g++.exe");
   put_on_path("C:/msys64/ucrt64/bin");
   CHECK(said() == "note mingw-host-compiler");
-  set("CXX", cl_folder + "/cl.exe");
+  set("CXX", cl_dir + "/cl.exe");
   CHECK(said().empty());
 }
 

@@ -22,7 +22,7 @@ std::map<std::string, std::string> samples() {
   return logs;
 }
 
-Strings causes_of(const LogDigest& log) {
+Strings causes_of(const LogSummary& log) {
   return map_to(causes_left_by(log), [](Code code) { return std::string(name_of(code)); });
 }
 
@@ -56,14 +56,14 @@ std::map<std::string, std::string> forms_of(const std::string& log) {
 
 TEST_CASE("a real log gives its cause however it was saved, and in whatever blocks it comes") {
   for (const auto& sample : samples()) {
-    const LogDigest plain = read_log(sample.second);
+    const LogSummary plain = read_log(sample.second);
     for (const auto& form : forms_of(sample.second)) {
       CAPTURE(sample.first, form.first);
       constexpr std::size_t block = 61;
       LogReader reader;
       for (std::size_t at = 0; at < form.second.size(); at += block)
         reader.feed(std::string_view(form.second).substr(at, block));
-      const LogDigest log = reader.finish();
+      const LogSummary log = reader.finish();
       CHECK(causes_of(log) == causes_of(plain));
       CHECK(log.error == plain.error);
     }

@@ -18,7 +18,7 @@ Outcome run_script(const std::string& script, Command command = {}) {
 
 TEST_CASE("a child gets its folder and an input larger than a pipe, and its streams and status come back") {
   const std::string input(1'000'000, 'x');
-  const Outcome outcome = run_script("cat; pwd >&2; exit 7", {.folder = Path("/"), .input = input});
+  const Outcome outcome = run_script("cat; pwd >&2; exit 7", {.dir = Path("/"), .input = input});
   CHECK(outcome.ending == Ending::exited);
   CHECK(outcome.status == 7);
   CHECK((outcome.out == input));
@@ -36,7 +36,7 @@ TEST_CASE("a missing program or folder is not started, with the reason") {
   const Outcome outcome = RealProcesses().run({.program = Path("/no/such/program")});
   CHECK(outcome.ending == Ending::not_started);
   CHECK(outcome.err == "No such file or directory");
-  CHECK(run_script("true", {.folder = Path("/no/such/folder")}).ending == Ending::not_started);
+  CHECK(run_script("true", {.dir = Path("/no/such/folder")}).ending == Ending::not_started);
 }
 
 TEST_CASE("an unprivileged child runs as nobody and cannot gain privileges, or is not started") {

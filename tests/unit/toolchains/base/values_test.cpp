@@ -68,11 +68,11 @@ TEST_CASE("A path is within a folder only at the end of a name") {
 TEST_CASE("Windows paths and variable names ignore letter case") {
   Environment environment(Syntax::windows);
   environment.set("Path", R"(C:\Tools\;\\server\share)");
-  const Paths folders = environment.paths("PATH");
-  REQUIRE(folders.size() == 2);
-  CHECK(folders[0] == Path("c:/tools", Syntax::windows));
-  CHECK(folders[0].parent().text() == "C:/");
-  CHECK(folders[1].text() == "//server/share");
+  const Paths dirs = environment.paths("PATH");
+  REQUIRE(dirs.size() == 2);
+  CHECK(dirs[0] == Path("c:/tools", Syntax::windows));
+  CHECK(dirs[0].parent().text() == "C:/");
+  CHECK(dirs[1].text() == "//server/share");
   CHECK(posix("/Tools") != posix("/tools"));
 }
 

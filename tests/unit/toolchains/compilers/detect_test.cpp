@@ -39,7 +39,7 @@ TEST_CASE_METHOD(Debian, "A GCC with many names is asked once, and kept under th
   CHECK(gcc.label() == "GCC 12.2.0");
   CHECK(gcc.cxx == posix("/usr/bin/g++-12"));
   CHECK(gcc.cc == posix("/usr/bin/gcc-12"));
-  CHECK(gcc.facts.value().backend == posix("/usr/libexec/gcc/12/cc1plus"));
+  CHECK(gcc.facts.value().compiler_proper == posix("/usr/libexec/gcc/12/cc1plus"));
   CHECK(gcc.facts.value().glibc == Version{2, 36});
   CHECK(std::ranges::count_if(commands(), [](const Command& one) { return has(one.arguments, "-dM"); }) == 1);
 }
@@ -199,7 +199,7 @@ TEST_CASE_METHOD(Machine, "What a script or a failing tool said is never remembe
   add_script("/usr/bin/shim", "choose", prints("one"));
   add_program("/usr/bin/flaky", ends(Ending::timed_out));
   for (const char* program : {"/usr/bin/shim", "/usr/bin/shim", "/usr/bin/flaky", "/usr/bin/flaky"}) {
-    ask(host, {.program = posix(program)});
+    query_tool(host, {.program = posix(program)});
   }
   CHECK(commands().size() == 4);
 }
@@ -208,7 +208,7 @@ TEST_CASE_METHOD(Debian, "A tool is asked in the C locale, under the deadline, w
   set("LC_ALL", "de_DE.UTF-8");
   set("CPATH", "/elsewhere");
   host.deadline = Seconds(3);
-  ask(host, identity_question(host.files, posix("/usr/bin/g++")));
+  query_tool(host, identity_query(host.files, posix("/usr/bin/g++")));
   const Command command = commands().at(0);
   CHECK(command.environment.get("LC_ALL") == "C");
   CHECK_FALSE(command.environment.find("CPATH"));

@@ -108,7 +108,7 @@ TEST_CASE_METHOD(Venv, "PADDLE_WITH_DNNL needs a build with oneDNN, and a dnnl.h
   add_file(headers + "/oneapi/dnnl/dnnl.hpp");
   CHECK(said().empty());
   CHECK(defines_it());
-  CHECK(framework_include_folders(kit()) == Paths{posix(headers)});
+  CHECK(framework_include_dirs(kit()) == Paths{posix(headers)});
 
   install("paddle", R"("onednn": false)");
   CHECK(said().empty());

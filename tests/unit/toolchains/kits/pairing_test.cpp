@@ -192,15 +192,15 @@ TEST_CASE_METHOD(WithCuda, "Ninja is preferred, Make stands in, and a pinned gen
 TEST_CASE_METHOD(WithCuda, "The default toolkit's folders are foreign to every other") {
   add_toolkit("/usr/local/cuda-13.0", cuda_13_0());
   add_link("/usr/local/cuda", "cuda-13.0");
-  CHECK(best_kit({.cuda = cuda("13")}).foreign_folders.empty());
-  CHECK(has(best_kit({.cuda = cuda("12.4")}).foreign_folders, posix("/usr/local/cuda/lib64")));
+  CHECK(best_kit({.cuda = cuda("13")}).foreign_dirs.empty());
+  CHECK(has(best_kit({.cuda = cuda("12.4")}).foreign_dirs, posix("/usr/local/cuda/lib64")));
 }
 
 TEST_CASE_METHOD(WithCuda, "A system folder that is a link into one toolkit is foreign to every other") {
   add_toolkit("/opt/cuda-13.0", cuda_13_0());
   add_link("/usr/local/lib64", "/opt/cuda-13.0/lib64");
-  CHECK(best_kit({.cuda = cuda("13")}).foreign_folders.empty());
-  CHECK(best_kit({.cuda = cuda("12.4")}).foreign_folders == Paths{posix("/usr/local/lib64")});
+  CHECK(best_kit({.cuda = cuda("13")}).foreign_dirs.empty());
+  CHECK(best_kit({.cuda = cuda("12.4")}).foreign_dirs == Paths{posix("/usr/local/lib64")});
 }
 
 TEST_CASE_METHOD(WithCuda, "The id follows a kit's choices, and not its CMake or the files' dates") {

@@ -49,7 +49,7 @@ TEST_CASE_METHOD(Node, "A driver library alone is no GPU, and no fault") {
 TEST_CASE_METHOD(Node, "A card that nouveau has claimed is told from one that has no driver") {
   add_pci_device("0x10de", "0x030000");
   for (const std::string driver : {"nouveau", "vfio-pci"}) {
-    add_folder("/sys/bus/pci/drivers/" + driver);
+    add_dir("/sys/bus/pci/drivers/" + driver);
     add_link("/sys/bus/pci/devices/0000:17:00.0/driver", "../../drivers/" + driver);
     CHECK(code_of(survey().fault) == (driver == "nouveau" ? "nouveau-bound" : "driver-not-loaded"));
   }
@@ -161,7 +161,7 @@ TEST_CASE_METHOD(H100Node,
 // Two cards that the driver has claimed, of which NVML and CUDA list the first.
 struct NodeWithUnlistedCard : H100Node {
   NodeWithUnlistedCard() {
-    for (const char* driver : {"nvidia", "vfio-pci"}) add_folder(std::string("/sys/bus/pci/drivers/") + driver);
+    for (const char* driver : {"nvidia", "vfio-pci"}) add_dir(std::string("/sys/bus/pci/drivers/") + driver);
     for (const std::string& card : {std::string("/sys/bus/pci/devices/0000:17:00.0"), second}) {
       add_file(card + "/vendor", "0x10de\n");
       add_file(card + "/class", "0x030200\n");

@@ -53,10 +53,9 @@ TEST_CASE_METHOD(Windows, "a pinned toolset that fails is refused, and the fix i
 
 TEST_CASE_METHOD(Windows, "a toolset is pinned by the path of its cl.exe, in any spelling") {
   add_studio(community_2022({"14.44.35207", "14.38.33130"}));
-  const std::string folder =
-      windows(community_2022().root + "/VC/Tools/MSVC/14.38.33130/bin/Hostx64/x64").native_text();
-  set("PATH", folder);
-  for (const std::string& pin : {uppercase(folder) + "\\CL.EXE", folder + "\\cl", std::string("cl")}) {
+  const std::string dir = windows(community_2022().root + "/VC/Tools/MSVC/14.38.33130/bin/Hostx64/x64").native_text();
+  set("PATH", dir);
+  for (const std::string& pin : {uppercase(dir) + "\\CL.EXE", dir + "\\cl", std::string("cl")}) {
     CAPTURE(pin);
     const Kit kit = best_kit({.compiler = compiler(pin)});
     CHECK(kit.name == "cpu-msvc14.38");

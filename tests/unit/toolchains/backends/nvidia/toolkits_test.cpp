@@ -27,7 +27,7 @@ TEST_CASE_METHOD(Debian, "NVIDIA's toolkit is one entry, however many names lead
   REQUIRE(toolkit.usable());
   CHECK(toolkit.version() == Version{12, 4, 131});
   CHECK(toolkit.compiler == posix("/usr/local/cuda-12.4/bin/nvcc"));
-  CHECK(toolkit.library_folder == posix("/usr/local/cuda-12.4/targets/x86_64-linux/lib"));
+  CHECK(toolkit.library_dir == posix("/usr/local/cuda-12.4/targets/x86_64-linux/lib"));
   CHECK(toolkit.finds_own_libraries);
   CHECK(toolkit.provenance.found_by == Strings{"CUDA_HOME", "PATH", "system", "/usr/local"});
 }
@@ -57,10 +57,10 @@ TEST_CASE_METHOD(Debian, "Debian's scattered toolkit is rooted at /usr and run t
   add_toolkit("/usr", cuda_12_4(), Layout::debian);
   const Toolkit toolkit = only_toolkit(*this);
   CHECK(toolkit.usable());
-  CHECK(toolkit.is_scattered());
+  CHECK(toolkit.is_in_system_dirs());
   CHECK(toolkit.compiler == posix("/usr/bin/nvcc"));
   CHECK(toolkit.real_compiler == posix("/usr/lib/nvidia-cuda-toolkit/bin/nvcc"));
-  CHECK(toolkit.library_folder == posix("/usr/lib/x86_64-linux-gnu"));
+  CHECK(toolkit.library_dir == posix("/usr/lib/x86_64-linux-gnu"));
 }
 
 TEST_CASE_METHOD(Debian, "A wheel's toolkit is found from its environment, with the libraries that its nvcc misses") {
@@ -72,7 +72,7 @@ TEST_CASE_METHOD(Debian, "A wheel's toolkit is found from its environment, with 
 
   const Toolkit toolkit = only_toolkit(*this);
   CHECK(toolkit.usable());
-  CHECK(toolkit.library_folder == posix(wheels + "/cu13/lib"));
+  CHECK(toolkit.library_dir == posix(wheels + "/cu13/lib"));
   CHECK_FALSE(toolkit.finds_own_libraries);
 }
 
@@ -166,7 +166,7 @@ TEST_CASE_METHOD(Machine, "With no host compiler to run nvcc with, the usual lay
   add_toolkit("/opt/cuda", cuda_12_4());
   const Toolkit toolkit = only_toolkit(*this);
   CHECK(toolkit.usable());
-  CHECK(toolkit.include_folder == posix("/opt/cuda/targets/x86_64-linux/include"));
+  CHECK(toolkit.include_dir == posix("/opt/cuda/targets/x86_64-linux/include"));
 }
 
 TEST_CASE_METHOD(Debian, "On a host that runs nothing, the headers give a toolkit's version") {

@@ -31,9 +31,9 @@ TEST_CASE_METHOD(Workstation,
   add_cuda({12, 9, 86});
   add_cuda({13, 0, 88});
   const auto toolkits = scan().toolkits;
-  CHECK(map_to(toolkits, &Toolkit::dll_folder) ==
+  CHECK(map_to(toolkits, &Toolkit::dll_dir) ==
         Paths{windows(cuda_root("13.0") + "/bin/x64"), windows(cuda_root("12.9") + "/bin")});
-  CHECK(toolkits.at(0).library_folder == windows(cuda_root("13.0") + "/lib/x64"));
+  CHECK(toolkits.at(0).library_dir == windows(cuda_root("13.0") + "/lib/x64"));
   CHECK(toolkits.at(0).version() == Version{13, 0, 88});
   CHECK(scan().problems().empty());
 }
@@ -63,8 +63,8 @@ TEST_CASE_METHOD(Workstation, "a conda toolkit is found under Library, active or
   SECTION("searched for") {
     search = {root.parent().parent()};
   }
-  CHECK(only_toolkit().library_folder == root / "lib");
-  CHECK(only_toolkit().dll_folder == root / "bin");
+  CHECK(only_toolkit().library_dir == root / "lib");
+  CHECK(only_toolkit().dll_dir == root / "bin");
 }
 
 TEST_CASE_METHOD(Workstation, "the wheels of a Python make a toolkit") {
@@ -77,7 +77,7 @@ TEST_CASE_METHOD(Workstation, "the wheels of a Python make a toolkit") {
   SECTION("a Python on PATH") {
     set("PATH", R"(D:\venv)");
   }
-  CHECK(only_toolkit().dll_folder == root / "bin/x86_64");
+  CHECK(only_toolkit().dll_dir == root / "bin/x86_64");
 }
 
 TEST_CASE_METHOD(Workstation, "a toolkit with no import library is incomplete") {
@@ -123,7 +123,7 @@ TEST_CASE_METHOD(Workstation, "of the sets that cuDNN's installer keeps, a kit g
   const Library for_13 = kit_with("cudnn", "13.0").libraries.at(0);
   CHECK(for_13.dll == root / "bin/13.1/x64/cudnn64_9.dll");
   CHECK(for_13.file == root / "lib/13.1/x64/cudnn.lib");
-  CHECK(for_13.include_folder == root / "include/13.1");
+  CHECK(for_13.include_dir == root / "include/13.1");
 }
 
 TEST_CASE_METHOD(Workstation, "TensorRT has its major version in its files' names, and its DLL in lib or bin") {
@@ -132,8 +132,8 @@ TEST_CASE_METHOD(Workstation, "TensorRT has its major version in its files' name
   const Path root = windows("C:/TensorRT-10.14.1.48");
   add_file((root / "include/NvInferVersion.h").text(), "#define NV_TENSORRT_MAJOR 10\r\n");
   for (const char* name : {"nvinfer_10.lib", "nvinfer_lean_10.lib"}) add_file((root / "lib" / name).text());
-  for (const char* folder : {"lib", "bin"}) {
-    const Path dll = root / folder / "nvinfer_10.dll";
+  for (const char* dir : {"lib", "bin"}) {
+    const Path dll = root / dir / "nvinfer_10.dll";
     add_file(dll.text());
     const Library library = kit_with("tensorrt").libraries.at(0);
     CHECK(library.file == root / "lib/nvinfer_10.lib");

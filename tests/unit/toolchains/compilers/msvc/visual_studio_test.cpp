@@ -117,7 +117,7 @@ TEST_CASE_METHOD(Windows, "with no installer at all, the default folders give th
   for (const Studio& studio : {build_tools_2019(), community_2022(), enterprise_2026()}) add_studio(studio);
   remove(vswhere);
   remove(state_files);
-  add_folder("C:/Program Files (x86)/Microsoft Visual Studio/2017/Community/Common7");  // left by an uninstall
+  add_dir("C:/Program Files (x86)/Microsoft Visual Studio/2017/Community/Common7");  // left by an uninstall
   CHECK(labels_of(*this) ==
         Strings{"Visual Studio 2026 Enterprise", "Visual Studio 2022 Community", "Visual Studio 2019 BuildTools"});
   CHECK(kit_names(*this) == Strings{"cpu-msvc14.51", "cpu-msvc14.44", "cpu-msvc14.29"});

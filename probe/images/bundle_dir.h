@@ -1,4 +1,4 @@
-// A built suite in a folder: its programs under bin/, and a manifest of the kit and of their checksums.
+// A built suite in a directory: its programs under bin/, and a manifest of the kit and of their checksums.
 
 #pragma once
 
@@ -9,7 +9,7 @@ namespace kitprobe {
 
 // What a bundle says of its build.
 struct BundleFacts {
-  Path folder;
+  Path dir;
   std::string kit;
   std::string versions;
   Version cuda;  // empty for a CPU kit
@@ -23,13 +23,13 @@ struct Bundle {
   std::map<std::string, std::string> files;  // the bytes of each file of bin/
 };
 
-// Stops the command unless the folder is new, empty or an earlier bundle.
-void require_room_for_bundle(const Files& files, const Path& folder);
+// Stops the command unless the directory is new, empty or an earlier bundle.
+void require_room_for_bundle(const Files& files, const Path& dir);
 
 void write_bundle(const Host& host, const Bundle& bundle);
 
 // Stops the command unless it is whole, and for this system.
-Bundle read_bundle(const Host& host, const Path& folder);
+Bundle read_bundle(const Host& host, const Path& dir);
 
 // What a bundle was built with, as far as its manifest tells.
 BuiltWith built_with(const BundleFacts& facts);

@@ -1,4 +1,4 @@
-#include "probe/images/bundle_folder.h"
+#include "probe/images/bundle_dir.h"
 
 #include "presets/json.h"
 #include "presets/user_files.h"
@@ -25,8 +25,8 @@ std::string checksum_of(Json manifest) {
   return digest({compact_text(manifest)});
 }
 
-[[noreturn]] void refuse(const Path& folder, const std::string& evidence) {
-  throw Stop({Code::bundle_damaged, fmt::format("The bundle in {} is damaged.", folder), evidence,
+[[noreturn]] void refuse(const Path& dir, const std::string& evidence) {
+  throw Stop({Code::bundle_damaged, fmt::format("The bundle in {} is damaged.", dir), evidence,
               "Copy it again, whole, or make it anew with `kitprobe bundle`."});
 }
 
@@ -34,42 +34,42 @@ bool is_plain_name(const std::string& name) {
   return !name.empty() && !name.starts_with('.') && name.find_first_of("/\\:") == std::string::npos;
 }
 
-Json read_manifest(const Host& host, const Path& folder) {
-  const auto text = read_user_file(host.files, folder / manifest_name);
+Json read_manifest(const Host& host, const Path& dir) {
+  const auto text = read_user_file(host.files, dir / manifest_name);
   if (!text)
-    throw Stop({Code::bundle_damaged, fmt::format("{} holds no bundle.", folder),
+    throw Stop({Code::bundle_damaged, fmt::format("{} holds no bundle.", dir),
                 fmt::format("it has no {}", manifest_name), "Name a folder that `kitprobe bundle -o` wrote."});
   Json manifest;
   try {
-    manifest = parse_json_object(*text, folder / manifest_name);
+    manifest = parse_json_object(*text, dir / manifest_name);
   } catch (const Stop& stop) {
-    refuse(folder, stop.finding().message);
+    refuse(dir, stop.finding().message);
   }
   // A later format may be summed in another way.
   if (const Json& format = member(manifest, "format"); format.is_number_integer() && format > bundle_format) {
-    throw Stop({Code::file_invalid, fmt::format("The bundle in {} is of a newer kitprobe.", folder),
+    throw Stop({Code::file_invalid, fmt::format("The bundle in {} is of a newer kitprobe.", dir),
                 "it was made by " + text_member(manifest, "kitprobe"), "Update kitprobe."});
   }
   if (text_member(manifest, "checksum") != checksum_of(manifest))
-    refuse(folder, fmt::format("{} differs from its checksum", manifest_name));
+    refuse(dir, fmt::format("{} differs from its checksum", manifest_name));
   return manifest;
 }
 
 }  // namespace
 
-void require_room_for_bundle(const Files& files, const Path& folder) {
-  const bool is_empty = !exists(files, folder) || (is_folder(files, folder) && files.list(folder).empty());
-  // Through a link, the programs would land among another folder's.
-  if (is_empty || (exists(files, folder / manifest_name) && !is_link(folder / "bin"))) return;
+void require_room_for_bundle(const Files& files, const Path& dir) {
+  const bool is_empty = !exists(files, dir) || (is_directory(files, dir) && files.list(dir).empty());
+  // Through a link, the programs would land among another directory's.
+  if (is_empty || (exists(files, dir / manifest_name) && !is_link(dir / "bin"))) return;
   throw Stop(
-      {Code::usage, fmt::format("{} holds something other than a bundle.", folder), "", "Name a new or empty folder."});
+      {Code::usage, fmt::format("{} holds something other than a bundle.", dir), "", "Name a new or empty folder."});
 }
 
 void write_bundle(const Host& host, const Bundle& bundle) {
   const BundleFacts& facts = bundle.facts;
-  const Path bin = facts.folder / "bin";
-  require_room_for_bundle(host.files, facts.folder);
-  const Json earlier = Json::parse(read_text(host.files, facts.folder / manifest_name).value_or(""), nullptr, false);
+  const Path bin = facts.dir / "bin";
+  require_room_for_bundle(host.files, facts.dir);
+  const Json earlier = Json::parse(read_text(host.files, facts.dir / manifest_name).value_or(""), nullptr, false);
   for (const auto& entry : member(earlier, "files").items()) {
     if (is_plain_name(entry.key())) remove_if_file(bin / entry.key());
   }
@@ -86,22 +86,22 @@ void write_bundle(const Host& host, const Bundle& bundle) {
   for (const auto& [name, bytes] : bundle.files) manifest["files"][name] = digest({bytes});
   manifest["checksum"] = checksum_of(manifest);
   // The manifest comes first, so that a run which is cut short leaves a damaged bundle, which the next may replace.
-  make_folders(facts.folder);
-  write_file(facts.folder / manifest_name, indented_text(manifest) + "\n");
-  make_folders(bin);
+  make_directories(facts.dir);
+  write_file(facts.dir / manifest_name, indented_text(manifest) + "\n");
+  make_directories(bin);
   for (const auto& [name, bytes] : bundle.files) {
     write_file(bin / name, bytes);
     make_executable(bin / name);
   }
 }
 
-Bundle read_bundle(const Host& host, const Path& folder) {
-  const Json manifest = read_manifest(host, folder);
+Bundle read_bundle(const Host& host, const Path& dir) {
+  const Json manifest = read_manifest(host, dir);
   if (const std::string system = text_member(manifest, "system"); system != system_of(host)) {
-    throw Stop({Code::bundle_damaged, fmt::format("The bundle in {} is for {}.", folder, system),
+    throw Stop({Code::bundle_damaged, fmt::format("The bundle in {} is for {}.", dir, system),
                 "this machine is " + system_of(host), "Make one on a machine of this kind."});
   }
-  Bundle bundle{.facts = {.folder = folder,
+  Bundle bundle{.facts = {.dir = dir,
                           .kit = text_member(manifest, "kit"),
                           .versions = text_member(manifest, "versions"),
                           .cuda = Version::parse(text_member(manifest, "cuda")).value_or(Version()),
@@ -111,14 +111,14 @@ Bundle read_bundle(const Host& host, const Path& folder) {
     if (const auto architecture = Architecture::parse(text)) bundle.facts.architectures.push_back(*architecture);
   }
   for (const auto& [name, checksum] : member(manifest, "files").items()) {
-    auto bytes = is_plain_name(name) ? host.files.read(folder / "bin" / name, 0, longest_program) : std::nullopt;
-    if (!bytes) refuse(folder, fmt::format("bin/{} is missing", name));
-    if (checksum != digest({*bytes})) refuse(folder, fmt::format("bin/{} differs from its checksum", name));
+    auto bytes = is_plain_name(name) ? host.files.read(dir / "bin" / name, 0, longest_program) : std::nullopt;
+    if (!bytes) refuse(dir, fmt::format("bin/{} is missing", name));
+    if (checksum != digest({*bytes})) refuse(dir, fmt::format("bin/{} differs from its checksum", name));
     bundle.files[name] = std::move(*bytes);
   }
   const auto is_there = [&](const std::string& name) { return bundle.files.contains(name); };
   if (bundle.programs.empty() || !std::ranges::all_of(bundle.programs, is_there))
-    refuse(folder, "its list of programs is not that of its files");
+    refuse(dir, "its list of programs is not that of its files");
   return bundle;
 }
 

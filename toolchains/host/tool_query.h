@@ -7,28 +7,28 @@
 
 namespace kitprobe {
 
-struct Question {
+struct ToolQuery {
   Path program;
   Strings arguments;
   std::string input;
   // The variables that can change the answer, and those that are hidden from the tool because they would.
   Strings variables;
   Strings hidden_variables;
-  // The files and folders, beside the program, that an answer came from.
-  std::function<Paths(const Outcome&)> witnesses;
+  // The files and directories, beside the program, that an answer came from.
+  std::function<Paths(const Outcome&)> dependencies;
   // Cuts a long answer down to what is read of it, since every later run reads it again.
   std::function<std::string(std::string_view)> condense;
 };
 
 // Runs a tool in the C locale, under the host's deadline, or recalls what it said before. Only a success is
 // remembered, and never that of a script, which may pick another program each time.
-Outcome ask(const Host& host, const Question& question);
+Outcome query_tool(const Host& host, const ToolQuery& query);
 
 // What `read` finds in these files, recalled for as long as they stay the same.
 std::string cached_parse(const Host& host, std::string_view subject, const Paths& files,
                          const std::function<std::string()>& read);
 
 // What happened, for a finding's evidence: the command, how it ended, and what it said.
-std::string account_of(const Question& question, const Outcome& outcome);
+std::string describe_outcome(const ToolQuery& query, const Outcome& outcome);
 
 }  // namespace kitprobe
