@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <span>
 
-#include "probe/cache/stamps.h"
 #include "probe/system/service.h"
 #include "toolchains/base/digest.h"
 #include "toolchains/base/finding.h"
@@ -14,7 +13,7 @@
 namespace kitprobe {
 namespace {
 
-// Their names carry the format, so a release that changes one never misreads another's.
+// The names include a format version, so that a release never misreads another release's files.
 constexpr std::string_view facts_dir = "facts-1";
 constexpr std::string_view builds_dir = "builds-1";
 
@@ -46,11 +45,35 @@ bool is_key(const std::string& name) {
 
 }  // namespace
 
+std::string state_of(const Files& files, const Paths& paths) {
+  return quick_digest(join(map_to(paths, [&](const Path& path) { return stamp_of(files, path); }), " "));
+}
+
+std::string pack(const Strings& texts) {
+  std::string body;
+  for (const std::string& text : texts) body += fmt::format("{} {}\n", text.size(), text);
+  return quick_digest(body) + "\n" + body;
+}
+
+std::optional<Strings> unpack(std::string_view packed) {
+  std::string_view body = after(packed, "\n").value_or("");
+  if (before(packed, "\n") != quick_digest(body)) return std::nullopt;
+  Strings texts;
+  while (!body.empty()) {
+    const auto size = static_cast<std::size_t>(parse_int(before(body, " ")).value_or(0));
+    body = after(body, " ").value_or("");
+    if (size >= body.size()) return std::nullopt;
+    texts.emplace_back(body.substr(0, size));
+    body.remove_prefix(size + 1);
+  }
+  return texts;
+}
+
 Cache::Cache(const Files& files, const Environment& environment, const Path& working_dir, bool enabled)
     : files_(files), limit_bytes_(configured_limit(environment)) {
   const Path dir = configured_dir(environment, working_dir).normal();
-  // Programs are run from the cache, so it must be this user's own. Builds are made in it, so its path must suit
-  // compilers.
+  // Programs are run from the cache, so this user must own it. Builds are made in it, so its path must not contain
+  // characters that break compilers.
   if (enabled && dir.is_absolute() && !check_path_characters(dir, PathRole::build_dir, &default_backend()) &&
       claim_directory(dir / facts_dir) && claim_directory(dir / builds_dir)) {
     dir_ = resolve(files, dir);
@@ -109,8 +132,8 @@ void Cache::trim() const {
   for (const std::string_view kind : {facts_dir, builds_dir}) {
     for (const std::string& name : files_.list(dir_ / kind)) {
       const Path entry = dir_ / kind / name;
-      const bool is_draft = name.starts_with('.') && is_key(name.substr(1, key_digits));  // a killed run leaves one
-      if (is_key(name) || is_draft) entries.emplace_back(change_time(entry), entry);
+      const bool is_temporary = name.starts_with('.') && is_key(name.substr(1, key_digits));  // left by a killed run
+      if (is_key(name) || is_temporary) entries.emplace_back(change_time(entry), entry);
     }
   }
   std::ranges::sort(entries, std::greater());

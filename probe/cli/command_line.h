@@ -10,11 +10,11 @@ namespace kitprobe {
 struct CommandLine {
   CommandSpec command;
   Arguments arguments;
-  Strings command_to_run;           // the command behind `--`
+  Strings command_to_run;           // the words after `--`
   std::optional<std::string> help;  // to print, in place of running anything
 };
 
-// Known even of a line that does not parse, since exec has its own status for that.
+// Works even if the command line does not parse, since exec has its own exit status for that.
 bool is_exec(const Strings& words);
 
 // Bad usage stops the command.

@@ -1,11 +1,13 @@
 #include <cstdlib>
+#include <mutex>
+#include <string>
 
 #include "probe/cli/command_line.h"
-#include "probe/cli/delivery.h"
-#include "probe/cli/progress_line.h"
+#include "probe/commands/command.h"
 #include "probe/report/formats.h"
-#include "probe/system/hand_over.h"
+#include "probe/report/lines.h"
 #include "probe/system/real_host.h"
+#include "probe/system/this_process.h"
 #include "toolchains/backends/backend.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
@@ -13,6 +15,30 @@
 
 namespace kitprobe {
 namespace {
+
+// Shows the current step. A terminal gets one line that is overwritten and finally erased; a log gets a line per step.
+class ProgressLine {
+ public:
+  explicit ProgressLine(bool is_terminal) : is_terminal_(is_terminal) {}
+  ~ProgressLine() {
+    if (is_terminal_ && is_shown_) print(stderr, clear_line);
+  }
+  ProgressLine(const ProgressLine&) = delete;
+  ProgressLine& operator=(const ProgressLine&) = delete;
+
+  void show(const std::string& step) {
+    const std::scoped_lock lock(mutex_);
+    is_shown_ = true;
+    print(stderr, is_terminal_ ? clear_line + printable(step) + "…" : without_ci_commands(printable(step)) + "\n");
+  }
+
+ private:
+  static constexpr const char* clear_line = "\r\x1b[K";
+
+  bool is_terminal_;
+  bool is_shown_ = false;
+  std::mutex mutex_;
+};
 
 bool is_smart_terminal(std::FILE* stream, const Environment& environment) {
   return is_terminal(stream) && environment.get("TERM") != "dumb";
@@ -23,8 +49,8 @@ TextStyle style_of(const Arguments& arguments, const Environment& environment) {
   if (!has(std::array{"auto", "always", "never"}, when)) {
     throw Stop({Code::usage, fmt::format("`--color` cannot be \"{}\".", when), "", "Write auto, always or never."});
   }
-  const bool suits = is_smart_terminal(stdout, environment) && environment.get("NO_COLOR").empty();
-  return {when == "always" || (when == "auto" && suits), arguments.has("--verbose"), arguments.has("--quiet")};
+  const bool wants_color = is_smart_terminal(stdout, environment) && environment.get("NO_COLOR").empty();
+  return {when == "always" || (when == "auto" && wants_color), arguments.has("--verbose"), arguments.has("--quiet")};
 }
 
 void run_on_this_machine(const CommandLine& line, const Environment& environment, Run& run) {
@@ -34,12 +60,8 @@ void run_on_this_machine(const CommandLine& line, const Environment& environment
 
   const Cache cache(files, environment, working_dir(), !arguments.has("--no-cache"));
   const CachingFiles cached_files(files);
-  Host host{line.command.is_read_only ? static_cast<const Files&>(cached_files) : files,
-            processes,
-            cache,
-            environment,
-            working_dir(),
-            processor_name()};
+  const Files& host_files = line.command.is_read_only ? static_cast<const Files&>(cached_files) : files;
+  Host host{host_files, processes, cache, environment, working_dir(), processor_name()};
   host.own_program = own_program();
   host.registry = system_registry();
   host.deadline = Seconds(number_of(arguments, "--timeout", host.deadline.count(), 86400.0));
@@ -52,12 +74,12 @@ void run_on_this_machine(const CommandLine& line, const Environment& environment
   line.command.run({host, cache, show}, arguments, run);
 }
 
-// As env and timeout have them, since every other status is the command's.
+// The exit statuses of exec, as env(1) and timeout(1) use them. Any other status is the command's own.
 constexpr int exec_failed = 125;
 constexpr int cannot_start = 126;
 constexpr int not_found = 127;
 
-// As a shell finds it: a file that may not be run counts only where there is no other.
+// Searches like a shell: a file that is not executable is returned only if there is no executable one.
 std::optional<Path> program_named(const Files& files, const Path& named, const Paths& dirs) {
   if (named.text() != named.name()) return as_program(named);
   if (auto program = find_program(files, dirs, named.text())) return program;
@@ -87,17 +109,46 @@ int run_in_place(const Strings& words, Environment environment, Run& run) {
   return program && exists(files, *program) ? cannot_start : not_found;
 }
 
-// False where it could not all be written.
-bool show(const Report& report, const TextStyle& style, bool as_data) {
-  if (as_data) return print(stdout, as_json(report));
-  // Standard output is then for a program to read, so nothing else may get there, least of all after a failure.
+// Writes the files of `--junit` and `--html`. One that cannot be written stops the command.
+void write_report_files(const Arguments& arguments, const Report& report) {
+  for (const auto& [flag, format] : {std::pair("--junit", &as_junit), std::pair("--html", &as_html)}) {
+    const auto name = arguments.last(flag);
+    if (!name) continue;
+    const Path file = (working_dir() / *name).normal();
+    make_directories(file.parent());
+    overwrite_file(file, format(report));
+  }
+}
+
+// Prints annotations for GitHub Actions or Azure, and writes GitHub's step summary and outputs. The annotations go to
+// standard error, which both systems read, since standard output may be redirected to a file.
+void report_to_ci(const Environment& environment, const Report& report) {
+  if (lowercase(environment.get("TF_BUILD")) == "true") print(stderr, as_azure_issues(report));
+  if (environment.get("GITHUB_ACTIONS") != "true") return;
+  print(stderr, as_github_annotations(report));
+  if (report.exit == Exit::ok && (report.as<OutputDetails>() || report.as<PageDetails>())) return;
+  const auto append_to = [&](const char* variable, const std::string& text) {
+    if (const std::string file = environment.get(variable); !file.empty()) append_to_file(working_dir() / file, text);
+  };
+  try {
+    append_to("GITHUB_STEP_SUMMARY", as_markdown(report));
+  } catch (const Stop& stop) {  // no later step depends on the summary, so this is only a warning
+    print(stderr, as_github_annotations({.findings = {stop.finding().as(Severity::warning)}}));
+  }
+  if (const std::string outputs = as_github_outputs(report); !outputs.empty()) append_to("GITHUB_OUTPUT", outputs);
+}
+
+// Prints the report. Returns false if it could not all be written.
+bool show(const Report& report, const TextStyle& style, bool wants_json) {
+  if (wants_json) return print(stdout, as_json(report));
+  // If a program reads standard output, messages must go to standard error, above all after a failure.
   const auto output = report.output();
   const auto* setup = report.as<SetupDetails>();
   const bool has_result =
       report.inventory || report.as<DaemonDetails>() || report.as<DiffDetails>() || (setup && !setup->files.empty());
   const bool is_message = output || report.as<OutputDetails>() || style.quiet || !has_result;
-  const bool is_told = print(is_message ? stderr : stdout, as_text(report, style));
-  return output && report.exit == Exit::ok ? print(stdout, *output) : is_told || is_message;
+  const bool is_printed = print(is_message ? stderr : stdout, as_text(report, style));
+  return output && report.exit == Exit::ok ? print(stdout, *output) : is_printed || is_message;
 }
 
 int execute(const Strings& words, Run& run, Report& report) {
@@ -108,7 +159,7 @@ int execute(const Strings& words, Run& run, Report& report) {
   handle_interrupts();
 
   const Environment environment = own_environment();
-  const bool as_data = has(Strings(words.begin(), std::ranges::find(words, "--")), "--json");
+  const bool wants_json = has(Strings(words.begin(), std::ranges::find(words, "--")), "--json");
   TextStyle style;
   CommandLine line;
   run_catching_errors(run, [&] {
@@ -124,9 +175,9 @@ int execute(const Strings& words, Run& run, Report& report) {
   const std::string& name = line.command.name;
   report = report_of(name, run);
   if (!run_catching_errors(run, [&] { write_report_files(line.arguments, report); })) report = report_of(name, run);
-  if (!run_catching_errors(run, [&] { tell_ci_system(environment, report); })) report = report_of(name, run);
+  if (!run_catching_errors(run, [&] { report_to_ci(environment, report); })) report = report_of(name, run);
   const bool runs_command = name.empty() ? is_exec(words) : line.command.runs_command;
-  if (!runs_command) return static_cast<int>(show(report, style, as_data) ? report.exit : Exit::usage);
+  if (!runs_command) return static_cast<int>(show(report, style, wants_json) ? report.exit : Exit::usage);
 
   int status = exec_failed;
   if (report.exit == Exit::ok) {
@@ -134,7 +185,7 @@ int execute(const Strings& words, Run& run, Report& report) {
     uninterrupted.unlock();
     status = run_in_place(line.command_to_run, environment, run);
   }
-  show(report_of(name, run), style, as_data);
+  show(report_of(name, run), style, wants_json);
   return status;
 }
 
@@ -144,6 +195,6 @@ int execute(const Strings& words, Run& run, Report& report) {
 int main(int argc, char** argv) {
   kitprobe::Run run;
   kitprobe::Report report;
-  // Unlike a return, this spends no time on freeing these two, which may hold thousands of kits.
+  // std::exit, unlike a return, skips destroying these two, which is slow with thousands of kits.
   std::exit(kitprobe::execute(kitprobe::own_arguments(argc, argv), run, report));
 }

@@ -8,7 +8,7 @@
 namespace kitprobe {
 namespace {
 
-// The programs, with the suite's own shared libraries beside them.
+// Reads the programs into the bundle, along with the suite's own shared libraries.
 void gather(const Files& files, const Paths& programs, Bundle& bundle) {
   bundle.programs = map_to(programs, &Path::name);
   Paths all = programs;

@@ -3,7 +3,6 @@
 #include <charconv>
 
 #include "toolchains/base/format.h"
-#include "toolchains/base/lists.h"
 
 namespace kitprobe {
 

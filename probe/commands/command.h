@@ -18,14 +18,14 @@ struct Flag {
   std::string value;  // what the help calls its value; empty for a switch
   std::string help;
   std::string letter;    // a short spelling, such as "-v"
-  bool repeats = false;  // else the last one given counts
+  bool repeats = false;  // otherwise the last value wins
   Strings excludes;
   Strings choices;  // for completions
 };
 
 using Flags = std::vector<Flag>;
 
-// What was typed, by flag name. The operand stands under its own, such as "DIR".
+// The parsed command line, by flag name. The operand is stored under its own name, such as "DIR".
 class Arguments {
  public:
   void add(const std::string& name, Strings values) { values_[name] = std::move(values); }
@@ -46,10 +46,10 @@ struct CommandSpec {
   std::string examples;
   Flags flags;
   std::function<void(const Context&, const Arguments&, Run&)> run;
-  Details details;  // its part of the report, before it has run
+  Details details;  // its part of the report, still empty
   Flag operand{.name = "DIR", .help = "The project's folder (default: the current one)"};  // none if it has no name
   bool is_read_only = false;  // it changes no file and waits for no build, so files may be cached
-  bool runs_command = false;  // the one behind `--`
+  bool runs_command = false;  // the one after `--`
 };
 
 CommandSpec scan_command();
@@ -67,23 +67,22 @@ CommandSpec status_command();
 CommandSpec manual_command();
 CommandSpec completion_command();
 
-// The one list, from which the help, the man page and the completions are made.
+// The help, the man page and the completions are all generated from this list.
 std::vector<CommandSpec> all_commands();
 
 constexpr std::string_view program_summary =
     "Finds this machine's CUDA C++ toolchains, writes CMake presets, and proves them on the GPU.";
 
-// These flags, and then the requirements, which every command that chooses a kit takes.
+// Appends the requirement flags, which every command that chooses a kit takes.
 Flags with_requirement_flags(Flags flags);
 
 Flag project_flag();
 Flag flag_for(Requirement requirement);
 Flag level_flag();
 
-// The flags of every command.
 Flags common_flags();
 
-// A double or an unsigned, above 0.
+// The flag's value, which must be above 0 and at most `most`. Number is double or unsigned.
 template <typename Number>
 Number number_of(const Arguments& arguments, const std::string& flag, Number otherwise, Number most);
 

@@ -7,7 +7,7 @@
 namespace kitprobe {
 namespace {
 
-// A directory stands for its reports, since cmd and PowerShell expand no wildcard.
+// Expands each directory to the reports in it, since cmd and PowerShell do not expand wildcards.
 Paths files_named_by(const Host& host, const Paths& paths) {
   Paths files;
   for (const Path& path : paths) {
@@ -23,7 +23,7 @@ Paths files_named_by(const Host& host, const Paths& paths) {
               "Name files that `--json` printed, or a folder of them."});
 }
 
-// Machines that are alike may all be broken.
+// Warns about errors in the largest group, since machines that match may all be broken.
 Findings errors_shared_by(const MachineGroup& usual, const std::vector<SavedReport>& saved) {
   const SavedReport& one = *first_where(saved, [&](const SavedReport& each) { return each.name == usual.reports[0]; });
   return map_to(one.errors, [&](const SavedError& error) {

@@ -9,8 +9,7 @@
 namespace kitprobe {
 namespace {
 
-// A build directory names its toolchain file for as long as it lives, so the file must outlive any trimming of the
-// cache.
+// A build directory keeps referring to its toolchain file, so the file goes where trimming the cache cannot delete it.
 Path keep_toolchain_file(const Context& context, const GeneratedFiles& files, const Path& ambient) {
   const Path dir = context.cache.persistent_dir() / digest(map_to(files, &GeneratedFile::text), 16) / own_dir_name;
   make_directories(dir);
@@ -22,8 +21,8 @@ Path keep_toolchain_file(const Context& context, const GeneratedFiles& files, co
   return dir / files.front().name;
 }
 
-// What builds with no preset need, beside the preset's own variables.
-Settings beyond_the_preset(const Project& project, const Kit& kit) {
+// The variables that a build without a preset needs, in addition to the preset's environment.
+Settings direct_build_settings(const Project& project, const Kit& kit) {
   return direct_build_environment(kit, project.config.wanted().generator.has_value());
 }
 
@@ -32,14 +31,14 @@ Exports exports_of_written(const Host& host, const Project& project, const Kit& 
   require_current_options(project, preset);
   evidence.preset = preset.name();
   evidence.build_dir = target_for_written(host, project, preset, kit).build_spec.preset.build_dir;
-  return exports_of(host, project.catalog, preset, beyond_the_preset(project, kit));
+  return exports_of(host, project.catalog, preset, direct_build_settings(project, kit));
 }
 
 Exports exports_of_unwritten(const Context& context, const Project& project, Kit kit) {
   const Host& host = context.host;
   const PresetCatalog catalog = project.catalog.with(project.presets_for(host.files, kit, true).presets);
   Exports exports =
-      exports_of(host, catalog, *catalog.find(PresetKind::configure, alias_name), beyond_the_preset(project, kit));
+      exports_of(host, catalog, *catalog.find(PresetKind::configure, alias_name), direct_build_settings(project, kit));
   // The exports put the linker on PATH, where a second run finds it. The file must come out the same in both runs.
   kit.compiler.linker_dir = {};
   const GeneratedFiles files = project.presets_for(host.files, kit, true).files;
@@ -51,7 +50,7 @@ Exports exports_of_unwritten(const Context& context, const Project& project, Kit
   return exports;
 }
 
-// The kit of the project's presets, unless the flags ask for another.
+// The kit that setup wrote, unless the flags ask for a different one.
 std::optional<Kit> written_kit(const Config& config, const Pairing& pairing) {
   if (!config.record) return std::nullopt;
   const SetupRecord& record = *config.record;
@@ -94,13 +93,13 @@ void run_exec(const Context& context, const Arguments& arguments, Run& run) {
   run.add(fallback_warning(pairing));
 }
 
-// The runner reads these files when the step ends. It puts each line of GITHUB_PATH in front of the one before.
+// The runner reads these files when the step ends. It prepends each line of GITHUB_PATH, so the order is reversed.
 void hand_to_github(const Host& host, Exports exports) {
   std::string dirs;
   for (const Export& one : exports) {
     for (const std::string& dir : one.in_front) dirs.insert(0, dir + "\n");
   }
-  render(exports, ExportFormat::github);  // refuses before anything is written
+  render(exports, ExportFormat::github);  // rejects unsupported values before anything is written
   std::erase_if(exports, [](const Export& one) { return !one.in_front.empty(); });
   append_to_file(host.path(host.environment.get("GITHUB_ENV")), render(exports, ExportFormat::github));
   append_to_file(host.path(host.environment.get("GITHUB_PATH")), dirs);

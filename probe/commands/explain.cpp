@@ -1,32 +1,26 @@
 #include "probe/commands/command.h"
 #include "probe/diagnose/local_cause.h"
-#include "probe/diagnose/logs.h"
-#include "probe/report/findings_page.h"
+#include "probe/diagnose/log_reader.h"
+#include "probe/report/formats.h"
 #include "toolchains/base/format.h"
 
 namespace kitprobe {
 namespace {
 
-Strings code_names() {
-  return map_to(all_codes(), [](const CodeFacts& facts) { return std::string(facts.name); });
-}
-
 void explain_log(const Context& context, const Invocation& invocation, const Path& file, bool is_from_elsewhere,
                  Run& run) {
   const Host& host = context.host;
   LogReader reader;
-  // To the end, though the cause may be known early: the writer of a pipe would else be killed.
+  // Read to the end even if the cause is known early, or SIGPIPE would kill the writer of a pipe.
   read_stream(file, [&](std::string_view bytes) { reader.feed(bytes); });
   const LogSummary log = reader.finish();
 
   auto cause = cause_in(log);
   if (!cause) {
-    run.add({{Code::cause_unknown,
-              log.error.empty() ? "The log shows no error, and so not a known toolchain fault."
-                                : "The log's first error is not a known toolchain fault.",
-              log.error,
-              log.error.empty() ? "Give it the whole output, standard error too, as with `2>&1`."
-                                : std::string(facts_of(Code::cause_unknown).fix)}});
+    const Finding no_error{Code::cause_unknown, "The log shows no error, and so not a known toolchain fault.", "",
+                           "Give it the whole output, standard error too, as with `2>&1`."};
+    const Finding unknown = general_finding(Code::cause_unknown, log.error);
+    run.add({log.error.empty() ? no_error : unknown.saying("The log's first error is not a known toolchain fault.")});
     return;
   }
   bool is_from_here = !is_from_elsewhere;
@@ -38,7 +32,7 @@ void explain_log(const Context& context, const Invocation& invocation, const Pat
   Finding finding = cause.value_or(Finding());
   if (!is_from_here && !is_from_elsewhere)
     finding.evidence += "\nThe log names tools that this machine does not have, so it was read by itself.";
-  run.config.goal = Goal::describe;  // the finding is the answer, and no failure of this command
+  run.config.goal = Goal::describe;  // the finding is the answer, so it must not fail this command
   run.add({finding});
 }
 
@@ -52,8 +46,9 @@ void run_explain(const Context& context, const Arguments& arguments, Run& run) {
   } else if (code && !is_file) {
     run.details = PageDetails{page_of(*code)};
   } else if (word != "-" && !is_file) {
+    const Strings codes = map_to(all_codes(), [](const CodeFacts& facts) { return std::string(facts.name); });
     throw Stop({Code::file_unreadable, fmt::format("\"{}\" is neither a file nor a finding's code.", word), "",
-                fmt::format("Correct it; the nearest code is {}.", nearest_word(word, code_names()))});
+                fmt::format("Correct it; the nearest code is {}.", nearest_word(word, codes))});
   } else if (!arguments.has("LOG") && is_terminal(stdin)) {
     throw Stop({Code::usage, "`explain` needs a log or a code.", "",
                 "Write `kitprobe explain build.log`, or `make 2>&1 | kitprobe explain`."});

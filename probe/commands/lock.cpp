@@ -34,9 +34,9 @@ Requirements requirements_of(const Kit& kit) {
   return wanted;
 }
 
-Requirements hardware_of(const GpuSurvey& survey, bool is_looked_at) {
+Requirements hardware_of(const GpuSurvey& survey, bool checks_gpus) {
   const std::vector<Gpu> gpus = survey.visible();
-  if (!is_looked_at || gpus.empty()) return {.gpu = is_looked_at ? GpuMode::automatic : GpuMode::off};
+  if (!checks_gpus || gpus.empty()) return {.gpu = checks_gpus ? GpuMode::automatic : GpuMode::off};
   const bool are_alike = std::ranges::all_of(gpus, [&](const Gpu& gpu) { return gpu.name == gpus.front().name; });
   const auto least = static_cast<double>(std::ranges::min(map_to(gpus, &Gpu::memory_bytes)));
   Requirements wanted{.gpu = GpuMode::require, .gpu_count = static_cast<int>(gpus.size())};
@@ -46,20 +46,19 @@ Requirements hardware_of(const GpuSurvey& survey, bool is_looked_at) {
   return wanted;
 }
 
-std::string text_of(const Requirements& wanted) {
-  return compact_text(to_json(ConfigLayer{.requirements = wanted}));
+Json json_of(const Requirements& wanted) {
+  return to_json(ConfigLayer{.requirements = wanted});
 }
 
-// What every kit says alike is said once, at the top. A list of texts keeps to one line.
+// Requirements that all kits share are written once, at the top level. Lists of strings stay on one line.
 std::string file_for(const Requirements& of_machine, const std::vector<Requirements>& kits) {
-  Json file = to_json(ConfigLayer{.requirements = of_machine});
-  std::vector<Json> entries =
-      map_to(kits, [](const Requirements& kit) { return to_json(ConfigLayer{.requirements = kit}); });
+  Json file = json_of(of_machine);
+  std::vector<Json> entries = map_to(kits, json_of);
   const Json first = entries.front();
   for (const auto& item : first.items()) {
-    const auto says_it = [&](const Json& entry) { return member(entry, item.key()) == item.value(); };
+    const auto has_same_value = [&](const Json& entry) { return member(entry, item.key()) == item.value(); };
     const bool names_a_kit = entries.size() > 1 && (item.key() == "cuda" || item.key() == "compiler");
-    if (names_a_kit || !std::ranges::all_of(entries, says_it)) continue;
+    if (names_a_kit || !std::ranges::all_of(entries, has_same_value)) continue;
     file[item.key()] = item.value();
     for (Json& entry : entries) entry.erase(item.key());
   }
@@ -78,7 +77,7 @@ std::string file_for(const Requirements& of_machine, const std::vector<Requireme
   return text;
 }
 
-// The kits that go into the file, and the toolkits and compilers that they have.
+// The kits that go into the file, and the toolkits and compilers that they cover.
 struct LockedKits {
   std::vector<Requirements> kits;
   std::set<Path> tools;
@@ -101,7 +100,7 @@ void lock_working_kits(const Context& context, const Project& project, std::size
     if (!decision.is_acceptable()) continue;
     locked.tools.insert(tools.begin(), tools.end());
     // Two copies of one version are one requirement.
-    if (!has(map_to(locked.kits, text_of), text_of(requirements_of(kit)))) locked.kits.push_back(requirements_of(kit));
+    if (!has(map_to(locked.kits, json_of), json_of(requirements_of(kit)))) locked.kits.push_back(requirements_of(kit));
   }
 }
 
@@ -142,7 +141,7 @@ Requirements shared_requirements(const Pairing& pairing, Run& run) {
 
 void run_lock(const Context& context, const Arguments& arguments, Run& run) {
   const Host& host = context.host;
-  // It describes the machine, and no project. Nor could it read kitprobe.json, which `>` has just emptied.
+  // lock describes the machine, not a project. It also must not read kitprobe.json, which `>` has just emptied.
   const TemporaryDirectory nowhere;
   Invocation invocation = invocation_of(host, arguments);
   invocation.dir = nowhere.path();
@@ -170,7 +169,7 @@ void run_lock(const Context& context, const Arguments& arguments, Run& run) {
   LockedKits locked;
   lock_working_kits(context, project, 0, proves, locked, run);
   for (KitEvidence& kit : run.evidence.kits) {
-    if (locked.kits.empty() && kit.role == Role::listed) kit.role = Role::required;  // so that each says why it failed
+    if (locked.kits.empty() && kit.role == Role::listed) kit.role = Role::required;  // so each failure is reported
   }
   if (run.has_failed()) return;
   if (!wanted.cuda && !pairing.is_without_cuda()) lock_working_kits(context, project, 1, proves, locked, run);

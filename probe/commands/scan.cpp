@@ -10,7 +10,7 @@
 namespace kitprobe {
 namespace {
 
-// The kits that setup wrote there, the chosen one first, or else the one that it would.
+// The kits that setup wrote in the project, the chosen one first. Without any, the kit that setup would choose.
 std::vector<SetupRecord> kits_of_project(const Host& host, Invocation invocation, const Inventory& inventory) {
   invocation.default_gpu_mode = GpuMode::off;
   const Project project = open_project(host, invocation);
@@ -32,7 +32,7 @@ Findings stale_build_dirs(const Host& host, const Invocation& invocation, const 
   try {
     return check_build_dirs(host, inventory, invocation.dir, kits_of_project(host, invocation, inventory));
   } catch (const Stop& stop) {
-    return {stop.finding().as(Severity::warning)};  // a project's broken file is no reason to withhold the inventory
+    return {stop.finding().as(Severity::warning)};  // a broken project file must not hide the inventory
   }
 }
 
@@ -64,12 +64,12 @@ void scan_this_machine(const Host& host, const Arguments& arguments, Run& run) {
   }
 }
 
-// The paths of `--search`, and those in the file of `--config`, are the image's.
+// The paths of `--search`, and those in the `--config` file, are paths inside the image.
 void scan_image(const Host& real, const Path& root, const Arguments& arguments, Run& run) {
   require_directory(real.files, root);
   run.details = ScanDetails{.root = root};
-  const Image image(real, root);
-  const Host& host = image.host();
+  const auto image = open_image(real, root);
+  const Host& host = *image;
   ConfigLayer asked;
   if (const auto name = arguments.last("--config")) {
     const Path file = real.path(*name);

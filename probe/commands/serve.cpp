@@ -8,7 +8,7 @@ namespace {
 
 constexpr double a_year = 365.0 * 24 * 3600;
 
-// The default socket's directory may lie in /tmp, where someone else could have made it first.
+// The default socket's directory may be in /tmp, where another user could have created it first.
 Address own_default_address(const Host& host) {
   Address address = default_address(host);
   if (address.socket.empty() || host.environment.find("KITPROBE_SOCKET") ||

@@ -2,7 +2,7 @@
 #include "probe/commands/command.h"
 #include "probe/pipeline/kits.h"
 #include "probe/project/build_dir.h"
-#include "probe/project/git.h"
+#include "probe/project/changes.h"
 #include "probe/project/recorded_kit.h"
 #include "toolchains/base/format.h"
 #include "toolchains/kits/path_characters.h"
@@ -10,7 +10,7 @@
 namespace kitprobe {
 namespace {
 
-// Best first, except that the kit of an earlier setup leads while it can still be had.
+// Best first, except that the kit of an earlier setup comes first while it is still usable.
 std::vector<Kit> candidates(const Config& config, const Pairing& pairing) {
   std::vector<Kit> kits = pairing.all_kits();
   const auto& record = config.record;
@@ -28,7 +28,7 @@ std::vector<Kit> candidates(const Config& config, const Pairing& pairing) {
   return kits;
 }
 
-// What would stop the write is better said before the proof than after it.
+// Reports problems that would prevent the write now, before time is spent on the proof.
 void refuse_early(const Host& host, const Project& project, const Kit& best) {
   const ProofTarget target = target_for_kit(host, project, best, true);
   const Path& dir = project.catalog.dir;
@@ -42,8 +42,8 @@ void refuse_early(const Host& host, const Project& project, const Kit& best) {
   plan_changes(host.files, project.catalog, *target.generated);
 }
 
-// Tries the run's kits, best first, and makes the first that passes the chosen one. If none does, the best one's
-// failure is the command's. With `wants_all`, each later kit that passes is taken too.
+// Tries the kits in order and chooses the first that passes. If none does, the command fails with the best kit's error.
+// With `wants_all`, every later kit that passes is taken too.
 void choose_working_kits(const Context& context, const Project& project, const std::optional<ProofOptions>& proof,
                          bool wants_all, Run& run) {
   std::vector<KitEvidence>& kits = run.evidence.kits;
@@ -89,8 +89,7 @@ void write_presets(const Host& host, const PresetCatalog& catalog, const Generat
   details.files_written = !differing.empty();
 }
 
-// Writes the very presets and files through which the run's kits were proved, and resets build directories of other
-// kits.
+// Writes exactly the presets and files that were proved, and resets build directories that another kit configured.
 void install(const Host& host, const Project& project, WriteMode mode, Run& run) {
   const Path& dir = project.catalog.dir;
   std::vector<KitEvidence*> taken;
@@ -107,8 +106,8 @@ void install(const Host& host, const Project& project, WriteMode mode, Run& run)
   };
 
   const DirectoryLock lock(dir);
-  const PresetCatalog catalog = load_catalog(host, dir);  // again, as a proof takes long enough for the user to edit it
-  std::vector<std::pair<Path, std::string>> build_dirs;   // each with the mark that its cache should have
+  const PresetCatalog catalog = load_catalog(host, dir);  // reload: the user may have edited it during the proof
+  std::vector<std::pair<Path, std::string>> build_dirs;   // each with the mark expected in its CMake cache
   for (const KitEvidence* kit : taken) {
     if (flat_presets(resolved(catalog, kit->name), "") != flat_presets(resolved(project.catalog, kit->name), ""))
       throw Stop({Code::presets_outdated, "A parent preset was changed during the proof.", kit->name,

@@ -2,8 +2,8 @@
 
 #include "presets/json.h"
 #include "probe/commands/command.h"
-#include "probe/daemon/access.h"
-#include "probe/daemon/client.h"
+#include "probe/daemon/http.h"
+#include "probe/daemon/transport.h"
 #include "probe/system/service.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/stopwatch.h"
@@ -21,8 +21,7 @@ Address address_of(const Host& host, const Arguments& arguments) {
   return only_the_systems ? system : own;
 }
 
-// The default socket may lie under /tmp, where another user could have made its directory first and could answer
-// "ready".
+// The default socket may be in /tmp, where another user could create its directory first and answer "ready".
 void require_own_dir(const Host& host, const Address& address) {
   const Path dir = address.socket.parent();
   if (host.environment.find("KITPROBE_SOCKET") || address.socket == system_address(host).socket ||
@@ -37,14 +36,14 @@ void require_own_dir(const Host& host, const Address& address) {
               "Remove that folder, or name the socket with `--socket`."});
 }
 
-// The one of `values` that has this name, or else the first.
+// The value with this name, or the first of `values` if none has it.
 template <typename Enum>
 Enum named(const std::string& name, std::initializer_list<Enum> values) {
   const Enum* found = first_where(values, [&](Enum value) { return name_of(value) == name; });
   return found == nullptr ? *values.begin() : *found;
 }
 
-// A code of a newer daemon is told in the message.
+// A code that only a newer daemon knows is put in the message.
 Finding finding_of(const Json& json) {
   const std::string name = text_member(json, "code");
   const auto code = code_named(name);
@@ -53,7 +52,7 @@ Finding finding_of(const Json& json) {
           named(text_member(json, "severity"), {Severity::error, Severity::warning, Severity::note})};
 }
 
-// The daemon's findings, which lead to the exit status that it has decided, and as much else as the text shows.
+// Rebuilds a run from the daemon's JSON: findings that give the same exit status, and what the status line shows.
 Run read_daemons_report(const Address& address, const std::string& body) {
   const Json json = Json::parse(body, nullptr, false);
   const Json& state = member(json, "daemon");
@@ -80,7 +79,7 @@ Run read_daemons_report(const Address& address, const std::string& body) {
   return {.evidence = {.findings = findings}, .details = daemon};
 }
 
-// Under `--wait`, it asks again while there is no daemon or no verdict.
+// With `--wait`, retries while there is no daemon or no verdict yet.
 void run_status(const Context& context, const Arguments& arguments, Run& run) {
   const Host& host = context.host;
   const auto token_file = arguments.last("--token-file");

@@ -7,8 +7,7 @@
 namespace kitprobe {
 namespace {
 
-// What runs is a copy of the bytes that were checked. The bundle may be read-only, or have lost its modes in an
-// archive.
+// Runs a copy of the verified bytes, since the bundle may be read-only or have lost its modes in an archive.
 Paths unpack_into(const Path& dir, const Bundle& bundle) {
   remove_tree(dir);
   make_directories(dir);
@@ -19,7 +18,7 @@ Paths unpack_into(const Path& dir, const Bundle& bundle) {
   return map_to(bundle.programs, [&](const std::string& name) { return dir / name; });
 }
 
-// A bundle's manifest names versions and no paths, and only of some of the kit's parts.
+// A bundle's manifest has versions but no paths, and only for some tools, so some requirements cannot be checked.
 Findings what_a_bundle_cannot_show(const BundleFacts& facts, const Config& config) {
   Findings remarks{{Code::built_elsewhere, fmt::format("The suite was built elsewhere, with {}.", facts.versions),
                     facts.dir.text(), "No compiler of this machine was tried."}};

@@ -10,8 +10,8 @@
 namespace kitprobe {
 namespace {
 
-// What a changed file speaks of is no longer the record's to say.
-ConfigLayer without_what_file_says(ConfigLayer recorded, const ConfigLayer& file) {
+// Once kitprobe.json has changed, each key that it sets replaces the recorded value.
+ConfigLayer without_keys_of_file(ConfigLayer recorded, const ConfigLayer& file) {
   for (const RequirementRow& row : requirement_table()) {
     const bool needs_toolkit_now = row.id == Requirement::cuda && recorded.requirements.wants_no_cuda() &&
                                    file.requirements.gpu == GpuMode::require;
@@ -26,8 +26,8 @@ ConfigLayer without_what_file_says(ConfigLayer recorded, const ConfigLayer& file
   return recorded;
 }
 
-// `cuda: none` turns the GPU mode off, but cannot silence what an equal or a stronger source asks of the hardware.
-void settle_mode_without_cuda(Config& config, Requirements& wanted) {
+// `cuda: none` turns the GPU mode off, unless a source of equal or higher precedence has hardware requirements.
+void resolve_mode_without_cuda(Config& config, Requirements& wanted) {
   const Origin::Source of_cuda = wanted.origins[Requirement::cuda].source;
   const bool is_outdated = of_cuda == Origin::Source::record && config.file_has_changed;
   const auto is_binding = [&](Requirement id) {
@@ -47,15 +47,15 @@ void settle_mode_without_cuda(Config& config, Requirements& wanted) {
       wanted.gpu != GpuMode::off && std::ranges::any_of(of_hardware, is_binding) ? GpuMode::automatic : GpuMode::off;
 }
 
-void settle_gpu_modes(Config& config, const Invocation& invocation) {
+void resolve_gpu_modes(Config& config, const Invocation& invocation) {
   const bool some_kit_has_cuda = !std::ranges::all_of(config.kits, &Requirements::wants_no_cuda);
   for (Requirements& wanted : config.kits) {
-    if (wanted.wants_no_cuda() && some_kit_has_cuda) {  // which answers for the hardware
+    if (wanted.wants_no_cuda() && some_kit_has_cuda) {  // the CUDA kit checks the hardware
       for (const RequirementRow& row : requirement_table()) {
         if (!row.is_about_kit()) row.assign(wanted, {.gpu = GpuMode::off});
       }
     } else if (wanted.wants_no_cuda()) {
-      settle_mode_without_cuda(config, wanted);
+      resolve_mode_without_cuda(config, wanted);
     }
     if (invocation.default_gpu_mode == GpuMode::off && !invocation.flags.requirements.gpu) {
       config.waives_gpu_proof |= wanted.gpu == GpuMode::require;
@@ -81,7 +81,7 @@ SearchOptions Config::search_options() const {
 
 Config merge_config(const Invocation& invocation, const ConfigLayer& file, bool is_projects_file,
                     std::optional<SetupRecord> record) {
-  // A later run is not told of the file that --config names, so that file is recorded along with the flags.
+  // A later run will not know the --config file, so its contents are recorded along with the flags.
   const ConfigLayer typed = is_projects_file ? invocation.flags : invocation.flags.over(file);
   const ConfigLayer projects = is_projects_file ? file : ConfigLayer();
   const std::string text = compact_text(to_json(projects));
@@ -94,24 +94,24 @@ Config merge_config(const Invocation& invocation, const ConfigLayer& file, bool 
   if (const auto& earlier = config.record) {
     config.file_has_changed = earlier->request.config_digest != request.config_digest;
     ConfigLayer recorded = earlier->request.flags;
-    if (config.file_has_changed) recorded = without_what_file_says(recorded, projects);
+    if (config.file_has_changed) recorded = without_keys_of_file(recorded, projects);
     if (config.overrides_record) recorded.requirements = {};
     request.flags = typed.over(recorded);
     for (const Path& dir : earlier->request.search) add_once(request.search, dir);
   }
   const ConfigLayer merged = request.flags.over(projects);
-  request.flags.requirements.gpu.reset();  // it belongs to one run
+  request.flags.requirements.gpu.reset();  // `--gpu` applies to one run and is not recorded
   request.parents = merged.options.inherit.value_or(Strings());
   config.options = merged.options;
   config.skips = merged.skips;
 
-  // --cuda or --compiler stands in place of a list of kits, and any other flag applies to each entry.
+  // --cuda or --compiler replaces a list of kits. Any other flag applies to each entry of the list.
   const Requirements& flags = invocation.flags.requirements;
   config.kits = {merged.requirements};
   if (!merged.kits.empty() && !flags.cuda && !flags.compiler)
     config.kits =
         map_to(merged.kits, [&](const Requirements& entry) { return flags.over(entry.over(merged.requirements)); });
-  settle_gpu_modes(config, invocation);
+  resolve_gpu_modes(config, invocation);
   return config;
 }
 

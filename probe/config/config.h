@@ -7,9 +7,9 @@ namespace kitprobe {
 
 enum class Level : std::uint8_t { quick, full };
 
-// What a command's exit status answers for.
+// What exit status 0 means for a command.
 enum class Goal : std::uint8_t {
-  describe,  // nothing: the report is the result, whatever it says
+  describe,  // only that a report was made, whatever it says
   choose,    // a kit meets the requirements; the GPUs matter only if a requirement names them
   check,     // a kit meets the requirements, and the GPUs that it would use are in order
 };
@@ -24,7 +24,7 @@ struct Invocation {
   Level level = Level::quick;
 
   Goal goal = Goal::check;
-  // Where nothing sets the GPU mode. `off` says that the GPUs which count are another machine's, so only a flag can.
+  // Used if nothing sets the GPU mode. `off` means that the target is another machine, and only a flag overrides it.
   GpuMode default_gpu_mode = GpuMode::automatic;
 };
 
@@ -33,22 +33,22 @@ struct Config {
   Level level = Level::quick;
   // One entry for each kit that must work, with its GPU mode set. The first is the project's own kit.
   std::vector<Requirements> kits;
-  bool waives_gpu_proof = false;  // a file requires one, and this run is one that cannot give it
+  bool waives_gpu_proof = false;  // a file requires a GPU proof, which this run cannot give
   ProjectOptions options;
   std::vector<SkipRule> skips;
 
   std::optional<SetupRecord> record;  // of an earlier setup
-  bool overrides_record = false;      // flags or --config choose a kit, so the recorded one has no say
-  bool file_has_changed = false;      // kitprobe.json, since that setup
+  bool overrides_record = false;      // flags or --config choose a kit, so the recorded one is ignored
+  bool file_has_changed = false;      // kitprobe.json has changed since that setup
   SetupRequest request;               // what a setup would record now
 
   const Requirements& wanted() const { return kits.front(); }
-  // Finds all that any of the kits names.
+  // Searches for every tool that any of the kits names.
   SearchOptions search_options() const;
 };
 
-// Flags beat the file of --config, which takes the place of the directory's kitprobe.json. The record beats that file,
-// except where the file has changed since and speaks of the same thing.
+// Flags override the --config file, which replaces the directory's kitprobe.json. The record overrides kitprobe.json,
+// except for the keys that the file sets if it has changed since.
 Config merge_config(const Invocation& invocation, const ConfigLayer& file, bool is_projects_file,
                     std::optional<SetupRecord> record);
 // Reads the file, and merges. A missing directory, or a file that cannot be read, stops the command.

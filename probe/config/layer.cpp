@@ -15,7 +15,7 @@ namespace {
   throw Stop({Code::usage, std::move(message), "", std::move(fix)});
 }
 
-// One value of the file, with its place.
+// One value of the file, with its position.
 class Entry {
  public:
   Entry(const JsonText& file, const Span& span) : file_(file), span_(span), opener_(file.text().at(span.value)) {}
@@ -25,12 +25,12 @@ class Entry {
   std::string place() const {
     const std::size_t line_start = file_.text().rfind('\n', span_.start) + 1;  // npos + 1 is the start of the text
     std::string_view ahead = std::string_view(file_.text()).substr(line_start, span_.start - line_start);
-    if (ahead.starts_with("\xEF\xBB\xBF")) ahead.remove_prefix(3);  // an editor counts no byte-order mark
+    if (ahead.starts_with("\xEF\xBB\xBF")) ahead.remove_prefix(3);  // editors do not count a byte-order mark
     const auto letters = std::ranges::count_if(ahead, [](unsigned char byte) { return (byte & 0xC0U) != 0x80U; });
     return fmt::format("line {}, column {}", line(), letters + 1);
   }
 
-  // A number is taken as it was typed, so that 12.10 stays apart from 12.1.
+  // A number is returned as it was typed, so that 12.10 differs from 12.1.
   std::string text() const {
     const Json value = file_.value_at(span_);
     if (value.is_string()) return value;
@@ -61,7 +61,7 @@ class Entry {
 template <typename Value>
 using Readers = std::vector<std::pair<std::string, std::function<void(const Entry&, Value&)>>>;
 
-// A refusal gets the place of the innermost key that it is about.
+// An error is reported at the position of the innermost key that caused it.
 template <typename Value>
 Value read_object(const Readers<Value>& readers, const Entry& object, Value value = {}) {
   const Strings keys = map_to(readers, [](const auto& one) { return one.first; });
@@ -118,7 +118,7 @@ void add_environment_variable(ProjectOptions& options, const Entry& entry, std::
 
 constexpr std::string_view gpus_prefix = "gpus.";
 
-// The text that is being read.
+// The file being parsed.
 struct Source {
   const Host& host;
   const Path& file;
@@ -130,16 +130,16 @@ struct Source {
   }
 };
 
-// A reader for each row of the table of requirements that `is_wanted`.
+// A reader for each requirement that `is_wanted` accepts.
 Readers<ConfigLayer> requirement_readers(const Source& source, bool (*is_wanted)(const RequirementRow&)) {
   Readers<ConfigLayer> readers;
   for (const RequirementRow& row : requirement_table()) {
     if (!is_wanted(row)) continue;
-    readers.emplace_back(after(row.key, gpus_prefix).value_or(row.key), [&source, &row](const Entry& entry,
-                                                                                        ConfigLayer& to) {
+    const auto read = [&source, &row](const Entry& entry, ConfigLayer& to) {
       const std::string text = row.value.form == RequirementRow::Form::list ? join(entry.texts(), ",") : entry.text();
       row.read(source.host, source.file.parent(), text, source.origin_of(entry), to.requirements);
-    });
+    };
+    readers.emplace_back(after(row.key, gpus_prefix).value_or(row.key), read);
   }
   return readers;
 }
@@ -216,9 +216,7 @@ ConfigLayer parse_config(const Host& host, const std::string& text, const Path& 
   try {
     return read_object(config_readers({host, file, source}), Entry(json, json.root()));
   } catch (const Stop& stop) {
-    Finding placed = stop.finding();
-    placed.message = fmt::format("{}, {}", file, placed.message);
-    throw Stop(placed);
+    throw Stop(stop.finding().saying(fmt::format("{}, {}", file, stop.finding().message)));
   }
 }
 

@@ -8,7 +8,7 @@
 
 namespace kitprobe {
 
-// A check that is known not to hold with some toolkits.
+// Skips a check that is known to fail with some toolkits.
 struct SkipRule {
   std::string check;
   VersionRange cuda;
@@ -18,11 +18,11 @@ struct SkipRule {
 struct ConfigLayer {
   Requirements requirements;
   ProjectOptions options;
-  // No preset records these two.
+  // These two are never recorded in a preset.
   std::vector<SkipRule> skips;
-  std::vector<Requirements> kits;  // that must all work, each over `requirements`
+  std::vector<Requirements> kits;  // all must work; each overrides `requirements`
 
-  // This layer, with the values of `weaker` where it is silent.
+  // This layer, with its unset values taken from `weaker`.
   ConfigLayer over(const ConfigLayer& weaker) const;
 };
 

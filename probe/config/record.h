@@ -1,4 +1,4 @@
-// What setup notes in a preset's "vendor" entry, so that later runs find the same kit and the same wishes.
+// What setup stores in a preset's "vendor" entry, so that later runs use the same kit and requirements.
 #pragma once
 
 #include <nlohmann/json_fwd.hpp>
@@ -14,12 +14,12 @@ namespace kitprobe {
 
 constexpr int record_format = 1;
 
-// What was asked of setup, apart from kitprobe.json, which speaks for itself.
+// What was asked of setup, except for kitprobe.json, which later runs read again.
 struct SetupRequest {
   ConfigLayer flags;
   Paths search;
-  std::string config_digest;  // of kitprobe.json as it then was
-  Strings parents;            // every parent that was wanted, whether or not it was there
+  std::string config_digest;  // of kitprobe.json at that time
+  Strings parents;            // every requested parent preset, even a missing one
   Path ambient_toolchain;     // the toolchain file that was chained because the environment named it
 };
 

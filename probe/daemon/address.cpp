@@ -1,16 +1,11 @@
 #include "probe/daemon/address.h"
 
-#include "probe/daemon/access.h"
+#include "probe/daemon/http.h"
 #include "probe/system/service.h"
 #include "toolchains/base/finding.h"
 #include "toolchains/base/format.h"
 
 namespace kitprobe {
-namespace {
-
-constexpr std::uint16_t windows_port = 9477;
-
-}  // namespace
 
 std::string Address::text() const {
   if (!socket.empty()) return socket.text();
@@ -41,6 +36,7 @@ Address socket_address(const Path& socket) {
 }
 
 Address system_address(const Host& host) {
+  constexpr std::uint16_t windows_port = 9477;
   return host.is_windows() ? Address{.host = "127.0.0.1", .port = windows_port}
                            : socket_address(Path("/run/kitprobe/kitprobe.sock"));
 }

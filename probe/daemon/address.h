@@ -21,9 +21,9 @@ struct Address {
 Address parse_address(std::string_view text);
 Address socket_address(const Path& socket);
 
-// Where a daemon of this user listens when it is not told.
+// Where this user's daemon listens by default.
 Address default_address(const Host& host);
-// Where one that was started as a system service does.
+// Where the system service listens.
 Address system_address(const Host& host);
 
 }  // namespace kitprobe

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "probe/daemon/routes.h"
-#include "probe/daemon/server.h"
+#include "probe/daemon/transport.h"
 #include "probe/report/formats.h"
 #include "probe/report/lines.h"
 #include "probe/system/service.h"
@@ -18,7 +18,7 @@ void log(const std::string& line) {
   print(stderr, printable(line) + "\n");
 }
 
-void require_guarded(const Host& host, const ServeOptions& options) {
+void require_token_off_loopback(const Host& host, const ServeOptions& options) {
   for (const Address& address : options.addresses) {
     if (!address.socket.empty() || is_loopback(address.host)) continue;
     if (host.is_windows())
@@ -30,16 +30,15 @@ void require_guarded(const Host& host, const ServeOptions& options) {
   }
 }
 
-// The suite's programs are built there, and run from there.
-void require_closed_cache(const Cache& cache) {
+// The suite is built in the cache and run from it, so other users must not be able to write there.
+void require_trusted_cache(const Cache& cache) {
   const TemporaryDirectory scratch;
   const Path& dir = cache.dir().empty() ? scratch.path() : cache.dir();
   if (const auto place = place_open_to_others(dir)) {
-    throw Stop(Finding{Code::untrusted_folder,
-                       fmt::format("Other users can write {}, so as root the daemon builds nothing under it.", *place),
-                       dir.text(),
-                       "Name a folder of root's with KITPROBE_CACHE_DIR, or run the daemon as an ordinary user."}
-                   .causing(Exit::usage));
+    throw Stop({Code::untrusted_folder,
+                fmt::format("Other users can write {}, so as root the daemon builds nothing under it.", *place),
+                dir.text(), "Name a folder of root's with KITPROBE_CACHE_DIR, or run the daemon as an ordinary user.",
+                Severity::error});
   }
 }
 
@@ -52,13 +51,13 @@ Access access_of(const Host& host, const ServeOptions& options) {
   return access;
 }
 
-// Tells the log, systemd and Node Feature Discovery of each state.
+// Publishes each state to the log, systemd and Node Feature Discovery.
 class StatusPublisher {
  public:
   StatusPublisher(const ServiceManager& manager, const ServeOptions& options) : manager_(manager), options_(options) {}
 
   void publish(const Snapshot& snapshot) {
-    const auto uninterrupted = defer_interrupts();  // or labels could be written after they were withdrawn
+    const auto uninterrupted = defer_interrupts();  // or labels could be written after shutdown removed them
     update_labels(snapshot);
     const DaemonDetails& state = snapshot.state();
     // The age is left out of the comparison, so that a proof which only grows older logs nothing.
@@ -82,14 +81,14 @@ class StatusPublisher {
   }
 
  private:
-  // They expire unless they are written again, so a daemon that was killed leaves none for long.
+  // Labels expire unless they are rewritten, so those of a killed daemon do not last long.
   void update_labels(const Snapshot& snapshot) {
     if (!options_.labels_file || !snapshot.state().is_ready) {
       withdraw_labels();
       labelled_proof_.reset();
       return;
     }
-    // Not after every scan: in a watched directory, each writing would cause the next.
+    // Do not write after every scan: in a watched directory, each write would trigger another scan.
     const auto now = std::chrono::steady_clock::now();
     if (labelled_proof_ == snapshot.state().proofs && now - labelled_at_ < options_.schedule.poll / 2) return;
     const auto lifetime =
@@ -116,7 +115,7 @@ void require_labels_file(const Files& files, const Path& file) {
     throw Stop({Code::usage, fmt::format("{} is not a file that kitprobe wrote.", file), "",
                 "Name a new file with `--labels`."});
   }
-  write_file(file, generated_mark);  // a directory that cannot be written is better found now than after the proof
+  write_file(file, generated_mark);  // fail now, not after the proof, if the directory is not writable
 }
 
 }  // namespace
@@ -126,9 +125,9 @@ void serve(const Context& context, const Invocation& invocation, const ServeOpti
   Host host = context.host;
   const ServiceManager manager(host.environment);
   const Context quiet{host, context.cache, [](const std::string&) {}};
-  require_guarded(host, options);
-  require_closed_cache(context.cache);
-  load_config(host, invocation);  // a mistake in it ends the start; a later one only ends readiness
+  require_token_off_loopback(host, options);
+  require_trusted_cache(context.cache);
+  load_config(host, invocation);  // fail at startup on a bad config; a later mistake only clears readiness
 
   std::mutex access_mutex;
   auto access = std::make_shared<const Access>(access_of(host, options));
@@ -137,7 +136,7 @@ void serve(const Context& context, const Invocation& invocation, const ServeOpti
   for (const Address& address : server.addresses()) log("listening at " + address.text());
 
   StatusPublisher publisher(manager, options);
-  // It comes before any child, and so runs after they have all been ended.
+  // Registered before any child starts, so it runs after all children have been killed.
   const OnInterrupt shut_down([&] {
     manager.notify("STOPPING=1");
     publisher.withdraw_labels();
@@ -161,15 +160,13 @@ void serve(const Context& context, const Invocation& invocation, const ServeOpti
 
   manager.notify("READY=1");
   if (const auto period = manager.watchdog_period()) server.every(*period, [&] { manager.notify("WATCHDOG=1"); });
-  const auto current_access = [&] {
-    const std::scoped_lock lock(access_mutex);
-    return access;
-  };
   const auto answer = [&](const HttpRequest& request) {
-    const auto current = current_access();
+    std::unique_lock lock(access_mutex);
+    const auto current = access;
+    lock.unlock();
     return Routes{host, *current, monitor.snapshot(), [&] { monitor.request_proof(); }}.answer(request);
   };
-  server.run({answer, is_answered_at_once});
+  server.run(answer, is_answered_at_once);
 }
 
 }  // namespace kitprobe

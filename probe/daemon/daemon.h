@@ -16,7 +16,7 @@ struct ServeOptions {
   Schedule schedule;
 };
 
-// Runs until a signal ends the process. What keeps it from starting stops the command.
+// Runs until a signal ends the process. A failure to start stops the command.
 [[noreturn]] void serve(const Context& context, const Invocation& invocation, const ServeOptions& options);
 
 }  // namespace kitprobe

@@ -1,4 +1,4 @@
-// Requests and responses, free of any library.
+// HTTP requests, responses and access control, independent of any library.
 #pragma once
 
 #include <memory>
@@ -7,6 +7,8 @@
 #include <string_view>
 #include <utility>
 #include <vector>
+
+#include "toolchains/host/files.h"
 
 namespace kitprobe {
 
@@ -22,7 +24,7 @@ struct HttpRequest {
   std::optional<std::string> host;
   std::optional<std::string> origin;
   std::string authorization;
-  std::string local_address;  // to which the client connected; empty on a Unix socket
+  std::string local_address;  // the address that the client connected to; empty on a Unix socket
 };
 
 struct HttpResponse {
@@ -39,5 +41,20 @@ inline HttpResponse respond(unsigned status, std::string content_type, std::stri
 inline HttpResponse respond_in_words(unsigned status, const std::string& sentence) {
   return respond(status, "text/plain; charset=utf-8", sentence + "\n");
 }
+
+// Decides who may send requests. It also keeps out web pages, which can make a browser call a loopback port.
+struct Access {
+  std::string token;  // if there is one, every request over TCP needs it
+  Strings hosts;      // allowed Host names, in addition to loopback and the connected address
+
+  // The error response, or nothing if the request is allowed.
+  std::optional<HttpResponse> refusal(const HttpRequest& request) const;
+};
+
+std::string read_token(const Files& files, const Path& file);
+
+// The host of "host:80" or "[::1]:80", in lower case.
+std::string host_name_in(std::string_view authority);
+bool is_loopback(const std::string& host_name);
 
 }  // namespace kitprobe

@@ -1,19 +1,126 @@
 #include "probe/daemon/inspection.h"
 
-#include "probe/cache/stamps.h"
-#include "probe/daemon/recording_files.h"
-#include "probe/daemon/trusted_files.h"
+#include <mutex>
+#include <set>
+
+#include "probe/cache/cache.h"
 #include "probe/report/formats.h"
 #include "probe/system/service.h"
 #include "toolchains/base/digest.h"
+#include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
 #include "toolchains/libraries/detect.h"
 
 namespace kitprobe {
 namespace {
 
+Finding untrusted_place(const Path& place) {
+  return {Code::untrusted_folder,
+          fmt::format("Other users can write {}, so as root the daemon runs nothing from it.", place),
+          "it belongs to another user, or its mode lets others write",
+          "Give it to root with no write permission for others, or run the daemon as an ordinary user."};
+}
+
+// A daemon that runs as root must not run files that another user could replace. This hides such programs and
+// libraries, so that they are in no kit and neither kitprobe nor CMake runs them. For other users it changes nothing.
+class TrustedFiles : public Files {
+ public:
+  explicit TrustedFiles(const Files& files) : files_(files) {}
+
+  std::optional<FileInfo> info(const Path& path) const override {
+    auto info = files_.info(path);
+    const bool holds_code = info && !info->is_directory &&
+                            (info->is_executable || contains(path.name(), ".so") || path.name().ends_with(".a"));
+    return holds_code && is_untrusted(path) ? std::nullopt : info;
+  }
+
+  std::optional<Path> real_path(const Path& path) const override { return files_.real_path(path); }
+  Strings list(const Path& dir) const override { return files_.list(dir); }
+  std::optional<std::string> read(const Path& file, std::uint64_t offset, std::size_t count) const override {
+    return files_.read(file, offset, count);
+  }
+
+  // Removes the directories that other users can write from PATH and the other search paths.
+  Environment without_untrusted_dirs(Environment environment) const {
+    for (const char* name : {"PATH", "LD_LIBRARY_PATH", "LIBRARY_PATH", "COMPILER_PATH", "CPATH"}) {
+      Paths dirs = environment.paths(name);
+      const auto removed = std::erase_if(dirs, [&](const Path& dir) {
+        // A missing directory is unsafe if others could create it.
+        return exists(files_, dir) ? is_untrusted(dir) : place_open_to_others(dir).has_value();
+      });
+      if (removed > 0) environment.set(name, join(map_to(dirs, &Path::text), environment.list_separator()));
+      if (removed > 0 && dirs.empty()) environment.unset(name);
+    }
+    return environment;
+  }
+
+  // Stops the command if other users can change this file, since it can name programs to run.
+  void require_trusted(const Path& file) const {
+    if (const auto place = place_open_to_others(file); place && exists(files_, file)) {
+      const std::string message =
+          fmt::format("Other users can change {}, so as root the daemon does not follow it.", file);
+      throw Stop(untrusted_place(*place).causing(Exit::usage).saying(message));
+    }
+  }
+
+  // A warning for each untrusted path that caused something to be hidden.
+  Findings findings() const {
+    const std::scoped_lock lock(mutex_);
+    return map_to(untrusted_places_, untrusted_place);
+  }
+
+ private:
+  bool is_untrusted(const Path& path) const {
+    const auto place = place_open_to_others(path);
+    const std::scoped_lock lock(mutex_);
+    if (place) untrusted_places_.insert(*place);
+    return place.has_value();
+  }
+
+  const Files& files_;
+  mutable std::mutex mutex_;
+  mutable std::set<Path> untrusted_places_;
+};
+
+// Records every path that is accessed, found or not. A scan's result depends on exactly these paths.
+class RecordingFiles : public Files {
+ public:
+  explicit RecordingFiles(const Files& files) : files_(files) {}
+
+  std::optional<FileInfo> info(const Path& path) const override { return files_.info(noted(path)); }
+  std::optional<Path> real_path(const Path& path) const override {
+    auto real = files_.real_path(noted(path));
+    if (real) noted(*real);
+    return real;
+  }
+  Strings list(const Path& dir) const override {
+    const std::scoped_lock lock(mutex_);
+    watched_paths_.listed.insert(dir);
+    return files_.list(dir);
+  }
+  std::optional<std::string> read(const Path& file, std::uint64_t offset, std::size_t count) const override {
+    return files_.read(noted(file), offset, count);
+  }
+
+  WatchedPaths watched_paths() const {
+    const std::scoped_lock lock(mutex_);
+    return watched_paths_;
+  }
+
+ private:
+  Path noted(const Path& path) const {
+    const std::scoped_lock lock(mutex_);
+    watched_paths_.paths.insert(path);
+    return path;
+  }
+
+  const Files& files_;
+  mutable std::mutex mutex_;
+  mutable WatchedPaths watched_paths_;
+};
+
 Host host_with(const Host& host, const TrustedFiles& files) {
-  return host.with(files, files.without_open_dirs(host.environment));
+  return host.with(files, files.without_untrusted_dirs(host.environment));
 }
 
 Paths configuration_files(const Files& files, const Invocation& invocation) {
@@ -23,8 +130,8 @@ Paths configuration_files(const Files& files, const Invocation& invocation) {
   return paths;
 }
 
-void require_closed_configuration(const TrustedFiles& files, const Invocation& invocation) {
-  for (const Path& file : configuration_files(files, invocation)) files.require_closed(file);
+void require_trusted_configuration(const TrustedFiles& files, const Invocation& invocation) {
+  for (const Path& file : configuration_files(files, invocation)) files.require_trusted(file);
 }
 
 Strings describe(const GpuSurvey& survey) {
@@ -47,9 +154,9 @@ Scan scan_machine(const Context& context, const Invocation& invocation) {
   Run& run = scan.run;
   Strings assumptions{state_of(files, configuration_files(files, invocation))};
   run_catching_errors(run, [&] {
-    require_closed_configuration(files, invocation);
+    require_trusted_configuration(files, invocation);
     const Project project = open_project(host, invocation);
-    for (const Path& included : project.catalog.files) files.require_closed(included);
+    for (const Path& included : project.catalog.files) files.require_trusted(included);
     run.config = project.config;
     scan.needs = project.needs;
     SearchOptions search = project.search_options(files, !run.config.overrides_record);
@@ -70,7 +177,7 @@ Scan scan_machine(const Context& context, const Invocation& invocation) {
   scan.watched_paths = recorder.watched_paths();
   scan.assumptions = digest(assumptions);
   Run installed = run;
-  installed.config.kits.clear();  // the GPUs' health comes and goes, and what matters of it is among the premises
+  installed.config.kits.clear();  // leave out GPU health, which fluctuates; serious faults are in the assumptions
   scan.outcome = digest({as_json(report_of("serve", installed))});
   return scan;
 }
@@ -83,8 +190,8 @@ ProofRun prove_machine(const Context& context, const Invocation& invocation) {
   ProofRun proof;
   Run& run = proof.run;
   run_catching_errors(run, [&] {
-    require_closed_configuration(files, invocation);
-    for (const Path& included : load_catalog(host, invocation.dir).files) files.require_closed(included);
+    require_trusted_configuration(files, invocation);
+    for (const Path& included : load_catalog(host, invocation.dir).files) files.require_trusted(included);
     validate({host, context.cache, context.progress, is_root ? &context.host.files : nullptr}, invocation,
              {.proof = {.lists_inputs = true}}, run);
   });
@@ -97,7 +204,7 @@ ProofRun prove_machine(const Context& context, const Invocation& invocation) {
   proof.state_of_inputs = state_of(context.host.files, proof.inputs);
   proof.finished = std::chrono::system_clock::now();
 
-  // The state above was taken after the proof, so it vouches only for files that did not change until then.
+  // The state above was taken after the proof, so it is valid only if no input changed during the proof.
   const auto has_changed = [&](const Path& input) {
     const auto changed = change_time(input);
     return changed ? *changed >= started && *changed <= proof.finished : proof.decision.exit == Exit::ok;

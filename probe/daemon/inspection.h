@@ -1,7 +1,6 @@
-// The daemon's two jobs, each of which reads the configuration anew: a scan, and a proof.
+// The daemon's two jobs, a scan and a proof, and a snapshot of their results. Each job rereads the configuration.
 #pragma once
 
-#include <optional>
 #include <string>
 
 #include "probe/pipeline/validate.h"
@@ -14,9 +13,9 @@ struct Scan {
   CmakeNeeds needs;
   WatchedPaths watched_paths;
 
-  // A proof holds only under the premises that it was made with: the configuration, the driver and the GPUs.
+  // A digest of the configuration, the driver and the GPUs. A proof is valid only while it stays the same.
   std::string assumptions;
-  // Changes with anything in the report, such as a new install, which may make another kit the best.
+  // A digest of the scan's report. It changes with a new install, for example, which may make another kit the best.
   std::string outcome;
   bool gpu_is_in_use = false;
 
@@ -29,12 +28,25 @@ struct ProofRun {
   Run run;
   Decision decision;
   WallTime finished;
-  Paths inputs;  // the files that the kit was made of
+  Paths inputs;  // the files that the build read or ran
   std::string state_of_inputs;
-  bool inputs_changed = false;  // one of them changed while it ran
+  bool inputs_changed = false;  // an input changed during the proof
 };
 
 // What `kitprobe validate` would do.
 ProofRun prove_machine(const Context& context, const Invocation& invocation);
+
+// All that the daemon knows at one moment. It never changes, so any thread may read it.
+struct Snapshot {
+  Snapshot(Run current, CmakeNeeds of_project);
+
+  Run run;  // its details are DaemonDetails
+  CmakeNeeds needs;
+  Report report;
+  std::string json;
+
+  const DaemonDetails& state() const { return std::get<DaemonDetails>(run.details); }
+};
+using SnapshotPointer = std::shared_ptr<const Snapshot>;
 
 }  // namespace kitprobe

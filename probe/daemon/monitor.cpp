@@ -3,23 +3,21 @@
 #include <set>
 #include <thread>
 
-#include "probe/cache/stamps.h"
+#include "probe/cache/cache.h"
 #include "probe/report/formats.h"
-#include "toolchains/base/format.h"
-#include "toolchains/base/lists.h"
 
 namespace kitprobe {
 namespace {
 
-// An install writes many files. A scan waits until they stop, but not for ever.
+// An install writes many files. A scan waits for the writes to stop, up to a limit.
 constexpr Seconds quiet_time{0.3};
 constexpr Seconds longest_wait{2};
-// So does a proof: a watched directory may hold a log that is written all the time.
-constexpr Seconds longest_wait_for_calm{3};
-// It may go on in directories that are not watched yet, so more scans follow, at doubling distances.
+// A proof's wait is limited too, since a watched directory may hold a log that is written constantly.
+constexpr Seconds longest_wait_before_proof{3};
+// An install may continue in directories that are not watched yet, so more scans follow, at doubling intervals.
 constexpr Seconds first_follow_up{1};
 constexpr Seconds last_follow_up{16};
-// A fault that passes by itself should not keep a machine out of service for a whole interval.
+// A transient fault should not keep a machine out of service for a whole interval.
 constexpr Seconds retry_after_failure{300};
 
 template <typename TimePoint>
@@ -27,7 +25,7 @@ TimePoint later(TimePoint start, Seconds wait) {
   return start + std::chrono::duration_cast<typename TimePoint::duration>(wait);
 }
 
-// A scan that hangs, as on a dead network mount, sees no change any more.
+// A scan that hangs, as on a dead network mount, misses changes. After this many timeouts the daemon is not ready.
 constexpr int deadlines_for_a_scan = 10;
 
 SnapshotPointer stuck_snapshot() {
@@ -37,14 +35,14 @@ SnapshotPointer stuck_snapshot() {
   return std::make_shared<const Snapshot>(run, CmakeNeeds());
 }
 
-// Whether nothing stood in a proof's way but a job on a GPU.
+// Whether a proof failed only because another job was using a GPU.
 bool only_met_busy_gpus(const Decision& decision) {
   return decision.exit != Exit::ok && std::ranges::all_of(decision.findings, [](const Finding& one) {
            return !one.is_error() || one.code == Code::gpu_busy || one.code == Code::gpu_exclusive;
          });
 }
 
-// A build that breaks does not tell what it read, so the file whose repair matters is known only from the one before.
+// A failed build does not list its inputs. Keep watching those of the previous proof, to notice a repair.
 void keep_watching(const Files& files, const Paths& earlier_inputs, ProofRun& run) {
   std::set<Path> inputs(run.inputs.begin(), run.inputs.end());
   inputs.insert(earlier_inputs.begin(), earlier_inputs.end());
@@ -89,7 +87,7 @@ void Monitor::request_proof() {
 void Monitor::reload() {
   const std::scoped_lock lock(mutex_);
   next_scan_ = Clock::now();
-  if (!first_unscanned_change_) first_unscanned_change_ = next_scan_;  // a scan that is running may be too early
+  if (!first_unscanned_change_) first_unscanned_change_ = next_scan_;  // a running scan may miss the change
   proof_is_due_ = true;
   check_proof();
   publish();
@@ -133,7 +131,7 @@ void Monitor::keep_proving() {
   std::unique_lock lock(mutex_);
   for (Seconds rest{0};;) {
     wake_.wait(lock, [&] { return proof_is_due_ && scan_; });
-    wake_.wait_for(lock, longest_wait_for_calm, [&] { return !first_unscanned_change_; });
+    wake_.wait_for(lock, longest_wait_before_proof, [&] { return !first_unscanned_change_; });
     LastProof proof{.assumptions = scan_ ? scan_->assumptions : "", .outcome = scan_ ? scan_->outcome : ""};
     proof_is_due_ = false;
     is_postponed_ = false;
@@ -171,7 +169,7 @@ void Monitor::take(LastProof proof) {
   ++proofs_;
   proof.finished = Clock::now();
   const bool old_one_holds = proof_ && proof_->invalid_because.empty() && proof_->result.decision.exit == Exit::ok;
-  if (old_one_holds && only_met_busy_gpus(proof.result.decision)) {  // a job came between the scan and the proof
+  if (old_one_holds && only_met_busy_gpus(proof.result.decision)) {  // a job took the GPU after the scan
     is_postponed_ = true;
     proof_->outcome = proof.outcome;
   } else {
@@ -180,13 +178,13 @@ void Monitor::take(LastProof proof) {
       keep_watching(context_.host.files, proof_->result.inputs, proof.result);
     }
     proof_ = std::move(proof);
-    next_scan_ = Clock::now();  // that watches the new kit's files, and sets the time of the next proof
+    next_scan_ = Clock::now();  // the scan watches the new kit's files and schedules the next proof
   }
   check_proof();
   publish();
 }
 
-// A proof that is void stays so, even if the change is undone: what ran in between is not known.
+// An invalidated proof stays invalid even if the change is undone, since it is unknown what ran in between.
 void Monitor::check_proof() {
   if (!proof_ || !scan_) return;
   std::string& reason = proof_->invalid_because;
@@ -195,7 +193,7 @@ void Monitor::check_proof() {
   if (reason.empty() && state_of(context_.host.files, proof_->result.inputs) != proof_->result.state_of_inputs) {
     reason = "A file of the kit has changed.";
   }
-  // No file of a kit need change for it to be ruled out, as when its directory is opened to other users.
+  // A kit can be ruled out with no change to its files, as when its directory becomes writable by other users.
   const bool is_ruled_out =
       proof_->result.decision.exit == Exit::ok && !scan_->leaves_a_kit() && proof_->outcome != scan_->outcome;
   if (reason.empty() && is_ruled_out) reason = "The kit no longer meets the requirements.";
@@ -216,7 +214,7 @@ void Monitor::check_age() {
   proof_is_due_ = !is_postponed_;
 }
 
-// The last proof while it holds, and else the last scan.
+// The last proof if it is still valid, or else the last scan.
 Run Monitor::current_run() const {
   DaemonDetails state{.is_proving = is_proving_ || proof_is_due_, .is_postponed = is_postponed_, .proofs = proofs_};
   Run run = scan_ ? scan_->run : Run();

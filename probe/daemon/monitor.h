@@ -1,4 +1,4 @@
-// Keeps the daemon's answer true: it decides when to scan and to prove, and whether the last proof still holds.
+// Decides when the daemon scans and proves, and whether its last proof is still valid.
 #pragma once
 
 #include <condition_variable>
@@ -7,13 +7,12 @@
 #include <optional>
 
 #include "probe/daemon/inspection.h"
-#include "probe/daemon/snapshot.h"
 
 namespace kitprobe {
 
 struct Schedule {
   Seconds interval{3600};  // between proofs; zero for none
-  Seconds poll{60};        // between scans that no notification asked for
+  Seconds poll{60};        // between scans when no file changes
 };
 
 // Its threads run until the process ends.
@@ -27,7 +26,7 @@ class Monitor {
 
   // These three are safe to call from any thread, and return at once.
   SnapshotPointer snapshot() const;
-  // Joins the proof that is running or waiting, if there is one.
+  // Does nothing if a proof is already running or due.
   void request_proof();
   void reload();
 
@@ -39,7 +38,7 @@ class Monitor {
     std::string assumptions;
     std::string outcome;
     Clock::time_point finished;
-    std::string invalid_because;  // empty while it holds
+    std::string invalid_because;  // empty while the proof is valid
   };
 
   [[noreturn]] void keep_scanning();
@@ -73,7 +72,7 @@ class Monitor {
   bool is_postponed_ = false;
   std::uint64_t proofs_ = 0;
 
-  mutable std::mutex snapshot_mutex_;  // apart, so that no query waits for a slow file system
+  mutable std::mutex snapshot_mutex_;  // separate, so that no query waits for a slow file system
   SnapshotPointer snapshot_;
   SnapshotPointer while_stuck_;
   std::optional<Clock::time_point> scan_overdue_at_;

@@ -1,11 +1,15 @@
+// The daemon's routes. They answer from the last scan, so a request can neither name a path nor run a program.
 #pragma once
 
 #include <functional>
 
-#include "probe/daemon/access.h"
-#include "probe/daemon/snapshot.h"
+#include "probe/daemon/http.h"
+#include "probe/daemon/inspection.h"
 
 namespace kitprobe {
+
+// Stops with a usage error at an unknown parameter, or a path.
+Requirements parse_query(const Host& host, const QueryParameters& parameters);
 
 struct Routes {
   const Host& host;
@@ -16,7 +20,7 @@ struct Routes {
   HttpResponse answer(const HttpRequest& request) const;
 };
 
-// Whether its answer is in memory. The others look at files or take a lock, and must not hold up the server's thread.
+// Whether the response is in memory. Other requests read files or take a lock, and must not block the server's thread.
 bool is_answered_at_once(const HttpRequest& request);
 
 }  // namespace kitprobe

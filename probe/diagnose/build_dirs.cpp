@@ -10,7 +10,7 @@
 namespace kitprobe {
 namespace {
 
-// Build directories lie near the top of a project, and sub-builds deep inside them.
+// Build directories are near the top of a project, but sub-builds are deep inside them.
 constexpr int deepest_build = 3;
 constexpr int deepest_sub_build = 7;
 constexpr std::size_t most_entries = 50'000;
@@ -22,7 +22,7 @@ class BuildDirWalk {
 
   const Findings& findings() const { return findings_; }
 
-  void visit(const Path& dir, const SetupRecord* kit, int levels_left, bool is_in_sound_build) {
+  void visit(const Path& dir, const SetupRecord* kit, int levels_left, bool is_in_matching_build) {
     const Strings names = host_.files.list(dir);
     if (has(names, "CMakeCache.txt")) {
       const std::string cache = read_text(host_.files, dir / "CMakeCache.txt").value_or("");
@@ -33,19 +33,19 @@ class BuildDirWalk {
         levels_left = deepest_sub_build;
       }
       const std::size_t findings_before = findings_.size();
-      check(dir, cache, *kit, is_in_sound_build);
-      is_in_sound_build = findings_.size() == findings_before;
+      check(dir, cache, *kit, is_in_matching_build);
+      is_in_matching_build = findings_.size() == findings_before;
     }
     for (const std::string& name : levels_left == 0 ? Strings() : names) {
       if (name.starts_with('.') || name == "CMakeFiles" || name == "node_modules" || ++entries_ > most_entries)
         continue;
       if (is_directory(host_.files, dir / name) && !is_link(dir / name))
-        visit(dir / name, kit, levels_left - 1, is_in_sound_build);
+        visit(dir / name, kit, levels_left - 1, is_in_matching_build);
     }
   }
 
  private:
-  void check(const Path& dir, std::string_view cache, const SetupRecord& kit, bool is_odd_sub_build) {
+  void check(const Path& dir, std::string_view cache, const SetupRecord& kit, bool is_in_matching_build) {
     const Toolkit* toolkit =
         first_where(inventory_.toolkits, [&](const Toolkit& one) { return one.compiler == kit.device_compiler; });
     const Compiler* compiler = inventory_.compiler_at(host_.files, kit.compiler);
@@ -58,7 +58,7 @@ class BuildDirWalk {
       is_gone = is_gone || !exists(host_.files, path);
       foreign.push_back(fmt::format("{} is {}{}", name, path, exists(host_.files, path) ? "" : ", which is gone"));
     };
-    // A kit's tools may lie where only its own pins lead.
+    // A kit's tools may be missing from the inventory, if only the kit's own requirements name their paths.
     const auto is_its_toolkit = [&](const Path& path) {
       if (toolkit != nullptr) return toolkit->backend->is_named_by(host_, *toolkit, path);
       return !kit.device_compiler.empty() && exists(host_.files, path) &&
@@ -78,8 +78,8 @@ class BuildDirWalk {
     const std::string fix =
         fmt::format("Delete {}, and configure through a preset from `kitprobe setup`.", dir / "CMakeCache.txt");
     if (!foreign.empty()) {
-      // Until a kit is chosen, a directory that agrees with itself is as good as any.
-      const bool is_split = only_findcuda_may_differ || is_odd_sub_build;
+      // Before setup has chosen a kit, a consistent build directory only gets a note.
+      const bool is_split = only_findcuda_may_differ || is_in_matching_build;
       findings_.push_back({only_findcuda_may_differ ? Code::findcuda_other_toolkit : Code::stale_cmake_cache,
                            fmt::format("{} holds another toolkit or compiler than {}.", dir, kit.kit),
                            join(foreign, "\n"), fix,

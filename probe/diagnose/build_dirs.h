@@ -5,8 +5,8 @@
 
 namespace kitprobe {
 
-// Names each build directory under `dir`, sub-builds included, whose CMakeCache.txt holds another toolkit or compiler
-// than its kit. That is the one of `kits` which configured it, and else the first.
+// Reports each build directory under `dir`, sub-builds included, whose CMakeCache.txt has a different toolkit or
+// compiler from its kit. Its kit is the one of `kits` that configured it, or else the first.
 Findings check_build_dirs(const Host& host, const Inventory& inventory, const Path& dir,
                           const std::vector<SetupRecord>& kits);
 

@@ -10,18 +10,18 @@
 namespace kitprobe {
 namespace {
 
-// A library, as programs are linked with it.
+// A library that programs link.
 struct Linked {
   std::string label;
   std::string load_name;
-  Path file;  // empty for the driver, and where the build must name one of its own choice
+  Path file;  // empty for the driver, and for a library that a default build would not find
   Version version;
   Code if_mixed = Code::library_version_mix;
 };
 
 constexpr std::string_view driver_label = "driver";
 
-// The copy whose headers a build gets without naming any, or null.
+// The copy whose headers a build finds without any -I flag, or null.
 const Library* default_copy(const Host& host, const Inventory& inventory, const LibraryKind& kind,
                             const Toolkit* toolkit) {
   Paths dirs;
@@ -63,7 +63,7 @@ std::vector<Linked> linked_by(const Host& host, const Inventory& inventory, cons
       all.push_back({backend.language + " runtime", load_name_of(host.files, runtimes.front()), runtimes.front()});
   }
   for (const LibraryKind& kind : library_kinds()) {
-    // A wheel's or another environment's copy is for its own programs.
+    // Ignore a copy in a wheel or in another environment, which only its own programs load.
     const Library* separate = first_where(inventory.libraries, [&](const Library& one) {
       return one.kind == &kind && one.toolkit.empty() && one.provenance.priority != priority::none;
     });
@@ -77,7 +77,7 @@ std::vector<Linked> linked_by(const Host& host, const Inventory& inventory, cons
   return all;
 }
 
-// Two copies of one build are no fault. Its first page holds a library's build id, or a DLL's time of linking.
+// Whether two files are the same build. The first page holds a library's build id, or a DLL's link time.
 bool are_alike(const Files& files, const Path& one, const Path& other) {
   constexpr std::size_t page = 4096;
   const std::string name = resolve(files, one).name();
@@ -93,8 +93,8 @@ bool is_same_release(const Host& host, const Inventory& inventory, const Linked&
          });
 }
 
-// `right` is the file that should be taken, where that is known and the loader does not come to it next.
-std::string how_to_pass_over(const Host& host, const LoadedLibrary& loaded, const Path& right) {
+// `right` is the file that should be loaded. It is empty if unknown, or if the loader would find it next anyway.
+std::string how_to_avoid(const Host& host, const LoadedLibrary& loaded, const Path& right) {
   const std::string_view variable = host.is_windows() ? "PATH" : "LD_LIBRARY_PATH";
   const Path dir = loaded.files.front().parent();
   if (loaded.is_preloaded) return fmt::format("Take {} off LD_PRELOAD.", loaded.files.front());
@@ -110,20 +110,20 @@ std::string how_to_pass_over(const Host& host, const LoadedLibrary& loaded, cons
 std::optional<Finding> check_loaded_copy(const Host& host, const Inventory& inventory, const Linked& linked,
                                          const LoadedLibrary& loaded) {
   const Path taken = resolve(host.files, loaded.files.front());
-  if (linked.label == driver_label && inventory.gpu.fault) return std::nullopt;  // which tells of it already
+  if (linked.label == driver_label && inventory.gpu.fault) return std::nullopt;  // already reported
   if (linked.label == driver_label && taken.parent().name() == "stubs") {
     return Finding{Code::driver_stub,
                    fmt::format("The loader takes {}, a stub for linking, in place of the driver.", taken),
-                   loaded.files.front().text(), how_to_pass_over(host, loaded, {}), Severity::warning};
+                   loaded.files.front().text(), how_to_avoid(host, loaded, {}), Severity::warning};
   }
   if (!linked.file.empty() && !is_same_release(host, inventory, linked, taken)) {
-    // CMake gives programs a run path, which beats all but the variables.
+    // CMake gives programs a run path, which only LD_LIBRARY_PATH and LD_PRELOAD override.
     const bool beats_run_path = loaded.is_by_variable || loaded.is_preloaded || host.is_windows();
     const bool comes_next =
         loaded.is_by_variable && loaded.files.size() > 1 && are_alike(host.files, loaded.files[1], linked.file);
     return Finding{linked.if_mixed, fmt::format("Programs load another {} than the headers belong to.", linked.label),
                    fmt::format("linked {}, loaded {}", resolve(host.files, linked.file), taken),
-                   how_to_pass_over(host, loaded, comes_next ? Path() : linked.file),
+                   how_to_avoid(host, loaded, comes_next ? Path() : linked.file),
                    beats_run_path ? Severity::warning : Severity::note};
   }
   const Path* hidden = first_where(loaded.files, [&](const Path& file) { return !are_alike(host.files, taken, file); });
@@ -146,7 +146,7 @@ std::optional<Finding> check_libstdcxx(const Host& host, const Loader& loader, c
   return Finding{Code::libstdcxx_runtime_too_old,
                  fmt::format("The loader takes an older libstdc++ than that of {}.", compiler.label()),
                  resolve(host.files, loaded.files.front()).text(),
-                 is_by_user || !own.empty() ? how_to_pass_over(host, loaded, own) : "Link with `-static-libstdc++`.",
+                 is_by_user || !own.empty() ? how_to_avoid(host, loaded, own) : "Link with `-static-libstdc++`.",
                  Severity::warning};
 }
 

@@ -1,5 +1,5 @@
-// What a build that names no tool would take and load on this machine, and what would go wrong with it. kitprobe's
-// presets depend on none of this, so a fault here is only a warning, and what may become one is a note.
+// What a default build (one that names no tool) would use and load on this machine, and what would go wrong. Presets do
+// not depend on any of it, so a fault here is only a warning, and a risk is a note.
 #pragma once
 
 #include "toolchains/backends/backend.h"

@@ -1,9 +1,6 @@
 #include "probe/diagnose/local_cause.h"
 
 #include "probe/diagnose/default_build.h"
-#include "probe/diagnose/local_fixes.h"
-#include "probe/diagnose/logs.h"
-#include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
 
 namespace kitprobe {
@@ -24,7 +21,7 @@ const Compiler* compiler_named_by(const Inventory& inventory, const LogFacts& fa
   });
 }
 
-// What this machine itself shows, which is what parts the causes of one symptom.
+// Findings about this machine, used to choose among the possible causes of a symptom.
 Findings state_of_machine(const Inventory& inventory, const DefaultBuild& default_build) {
   Findings found = default_build.findings;
   if (inventory.gpu.fault) found.insert(found.begin(), *inventory.gpu.fault);
@@ -50,7 +47,7 @@ std::optional<Finding> local_cause_in(const Host& host, const Inventory& invento
   const FailedBuild failed{host, inventory, log, toolkit != nullptr ? toolkit : plain.toolkit,
                            compiler != nullptr ? compiler : plain.host_compiler};
 
-  // The machine's findings are of a build that names no tool, which this one need not have been.
+  // The machine's findings describe a default build, and the failed build may have used other tools.
   const bool is_plain = failed.toolkit == plain.toolkit && failed.compiler == plain.host_compiler;
   const Findings state = state_of_machine(inventory, plain);
   const Finding* seen = first_where(state, [&](const Finding& finding) {

@@ -1,5 +1,4 @@
 // The cause of a log that was made on this machine, and the fix with this machine's paths and versions.
-
 #pragma once
 
 #include "probe/diagnose/log_reader.h"
@@ -12,5 +11,17 @@ bool could_be_from(const Host& host, const Inventory& inventory, const LogFacts&
 
 // Nothing where the log shows no known symptom.
 std::optional<Finding> local_cause_in(const Host& host, const Inventory& inventory, const LogSummary& log);
+
+// A failed build, with the installed tools that it used. Each is null if unknown.
+struct FailedBuild {
+  const Host& host;
+  const Inventory& inventory;
+  const LogSummary& log;
+  const Toolkit* toolkit;
+  const Compiler* compiler;
+};
+
+// Replaces the fix by one that names what is installed here, or what to install, if there is such a fix.
+Finding with_local_fix(const FailedBuild& failed, Finding finding);
 
 }  // namespace kitprobe

@@ -1,8 +1,8 @@
-#include "probe/diagnose/local_fixes.h"
+#include "probe/diagnose/local_cause.h"
 
 #include <climits>
 
-#include "probe/diagnose/logs.h"
+#include "probe/diagnose/log_reader.h"
 #include "toolchains/backends/backend.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
@@ -17,7 +17,7 @@ namespace {
 using Fix = std::optional<std::string>;
 using KitTest = std::function<bool(const Kit&, const Toolkit&, const CompilerFacts&)>;
 
-// The kit that passes `fits` and changes least of what the build had.
+// Recommends the kit that passes `fits` and differs least from the failed build's tools.
 Fix use_a_kit(const FailedBuild& failed, const KitTest& fits, const Requirements& wanted = {},
               const std::string& more_flags = "") {
   std::vector<Kit> kits = Pairing{failed.host, failed.inventory, wanted}.all_kits();
@@ -33,12 +33,8 @@ Fix use_a_kit(const FailedBuild& failed, const KitTest& fits, const Requirements
   return advise_kit(failed.inventory, *std::ranges::min_element(kits, {}, changes), more_flags);
 }
 
-bool any_kit(const Kit&, const Toolkit&, const CompilerFacts&) {
-  return true;
-}
-
 Fix use_a_preset(const FailedBuild& failed) {
-  return use_a_kit(failed, any_kit);
+  return use_a_kit(failed, [](const auto&...) { return true; });
 }
 
 Fix use_library_release(const FailedBuild& failed, int least, int most) {
@@ -51,11 +47,6 @@ Fix use_toolkit(const FailedBuild& failed, const std::function<bool(const Toolki
                 const std::string& more_flags = "") {
   const auto has_it = [&](const Kit&, const Toolkit& toolkit, const CompilerFacts&) { return fits(toolkit); };
   return use_a_kit(failed, has_it, {}, more_flags);
-}
-
-// No preset outranks what the build's own command line says.
-Fix without(std::string_view own, const Fix& fix) {
-  return fix ? Fix(fmt::format("{} Drop any {} of the build's own.", *fix, own)) : fix;
 }
 
 Fix use_the_systems_glibc(const FailedBuild& failed) {
@@ -85,7 +76,7 @@ std::string ask_for_architecture(const std::string& name) {
       "`-gencode arch=compute_{0},code=sm_{0}`, `-DCMAKE_CUDA_ARCHITECTURES={0}` or `kitprobe setup --arch {0}`", name);
 }
 
-// Where no toolkit that is installed knows the one that was asked for.
+// The fallback when no installed toolkit supports the requested architecture.
 Fix use_nearest_architecture(const FailedBuild& failed, bool is_too_new) {
   if (failed.toolkit == nullptr || !failed.toolkit->facts || failed.toolkit->facts->architectures.empty())
     return std::nullopt;
@@ -154,14 +145,14 @@ Fix raise_the_standard(const FailedBuild& failed) {
   return year ? Fix(fmt::format("Give CUDA sources {}.", ask_for_standard(*year))) : std::nullopt;
 }
 
-Fix hand_the_flag_on(const FailedBuild& failed) {
+Fix forward_host_flag(const FailedBuild& failed) {
   const auto flag = after(failed.log.error, "Unknown option '");
   if (!flag) return std::nullopt;
   return fmt::format("Write `-Xcompiler={}` in its place; in CMake, limit it with `$<COMPILE_LANGUAGE:CXX>`.",
                      before(*flag, "'"));
 }
 
-// A symbol with the old std::string shows which side is behind. One with the new may as well be of another release.
+// A symbol with the old std::string proves an ABI mismatch. One with the new could also come from another release.
 Fix use_the_new_abi(const FailedBuild& failed) {
   const std::string& line = failed.log.error;
   if (!contains(line, "std::string") && !line.ends_with("Ss")) return std::nullopt;
@@ -253,95 +244,81 @@ Fix find_development_files(const FailedBuild& failed) {
          ", or switch it off in the project.";
 }
 
-Fix fix_for(const FailedBuild& failed, Code code) {
-  const auto has_nvtoolsext = [&](const Toolkit& one) {
+Fix avoid_gcc11_library(const FailedBuild& failed) {
+  return use_a_kit(failed, [](const Kit&, const Toolkit& toolkit, const CompilerFacts& facts) {
+    return toolkit.version() >= Version{11, 6} || facts.library_release < 11;
+  });
+}
+
+Fix use_toolkit_with_nvtoolsext(const FailedBuild& failed) {
+  const auto has_it = [&](const Toolkit& one) {
     return !glob(failed.host.files, one.library_dir, "*nvToolsExt*").empty();
   };
-  switch (code) {
-    case Code::host_compiler_too_new:
-    case Code::glibc_math_clash:
-    case Code::host_library_unsupported:
-      return without("-ccbin", use_a_preset(failed));
-    case Code::gcc11_parameter_packs:
-      return without("-ccbin", use_a_kit(failed, [](const Kit&, const Toolkit& toolkit, const CompilerFacts& facts) {
-                       return toolkit.version() >= Version{11, 6} || facts.library_release < 11;
-                     }));
-    case Code::msvc_too_new:
-    case Code::msvc_stl_needs_newer_cuda:
-    case Code::msvc_traditional_preprocessor:
-    case Code::mingw_host_compiler:
-    case Code::vcvars_missing:
-    case Code::vs_integration_missing:
-    case Code::cuda_path_variable_missing:
-    case Code::nvcc_not_on_path:
-    case Code::stdcxxfs_missing:
-      return use_a_preset(failed);
-    case Code::host_compiler_mixed:
-      return std::string(trim(general_finding(code, "").fix + " " + use_a_preset(failed).value_or("")));
-    case Code::findcuda_other_toolkit:
-      return without("CUDA_TOOLKIT_ROOT_DIR", use_a_preset(failed));
-    case Code::stale_cmake_cache:
-      return "Configure again with `--fresh`; before CMake 3.24, delete CMakeCache.txt in the build folder.";
-    case Code::architectures_empty:
-    case Code::native_without_gpu:
-      return name_the_architectures(failed);
-    case Code::no_kernel_image:
-      return build_for_the_gpus(failed);
-    case Code::arch_lacks_feature:
-      return use_architecture_with_feature(failed);
-    case Code::standard_too_old:
-      return raise_the_standard(failed);
-    case Code::host_flags_reach_nvcc:
-      return hand_the_flag_on(failed);
-    case Code::cxx11_abi_mismatch:
-      return use_the_new_abi(failed);
-    case Code::float_types_unknown:
-    case Code::intrinsics_unknown_to_nvcc:
-      return without("-ccbin", use_library_release(failed, 9, 12));
-    case Code::host_compiler_too_old:
-      return use_a_newer_compiler(failed);
-    case Code::sysroot_mismatch:
-      return use_the_systems_glibc(failed);
-    case Code::arch_too_new:
-    case Code::arch_removed:
-      return use_toolkit_with_architecture(failed);
-    case Code::standard_too_new:
-      return use_toolkit_with_standard(failed);
-    case Code::cuda_api_removed:
-      return use_toolkit(failed, [](const Toolkit& one) { return one.version() < Version{13}; });
-    case Code::nvtoolsext_removed:
-      return use_toolkit(failed, has_nvtoolsext)
-          .value_or(
-              "NVTX 3 is only headers: link `CUDA::nvtx3` in its place, and drop -lnvToolsExt. If PyTorch links it, "
-              "use a newer one.");
-    case Code::torch_cuda_mismatch: {
-      const int major = int_after(after(failed.log.error, "to compile").value_or(""), "(").value_or(0);
-      return use_toolkit(failed, [&](const Toolkit& one) { return one.version().major() == major; });
-    }
-    case Code::cmake_too_old:
-      return use_newest_cmake(failed);
-    case Code::toolkit_layout_unexpected:
-      return pass_the_dirs(failed);
-    case Code::cccl_headers_moved:
-      return pass_cccl(failed);
-    case Code::driver_link_library_missing:
-      return link_the_stub(failed);
-    case Code::runtime_library_not_found:
-      return find_the_library(failed);
-    case Code::libstdcxx_runtime_too_old:
-      return find_libstdcxx(failed);
-    case Code::library_missing:
-    case Code::tensorrt_missing:
-      return find_development_files(failed);
-    default:
-      return std::nullopt;
-  }
+  return use_toolkit(failed, has_it)
+      .value_or(
+          "NVTX 3 is only headers: link `CUDA::nvtx3` in its place, and drop -lnvToolsExt. If PyTorch links it, "
+          "use a newer one.");
+}
+
+Fix use_toolkit_of_torch(const FailedBuild& failed) {
+  const int major = int_after(after(failed.log.error, "to compile").value_or(""), "(").value_or(0);
+  return use_toolkit(failed, [&](const Toolkit& one) { return one.version().major() == major; });
+}
+
+struct FixRule {
+  std::vector<Code> codes;
+  Fix (*fix)(const FailedBuild&);
+  std::string_view overriding_option;  // beats any preset if the build passes it, so the fix says to drop it
+};
+
+std::vector<FixRule> fix_rules() {
+  using enum Code;
+  using F = const FailedBuild&;
+  return {
+      {{host_compiler_too_new, glibc_math_clash, host_library_unsupported}, use_a_preset, "-ccbin"},
+      {{gcc11_parameter_packs}, avoid_gcc11_library, "-ccbin"},
+      {{float_types_unknown, intrinsics_unknown_to_nvcc}, [](F f) { return use_library_release(f, 9, 12); }, "-ccbin"},
+      {{findcuda_other_toolkit}, use_a_preset, "CUDA_TOOLKIT_ROOT_DIR"},
+      {{msvc_too_new, msvc_stl_needs_newer_cuda, msvc_traditional_preprocessor, mingw_host_compiler}, use_a_preset},
+      {{vcvars_missing, vs_integration_missing, cuda_path_variable_missing}, use_a_preset},
+      {{nvcc_not_on_path, stdcxxfs_missing}, use_a_preset},
+      {{host_compiler_mixed},
+       [](F f) {
+         return Fix(trim(general_finding(host_compiler_mixed, "").fix + " " + use_a_preset(f).value_or("")));
+       }},
+      {{stale_cmake_cache},
+       [](F) {
+         return Fix("Configure again with `--fresh`; before CMake 3.24, delete CMakeCache.txt in the build folder.");
+       }},
+      {{architectures_empty, native_without_gpu}, name_the_architectures},
+      {{no_kernel_image}, build_for_the_gpus},
+      {{arch_lacks_feature}, use_architecture_with_feature},
+      {{arch_too_new, arch_removed}, use_toolkit_with_architecture},
+      {{standard_too_old}, raise_the_standard},
+      {{standard_too_new}, use_toolkit_with_standard},
+      {{host_flags_reach_nvcc}, forward_host_flag},
+      {{cxx11_abi_mismatch}, use_the_new_abi},
+      {{host_compiler_too_old}, use_a_newer_compiler},
+      {{sysroot_mismatch}, use_the_systems_glibc},
+      {{cuda_api_removed}, [](F f) { return use_toolkit(f, [](auto& one) { return one.version() < Version{13}; }); }},
+      {{nvtoolsext_removed}, use_toolkit_with_nvtoolsext},
+      {{torch_cuda_mismatch}, use_toolkit_of_torch},
+      {{cmake_too_old}, use_newest_cmake},
+      {{toolkit_layout_unexpected}, pass_the_dirs},
+      {{cccl_headers_moved}, pass_cccl},
+      {{driver_link_library_missing}, link_the_stub},
+      {{runtime_library_not_found}, find_the_library},
+      {{libstdcxx_runtime_too_old}, find_libstdcxx},
+      {{library_missing, tensorrt_missing}, find_development_files},
+  };
 }
 
 }  // namespace
 
 Finding with_local_fix(const FailedBuild& failed, Finding finding) {
-  const Fix fix = fix_for(failed, finding.code);
+  const std::vector<FixRule> rules = fix_rules();
+  const FixRule* rule = first_where(rules, [&](const FixRule& one) { return has(one.codes, finding.code); });
+  const Fix fix = rule == nullptr ? std::nullopt : rule->fix(failed);
   const bool is_too_new = finding.code == Code::arch_too_new;
   if (!fix && (is_too_new || finding.code == Code::arch_removed))
     finding.fix = use_nearest_architecture(failed, is_too_new).value_or(finding.fix);
@@ -353,6 +330,8 @@ Finding with_local_fix(const FailedBuild& failed, Finding finding) {
         failed.toolkit->label());
   }
   finding.fix = *fix;
+  if (!rule->overriding_option.empty())
+    finding.fix += fmt::format(" Drop any {} of the build's own.", rule->overriding_option);
   return finding;
 }
 

@@ -1,9 +1,9 @@
 #include "probe/diagnose/log_lines.h"
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
-#include "toolchains/base/text.h"
 #include "toolchains/base/unicode.h"
 
 namespace kitprobe {
@@ -13,7 +13,7 @@ bool is_digit(char letter) {
   return letter >= '0' && letter <= '9';
 }
 
-// How much of the line a shape matches, in which 9 is a run of digits and . perhaps a fraction. Nothing is 0.
+// The length of the prefix that matches `shape`, or 0. In a shape, 9 is a run of digits and . an optional fraction.
 std::size_t length_of(std::string_view shape, std::string_view line) {
   std::size_t at = 0;
   for (const char wanted : shape) {
@@ -88,7 +88,7 @@ std::string without_escapes(std::string_view line) {
 }
 
 std::string_view without_prefixes(std::string_view line) {
-  // GitLab's two streams, GitHub and Azure, Jenkins twice, Docker, MSBuild, and the mark of a file's start.
+  // A byte-order mark, then the prefixes of GitLab (two), GitHub and Azure, Jenkins (two), Docker and MSBuild.
   constexpr std::array shapes{"\xEF\xBB\xBF",
                               "9-9-9T9:9:9.Z 9O ",
                               "9-9-9T9:9:9.Z 9E ",

@@ -6,8 +6,8 @@
 
 namespace kitprobe {
 
-// Cuts a stream of bytes into lines, in bounded memory. It takes UTF-16, any line end, and lines of any length, which
-// come in pieces that overlap.
+// Splits a stream of bytes into lines, in bounded memory. It accepts UTF-16 and any line ending. A very long line is
+// delivered in overlapping pieces.
 class LogLines {
  public:
   explicit LogLines(std::function<void(std::string_view)> take) : take_(std::move(take)) {}
@@ -31,10 +31,10 @@ class LogLines {
   bool follows_return_ = false;
 };
 
-// Without colour codes.
+// Removes ANSI colour codes.
 std::string without_escapes(std::string_view line);
 
-// Without what CI systems, Docker and MSBuild put in front of a tool's line. Its own indentation stays.
+// Removes the prefixes that CI systems, Docker and MSBuild add to a tool's line, but keeps its indentation.
 std::string_view without_prefixes(std::string_view line);
 
 }  // namespace kitprobe

@@ -14,11 +14,11 @@ using enum Code;
 using enum Symptom::Weight;
 using Table = std::vector<Symptom>;
 
-bool holds_any(std::string_view line, std::initializer_list<std::string_view> parts) {
+bool contains_any(std::string_view line, std::initializer_list<std::string_view> parts) {
   return std::ranges::any_of(parts, [&](std::string_view part) { return contains(line, part); });
 }
 
-// Not a part of a longer name, which would be the project's own.
+// Whether the match is a whole name. A longer name that contains it would be the project's own.
 bool is_whole_name(const SymptomMatch& at) {
   const auto is_of_name = [](char letter) {
     return std::isalnum(static_cast<unsigned char>(letter)) != 0 || contains("_-/", std::string_view(&letter, 1));
@@ -29,7 +29,7 @@ bool is_whole_name(const SymptomMatch& at) {
          (back.empty() || at.fragment.ends_with('/') || !is_of_name(back.front()));
 }
 
-// Behind a place in a source, as in "main.cu:1:10: ", and so not in some list of files.
+// Whether the match follows a source location such as "main.cu:1:10: ", and so is not just in a list of files.
 bool is_diagnostic(const SymptomMatch& at) {
   const std::string_view place = before(before(at.line, at.fragment), ": ");
   const std::size_t colon = place.rfind(':');
@@ -37,30 +37,31 @@ bool is_diagnostic(const SymptomMatch& at) {
 }
 
 bool names_a_standard(const SymptomMatch& at) {
-  return holds_any(at.line, {"++14", "++17", "++20", "++23", "++26", "++2a", "++2b", "++2c"});
+  return contains_any(at.line, {"++14", "++17", "++20", "++23", "++26", "++2a", "++2b", "++2c"});
 }
 
 bool names_a_host_flag(const SymptomMatch& at) {
-  return holds_any(at.line, {"'-f", "'-W", "'-m", "'-p", "'-O", "'-ggdb", "'-rdynamic", "'-stdlib"});
+  return contains_any(at.line, {"'-f", "'-W", "'-m", "'-p", "'-O", "'-ggdb", "'-rdynamic", "'-stdlib"});
 }
 
 bool names_a_removed_member(const SymptomMatch& at) {
-  return holds_any(at.line, {"clockRate", "memoryClockRate", "computeMode", "deviceOverlap", "kernelExecTimeoutEnabled",
-                             "cooperativeMultiDeviceLaunch", "maxTexture1DLinear", "singleToDoublePrecisionPerfRatio"});
+  return contains_any(at.line,
+                      {"clockRate", "memoryClockRate", "computeMode", "deviceOverlap", "kernelExecTimeoutEnabled",
+                       "cooperativeMultiDeviceLaunch", "maxTexture1DLinear", "singleToDoublePrecisionPerfRatio"});
 }
 
 bool names_a_toolkit_dir(const SymptomMatch& at) {
-  return holds_any(at.line, {"/cuda-1", "/usr/local/cuda/", "/libcudart"});
+  return contains_any(at.line, {"/cuda-1", "/usr/local/cuda/", "/libcudart"});
 }
 
 bool names_a_runtime_library(const SymptomMatch& at) {
-  return holds_any(before(at.line, at.fragment),
-                   {"libcudart.", "libcublas", "libcudnn", "libcufft", "libcurand.", "libcusparse", "libcusolver",
-                    "libcupti.", "libnvrtc", "libnvJitLink.", "libnvToolsExt.", "libnccl.", "libnpp", "libdnnl.",
-                    "libstdc++.", "libc++.", "libgomp.", "libomp."});
+  return contains_any(before(at.line, at.fragment),
+                      {"libcudart.", "libcublas", "libcudnn", "libcufft", "libcurand.", "libcusparse", "libcusolver",
+                       "libcupti.", "libnvrtc", "libnvJitLink.", "libnvToolsExt.", "libnccl.", "libnpp", "libdnnl.",
+                       "libstdc++.", "libc++.", "libgomp.", "libomp."});
 }
 
-// Where no toolkit was looked for, or the name is misspelt, the project is at fault.
+// Whether the toolkit lacks the target. If none was searched for, or the name is misspelt, the project is at fault.
 bool is_absent_target(const SymptomMatch& at) {
   return at.log.in_cmake_error && at.log.has_found_toolkit && is_whole_name(at) &&
          (at.line == at.fragment || contains(at.line, "but the target was not found"));
@@ -268,7 +269,7 @@ Table of_libraries() {
 }
 // clang-format on
 
-// As GCC, clang and MSVC name a header that they cannot find, in any language.
+// Adds the messages of GCC, clang and MSVC for a missing header, in any language.
 void add_headers(Table& table, const Strings& names, const std::vector<Code>& causes) {
   for (const std::string& name : names) {
     const bool is_directory = name.ends_with('/');
@@ -279,7 +280,7 @@ void add_headers(Table& table, const Strings& names, const std::vector<Code>& ca
   }
 }
 
-// As GNU ld and lld name a library that they cannot find.
+// Adds the messages of GNU ld and lld for a missing library.
 void add_libraries(Table& table, const Strings& names, const std::vector<Code>& causes) {
   for (const std::string& name : names) {
     append(table, {{"cannot find -l" + name, causes, "", error, is_whole_name},

@@ -10,7 +10,7 @@
 
 namespace kitprobe {
 
-// What a log has told of its machine so far.
+// What the log has shown so far about the machine that wrote it.
 struct LogFacts {
   Path toolkit_file;  // nvcc, or one of its headers
   Version cuda;
@@ -19,11 +19,11 @@ struct LogFacts {
   bool is_of_windows = false;
   bool in_cmake_error = false;
   bool has_unknown_nvcc = false;   // CMake has just failed to identify one
-  bool has_found_toolkit = false;  // FindCUDAToolkit has
+  bool has_found_toolkit = false;  // FindCUDAToolkit succeeded
   bool has_failed_object = false;  // Ninja has named an object whose compiler failed
 };
 
-// A symptom's fragment, where a log has it.
+// A log line that contains a symptom's fragment.
 struct SymptomMatch {
   const LogFacts& log;
   std::string_view line;
@@ -33,18 +33,18 @@ struct SymptomMatch {
 struct Symptom {
   enum class Weight : std::uint8_t {
     error,
-    warning,  // tells the cause of the error that follows
+    warning,  // explains the error that follows
     wrapper,  // says only that something before it or inside it failed
   };
 
   std::string fragment;
   std::vector<Code> causes;  // the commonest first
-  std::string also;          // in the same line
+  std::string also;          // must be in the same line too
   Weight weight = Weight::error;
   bool (*needs)(const SymptomMatch&) = nullptr;
 };
 
-// Where a line has several, the first counts.
+// If a line matches several symptoms, the first wins.
 std::span<const Symptom> symptoms();
 
 }  // namespace kitprobe

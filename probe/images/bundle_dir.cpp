@@ -19,7 +19,7 @@ std::string system_of(const Host& host) {
   return (host.is_windows() ? "windows-" : "linux-") + host.processor;
 }
 
-// A manifest that had lost a program would prove less, and say nothing of it.
+// The manifest has its own checksum, since one that lost a program would silently prove less.
 std::string checksum_of(Json manifest) {
   manifest.erase("checksum");
   return digest({compact_text(manifest)});
@@ -45,7 +45,7 @@ Json read_manifest(const Host& host, const Path& dir) {
   } catch (const Stop& stop) {
     refuse(dir, stop.finding().message);
   }
-  // A later format may be summed in another way.
+  // Check the format first, since a later one may compute the checksum differently.
   if (const Json& format = member(manifest, "format"); format.is_number_integer() && format > bundle_format) {
     throw Stop({Code::file_invalid, fmt::format("The bundle in {} is of a newer kitprobe.", dir),
                 "it was made by " + text_member(manifest, "kitprobe"), "Update kitprobe."});
@@ -59,7 +59,7 @@ Json read_manifest(const Host& host, const Path& dir) {
 
 void require_room_for_bundle(const Files& files, const Path& dir) {
   const bool is_empty = !exists(files, dir) || (is_directory(files, dir) && files.list(dir).empty());
-  // Through a link, the programs would land among another directory's.
+  // If bin/ is a link, the programs would be written into some other directory.
   if (is_empty || (exists(files, dir / manifest_name) && !is_link(dir / "bin"))) return;
   throw Stop(
       {Code::usage, fmt::format("{} holds something other than a bundle.", dir), "", "Name a new or empty folder."});
@@ -85,7 +85,7 @@ void write_bundle(const Host& host, const Bundle& bundle) {
                 {"programs", bundle.programs}};
   for (const auto& [name, bytes] : bundle.files) manifest["files"][name] = digest({bytes});
   manifest["checksum"] = checksum_of(manifest);
-  // The manifest comes first, so that a run which is cut short leaves a damaged bundle, which the next may replace.
+  // Write the manifest first. An interrupted run then leaves a damaged bundle, which the next run may replace.
   make_directories(facts.dir);
   write_file(facts.dir / manifest_name, indented_text(manifest) + "\n");
   make_directories(bin);
@@ -122,7 +122,7 @@ Bundle read_bundle(const Host& host, const Path& dir) {
   return bundle;
 }
 
-// `versions` is as versions_of() wrote it.
+// Parses `facts.versions`, which versions_of() wrote.
 BuiltWith built_with(const BundleFacts& facts) {
   BuiltWith built{.architectures = facts.architectures, .toolkit = facts.cuda};
   auto& libraries = built.libraries.emplace();

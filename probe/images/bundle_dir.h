@@ -7,7 +7,7 @@
 
 namespace kitprobe {
 
-// What a bundle says of its build.
+// How a bundle was built.
 struct BundleFacts {
   Path dir;
   std::string kit;
@@ -28,7 +28,7 @@ void require_room_for_bundle(const Files& files, const Path& dir);
 
 void write_bundle(const Host& host, const Bundle& bundle);
 
-// Stops the command unless it is whole, and for this system.
+// Stops the command if the bundle is damaged, or is for another system.
 Bundle read_bundle(const Host& host, const Path& dir);
 
 // What a bundle was built with, as far as its manifest tells.

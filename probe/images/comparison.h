@@ -1,8 +1,34 @@
+// Compares saved reports by what they say about a machine, ignoring times, paths and order.
 #pragma once
 
-#include "probe/images/saved_report.h"
+#include <map>
+
+#include "toolchains/base/path.h"
+#include "toolchains/base/text.h"
 
 namespace kitprobe {
+
+struct Rate {
+  double value = 0;  // of the slowest GPU
+  std::string unit;
+};
+
+struct SavedError {
+  std::string code;
+  std::string message;
+  std::string fix;
+};
+
+struct SavedReport {
+  std::string name;
+  std::map<std::string, Strings> parts;  // such as "gcc" with its versions, sorted
+  std::map<std::string, Rate> rates;
+  std::string gpu_model;
+  std::vector<SavedError> errors;
+};
+
+// Text that is not a report of a machine stops the command.
+SavedReport parse_saved_report(std::string_view text, const Path& file);
 
 // How one set of machines differs from the commonest.
 struct Difference {
@@ -16,8 +42,8 @@ struct MachineGroup {
   std::vector<Difference> differences;
 };
 
-// Groups the reports that mean the same. The commonest comes first, and the others say how they differ from it. A rate
-// counts where it is more than `tolerance` percent from the median of the machines with that model of GPU.
+// Groups equivalent reports. The largest group comes first, and the others list how they differ from it. A rate differs
+// if it is more than `tolerance` percent from the median of the machines with the same GPU model.
 std::vector<MachineGroup> compare(const std::vector<SavedReport>& reports, double tolerance);
 
 }  // namespace kitprobe

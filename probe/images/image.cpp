@@ -41,7 +41,7 @@ class ImageFiles : public Files {
  private:
   Path outside(const Strings& names) const { return root_ + ("/" + join(names, "/")); }
 
-  // The entry of a directory that a name means, as it is spelled there.
+  // The directory's entry for `name`. In a Windows image, letter case is ignored.
   std::optional<std::string> entry_named(const Path& dir, const std::string& name) const {
     if (syntax_ == Syntax::posix)
       return is_link(dir / name) || exists(real_, dir / name) ? std::optional(name) : std::nullopt;
@@ -51,7 +51,7 @@ class ImageFiles : public Files {
     return found == nullptr ? std::nullopt : std::optional(*found);
   }
 
-  // Puts the names of a path in front of those that are left. False for a path on another drive.
+  // Pushes the components of `path` onto the front of `left`. Returns false for a path on another drive.
   bool enter(const Path& path, Strings& names, std::deque<std::string>& left) const {
     if (path.is_absolute() && !path.is_within(top())) return false;
     if (path.is_absolute() || path.text().starts_with('/')) names.clear();
@@ -60,7 +60,7 @@ class ImageFiles : public Files {
     return true;
   }
 
-  // The names from the top to a file, with no link among them. Links start from the image's top, and ".." ends there.
+  // Resolves a path to its components, following links. Neither an absolute link nor ".." can leave the image.
   std::optional<Strings> walk(const Path& path) const {
     Strings names;
     std::deque<std::string> left;
@@ -70,7 +70,7 @@ class ImageFiles : public Files {
       left.pop_front();
       if (name == ".." && !names.empty()) names.pop_back();
       if (name == "." || name == "..") continue;
-      // In a mounted root, these are the running system's.
+      // In a mounted root, these directories belong to the running system.
       if (names.empty() && has(std::array{"dev", "proc", "sys"}, name)) return std::nullopt;
       const auto entry = entry_named(outside(names), name);
       if (!entry) return std::nullopt;
@@ -98,7 +98,7 @@ class NoToolCache : public ToolCache {
   void store(const std::string&, const Outcome&, const Paths&) const override {}
 };
 
-// Either would pass for an image in which nothing is installed.
+// An empty directory or a packed image would look like an image with nothing installed.
 void require_unpacked(const Files& files, const Path& root) {
   const Strings names = files.list(root);
   if (names.empty()) {
@@ -139,30 +139,24 @@ std::string processor_of(const Files& files, const Path& top) {
              : "x86_64";
 }
 
-}  // namespace
-
-struct Image::Parts {
-  Parts(const Host& real, const Path& root, Syntax syntax)
+struct Image {
+  Image(const Host& real, const Path& root, Syntax syntax)
       : files(real.files, resolve(real.files, root), syntax),
-        host{files,         processes, facts, fresh_environment(syntax), files.top(), processor_of(files, files.top()),
+        host{files,         processes, cache, fresh_environment(syntax), files.top(), processor_of(files, files.top()),
              real.deadline, real.jobs} {}
 
   ImageFiles files;
   NoProcesses processes;
-
-  NoToolCache facts;
+  NoToolCache cache;
   Host host;
 };
 
-Image::Image(const Host& real, const Path& root)
-    : parts_(std::make_unique<Parts>(real, root, syntax_of(real.files, root))) {
+}  // namespace
+
+std::shared_ptr<const Host> open_image(const Host& real, const Path& root) {
   require_unpacked(real.files, root);
-}
-
-Image::~Image() = default;
-
-const Host& Image::host() const {
-  return parts_->host;
+  const auto image = std::make_shared<const Image>(real, root, syntax_of(real.files, root));
+  return {image, &image->host};
 }
 
 }  // namespace kitprobe

@@ -7,7 +7,7 @@
 namespace kitprobe {
 namespace {
 
-// Behind the kits that were tried, and in place of an untried one of the same name.
+// Inserts `added` after the kits that were tried, and removes an untried kit of the same name.
 void put_behind_tried(std::vector<KitEvidence>& kits, KitEvidence added) {
   const auto is_untried = [](const KitEvidence& one) { return !one.proof && one.role == Role::listed; };
   std::erase_if(kits, [&](const KitEvidence& one) { return is_untried(one) && one.name == added.name; });

@@ -11,7 +11,7 @@ bool run_catching_errors(Run& run, const std::function<void()>& work) {
   } catch (const Stop& stop) {
     run.add({stop.finding().as(Severity::error)});
   } catch (const std::exception& error) {
-    run.add({{Code::internal_error, "kitprobe met a fault of its own.", error.what(), "Please report it."}});
+    run.add({general_finding(Code::internal_error, error.what())});
   }
   run.evidence.is_incomplete = true;
   return false;

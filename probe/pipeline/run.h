@@ -14,13 +14,13 @@ struct Run {
   bool has_failed() const { return decide(config, evidence).exit != Exit::ok; }
 };
 
-// Calls `work`, and makes an error in `run` of whatever it throws. False if it did throw.
+// Calls `work`, and records anything it throws as an error in `run`. Returns false if it threw.
 bool run_catching_errors(Run& run, const std::function<void()>& work);
 
-// Decides the run, and puts the decision beside the evidence.
+// Calls decide(), and combines the decision and the evidence into a report.
 Report report_of(std::string command, const Run& run);
 
-// Looks at the machine, and notes it in the run, with a warning for each broken install.
+// Scans the machine and stores the inventory in the run, with a warning for each broken install.
 const Inventory& take_inventory(const Host& host, const SearchOptions& options, Run& run, bool with_warnings = true);
 
 }  // namespace kitprobe

@@ -2,7 +2,6 @@
 
 #include "probe/project/recorded_kit.h"
 #include "toolchains/base/format.h"
-#include "toolchains/base/lists.h"
 
 namespace kitprobe {
 namespace {
@@ -79,7 +78,7 @@ void validate(const Context& context, const Invocation& invocation, const Valida
   }
 
   if (options.proof.only_lists_checks) {
-    run.config.kits.resize(1);  // a list of names answers for no other kit
+    run.config.kits.resize(1);  // `--list` does not check the other kits
   } else if (options.preset.empty()) {
     try_other_kits(context, project, options.proof, run);
   } else {

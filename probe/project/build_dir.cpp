@@ -11,8 +11,7 @@ constexpr std::string_view cache_name = "CMakeCache.txt";
 
 std::optional<std::string> cache_entry(const Files& files, const Path& build_dir, std::string_view name) {
   const auto cache = read_text(files, build_dir / cache_name);
-  if (!cache) return std::nullopt;
-  return cache_entry_in(*cache, name).value_or("");
+  return cache ? std::optional(cache_entry_in(*cache, name).value_or("")) : std::nullopt;
 }
 
 bool is_build_of(const Files& files, const Path& build_dir, const Path& project_dir) {
@@ -24,13 +23,13 @@ Path path_entry(const Files& files, const Path& build_dir, std::string_view name
   return Path(cache_entry(files, build_dir, name).value_or(""), build_dir.syntax());
 }
 
-// CMake refuses a cache that came along when its project was copied or moved.
+// CMake refuses a cache that was copied or moved along with its project.
 bool was_moved(const Files& files, const Path& build_dir) {
   const Path made_in = path_entry(files, build_dir, "CMAKE_CACHEFILE_DIR");
   return !made_in.empty() && !same_file(files, made_in, build_dir);
 }
 
-// Another preset's build of the project, or a build of sources that are no part of it.
+// Whether `dir` is another preset's build of this project, or a build of unrelated sources.
 bool is_someone_elses(const Files& files, const Path& dir, const Path& project_dir, const Path& top) {
   const Path source = resolve(files, path_entry(files, dir, "CMAKE_HOME_DIRECTORY"));
   if (source.empty() || is_build_of(files, dir, project_dir)) return !source.empty();
@@ -51,7 +50,7 @@ void forget_under(const Files& files, const Path& project_dir, const Path& top, 
     }
     forget_under(files, project_dir, top, entry);
   }
-  // The cache goes last: as long as it is there, an interrupted run is taken up again.
+  // Remove the cache last: while it exists, the next run redoes an interrupted reset.
   const auto cache = read_text(files, dir / cache_name);
   if (!cache) return;
   write_file(dir / cache_name + ".old", *cache);

@@ -1,4 +1,4 @@
-// CMake keeps a compiler that it once found, so a build directory that another kit configured must be made to forget.
+// CMake caches the compiler that it found, so a build directory that another kit configured must be reset.
 #pragma once
 
 #include <string>
@@ -11,7 +11,7 @@ namespace kitprobe {
 // Stops the command if building there would write among the sources, or over another project's build.
 void require_usable_build_dir(const Files& files, const Path& project_dir, const Path& build_dir);
 
-// Whether its cache was made with another mark than `mark`, or with none.
+// Whether the directory was moved, or its CMake cache lacks `mark`, which identifies the kit.
 bool is_stale(const Files& files, const Path& build_dir, const std::string& mark);
 
 // Makes the directory and its sub-builds configure anew. Each old cache is kept, as CMakeCache.txt.old.

@@ -23,8 +23,8 @@ bool is_generated(const Files& files, const Path& file) {
   return files.read(file, 0, generated_mark.size()) == generated_mark;
 }
 
-// The name of the file that a draft was for. A draft is .NAME.PID-N.tmp, on Windows without the first dot.
-std::optional<std::string> name_behind_draft(const Path& file) {
+// The file that a temporary was meant to replace. A temporary is .NAME.PID-N.tmp, on Windows without the first dot.
+std::optional<std::string> target_of_temporary(const Path& file) {
   const std::string name = file.name();
   if (!name.ends_with(".tmp") || (!file.is_windows() && !name.starts_with('.'))) return std::nullopt;
   const std::string stem = name.substr(0, name.rfind('.')).substr(file.is_windows() ? 0 : 1);
@@ -33,16 +33,16 @@ std::optional<std::string> name_behind_draft(const Path& file) {
   return stem.substr(0, stem.rfind('.'));
 }
 
-// The project is locked, so a draft that is there now is one that a killed setup left.
+// The project is locked, so any temporary file here was left by a killed setup.
 void remove_leftovers(const Files& files, const Path& user_file) {
   const Path own_dir = user_file.parent() / own_dir_name;
   for (const Path& file : glob(files, own_dir, "*.tmp")) {
-    if (name_behind_draft(file)) remove_if_file(file);
+    if (target_of_temporary(file)) remove_if_file(file);
   }
   remove_if_empty(own_dir);
   const Path target = resolve(files, user_file);
   for (const Path& file : glob(files, target.parent(), "*.tmp")) {
-    if (name_behind_draft(file) == target.name()) remove_if_file(file);
+    if (target_of_temporary(file) == target.name()) remove_if_file(file);
   }
 }
 
@@ -81,7 +81,7 @@ FileChanges plan_changes(const Files& files, const PresetCatalog& catalog, const
   }
   auto presets = merge_presets(catalog, generated.presets, uses_conan(files, catalog.dir));
   if (presets && !removes) require_includes(catalog, *presets);
-  if (!presets && is_link(catalog.user_file())) presets = "{\n  \"version\": 3\n}\n";  // the link is the user's
+  if (!presets && is_link(catalog.user_file())) presets = "{\n  \"version\": 3\n}\n";  // keep the user's link
   changes.push_back(change_of(catalog.user_file(), catalog.user_text, presets));
 
   // A toolchain file that a user's preset names by its path has to stay, and its script with it.
@@ -89,7 +89,7 @@ FileChanges plan_changes(const Files& files, const PresetCatalog& catalog, const
   for (const Path& file : glob(files, own_dir, "*")) {
     const std::string stem = file.name().substr(0, file.name().rfind('.'));
     const bool is_named = stem.empty() ? contains(remaining, ".kitprobe/") : contains(remaining, stem + ".cmake");
-    if (!is_named && !name_behind_draft(file) && is_generated(files, file)) changes.push_back({file, Action::remove});
+    if (!is_named && !target_of_temporary(file) && is_generated(files, file)) changes.push_back({file, Action::remove});
   }
   return changes;
 }
@@ -100,13 +100,13 @@ void apply_changes(const Files& files, const FileChanges& changes, const std::fu
     if (const FileChange* presets = first_where(changes, is_user_file)) remove_leftovers(files, presets->file);
   };
   std::vector<std::pair<Path, std::optional<std::string>>> undo;
-  tidy();  // a draft may hold the room that is needed
+  tidy();  // leftovers may take disk space that is needed
   try {
     for (const FileChange& change : changes) {
       if (change.action != Action::keep) {
         auto old = read_user_file(files, change.file);
         put(change.file, change.action == Action::remove ? std::nullopt : std::optional(change.text));
-        // A file that was made at the far end of a link goes, and the link stays.
+        // If a file was created through a link, undoing removes the file and keeps the link.
         undo.emplace_back(change.action == Action::create ? resolve(files, change.file) : change.file, std::move(old));
       }
       if (is_user_file(change)) verify();
@@ -117,6 +117,33 @@ void apply_changes(const Files& files, const FileChanges& changes, const std::fu
     throw;
   }
   tidy();
+}
+
+Findings check_against_git(const Host& host, const Path& file) {
+  Paths dirs = host.environment.paths("PATH");
+  std::erase_if(dirs, std::not_fn(&Path::is_absolute));
+  const auto git = find_program(host.files, dirs, "git");
+  if (!git) return {};
+  const auto status_of = [&](const Strings& query) {
+    Strings arguments{"-c", "core.fsmonitor=false"};  // a repository's own setting could name a program to run
+    append(arguments, query);
+    append(arguments, {"--", file.name()});
+    const Outcome outcome = host.processes.run({.program = *git,
+                                                .arguments = arguments,
+                                                .environment = host.environment,
+                                                .dir = file.parent(),
+                                                .deadline = host.deadline});
+    return outcome.ending == Ending::exited ? outcome.status : -1;
+  };
+
+  if (status_of({"ls-files", "--error-unmatch"}) == 0) {
+    return {{Code::presets_tracked, fmt::format("git tracks {}, which holds this machine's paths.", file.name()),
+             file.text(), fmt::format("Run `git rm --cached {0}`, and add {0} to .gitignore.", file.name())}};
+  }
+  if (status_of({"check-ignore", "--quiet"}) != 1) return {};
+  return {{Code::presets_not_ignored,
+           fmt::format("git does not ignore {}, which holds this machine's paths.", file.name()), file.text(),
+           "Add it to .gitignore."}};
 }
 
 }  // namespace kitprobe

@@ -9,12 +9,12 @@
 namespace kitprobe {
 namespace {
 
-// What a preset puts around the value that a variable had before.
+// The text that a preset adds before and after a variable's previous value.
 struct Wrapping {
   std::string front;
   std::string back;
 
-  // With nothing between them, a separator would leave an empty entry, which stands for the current directory.
+  // If `old` is empty, drop a separator: an empty entry in a search path means the current directory.
   std::string around(const std::string& old) const {
     if (!old.empty()) return front + old + back;
     const auto is_separator = [](char letter) { return contains(":; ", {&letter, 1}); };
@@ -49,7 +49,7 @@ void add_setting(Variables& variables, const Setting& setting, std::string_view 
   const std::string value = escape_macros(setting.value);
   const std::string old = variables.contains(setting.name) ? variables.at(setting.name) : own_value(setting.name);
   if (setting.mode == Setting::Mode::assign) variables.emplace(setting.name, value);
-  if (setting.mode == Setting::Mode::prepend_path) {  // behind the directories of the preset
+  if (setting.mode == Setting::Mode::prepend_path) {  // after the preset's own directories
     variables[setting.name] =
         replace_all(old, own_value(setting.name), join({value, own_value(setting.name)}, separator));
   }

@@ -9,15 +9,15 @@ namespace kitprobe {
 
 struct Export {
   std::string name;
-  std::string value;          // the whole of it
-  Strings in_front;           // of PATH: the directories that were put there, where that is all that changes
-  bool may_be_unset = false;  // an empty value means the same as none
+  std::string value;          // the complete new value
+  Strings in_front;           // for PATH: the prepended directories, if that is the only change
+  bool may_be_unset = false;  // an empty value is equivalent to unsetting it
 };
 
 using Exports = std::vector<Export>;
 
-// The variables of `preset`, and then `more`, as they come out in the host's environment. Where that already has
-// them, they come out the same.
+// The values of the preset's variables and of `more`, expanded in the host's environment. Applying them a second time
+// changes nothing.
 Exports exports_of(const Host& host, const PresetCatalog& catalog, const Preset& preset, const Settings& more);
 
 }  // namespace kitprobe

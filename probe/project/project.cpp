@@ -8,7 +8,7 @@
 namespace kitprobe {
 namespace {
 
-// A parent that was there for an earlier setup may go, as Conan's do with the build directory. Any other must exist.
+// A parent that an earlier setup used may vanish, as Conan's do with the build directory. Any other must exist.
 Strings existing_parents(Project& project) {
   const Config& config = project.config;
   Strings existing;

@@ -16,15 +16,15 @@ struct Project {
 
   // Completes the plan with what the parent presets and the toolchain file say. Only new presets need that.
   void read_inherited_settings(const Host& host);
-  // With the recorded tools, which are looked at even where this run's PATH would not lead to them.
+  // `with_recorded_tools` adds the tools of the earlier setup, even if they are not on this run's PATH.
   SearchOptions search_options(const Files& files, bool with_recorded_tools) const;
-  // Under the requirements of one entry of the config's kits.
+  // Pairs toolkits with compilers under the requirements of `config.kits[entry]`.
   Pairing pairing(const Host& host, const Inventory& inventory, std::size_t entry = 0) const;
   // The presets and files for a kit. The chosen kit also gets the name `kitprobe`.
   GeneratedPresets presets_for(const Files& files, const Kit& kit, bool is_chosen) const;
 };
 
-// Its config takes in the record of `preset`, if setup wrote that one.
+// If setup wrote `preset`, its record is merged into the config.
 Project open_project(const Host& host, const Invocation& invocation, std::string_view preset = alias_name);
 
 }  // namespace kitprobe

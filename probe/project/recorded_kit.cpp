@@ -20,7 +20,7 @@ std::optional<Kit> recorded_kit(const Pairing& pairing, const SetupRecord& recor
   });
   if (compiler == nullptr || (toolkit == nullptr && !record.device_compiler.empty())) return std::nullopt;
 
-  // Today's PATH and hints may favour other copies of the lesser parts.
+  // Prefer the recorded build program and libraries, even if the current PATH and hints favour other copies.
   std::ranges::stable_partition(inventory.build_tools, [&](BuildTool& one) {
     if (!same_file(host.files, one.path, record.build_program)) return false;
     one.path = record.build_program;
@@ -38,13 +38,12 @@ std::optional<Kit> recorded_kit(const Pairing& pairing, const SetupRecord& recor
   const Requirements wanted = keeps_choices ? pairing.wanted.over(record.choices) : pairing.wanted;
   Kit kit = Pairing{host, inventory, wanted, pairing.project}.pair(toolkit ? std::optional(*toolkit) : std::nullopt,
                                                                    as_named);
-  if (record.kit.starts_with(kit.name + "-"))
-    kit.name = record.kit;  // with the suffix that parted it from its namesake
+  if (record.kit.starts_with(kit.name + "-")) kit.name = record.kit;  // keep the suffix that made the name unique
   return kit;
 }
 
 Kit unchanged_kit(const Pairing& pairing, const SetupRecord& record) {
-  // What setup chose stands; whether it meets the requirements is asked below, and of the build.
+  // Keep setup's choices. Whether they still meet the requirements is checked against the build.
   Pairing as_written = pairing;
   as_written.wanted = record.choices.over(pairing.wanted);
   const auto kit = recorded_kit(as_written, record, true);
@@ -65,7 +64,8 @@ void require_current_options(const Project& project, const Preset& preset) {
   const PresetFields fields = fields_of(project.catalog, preset);
   Strings missing;
   for (const auto& [name, entry] : project.plan.options.cache) {
-    if (name == "CMAKE_TOOLCHAIN_FILE" || name == "CMAKE_BUILD_TYPE") continue;  // chained; and Debug in some presets
+    // kitprobe chains the toolchain file from its own, and its debug presets have their own build type.
+    if (name == "CMAKE_TOOLCHAIN_FILE" || name == "CMAKE_BUILD_TYPE") continue;
     if (!fields.cache.contains(name) || fields.cache.at(name).value != escape_option(entry.value))
       missing.push_back(name);
   }

@@ -6,15 +6,14 @@
 
 namespace kitprobe {
 
-// The kit of an earlier setup, made again from what is installed now and judged by today's requirements. Its id
-// tells whether it is still the same. Nothing where its toolkit or compiler is gone.
+// The kit of an earlier setup, rebuilt from what is installed now and checked against the current requirements. Its id
+// shows whether it has changed. Returns nothing if its toolkit or compiler is gone.
 std::optional<Kit> recorded_kit(const Pairing& pairing, const SetupRecord& record, bool keeps_choices);
 
-// The same, as setup wrote it, though perhaps rejected by now. Stops the command if it has changed.
+// The kit exactly as setup wrote it, though it may now be rejected. Stops the command if it has changed.
 Kit unchanged_kit(const Pairing& pairing, const SetupRecord& record);
 
-// A requirement that came after setup is held against the kit. An option that came after it is in no preset, and stops
-// the command.
+// Stops the command if kitprobe.json has gained an option since setup, because the presets do not have it.
 void require_current_options(const Project& project, const Preset& preset);
 
 }  // namespace kitprobe

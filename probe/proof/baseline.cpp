@@ -8,11 +8,11 @@
 namespace kitprobe {
 namespace {
 
-std::string listed(const std::set<std::string>& names) {
+std::string joined(const std::set<std::string>& names) {
   return join({names.begin(), names.end()}, ", ");
 }
 
-// A latency is no rate, and follows the load of the host more than the GPU.
+// Ignores latencies, which depend more on the host's load than on the GPU.
 void add_rates(const Json& kit, Checks& checks) {
   for (const Json& check : member(kit, "checks")) {
     const Json& rate = member(check, "rate");
@@ -48,7 +48,7 @@ void Baseline::require_same_models(const GpuSurvey& survey) const {
   for (const Gpu& gpu : survey.visible()) models.insert(gpu.name);
   if (models.empty() || models == gpu_models) return;
   throw Stop({Code::usage, "The baseline is of another model of GPU.",
-              fmt::format("it has {}, and this machine {}", listed(gpu_models), listed(models)),
+              fmt::format("it has {}, and this machine {}", joined(gpu_models), joined(models)),
               "Use a report of a machine like this one."});
 }
 
@@ -62,7 +62,7 @@ Findings Baseline::not_compared(const CheckResults& now) const {
     if (std::ranges::none_of(now, accounts_for_it)) names.insert(old.name);
   }
   if (names.empty()) return {};
-  return {{Code::requirement_not_checked, "Some rates of the baseline were not measured.", listed(names),
+  return {{Code::requirement_not_checked, "Some rates of the baseline were not measured.", joined(names),
            "`-v` says why each was skipped."}};
 }
 

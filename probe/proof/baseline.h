@@ -20,7 +20,7 @@ struct Baseline {
 
   // Why this check is too slow, or nothing.
   std::optional<std::string> shortfall_of(const Check& check) const;
-  // Stops the command: rates of other GPUs say nothing of these.
+  // Stops the command if the GPU models differ, since their rates cannot be compared.
   void require_same_models(const GpuSurvey& survey) const;
   // A warning for the rates that `now` does not have, unless they were left out on purpose.
   Findings not_compared(const CheckResults& now) const;

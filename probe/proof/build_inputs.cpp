@@ -6,7 +6,7 @@
 #include "presets/codemodel.h"
 #include "presets/file_api.h"
 #include "presets/json.h"
-#include "probe/cache/stamps.h"
+#include "probe/cache/cache.h"
 #include "toolchains/base/digest.h"
 #include "toolchains/base/lists.h"
 
@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::string_view inputs_name = "inputs";
 
-// The linker, and the assembler and archiver beside it, which no command names. Some may not exist.
+// The linker, and the assembler and archiver next to it, which the compiler runs implicitly. Some may not exist.
 Paths binary_tools(const Host& host, const BuildRecord& record) {
   const Path linker = host.path(record.value("CMAKE_LINKER"));
   Paths tools{linker};
@@ -65,7 +65,7 @@ Paths files_in_commands(const Host& host, const Path& dir, const Environment& en
   return found;
 }
 
-// A toolchain file may act on any variable.
+// The environment variables that these CMake scripts read. A toolchain file can depend on any variable.
 Strings variables_read_by(const Files& files, const Paths& scripts) {
   std::set<std::string> names;
   for (const Path& script : scripts) {
@@ -131,7 +131,7 @@ Paths files_read_by(const Host& host, const Path& dir, const ResolvedPreset& pre
 void record_build_inputs(const Host& host, const Path& dir, const ResolvedPreset& preset, const BuildRecord& record,
                          const std::string& fingerprint, WallTime started) {
   const Paths scripts = cmake_inputs(host.files, dir);
-  if (scripts.empty() || record.headers.empty() || record.linked.empty()) return;  // what it read is not known
+  if (scripts.empty() || record.headers.empty() || record.linked.empty()) return;  // its inputs are unknown
   const Paths inputs = inputs_of(host, dir, preset, record);
   const std::string variable_names = join(variables_read_by(host.files, scripts), " ");
 

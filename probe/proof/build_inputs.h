@@ -1,4 +1,4 @@
-// A cached build may be reused only if building again would give the same, so all that it read is recorded beside it.
+// A cached build is reused only if rebuilding would give the same result, so its inputs are recorded with it.
 #pragma once
 
 #include "presets/resolve.h"

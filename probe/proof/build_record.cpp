@@ -16,7 +16,7 @@ std::string_view traced_path(std::string_view line) {
   return member == std::string_view::npos ? line.substr(0, line.size() - 1) : line.substr(0, member + 2);
 }
 
-// link.exe names a library among words of the display language, which may stand on either side.
+// link.exe prints a library's path inside a translated sentence, with words on either side.
 std::string_view searched_library(std::string_view line) {
   const std::size_t colon = std::min(line.find(":\\"), line.find(":/"));
   const std::size_t suffix = lowercase(line).rfind(".lib");
@@ -24,7 +24,7 @@ std::string_view searched_library(std::string_view line) {
   return line.substr(0, suffix + 4).substr(colon - 1);
 }
 
-// `ninja -t deps` lists them indented under each object, and those on the build's drive by a relative path.
+// `ninja -t deps` lists headers indented under each object. Paths on the build's drive are relative.
 void add_headers_of_cl(const Path& build_dir, std::string_view log, std::set<std::string>& headers) {
   bool in_list = false;
   for (const std::string_view line : lines_of(log)) {

@@ -21,11 +21,11 @@ struct BuildRecord {
   Strings values(const std::string& name) const;
 };
 
-// Whatever is there: a build that failed leaves a part. Headers and libraries inside `build_dir`'s parent, which
-// are the suite's own, are left out.
+// After a failed build the record is partial. The suite's own headers and libraries, which are inside the parent of
+// `build_dir`, are left out.
 BuildRecord read_build_record(const Files& files, const Path& build_dir, std::string_view log);
 
-// The programs that a failed build made all the same.
+// The programs that were built even though the build failed.
 Paths surviving_programs(const Files& files, const Path& build_dir);
 
 // The prerequisites in a compiler's dependency file.

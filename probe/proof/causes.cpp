@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "probe/diagnose/logs.h"
+#include "probe/diagnose/log_reader.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
 #include "toolchains/libraries/detect.h"
@@ -38,7 +38,7 @@ Finding cause_of(const CheckResult& result, const CheckSurroundings& surrounding
         surroundings.host, surroundings.environment, surroundings.survey, result.runtime_error, check.gpu, evidence);
     return cause.code == Code::driver_too_old ? cause.causing(Exit::broken) : cause;
   }
-  constexpr unsigned dll_not_found = 0xC0000135;  // Windows says nothing more
+  constexpr unsigned dll_not_found = 0xC0000135;  // Windows prints no message for it
   if (static_cast<unsigned>(result.exit_status) == dll_not_found) {
     return {Code::cuda_dll_not_on_path, "A program of the suite cannot find one of its DLLs.", evidence,
             "Put the folder of the toolkit's DLLs on the preset's PATH; from CUDA 13 that is bin\\x64."};
@@ -76,11 +76,11 @@ Findings check_bandwidth(const CheckResult& result, const GpuSurvey& survey) {
   if (!check.rate || *check.rate >= least_share_of_peak * peak) return {};
   const Gpu* gpu = first_where(survey.gpus, [&](const Gpu& one) { return one.ordinal == check.gpu; });
   const bool is_shared = gpu != nullptr && gpu->is_in_use;
-  return {{Code::bandwidth_low,
-           fmt::format("GPU {} {} reaches {:.0f}% of its memory's peak bandwidth.", check.gpu.value_or(0),
-                       is_shared ? "is busy with a job, and" : "only", 100 * *check.rate / peak),
-           fmt::format("{:.0f} GB/s, and its clock and bus allow {}", *check.rate, peak),
-           std::string(facts_of(Code::bandwidth_low).fix)}};
+  const std::string message =
+      fmt::format("GPU {} {} reaches {:.0f}% of its memory's peak bandwidth.", check.gpu.value_or(0),
+                  is_shared ? "is busy with a job, and" : "only", 100 * *check.rate / peak);
+  const std::string evidence = fmt::format("{:.0f} GB/s, and its clock and bus allow {}", *check.rate, peak);
+  return {general_finding(Code::bandwidth_low, evidence).saying(message)};
 }
 
 }  // namespace kitprobe

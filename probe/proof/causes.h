@@ -1,4 +1,4 @@
-// From what went wrong in a check to its cause.
+// Finds the cause of a failed check.
 #pragma once
 
 #include "probe/proof/build_record.h"
@@ -15,7 +15,6 @@ struct CheckSurroundings {
   const BuildRecord& build;
 };
 
-// The cause of a check that went wrong.
 Finding cause_of(const CheckResult& result, const CheckSurroundings& surroundings);
 
 // A warning where a measured bandwidth is far below the peak that the check worked out for its GPU.

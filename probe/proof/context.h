@@ -12,14 +12,13 @@ namespace kitprobe {
 struct Context {
   const Host& host;
   const Cache& cache;
-  // Says what is being waited for. Safe to call from several threads.
+  // Reports the current step. Safe to call from several threads.
   std::function<void(const std::string&)> progress;
 
-  // Set by a daemon that runs as root. Its host hides other users' programs, and a preset that names files of the
-  // project is proved as an unprivileged user, who may see them all.
+  // Set by a daemon that runs as root, whose `host` hides other users' programs. A preset that names project files is
+  // then proved as an unprivileged user, with this unfiltered view of the files.
   const Files* files_for_unprivileged_user = nullptr;
 
-  // A configure or a build may take this many times as long as a probe.
   Seconds build_deadline() const { return host.deadline * 20; }
 };
 

@@ -18,7 +18,7 @@ struct Check {
   double seconds = 0;
   std::optional<int> gpu;        // its ordinal
   bool cached = false;           // a build step that an earlier run made
-  bool is_inapplicable = false;  // skipped by the check itself, for what the kit or the GPU lacks
+  bool is_inapplicable = false;  // the check skipped itself, since the kit or the GPU lacks a feature
   bool is_left_out = false;      // by the user
   std::optional<double> rate;
   std::string unit;
@@ -45,21 +45,21 @@ using CheckResults = std::vector<CheckResult>;
 struct ProofEvidence {
   CheckResults on_host;                 // with the build's steps, and the GPU checks that did not run
   std::map<int, CheckResults> on_gpus;  // by ordinal
-  GpuSurvey gpus;                       // as the preset's environment shows them
+  GpuSurvey gpus;                       // as seen in the preset's environment
   bool has_toolkit = true;
-  bool is_only_a_list = false;  // of the checks' names, for `--list`
+  bool is_only_a_list = false;  // `--list`: the checks were named but not run
   std::optional<BuiltWith> built_with;
-  Findings findings;  // that belong to no one check
+  Findings findings;  // not tied to a single check
   double seconds = 0;
   Path log;
   Paths inputs;  // the files that the build read; only the daemon asks for them
 };
 
-// How a kit bears on the command's result.
+// How a kit affects the command's result.
 enum class Role : std::uint8_t {
-  listed,    // not at all
-  chosen,    // its findings are the command's
-  required,  // it must work too, so its errors are the command's
+  listed,    // it is only shown
+  chosen,    // all its findings are reported
+  required,  // it must work too, so its errors fail the command
 };
 
 struct KitEvidence {
@@ -67,8 +67,8 @@ struct KitEvidence {
   std::shared_ptr<const Kit> kit;  // null for a bundle, and for a hand-written preset that CMake could not configure
   std::string fingerprint;
   Role role = Role::listed;
-  std::size_t entry = 0;  // which of the config's kits it is meant to be
-  // The presets and files through which it was proved. setup writes these very bytes.
+  std::size_t entry = 0;  // its index in Config::kits
+  // The presets and files that were proved. setup writes exactly these bytes.
   std::shared_ptr<const GeneratedPresets> generated;
   std::shared_ptr<const ProofEvidence> proof;  // null where nothing was built
   std::string preset;                          // these two are set where the preset is in the project's directory
@@ -77,7 +77,7 @@ struct KitEvidence {
 
 struct Evidence {
   std::shared_ptr<const Inventory> inventory;
-  Findings findings;              // that belong to no one kit
+  Findings findings;              // not tied to a single kit
   std::vector<KitEvidence> kits;  // the chosen one first
   bool is_incomplete = false;     // an error stopped the command
 };

@@ -7,11 +7,7 @@
 namespace kitprobe {
 namespace {
 
-std::string seen(const Variables& observed, const std::string& key) {
-  return observed.contains(key) ? observed.at(key) : "";
-}
-
-// The suite needs C++17, and so raises a lower standard that the project itself would get. Empty for any other.
+// The preset's standard if it is below C++17, or else empty. The suite raises it to 17, but the project would get it.
 std::string standard_below_17(const BuildRecord& record, const std::string& language) {
   std::string standard = record.value("CMAKE_" + language + "_STANDARD");
   for (const std::string& flag :
@@ -32,14 +28,14 @@ class IdentityCheck {
     expect_compiler("The C++ compiler", record_.value("CMAKE_CXX_COMPILER"));
     // _MSC_FULL_VER is cl's version without its dots.
     const std::string version = facts.msvc ? replace_all(facts.msvc->cl.text(), ".", "") : facts.version.text();
-    expect_equal("The C++ compiler", said("cxx-compiler"), fmt::format("{} {}", name_of(facts.family), version));
+    expect_equal("The C++ compiler", reported("cxx-compiler"), fmt::format("{} {}", name_of(facts.family), version));
   }
 
   void prescribed_choices(const CompilerFacts& facts) {
     if (!kit_.compiler.cc.empty()) expect_compiler("The C compiler", record_.value("CMAKE_C_COMPILER"));
     const std::string library =
         facts.msvc ? "msvc" : fmt::format("{} {}", name_of(facts.library), facts.library_release);
-    expect(said("cxx-library").starts_with(library), "The C++ library", said("cxx-library"), library);
+    expect(reported("cxx-library").starts_with(library), "The C++ library", reported("cxx-library"), library);
     if (!kit_.toolkit) return;
     // No two builds of cl.exe share a version, and device_compiler() compares the one that built each kind of source.
     if (!facts.msvc) expect_compiler(backend_.name + "'s host compiler", record_.trace.host_compiler.text());
@@ -56,11 +52,12 @@ class IdentityCheck {
     expect(!named.empty() && backend_.is_named_by(host_, toolkit, host_.path(named)), backend_.name, named,
            toolkit.compiler.text());
     expect_file(backend_.name, trace.compiler_dir / toolkit.real_compiler.name(), toolkit.real_compiler);
-    expect_equal(backend_.name, said(backend_.name), toolkit.version().text());
+    expect_equal(backend_.name, reported(backend_.name), toolkit.version().text());
     for (const auto& [name, helper] : toolkit.helpers)
       expect_file(name, trace.helpers.contains(name) ? trace.helpers.at(name) : Path(), helper);
-    const std::string for_cuda = fmt::format("{} with {}", said("cuda-host-compiler"), said("cuda-host-library"));
-    const std::string for_cxx = fmt::format("{} with {}", said("cxx-compiler"), said("cxx-library"));
+    const std::string for_cuda =
+        fmt::format("{} with {}", reported("cuda-host-compiler"), reported("cuda-host-library"));
+    const std::string for_cxx = fmt::format("{} with {}", reported("cxx-compiler"), reported("cxx-library"));
     if (for_cuda == for_cxx) return;
     findings_.push_back({Code::host_compiler_mixed, "CUDA and C++ sources were built with different compilers.",
                          fmt::format("{} used {}; C++ sources got {}", backend_.name, for_cuda, for_cxx),
@@ -70,11 +67,11 @@ class IdentityCheck {
 
   void headers_and_runtime(const Toolkit& toolkit) {
     const auto version = [&](const std::string& key) {
-      return Version::from_cuda_number(parse_int(said(key)).value_or(0)).text();
+      return Version::from_cuda_number(parse_int(reported(key)).value_or(0)).text();
     };
     const std::string release = toolkit.version().first(2).text();
     const std::size_t before_headers = findings_.size();
-    // MSBuild leaves no lists of headers, so there only their version tells.
+    // MSBuild writes no dependency files, so only the headers' version can be checked.
     if (!is_visual_studio(kit_.generator))
       expect_all(record_.headers, backend_.runtime_header + "*.h", toolkit.include_dir);
     expect_equal("The CUDA headers' version", version("cuda-headers"), release);
@@ -90,14 +87,14 @@ class IdentityCheck {
   }
 
   void library(const Library& library) {
-    const Path loaded = as_path(said(library.name() + "-file"));
+    const Path loaded = as_path(reported(library.name() + "-file"));
     if (!same_file(host_.files, loaded, library.loaded_file())) {
       findings_.push_back(
           {library.kind->if_mixed, fmt::format("Programs load another {} than they were linked with.", library.name()),
            fmt::format("linked {}, loaded {}", library.file, loaded),
            fmt::format("Take {} off {}.", loaded.parent(), host_.is_windows() ? "PATH" : "LD_LIBRARY_PATH")});
     }
-    const auto built_for = parse_int(said(library.name() + "-built-for"));
+    const auto built_for = parse_int(reported(library.name() + "-built-for"));
     if (!built_for || !kit_.toolkit || *built_for == kit_.toolkit->version().major()) return;
     findings_.push_back({Code::library_cuda_mismatch,
                          fmt::format("{} was built for CUDA {}.", library.name(), *built_for), loaded.text(),
@@ -105,10 +102,10 @@ class IdentityCheck {
   }
 
  private:
-  std::string said(const std::string& key) const { return seen(observed_, key); }
+  std::string reported(const std::string& key) const { return observed_.contains(key) ? observed_.at(key) : ""; }
   Path as_path(std::string_view text) const { return Path(text, host_.working_dir.syntax()); }
 
-  // One finding for each part, however many ways it shows.
+  // Reports each tool at most once, however many checks it fails.
   void expect(bool holds, const std::string& part, const std::string& found, const std::string& wanted) {
     const std::string message = part + " in the build was not the kit's.";
     if (holds || has(map_to(findings_, &Finding::message), message)) return;
@@ -146,11 +143,19 @@ class IdentityCheck {
   Findings findings_;
 };
 
+// The build shows whether the tools work together, so of the pairing's findings only unmet requirements are kept.
+bool is_about_requirements(const Finding& finding) {
+  return has(std::array{Code::requirement_unmet, Code::library_missing, Code::tensorrt_missing,
+                        Code::library_cuda_mismatch, Code::toolkit_incomplete, Code::framework_missing,
+                        Code::torch_cuda_mismatch, Code::cxx11_abi_mismatch, Code::filesystem_missing},
+             finding.code);
+}
+
 }  // namespace
 
 // Before a standard is published, compilers report some date after the one before it.
 int observed_standard(const Variables& observed, const std::string& key) {
-  const int date = parse_int(seen(observed, key)).value_or(0);
+  const int date = observed.contains(key) ? parse_int(observed.at(key)).value_or(0) : 0;
   if (date > 202002) return 23;
   if (date > 201703) return 20;
   return date > 201402 ? 17 : 14;
@@ -179,6 +184,47 @@ BuiltWith built_with(const BuildRecord& record, const Variables& observed) {
     built.standards.push_back(lower.empty() ? std::to_string(observed_standard(observed, key)) : lower);
   }
   return built;
+}
+
+std::optional<Kit> kit_shown_by(const BuildRecord& record, const Pairing& pairing, const Environment& of_build,
+                                const Paths& search_dirs) {
+  // Which compiler a ccache link or a script leads to depends on the build's own PATH.
+
+  Host host = pairing.host.with(pairing.host.files, of_build);
+  host.own_program = {};  // the GPUs do not matter here, and waking their driver is slow
+  const Backend& backend = default_backend();
+  const Path cxx(record.value("CMAKE_CXX_COMPILER"), host.environment.syntax());
+  const Path device_compiler(record.value(backend.cmake_variable("COMPILER")), host.environment.syntax());
+  if (cxx.empty()) return std::nullopt;
+
+  SearchOptions search = pairing.wanted.search_options(search_dirs);
+  search.compilers.push_back(cxx);
+  if (device_compiler.is_absolute()) search.toolkits.push_back(device_compiler);
+  Inventory inventory = discover(host, search);
+  std::erase_if(inventory.libraries, [&](const Library& library) {
+    return std::ranges::none_of(record.linked,
+                                [&](const Path& file) { return same_file(host.files, file, library.file); });
+  });
+
+  const Compiler* compiler = inventory.compiler_at(host.files, cxx);
+  const Toolkit* toolkit = first_where(inventory.toolkits, [&](const Toolkit& one) {
+    return device_compiler.is_absolute() && backend.is_named_by(host, one, device_compiler);
+  });
+  if (compiler == nullptr || !compiler->facts ||
+      (device_compiler.is_absolute() && (toolkit == nullptr || !toolkit->facts))) {
+    return std::nullopt;
+  }
+  Kit kit = Pairing{host, inventory, pairing.wanted, pairing.project}.pair(
+      toolkit ? std::optional(*toolkit) : std::nullopt, *compiler);
+  std::erase_if(kit.findings, std::not_fn(is_about_requirements));
+  kit.architectures = record.trace.architectures;
+  for (const std::string& text :
+       kit.architectures.empty() ? record.values(backend.cmake_variable("ARCHITECTURES")) : Strings()) {
+    if (const auto named = Architecture::parse(text)) kit.architectures.push_back(*named);  // the build stopped early
+  }
+  kit.generator = parse_generator(record.value("CMAKE_GENERATOR")).value_or(kit.generator);
+  kit.build_program.path = Path(record.value("CMAKE_MAKE_PROGRAM"), host.environment.syntax());
+  return kit;
 }
 
 }  // namespace kitprobe

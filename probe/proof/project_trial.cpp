@@ -3,7 +3,7 @@
 #include "presets/cmake_trace.h"
 #include "presets/codemodel.h"
 #include "presets/json.h"
-#include "probe/diagnose/logs.h"
+#include "probe/diagnose/log_reader.h"
 #include "toolchains/backends/backend.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
@@ -11,25 +11,6 @@
 
 namespace kitprobe {
 namespace {
-
-// The CMake variables and target properties by which a project can override each part of a kit.
-struct OverridingNames {
-  explicit OverridingNames(const Backend& backend)
-      : architectures{backend.language + "_ARCHITECTURES", backend.cmake_variable("ARCHITECTURES"),
-                      backend.cmake_variable("FLAGS")},
-        compiler{"CMAKE_CXX_COMPILER", "CMAKE_C_COMPILER", backend.cmake_variable("HOST_COMPILER"),
-                 backend.language + "_HOST_COMPILER"},
-        toolkit{backend.cmake_variable("COMPILER"), backend.cmake_package + "_ROOT"},
-        standard{"CXX_STANDARD", "CMAKE_CXX_STANDARD", backend.language + "_STANDARD",
-                 backend.cmake_variable("STANDARD")} {
-    append(toolkit, backend.legacy_toolkit_variables);
-  }
-
-  Strings architectures;
-  Strings compiler;
-  Strings toolkit;
-  Strings standard;
-};
 
 class Inspection {
  public:
@@ -39,9 +20,10 @@ class Inspection {
         kit_(trial.kit),
         build_dir_(build_dir),
         model_(read_codemodel(host.files, build_dir, trial.preset.configuration)) {
-    Strings names;
-    for (const Strings* some : {&names_.architectures, &names_.compiler, &names_.toolkit, &names_.standard})
-      append(names, *some);
+    append(toolkit_names_, backend_.legacy_toolkit_variables);
+    Strings names{"CXX_STANDARD", "CMAKE_CXX_STANDARD", backend_.language + "_STANDARD",
+                  backend_.cmake_variable("STANDARD")};
+    for (const Strings* some : {&architecture_names_, &compiler_names_, &toolkit_names_}) append(names, *some);
     places_ = places_that_set(host.files, trace, trial.dir, names);
   }
 
@@ -59,7 +41,7 @@ class Inspection {
   }
 
  private:
-  // The first instance of each kind: a project makes the same choice for all its targets.
+  // Reports each code once, since a project usually makes the same choice for all its targets.
   void report(Code code, const std::string& message, std::string evidence, std::string origin,
               const Strings& suspects) {
     if (has(map_to(findings_, &Finding::code), code)) return;
@@ -84,7 +66,7 @@ class Inspection {
       return;
     report(Code::project_overrides_compiler,
            fmt::format("The project compiles with {}, not the kit's {}.", program, kit_.compiler.label()),
-           "for " + source, "", names_.compiler);
+           "for " + source, "", compiler_names_);
   }
 
   // The file API leaves out which program a command runs, and the host compiler that CMake adds.
@@ -100,7 +82,7 @@ class Inspection {
     if (!kit_.toolkit || !backend_.is_named_by(host_, *kit_.toolkit, host_.path(words[0]))) {
       report(Code::project_overrides_toolkit,
              fmt::format("The project compiles CUDA with {}, which is not the kit's.", words[0]), "for " + source, "",
-             names_.toolkit);
+             toolkit_names_);
     }
     if (const Strings named = option_values(words, backend_.host_compiler_flags); !named.empty())
       expect_compiler(named.back(), source);
@@ -114,7 +96,8 @@ class Inspection {
       if (!flag.text.starts_with("-std=") || after(flag.text, "++") == standard.text) continue;
       standard = {std::string(after(flag.text, "++").value_or("")), flag.origin};
     }
-    if (!standard.text.empty() && standard.text != std::to_string(kit_.standard) && !is_draft_of_kits(standard.text)) {
+    if (!standard.text.empty() && standard.text != std::to_string(kit_.standard) &&
+        !is_alias_of_kit_standard(standard.text)) {
       report(Code::project_overrides_standard,
              fmt::format("The project compiles {} as C++{}, and the kit was tried with C++{}.",
                          group.language == "CXX" ? "C++" : "CUDA", standard.text, kit_.standard),
@@ -134,12 +117,12 @@ class Inspection {
            fmt::format("The project builds for {}, not the kit's {}.",
                        built.empty() ? fmt::format("architectures that {} picks", backend_.name) : text_of(built, ","),
                        text_of(kit_.architectures, ",")),
-           where, by_flag ? by_flag->origin : "", names_.architectures);
+           where, by_flag ? by_flag->origin : "", architecture_names_);
   }
 
-  bool is_draft_of_kits(const std::string& standard) const {
-    const std::map<int, std::string> drafts{{17, "1z"}, {20, "2a"}, {23, "2b"}};
-    return drafts.contains(kit_.standard) && drafts.at(kit_.standard) == standard;
+  bool is_alias_of_kit_standard(const std::string& standard) const {
+    const std::map<int, std::string> aliases{{17, "1z"}, {20, "2a"}, {23, "2b"}};
+    return aliases.contains(kit_.standard) && aliases.at(kit_.standard) == standard;
   }
 
   void check_toolkit_files(const Toolkit& own) {
@@ -162,7 +145,7 @@ class Inspection {
         if (!holds_it(other.include_dir) && !holds_it(other.library_dir) && !holds_it(other.compiler)) continue;
         report(Code::project_overrides_toolkit,
                fmt::format("The project takes files of {} into a {} build.", other.label(), own.label()), text, origin,
-               names_.toolkit);
+               toolkit_names_);
       }
     }
   }
@@ -197,7 +180,12 @@ class Inspection {
   const ProjectTrial& trial_;
   const Kit& kit_;
   const Backend& backend_ = backend_of(kit_);
-  OverridingNames names_{backend_};
+  // The CMake variables and target properties by which a project can override each part of a kit.
+  Strings architecture_names_{backend_.language + "_ARCHITECTURES", backend_.cmake_variable("ARCHITECTURES"),
+                              backend_.cmake_variable("FLAGS")};
+  Strings compiler_names_{"CMAKE_CXX_COMPILER", "CMAKE_C_COMPILER", backend_.cmake_variable("HOST_COMPILER"),
+                          backend_.language + "_HOST_COMPILER"};
+  Strings toolkit_names_{backend_.cmake_variable("COMPILER"), backend_.cmake_package + "_ROOT"};
   Path build_dir_;
   Codemodel model_;
   std::map<std::string, std::string> places_;

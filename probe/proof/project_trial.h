@@ -1,4 +1,4 @@
-// --project: configuring the user's own project in a scratch directory, to see whether it takes the kit.
+// `--project`: configures the user's project in a temporary directory, to check that it uses the kit.
 #pragma once
 
 #include "presets/resolve.h"

@@ -1,20 +1,42 @@
 #include "probe/proof/proof.h"
 
-#include "probe/diagnose/hazards.h"
-#include "probe/diagnose/local_fixes.h"
+#include "probe/diagnose/local_cause.h"
+#include "probe/diagnose/log_reader.h"
 #include "probe/proof/identity.h"
-#include "probe/proof/observed_kit.h"
 #include "probe/proof/project_trial.h"
 #include "probe/proof/suite.h"
+#include "probe/system/disk.h"
 #include "probe/system/service.h"
+#include "toolchains/backends/backend.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
 #include "toolchains/base/stopwatch.h"
+#include "toolchains/model/kit.h"
 
 namespace kitprobe {
 namespace {
 
-// Whether a program would meet the same driver and the same GPUs in both environments.
+// Warns if the kit cannot compile <immintrin.h>, which the suite does not need but some projects include.
+Findings check_intrinsics_header(const Host& host, const Kit& kit, const std::string& fingerprint) {
+  if (!kit.toolkit || host.is_windows() || host.processor != "x86_64") return {};
+  const std::string query = "immintrin.h with " + fingerprint;
+  auto outcome = host.tool_cache.look_up(query);
+  if (!outcome) {
+    const TemporaryDirectory scratch;
+    write_file(scratch.path() / "intrinsics.cu", "#include <immintrin.h>\n");
+    outcome = host.processes.run(
+        {.program = kit.toolkit->compiler,
+         .arguments = {backend_of(kit).host_compiler_flags.front(), kit.compiler.cxx.text(), "-c", "intrinsics.cu"},
+         .environment = host.environment,
+         .dir = scratch.path(),
+         .deadline = host.deadline * 3});
+    if (outcome->ending == Ending::exited) host.tool_cache.store(query, *outcome, {});
+  }
+  const auto cause = cause_in(read_log(outcome->out + outcome->err));
+  return cause ? Findings{cause->as(Severity::warning)} : Findings();
+}
+
+// Whether a program would see the same driver and GPUs in both environments.
 bool reach_same_gpus(const Environment& one, const Environment& other) {
   Strings deciding{"LD_LIBRARY_PATH", "LD_PRELOAD"};
   for (const Backend* backend : backends()) append(deciding, backend->device_variables);
@@ -92,7 +114,7 @@ class Proof {
     fingerprint_ = take_fingerprint();
   }
 
-  // Only a hand-written preset is told of a kit that would work. kitprobe's own has just failed with the best one.
+  // Suggests a working kit only for a hand-written preset. kitprobe's own preset already had the best kit.
   Findings explain_build_failure(const Finding& failure) const {
     if (target_.kit) return {failure};
     const LogSummary log = read_log(build_.failed_output());
@@ -101,8 +123,7 @@ class Proof {
     const auto is_named = [&](const std::string& library) { return contains(lowercase(failure.evidence), library); };
     if (std::ranges::any_of(target_.build_spec.libraries, is_named))
       found[0] = wanted_.with_origin(found[0], Requirement::with);
-    // No check will run to show that the preset has no code for the GPU, and a device link can fail for that very
-    // reason.
+    // Check the architectures here: no GPU check will run, and missing GPU code can be why a device link failed.
     if (kit_ && toolkit() != nullptr && wanted_.gpu != GpuMode::off)
       append(found, toolkit()->backend->check_architectures(*toolkit(), kit_->architectures,
                                                             kit_->architectures.empty() ? GpuSurvey() : survey_));
@@ -137,14 +158,14 @@ class Proof {
   }
 
   void run_checks() {
-    // A library that does not build leaves the other programs to run.
+    // If a library's program fails to build, the other programs still run.
     if (!build_.failure() || !target_.build_spec.libraries.empty()) {
       context_.progress("Running the checks of " + target_.name);
       suite().run(evidence_);
     }
     if (!build_.failure()) add_identity_check();
     if (kit_ && config_.level == Level::full && !build_.failure())
-      append(evidence_.findings, try_hazardous_headers(host_, *kit_, fingerprint_));
+      append(evidence_.findings, check_intrinsics_header(host_, *kit_, fingerprint_));
     if (options_.tries_project) add_project_check();
   }
 
@@ -174,7 +195,7 @@ class Proof {
     }
     if (!target_.kit) {
       kit_->standard = observed_standard(observed, kit_->toolkit ? "cuda-standard" : "cxx-standard");
-      fingerprint_ = fingerprint_of(host_.files, host_.environment, *kit_);
+      fingerprint_ = take_fingerprint();
     }
     add_check("identity", check_identity(host_, *kit_, target_.kit.has_value(), record, observed));
     evidence_.built_with = built_with(record, observed);
@@ -241,19 +262,12 @@ KitEvidence prove(const Context& context, const Project& project, const Inventor
   if (context.files_for_unprivileged_user == nullptr || !uses_project_files(real, target))
     return Proof(context, project.config, project.pairing(real, inventory, options.entry), target, options).run();
 
-  // Nothing that this user makes may get into root's cache.
+  // Nothing that the unprivileged user builds may get into root's cache.
   const UnprivilegedProcesses processes(real.processes);
   const Cache no_cache(real.files, real.environment, real.working_dir, false);
-  const Host host{*context.files_for_unprivileged_user,
-                  processes,
-                  no_cache,
-                  real.environment,
-                  real.working_dir,
-                  real.processor,
-                  real.deadline,
-                  real.jobs,
-                  real.registry,
-                  real.own_program};
+  const Files& files = *context.files_for_unprivileged_user;
+  const Host host{files,          processes,     no_cache,  real.environment, real.working_dir,
+                  real.processor, real.deadline, real.jobs, real.registry,    real.own_program};
   ProofTarget confined = target;
   confined.build_spec.is_unprivileged = true;
   return Proof({host, no_cache, context.progress}, project.config, project.pairing(host, inventory, options.entry),

@@ -7,9 +7,9 @@
 namespace kitprobe {
 
 struct ProofOptions {
-  std::size_t entry = 0;  // of the config's kits
+  std::size_t entry = 0;  // an index into Config::kits
   bool tries_project = false;
-  Strings only;  // patterns of the checks on the GPU to run, and to leave out
+  Strings only;  // `--only` and `--skip`: patterns of GPU check names
   Strings skip;
   std::optional<Baseline> baseline;
   bool only_lists_checks = false;

@@ -9,7 +9,7 @@ namespace {
 
 constexpr int protocol = 1;
 
-// Any other line is a library's chatter.
+// Parses the protocol's JSON lines. Other lines are output from libraries, and are ignored.
 std::vector<Json> events_in(std::string_view output) {
   std::vector<Json> events;
   for (const std::string_view line : lines_of(output)) {
@@ -20,7 +20,7 @@ std::vector<Json> events_in(std::string_view output) {
   return events;
 }
 
-void blame(CheckResult& result, const Outcome& outcome, Seconds deadline) {
+void record_death(CheckResult& result, const Outcome& outcome, Seconds deadline) {
   const bool timed_out = outcome.ending == Ending::timed_out;
   result.check.status = timed_out ? Status::timeout : Status::crashed;
   result.check.message =
@@ -29,7 +29,7 @@ void blame(CheckResult& result, const Outcome& outcome, Seconds deadline) {
   result.output = outcome.err;
 }
 
-// False where the check never came to an end.
+// Returns false if the check never finished.
 bool read_result(const std::vector<Json>& events, CheckResult& result) {
   for (const Json& event : events) {
     if (text_member(event, "check") != result.check.name) continue;
@@ -59,7 +59,7 @@ Outcome start(const SuiteProgram& program, Strings arguments) {
                                      .output_renews_deadline = true});
 }
 
-// The results of as many of `names` as one process gets through, and at least one.
+// Runs `names` in one process, until it ends. Returns at least one result.
 CheckResults run_in_one_process(const SuiteProgram& program, const Strings& names, std::optional<int> gpu) {
   Strings arguments{"run", std::to_string(gpu.value_or(0))};
   append(arguments, names);
@@ -73,16 +73,16 @@ CheckResults run_in_one_process(const SuiteProgram& program, const Strings& name
       results.push_back(result);
       continue;
     }
-    // A program leaves early, and in good order, when a failed check has cost it the GPU's context.
+    // A program exits early after a failed check destroys the GPU context. That is not the next check's fault.
     const bool was_started = std::ranges::any_of(events, [&](const Json& one) { return member(one, "check") == name; });
     if (was_started || results.empty() || results.back().check.status != Status::failed) {
-      blame(results.emplace_back(result), outcome, program.host.deadline);
+      record_death(results.emplace_back(result), outcome, program.host.deadline);
     }
     return results;
   }
-  // A crash on the way out is damage that some check did.
+  // A crash at exit means that some check corrupted the process, so the last one fails.
   const bool some_failed = std::ranges::any_of(results, [](const CheckResult& one) { return one.check.went_wrong(); });
-  if (!some_failed && !outcome.succeeded()) blame(results.back(), outcome, program.host.deadline);
+  if (!some_failed && !outcome.succeeded()) record_death(results.back(), outcome, program.host.deadline);
   return results;
 }
 
@@ -96,7 +96,7 @@ SuiteProgram::Listing SuiteProgram::list() const {
   }
   if (outcome.succeeded() && !(listing.host_checks.empty() && listing.gpu_checks.empty())) return listing;
   CheckResult failure{.check = {.name = file.name()}};
-  blame(failure, outcome, host.deadline);
+  record_death(failure, outcome, host.deadline);
   return {.failure = failure};
 }
 

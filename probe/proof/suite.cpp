@@ -11,6 +11,14 @@
 namespace kitprobe {
 namespace {
 
+bool matches_any(const std::string& name, const Strings& patterns) {
+  return std::ranges::any_of(patterns, [&](const std::string& pattern) { return fits_pattern(name, pattern); });
+}
+
+[[noreturn]] void refuse(const std::string& message) {
+  throw Stop({Code::usage, message, "", "`kitprobe validate --list`, at the same `--level`, prints the names."});
+}
+
 using Listings = std::vector<SuiteProgram::Listing>;
 
 SuiteProgram program_of(const Suite& suite, std::size_t index) {
@@ -30,8 +38,8 @@ Strings gpu_checks_in(const Listings& listings) {
   return names;
 }
 
-// One slow measurement may be another program's doing, so only a second one counts.
-void hold_against(const Baseline& baseline, const SuiteProgram& program, CheckResult& result) {
+// One slow measurement may be caused by another program, so a slow check is run again before it fails.
+void compare_with_baseline(const Baseline& baseline, const SuiteProgram& program, CheckResult& result) {
   if (!baseline.shortfall_of(result.check)) return;
   result = program.run({result.check.name}, result.check.gpu).front();
   if (const auto shortfall = baseline.shortfall_of(result.check)) {
@@ -62,12 +70,13 @@ CheckResults run_on_gpus(const Suite& suite, const SuiteProgram& program, const 
   CheckResults results;
   Strings names;
   for (const std::string& name : listed) {
-    const std::string wish = suite.selection.reason_to_leave_out(name, suite.toolkit_version);
-    if (wish.empty() && obstacle.empty()) {
+    const std::string left_out = suite.selection.reason_to_leave_out(name, suite.toolkit_version);
+    if (left_out.empty() && obstacle.empty()) {
       names.push_back(name);
     } else {
       results.push_back(
-          {.check = {.name = name, .message = wish.empty() ? obstacle : wish, .is_left_out = !wish.empty()}});
+          {.check = {
+               .name = name, .message = left_out.empty() ? obstacle : left_out, .is_left_out = !left_out.empty()}});
     }
   }
   if (names.empty()) return results;
@@ -82,7 +91,7 @@ CheckResults run_on_gpus(const Suite& suite, const SuiteProgram& program, const 
   for (const CheckResults& some : by_gpu) append(results, some);
   for (CheckResult& result : results) {
     if (!suite.baseline) break;
-    hold_against(*suite.baseline, program, result);
+    compare_with_baseline(*suite.baseline, program, result);
     result.check.baseline = suite.baseline->rate_of(result.check);
   }
   return results;
@@ -97,6 +106,25 @@ CheckResults run_program(const Suite& suite, const SuiteProgram& program, const 
 }
 
 }  // namespace
+
+std::string Selection::reason_to_leave_out(const std::string& check, const Version& cuda) const {
+  if (!only.empty() && !matches_any(check, only)) return "left out by `--only`";
+  if (matches_any(check, skip)) return "left out by `--skip`";
+  const SkipRule* rule =
+      first_where(rules, [&](const SkipRule& one) { return fits_pattern(check, one.check) && one.cuda.holds(cuda); });
+  return rule == nullptr ? "" : "left out by kitprobe.json: " + rule->reason;
+}
+
+void Selection::require_sense(const Strings& checks, const Version& cuda) const {
+  for (const Strings* patterns : {&only, &skip}) {
+    for (const std::string& pattern : *patterns) {
+      const auto is_it = [&](const std::string& check) { return fits_pattern(check, pattern); };
+      if (std::ranges::none_of(checks, is_it)) refuse(fmt::format("No check on the GPU is named \"{}\".", pattern));
+    }
+  }
+  const auto runs = [&](const std::string& check) { return reason_to_leave_out(check, cuda).empty(); };
+  if (!checks.empty() && std::ranges::none_of(checks, runs)) refuse("No check on the GPU is left to run.");
+}
 
 Strings Suite::gpu_checks() const {
   return gpu_checks_in(list_all(*this));

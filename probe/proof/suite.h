@@ -1,12 +1,28 @@
 // Running all the programs of a built suite, on the host and on each GPU.
 #pragma once
 
+#include <string>
+#include <vector>
+
 #include "probe/config/config.h"
+#include "probe/config/layer.h"
 #include "probe/proof/baseline.h"
 #include "probe/proof/causes.h"
-#include "probe/proof/selection.h"
 
 namespace kitprobe {
+
+// Which checks to run. Only GPU checks can be left out: the others are cheap, and show which tools were used.
+struct Selection {
+  Strings only;  // names, in which '*' stands for any text
+  Strings skip;
+  std::vector<SkipRule> rules;
+
+  // Empty where the check is to run.
+  std::string reason_to_leave_out(const std::string& check, const Version& cuda) const;
+
+  // Stops the command if a pattern matches none of `checks`, as with a typo, or if no check is left to run.
+  void require_sense(const Strings& checks, const Version& cuda) const;
+};
 
 struct Suite {
   CheckSurroundings surroundings;
@@ -19,7 +35,7 @@ struct Suite {
   bool is_whole = true;  // false where some programs failed to build
 
   Strings gpu_checks() const;
-  // Adds each check's result, with its cause, to the host's part of `evidence` or to its GPU's.
+  // Runs the checks, and adds each result and its cause to `evidence`.
   void run(ProofEvidence& evidence) const;
 };
 

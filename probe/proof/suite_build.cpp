@@ -1,7 +1,7 @@
 #include "probe/proof/suite_build.h"
 
 #include "presets/file_api.h"
-#include "probe/diagnose/logs.h"
+#include "probe/diagnose/log_reader.h"
 #include "probe/proof/build_inputs.h"
 #include "probe/proof/suite_files.h"
 #include "probe/system/service.h"
@@ -40,14 +40,14 @@ std::string key_of(const Host& host, SuiteBuildSpec build_spec, const std::strin
   return digest(parts);
 }
 
-// The caller's environment, but for what would hide the build's evidence.
+// The caller's environment, without the settings that would hide which tools and files the build used.
 Environment build_environment(Environment environment, const Path& dir) {
-  environment.set("CCACHE_RECACHE", "1");  // a compiler cache would answer for the compiler
+  environment.set("CCACHE_RECACHE", "1");  // a compiler cache must run the real compiler
   environment.set("SCCACHE_RECACHE", "1");
   environment.set("LANGUAGE", "en");
   if (environment.syntax() == Syntax::windows) {
     environment.set("VSLANG", "1033");
-    // Their servers would be shared with the user's own builds, and die with this one.
+    // Otherwise MSBuild's and the compiler's servers would be shared with the user's builds, and killed with this one.
     environment.set("MSBUILDDISABLENODEREUSE", "1");
     environment.set("_MSPDBSRV_ENDPOINT_", digest({dir.text()}));
   }
@@ -157,7 +157,7 @@ void SuiteBuild::make(const std::string& label) {
     // Ninja would fold the lists of headers into a file of its own format.
     const bool is_ninja = exists(files, slot_.dir / "build/build.ninja");
     if (is_ninja) append(arguments, {"--", "-d", "keepdepfile"});
-    if (is_ninja && !spec_.libraries.empty()) arguments.emplace_back("-k0");  // past a library that is broken
+    if (is_ninja && !spec_.libraries.empty()) arguments.emplace_back("-k0");  // keep going past a broken library
     if (exists(files, slot_.dir / "build/Makefile") && !spec_.libraries.empty()) append(arguments, {"--", "-k"});
     context_.progress("Building " + label);
     if (run_step("build", arguments) && is_ninja && context_.host.is_windows()) log_headers_of_cl();

@@ -17,8 +17,8 @@ namespace kitprobe {
 struct SuiteBuildSpec {
   Path project_dir;
   ResolvedPreset preset;
-  // What the preset expects in the project's .kitprobe directory. They are copied beside the suite, so that a preset is
-  // proved before anything is written, and two projects share a build.
+  // The files that the preset expects in the project's .kitprobe directory. They are copied next to the suite, so that
+  // a preset can be proved before anything is written, and two projects can share a build.
   GeneratedFiles staged;
   Path cmake;
   bool with_cuda = true;
@@ -29,25 +29,25 @@ struct SuiteBuildSpec {
 
 class SuiteBuild {
  public:
-  // Takes a directory for this recipe, and for a kit with this fingerprint where the kit is known.
+  // Locks a build directory for this spec and fingerprint. The fingerprint is empty if the kit is not known yet.
   SuiteBuild(const Context& context, SuiteBuildSpec build_spec, const std::string& fingerprint);
 
-  // Takes up the build that the directory holds, if it is current, and gives the fingerprint of the kit that made it.
+  // Loads the cached build if it is up to date, and returns the fingerprint of the kit that made it.
   std::optional<std::string> reuse();
-  // Configures and builds from nothing.
+  // Configures and builds from scratch.
   void make(const std::string& label);
   // Lets a later run reuse the build.
   void keep(const std::string& fingerprint) const;
 
-  // As it was used, with the staged files' paths.
+  // The preset as it was built, with its paths pointing at the staged files.
   const ResolvedPreset& preset() const { return spec_.preset; }
   const Checks& steps() const { return steps_; }
   const std::optional<Finding>& failure() const { return failure_; }
   const std::string& failed_output() const { return failed_output_; }
   const BuildRecord& record() const { return record_; }
-  // The files that it read or ran.
+  // The files that the build read or ran.
   Paths inputs() const;
-  // The log's place, which outlives this run even where there is no cache.
+  // Returns a path to the log that outlives this run, even if the cache is off.
   Path keep_log();
 
  private:

@@ -1,6 +1,6 @@
 #include "probe/proof/targets.h"
 
-#include "probe/cache/stamps.h"
+#include "probe/cache/cache.h"
 #include "toolchains/backends/backend.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
@@ -37,7 +37,7 @@ ProofTarget target_for_written(const Host& host, const Project& project, const P
     throw Stop({Code::presets_outdated, fmt::format("The preset \"{}\" has lost a file.", preset.name()),
                 fmt::format("{} is gone", own_dir / file.name), "Run `kitprobe setup`."});
   }
-  // Files that chain another, or were edited, may depend on where they lie, and are used there.
+  // A file that was edited or chains another may depend on its location, so it is used in place, not staged.
   const auto is_plain = [&](const GeneratedFile& file) {
     return read_text(host.files, own_dir / file.name) == file.text;
   };
@@ -83,7 +83,7 @@ bool uses_project_files(const Host& host, const ProofTarget& target) {
 }
 
 void require_accepted_presets(const Host& host, const Path& cmake, const PresetCatalog& catalog) {
-  // CMake reads no input. Giving it the files' state makes a remembered answer hold for those files only.
+  // CMake ignores its input. Passing the files' state there makes it part of the cache key.
   const ToolQuery query{.program = cmake,
                         .arguments = {"-S", catalog.dir.text(), "--list-presets=configure"},
                         .input = state_of(host.files, catalog.files)};

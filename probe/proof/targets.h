@@ -1,4 +1,4 @@
-// From a kit or a named preset to what a proof builds through.
+// Turns a kit or a named preset into the target of a proof.
 #pragma once
 
 #include "probe/project/project.h"
@@ -15,12 +15,12 @@ struct ProofTarget {
 
 // The preset that setup would write for this kit, whether or not it has.
 ProofTarget target_for_kit(const Host& host, const Project& project, const Kit& kit, bool is_chosen);
-// A preset that setup wrote, as it stands in the directory now. `kit` is its recorded kit.
+// A preset that setup wrote, as it is on disk now. `kit` is its recorded kit.
 ProofTarget target_for_written(const Host& host, const Project& project, const Preset& preset, const Kit& kit);
 // A preset that someone else wrote.
 ProofTarget target_for_hand_written(const Pairing& pairing, const Project& project, const Preset& preset);
 
-// Whether the preset names any file beside the kit's own. Such a file can make a build run anything.
+// Whether the preset names any file that is not the kit's. Such a file can make a build run anything.
 bool uses_project_files(const Host& host, const ProofTarget& target);
 
 // Stops the command if this CMake refuses the presets in the directory, since one fault there disables them all.

@@ -1,6 +1,7 @@
 #include "probe/report/export_formats.h"
 
 #include "presets/json.h"
+#include "probe/report/lines.h"
 #include "toolchains/base/digest.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
@@ -12,7 +13,7 @@ namespace {
 constexpr std::array<std::string_view, 8> format_names{"sh",     "fish",   "powershell", "cmd",
                                                        "github", "gitlab", "azure",      "json"};
 
-bool holds_any(std::string_view text, std::string_view letters) {
+bool contains_any_of(std::string_view text, std::string_view letters) {
   return text.find_first_of(letters) != std::string_view::npos;
 }
 
@@ -22,7 +23,7 @@ bool is_ascii(std::string_view text) {
 
 bool is_identifier(std::string_view name) {
   const auto fits = [](unsigned char letter) { return letter == '_' || (letter < 0x80 && std::isalnum(letter) != 0); };
-  return !name.empty() && !holds_any(name.substr(0, 1), "0123456789") && std::ranges::all_of(name, fits);
+  return !name.empty() && !contains_any_of(name.substr(0, 1), "0123456789") && std::ranges::all_of(name, fits);
 }
 
 struct Limit {
@@ -46,7 +47,7 @@ const std::vector<Limit>& limits() {
        "it is not UTF-8"},
 
       {{powershell, cmd}, [](E e) { return e.value.empty() && !e.may_be_unset; }, "an empty value unsets it there"},
-      {{cmd, gitlab}, [](E e) { return holds_any(e.value, "\r\n"); }, "it holds a line break"},
+      {{cmd, gitlab}, [](E e) { return contains_any_of(e.value, "\r\n"); }, "it holds a line break"},
       {{cmd}, [](E e) { return contains(e.value, "\x1a"); }, "it holds Ctrl-Z, which ends a batch file"},
       {{github}, [](E e) { return contains(e.value, "\r"); }, "it holds a carriage return, which Windows runners drop"},
       {{github},
@@ -75,7 +76,7 @@ std::string for_sh(const Export& one) {
 }
 
 std::string for_fish(const Export& one) {
-  return fmt::format("set -gx {} '{}'\n", one.name, replace_all(replace_all(one.value, "\\", "\\\\"), "'", "\\'"));
+  return fmt::format("set -gx {} '{}'\n", one.name, replace_each(one.value, {{"\\", "\\\\"}, {"'", "\\'"}}));
 }
 
 // One line of ASCII, so that neither the console's code page nor a pipe to Invoke-Expression can change it.
@@ -92,7 +93,7 @@ std::string for_powershell(const Export& one) {
   return fmt::format("$env:{} = \"{}\"\n", one.name, text);
 }
 
-// A line of a batch file. Each quote in the value switches between text that cmd takes as it is and text that it reads.
+// A line of a batch file. Each quote in the value toggles whether cmd interprets special characters.
 std::string for_cmd(const Export& one) {
   constexpr std::size_t longest_line = 8191;
   std::string text;
@@ -108,8 +109,8 @@ std::string for_cmd(const Export& one) {
   return line;
 }
 
-// cmd reads a batch file in the console's code page, which is the user's, and so is put back. With no console the page
-// cannot be changed, and the three bytes of the euro sign are then more than one letter.
+// cmd reads a batch file in the console's code page, so switch it to UTF-8 and restore it afterwards. Without a console
+// that fails, which shows as the euro sign being longer than one character.
 std::string in_utf8_code_page(const std::string& lines) {
   return "@for /f \"tokens=2 delims=:.\" %%p in ('chcp') do @set KITPROBE_PAGE=%%p\r\n"
          "@chcp 65001 >nul\r\n"
@@ -117,10 +118,6 @@ std::string in_utf8_code_page(const std::string& lines) {
          "@if not \"%KITPROBE_SIGN:~1%\"==\"\" echo This cmd cannot read UTF-8. Use kitprobe exec. 1>&2\r\n"
          "@if not \"%KITPROBE_SIGN:~1%\"==\"\" exit /b 2\r\n" +
          lines + "@chcp %KITPROBE_PAGE% >nul\r\n@set KITPROBE_PAGE=\r\n@set KITPROBE_SIGN=\r\n";
-}
-
-std::string for_github(const Export& one) {
-  return github_entry(one.name, one.value);
 }
 
 std::string for_gitlab(const Export& one) {
@@ -138,9 +135,8 @@ std::string for_azure(const Export& one) {
 }  // namespace
 
 ExportFormat parse_export_format(std::string_view name) {
-  const auto* const found =
-      std::ranges::find(format_names.data(), format_names.data() + format_names.size(), lowercase(trim(name)));
-  if (found != format_names.data() + format_names.size()) return static_cast<ExportFormat>(found - format_names.data());
+  const auto* found = first_where(format_names, [&](std::string_view one) { return one == lowercase(trim(name)); });
+  if (found != nullptr) return static_cast<ExportFormat>(found - format_names.data());
   throw Stop({Code::usage, fmt::format("There is no format \"{}\".", name), "",
               "Write sh (for bash and zsh too), fish, powershell, cmd, github, gitlab, azure or json."});
 }
@@ -163,9 +159,9 @@ std::string render(const Exports& exports, ExportFormat format) {
   if (format == ExportFormat::json) {
     Json values = Json::object();
     for (const Export& one : exports) values[one.name] = one.value;
-    return replace_all(indented_text(values), "##", R"(\u0023\u0023)") + "\n";  // no command to a CI system
+    return replace_all(indented_text(values), "##", R"(\u0023\u0023)") + "\n";  // so that CI sees no logging command
   }
-  constexpr std::array spellings{for_sh, for_fish, for_powershell, for_cmd, for_github, for_gitlab, for_azure};
+  constexpr std::array spellings{for_sh, for_fish, for_powershell, for_cmd, github_entry, for_gitlab, for_azure};
   const std::string text = join(map_to(exports, spellings.at(static_cast<std::size_t>(format))), "");
   if (format == ExportFormat::gitlab && (exports.size() > 20 || text.size() >= 5120)) {
     refuse(format, fmt::format("{} variables in {} bytes", exports.size(), text.size()),
@@ -174,17 +170,14 @@ std::string render(const Exports& exports, ExportFormat format) {
   return format == ExportFormat::cmd && !is_ascii(text) ? in_utf8_code_page(text) : text;
 }
 
-std::string github_entry(const std::string& name, const std::string& value) {
-  if (!contains(value, "\n")) return fmt::format("{}={}\n", name, value);
-  return fmt::format("{0}<<{1}\n{2}\n{1}\n", name, digest({value}), value);  // no text holds its own digest
+std::string github_entry(const Export& one) {
+  if (!contains(one.value, "\n")) return fmt::format("{}={}\n", one.name, one.value);
+  // The value's digest is a safe delimiter, since no text contains its own digest.
+  return fmt::format("{0}<<{1}\n{2}\n{1}\n", one.name, digest({one.value}), one.value);
 }
 
 std::string azure_escaped(std::string text) {
-  for (const auto& [letter, code] :
-       {std::pair("%", "%AZP25"), {"\r", "%0D"}, {"\n", "%0A"}, {";", "%3B"}, {"]", "%5D"}}) {
-    text = replace_all(std::move(text), letter, code);
-  }
-  return text;
+  return replace_each(std::move(text), {{"%", "%AZP25"}, {"\r", "%0D"}, {"\n", "%0A"}, {";", "%3B"}, {"]", "%5D"}});
 }
 
 }  // namespace kitprobe

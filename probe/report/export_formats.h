@@ -1,4 +1,4 @@
-// Variables, spelled for a shell or a CI system. A value arrives whole, or stops the command.
+// Formats variables for a shell or a CI system. A value that the format cannot represent stops the command.
 
 #pragma once
 
@@ -10,16 +10,16 @@ enum class ExportFormat : std::uint8_t { sh, fish, powershell, cmd, github, gitl
 
 ExportFormat parse_export_format(std::string_view name);
 
-// That of the CI system, or else of the shell, that this environment belongs to.
+// The format of the CI system, or else of the shell, that this environment comes from.
 ExportFormat usual_export_format(const Environment& environment);
 
 // For github, this is the text for GITHUB_ENV.
 std::string render(const Exports& exports, ExportFormat format);
 
 // One entry of GITHUB_ENV or GITHUB_OUTPUT.
-std::string github_entry(const std::string& name, const std::string& value);
+std::string github_entry(const Export& one);
 
-// The data or a property of one of Azure's logging commands.
+// Escapes the data or a property of an Azure logging command.
 std::string azure_escaped(std::string text);
 
 }  // namespace kitprobe

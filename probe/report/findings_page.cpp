@@ -1,4 +1,4 @@
-#include "probe/report/findings_page.h"
+#include "probe/report/formats.h"
 
 #include <array>
 
@@ -32,7 +32,7 @@ error. Both can differ with the circumstances: a broken install is a warning unt
 left, and a mismatch that exits 3 when it is foreseen exits 1 when it breaks a build.
 )";
 
-// Markdown would take a header's name for a tag.
+// Markdown would read a header name such as <filesystem> as an HTML tag.
 std::string cell(std::string_view text) {
   return replace_all(std::string(text), " <", " \\<");
 }

@@ -1,9 +1,10 @@
-// The ways to write a report, one to a source file.
+// The output formats of a report, and the pages about findings.
 #pragma once
 
 #include <string>
 
 #include "probe/report/report.h"
+#include "toolchains/base/finding.h"
 
 namespace kitprobe {
 
@@ -27,10 +28,16 @@ std::string as_github_annotations(const Report& report);
 std::string as_github_outputs(const Report& report);
 std::string as_azure_issues(const Report& report);
 
-// These are of the daemon's report.
+// For the daemon's report only.
 std::string as_status_line(const Report& report);
 std::string as_metrics(const Report& report);  // for Prometheus
-std::string as_labels(const Report& report,
-                      std::chrono::system_clock::time_point expiry);  // for Node Feature Discovery
+// For Node Feature Discovery.
+std::string as_labels(const Report& report, std::chrono::system_clock::time_point expiry);
+
+// What `explain` prints for a code.
+std::string page_of(Code code);
+
+// docs/findings.md
+std::string page_of_all_findings();
 
 }  // namespace kitprobe

@@ -10,12 +10,6 @@
 namespace kitprobe {
 namespace {
 
-std::string github_escaped(std::string text) {
-  for (const auto& [letter, code] : {std::pair("%", "%25"), {"\r", "%0D"}, {"\n", "%0A"}})
-    text = replace_all(std::move(text), letter, code);
-  return text;
-}
-
 std::string whole_text(const Finding& finding) {
   Strings lines{finding.message};
   for (const std::string_view line : lines_of(finding.evidence)) lines.emplace_back(line);
@@ -51,36 +45,36 @@ Variables outputs_of(const KitReport& entry) {
   return outputs;
 }
 
+std::string github_annotation(const Finding& finding) {
+  if (finding.severity == Severity::note) return "";
+  return fmt::format("::{} title=kitprobe {}::{}\n", name_of(finding.severity), name_of(finding.code),
+                     replace_each(whole_text(finding), {{"%", "%25"}, {"\r", "%0D"}, {"\n", "%0A"}}));
+}
+
+std::string azure_issue(const Finding& finding) {
+  if (finding.severity == Severity::note) return "";
+  return fmt::format("##vso[task.logissue type={};code={}]{}\n", name_of(finding.severity), name_of(finding.code),
+                     azure_escaped(whole_text(finding)));
+}
+
 }  // namespace
 
 std::string as_github_annotations(const Report& report) {
-  std::string lines;
-  for (const Finding& finding : report.findings) {
-    if (finding.severity == Severity::note) continue;
-    lines += fmt::format("::{} title=kitprobe {}::{}\n", name_of(finding.severity), name_of(finding.code),
-                         github_escaped(whole_text(finding)));
-  }
-  return lines;
+  return join(map_to(report.findings, github_annotation), "");
 }
 
 std::string as_azure_issues(const Report& report) {
-  std::string lines;
-  for (const Finding& finding : report.findings) {
-    if (finding.severity == Severity::note) continue;
-    lines += fmt::format("##vso[task.logissue type={};code={}]{}\n", name_of(finding.severity), name_of(finding.code),
-                         azure_escaped(whole_text(finding)));
-  }
-  return lines;
+  return join(map_to(report.findings, azure_issue), "");
 }
 
 std::string as_github_outputs(const Report& report) {
   if (!report.has_kits()) return "";
-  if (report.as<KitsDetails>()) return github_entry("matrix", matrix_of(report.kits));
-  // A later step may look at nothing but the verdict, so that of a command which failed is never a good one.
+  if (report.as<KitsDetails>()) return github_entry({"matrix", matrix_of(report.kits)});
+  // A later step may check only the verdict, so a failed command must never output a passing one.
   if (report.exit != Exit::ok || report.kits.empty())
-    return github_entry("verdict", report.exit == Exit::unmet ? "rejected" : "failed");
-  std::string text = github_entry("partial", report.is_partial() ? "true" : "false");
-  for (const auto& [name, value] : outputs_of(report.kits.front())) text += github_entry(name, value);
+    return github_entry({"verdict", report.exit == Exit::unmet ? "rejected" : "failed"});
+  std::string text = github_entry({"partial", report.is_partial() ? "true" : "false"});
+  for (const auto& [name, value] : outputs_of(report.kits.front())) text += github_entry({name, value});
   return text;
 }
 

@@ -1,8 +1,7 @@
-// One page with no script, which fetches nothing. Every text of the machine reaches it through markup_escaped.
+// One self-contained page with no scripts. All text from the machine goes through markup_escaped.
 
 #include "probe/report/formats.h"
 #include "probe/report/lines.h"
-#include "probe/report/markup.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
 
@@ -43,7 +42,7 @@ std::string tag(std::string_view name, std::string_view text) {
   return fmt::format("<{0}>{1}</{0}>", name, markup_escaped(text));
 }
 
-// Findings put what is to be typed between backticks.
+// Renders the text between backticks as code.
 std::string prose(std::string_view text) {
   std::string html;
   for (bool is_code = false; !text.empty(); is_code = !is_code) {
@@ -57,7 +56,7 @@ std::string badge(std::string_view tone, std::string_view text, std::string_view
   return fmt::format(R"(<mark class="{}" title="{}">{}</mark>)", tone, markup_escaped(hint), markup_escaped(text));
 }
 
-// Of cells that are markup already.
+// The cells must already be HTML.
 std::string table(const Strings& heads, const std::vector<Strings>& rows) {
   const auto row = [](std::string_view cell, const Strings& cells) {
     return fmt::format("<tr><{0}>{1}</{0}></tr>\n", cell, join(cells, fmt::format("</{0}><{0}>", cell)));
@@ -75,15 +74,7 @@ std::string folded(std::string_view title, const std::string& body, bool is_open
   return body.empty() ? "" : (is_open ? "<details open>" : "<details>") + tag("summary", title) + body + "</details>\n";
 }
 
-std::string counted(std::size_t count, std::string_view thing) {
-  return fmt::format("{} {}{}", count, thing, count == 1 ? "" : "s");
-}
-
-std::string_view tone_of(Verdict verdict) {
-  return std::array{"plain", "plain", "bad", "warn", "good"}.at(static_cast<std::size_t>(verdict));
-}
-
-// The cards below give each cause, so this gives the verdict.
+// The title gives only the verdict, since the cards below it give the causes.
 std::string title_of(const Report& report, const std::vector<KitReport>& kits) {
   if (report.as<DaemonDetails>()) return as_status_line(report);
   const auto errors = static_cast<std::size_t>(std::ranges::count_if(report.findings, &Finding::is_error));
@@ -99,7 +90,7 @@ std::string title_of(const Report& report, const std::vector<KitReport>& kits) {
   return headline_of(report);
 }
 
-// The worst of the kits that were tried. One without CUDA can be no more than built.
+// The colour of the worst kit that was tried. A kit without CUDA is never proven, so it does not lower the colour.
 std::string_view tone_of(const std::vector<KitReport>& kits) {
   std::string_view tone = "plain";
   for (const KitReport& entry : kits) {
@@ -112,7 +103,7 @@ std::string_view tone_of(const std::vector<KitReport>& kits) {
   return tone;
 }
 
-// Green is kept for a proof on the GPU, and for machines that are alike.
+// Green is reserved for a proof on the GPU, and for machines that match.
 std::string banner(const Report& report, const std::vector<KitReport>& kits) {
   std::string_view tone = tone_of(kits);
   if (!report.groups().empty()) tone = report.findings.empty() ? "good" : "warn";
@@ -165,8 +156,9 @@ std::string matrix_cell(const std::vector<KitReport>& kits, const Path& device_c
     return fmt::format(R"(<small class="{}" title="{}">{}</small>)", is_unwanted ? "plain" : "bad",
                        markup_escaped(cause->message), is_unwanted ? "–" : fmt::format("✗ {}", name_of(cause->code)));
   }
-  return badge(entry->is_partial && entry->verdict == Verdict::proven ? "warn" : tone_of(entry->verdict),
-               verdict_text(*entry), cause == nullptr ? entry->name : cause->message);
+  const char* tone = std::array{"plain", "plain", "bad", "warn", entry->is_partial ? "warn" : "good"}.at(
+      static_cast<std::size_t>(entry->verdict));
+  return badge(tone, verdict_text(*entry), cause == nullptr ? entry->name : cause->message);
 }
 
 std::string matrix(const Inventory& inventory, const std::vector<KitReport>& kits) {
@@ -194,8 +186,8 @@ std::string matrix(const Inventory& inventory, const std::vector<KitReport>& kit
   return "<div class=\"wide\">" + grid + "</div>" + (contains(grid, ">–<") ? tag("small", "– not asked for") : "");
 }
 
-// What a rate is held against: the baseline, else the library that does the same work, else itself.
-std::pair<std::string, double> yardstick_of(const Check& check, const Checks& checks) {
+// What to compare a rate with: the baseline, or else the library that does the same work. The rate is 0 if neither.
+std::pair<std::string, double> reference_rate_of(const Check& check, const Checks& checks) {
   if (check.baseline) return {"the baseline", *check.baseline};
   const std::string name = check.name == "copy" || check.name == "reduce" ? "copy-memcpy" : check.name + "-cublas";
   const Check* peer = first_where(checks, [&](const Check& one) { return one.name == name && one.gpu == check.gpu; });
@@ -209,7 +201,7 @@ std::string rates(const Checks& checks) {
     const std::string figure =
         fmt::format(R"(<div class="figure">{:.1f} {}</div>)", *check.rate, markup_escaped(check.unit));
     Strings& cells = rows.emplace_back(Strings{markup_escaped(check.label()), figure, "", ""});
-    const auto [peer, its_rate] = yardstick_of(check, checks);
+    const auto [peer, its_rate] = reference_rate_of(check, checks);
     if (its_rate <= 0) continue;
     const auto bar = [longest = std::max(*check.rate, its_rate)](std::string_view tone, double rate) {
       return fmt::format(R"(<div class="bar {}"><div style="width:{:.1f}%"></div></div>)", tone, 100 * rate / longest);
@@ -247,12 +239,12 @@ std::string as_html(const Report& report) {
   const std::vector<KitReport>& kits = report.kits;
   std::string body = banner(report, kits);
   for (const Finding& finding : report.findings) {
-    if (finding.code != Code::reports_differ) body += finding_card(finding);  // the groups tell that
+    if (finding.code != Code::reports_differ) body += finding_card(finding);  // the group cards show it
   }
   body += join(map_to(report.groups(), group_card), "");
   if (report.inventory) body += section("Kits", matrix(*report.inventory, kits));
   for (const KitReport& entry : kits) {
-    // With many kits, the first one's stand for the machine.
+    // Show the rates of only the first kit that has any.
     const std::string bars = rates(entry.checks);
     body += section("Rates of " + entry.name, bars);
     if (!bars.empty()) break;

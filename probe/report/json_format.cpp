@@ -10,7 +10,7 @@ namespace {
 
 constexpr int schema = 1;
 
-// What is not known is null.
+// An unknown value is written as null.
 template <typename Value>
 Json text_or_null(const Value& value) {
   return value.empty() ? Json() : Json(value.text());
@@ -201,14 +201,7 @@ Json kit_json(const KitReport& entry) {
   return json;
 }
 
-void add_details(Json&, const auto&) {}
-
-void add_details(Json& json, const ScanDetails& scan) {
-  if (!scan.loaded.empty()) json["loader"] = map_to(scan.loaded, loaded_json);
-  if (!scan.root.empty()) json["root"] = scan.root.text();
-}
-
-void add_details(Json& json, const SetupDetails& setup) {
+void add_setup(Json& json, const SetupDetails& setup) {
   for (const FileChange& change : setup.files) {
     Json& file = json["files"].emplace_back(Json{{"path", change.file.text()}, {"action", name_of(change.action)}});
     if (setup.shows_file_texts) file["text"] = change.text;
@@ -217,20 +210,19 @@ void add_details(Json& json, const SetupDetails& setup) {
   if (!setup.next.empty()) json["next"] = setup.next;
 }
 
-void add_details(Json& json, const ValidateDetails& validation) {
-  if (validation.bundle) json["bundle"] = bundle_json(*validation.bundle);
-}
-
-void add_details(Json& json, const BundleDetails& made) {
-  if (made.bundle) json["bundle"] = bundle_json(*made.bundle);
-}
-
-void add_details(Json& json, const OutputDetails& details) {
-  for (const Export& one : details.exports.value_or(Exports())) json["environment"][one.name] = one.value;
-}
-
-void add_details(Json& json, const DaemonDetails& daemon) {
-  json["daemon"] = daemon_json(daemon);
+void add_details(Json& json, const Report& report) {
+  if (const auto* scan = report.as<ScanDetails>()) {
+    if (!scan->loaded.empty()) json["loader"] = map_to(scan->loaded, loaded_json);
+    if (!scan->root.empty()) json["root"] = scan->root.text();
+  }
+  if (const auto* setup = report.as<SetupDetails>()) add_setup(json, *setup);
+  if (const auto* used = report.as<ValidateDetails>(); used && used->bundle)
+    json["bundle"] = bundle_json(*used->bundle);
+  if (const auto* made = report.as<BundleDetails>(); made && made->bundle) json["bundle"] = bundle_json(*made->bundle);
+  if (const auto* output = report.as<OutputDetails>()) {
+    for (const Export& one : output->exports.value_or(Exports())) json["environment"][one.name] = one.value;
+  }
+  if (const auto* daemon = report.as<DaemonDetails>()) json["daemon"] = daemon_json(*daemon);
 }
 
 }  // namespace
@@ -261,8 +253,8 @@ std::string as_json(const Report& report) {
   if (!report.groups().empty()) json["groups"] = map_to(report.groups(), group_json);
   if (const auto output = report.output()) json["output"] = *output;
   if (report.has_kits()) json["kits"] = map_to(report.kits, kit_json);
-  std::visit([&](const auto& details) { add_details(json, details); }, report.details);
-  // The same value, which a CI system that sees it in a log does not take for a command.
+  add_details(json, report);
+  // Escape ##, so that a CI system does not read the JSON in its log as a command. The value is unchanged.
   return replace_all(indented_text(json), "##", "\\u0023\\u0023") + "\n";
 }
 

@@ -1,7 +1,6 @@
-#include <set>
 
 #include "probe/report/formats.h"
-#include "probe/report/markup.h"
+#include "probe/report/lines.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
 
@@ -10,7 +9,7 @@ namespace {
 
 struct Case {
   std::string name;
-  std::string_view outcome;  // the element that says why it did not pass; empty where it did
+  std::string_view outcome;  // the JUnit element for a case that did not pass, or empty
   std::string message;
   std::string detail;
   double seconds = 0;

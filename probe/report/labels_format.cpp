@@ -10,12 +10,10 @@ namespace {
 // Kubernetes takes 63 letters, digits, dots, dashes and underscores, with a letter or digit at each end.
 std::string label_value(std::string text) {
   const auto is_alphanumeric = [](unsigned char letter) { return letter < 128 && std::isalnum(letter) != 0; };
-  std::ranges::replace_if(
-      text,
-      [&](char letter) {
-        return !is_alphanumeric(static_cast<unsigned char>(letter)) && letter != '.' && letter != '_';
-      },
-      '-');
+  const auto is_allowed = [&](unsigned char letter) {
+    return is_alphanumeric(letter) || letter == '.' || letter == '_';
+  };
+  std::ranges::replace_if(text, std::not_fn(is_allowed), '-');
   text.erase(text.begin(), std::ranges::find_if(text, is_alphanumeric));
   text.resize(std::min<std::size_t>(text.size(), 63));
   text.erase(text.find_last_not_of("-._") + 1);

@@ -20,8 +20,17 @@ std::string symbol(Mark mark, bool color) {
 
 }  // namespace
 
-Mark mark_of(Severity severity) {
-  return std::array{Mark::bad, Mark::warning, Mark::plain}.at(static_cast<std::size_t>(severity));
+std::string markup_escaped(std::string_view text) {
+  std::string escaped = valid_utf8(text);
+  std::ranges::replace_if(escaped, [](unsigned char letter) { return letter < ' ' && letter != '\n'; }, ' ');
+  escaped = replace_each(std::move(escaped),
+                         {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}, {"'", "&#39;"}});
+  return replace_each(std::move(escaped), {{"\xEF\xBF\xBE", ""}, {"\xEF\xBF\xBF", ""}});  // XML bans U+FFFE and U+FFFF
+}
+
+std::string replace_each(std::string text, Replacements replacements) {
+  for (const auto& [from, to] : replacements) text = replace_all(std::move(text), from, to);
+  return text;
 }
 
 std::string printable(std::string_view text) {
@@ -43,6 +52,10 @@ std::string without_ci_commands(std::string_view text) {
   return safe;
 }
 
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
 std::string listed(const Strings& names, std::size_t most) {
   if (names.size() <= most) return join(names, ", ");
   return fmt::format("{} and {} more", join({names.begin(), names.begin() + static_cast<std::ptrdiff_t>(most)}, ", "),
@@ -54,16 +67,13 @@ void Lines::row(Mark mark, Strings cells) {
   lines_.push_back({mark, std::move(cells)});
 }
 
-void Lines::sentence(Mark mark, std::string text) {
-  row(mark, {std::move(text)});
-}
-
 void Lines::detail(std::string text) {
-  if (!text.empty()) sentence(Mark::none, text.insert(0, "  "));
+  if (!text.empty()) row(Mark::none, {text.insert(0, "  ")});
 }
 
 void Lines::finding(const Finding& finding) {
-  sentence(mark_of(finding.severity), fmt::format("{} [{}]", finding.message, name_of(finding.code)));
+  const Mark mark = std::array{Mark::bad, Mark::warning, Mark::plain}.at(static_cast<std::size_t>(finding.severity));
+  row(mark, {fmt::format("{} [{}]", finding.message, name_of(finding.code))});
   if (finding.severity != Severity::note) {
     for (const std::string_view line : lines_of(finding.evidence)) detail(std::string(line));
   }

@@ -1,8 +1,10 @@
-// Lines for a person: a mark, a topic, and columns that line up.
+// What the formats share: escaping, small phrases, and lines with aligned columns.
 #pragma once
 
 #include <cstdint>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 #include "toolchains/base/finding.h"
@@ -10,16 +12,24 @@
 
 namespace kitprobe {
 
+// Escapes text for HTML or XML, between tags or in an attribute.
+std::string markup_escaped(std::string_view text);
+
 enum class Mark : std::uint8_t { good, warning, bad, plain, none };
 
-Mark mark_of(Severity severity);
+using Replacements = std::initializer_list<std::pair<std::string_view, std::string_view>>;
+
+// Applies the replacements one after another.
+std::string replace_each(std::string text, Replacements replacements);
 
 // Control characters, with which a tool's output could move the cursor or forge a line, become '?'.
 std::string printable(std::string_view text);
 
-// CI systems take `##[` or `##vso[` anywhere in a log, and `::` at the start of a line, for commands. This parts them.
+// Inserts a space into text that CI would run as a command: `##[` or `##vso[` anywhere, or `::` starting a line.
 std::string without_ci_commands(std::string_view text);
 
+// Such as "1 check" or "3 checks".
+std::string counted(std::size_t count, std::string_view noun);
 // Such as "a, b and 3 more".
 std::string listed(const Strings& names, std::size_t most);
 
@@ -29,7 +39,6 @@ class Lines {
 
   // The cells of neighbouring rows line up.
   void row(Mark mark, Strings cells);
-  void sentence(Mark mark, std::string text);
   // Indented under the line before.
   void detail(std::string text);
   void finding(const Finding& finding);

@@ -1,6 +1,7 @@
 #include <map>
 
 #include "probe/report/formats.h"
+#include "probe/report/lines.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
 #include "toolchains/base/unicode.h"
@@ -10,17 +11,16 @@ namespace {
 
 using Labels = std::vector<std::pair<std::string_view, std::string>>;
 
-// One byte that is not UTF-8 would void the whole scrape.
-std::string escaped(const std::string& value) {
-  return replace_all(replace_all(replace_all(valid_utf8(value), "\\", "\\\\"), "\"", "\\\""), "\n", "\\n");
-}
-
-// Samples of one name stay together, and a set of labels stands once.
+// Prometheus's text format, in which a metric's samples must be adjacent and each set of labels unique.
 class Exposition {
  public:
   void add(const std::string& name, std::string_view help, const Labels& labels, double value) {
-    const Strings pairs =
-        map_to(labels, [](const auto& label) { return fmt::format("{}=\"{}\"", label.first, escaped(label.second)); });
+    const Strings pairs = map_to(labels, [](const auto& label) {
+      // One byte of invalid UTF-8 would make Prometheus reject the whole scrape.
+      const std::string escaped =
+          replace_each(valid_utf8(label.second), {{"\\", "\\\\"}, {"\"", "\\\""}, {"\n", "\\n"}});
+      return fmt::format("{}=\"{}\"", label.first, escaped);
+    });
     Family& family = families_["kitprobe_" + name];
     family.help = help;
     family.samples[pairs.empty() ? "" : "{" + join(pairs, ",") + "}"] = value;

@@ -39,13 +39,13 @@ struct BundleDetails {
   std::optional<BundleFacts> bundle;
 };
 
-// Of env and exec, and of lock. Their standard output is for a program to read.
+// For env, exec and lock, whose standard output is read by a program.
 struct OutputDetails {
   std::optional<std::string> output;
   std::optional<Exports> exports;
 };
 
-// Of the commands that only print a page, such as manual.
+// For the commands that only print a page, such as manual.
 struct PageDetails {
   std::string text;
 };
@@ -54,14 +54,14 @@ struct DiffDetails {
   std::vector<MachineGroup> groups;  // the commonest first
 };
 
-// Of serve and status.
+// For serve and status.
 struct DaemonDetails {
   bool is_ready = false;
   bool is_proving = false;
-  bool is_postponed = false;                                       // the periodic proof, while a job uses the GPU
-  std::optional<std::chrono::system_clock::time_point> proved_at;  // absent while no proof stands
+  bool is_postponed = false;                                       // the periodic proof waits for a busy GPU
+  std::optional<std::chrono::system_clock::time_point> proved_at;  // absent while there is no valid proof
   std::uint64_t proofs = 0;
-  // status passes on the daemon's own text, which may have keys that this kitprobe does not know, and its chosen kit.
+  // status relays the daemon's JSON unchanged, since it may have keys that this version does not know.
   std::string relayed_json;
   std::optional<KitReport> relayed_kit;
 };
@@ -77,12 +77,12 @@ struct Report {
   std::vector<KitReport> kits;  // the chosen one first
   Details details;
 
-  // Null for another command's.
+  // The details, or null if they are of another type.
   template <typename Kind>
   const Kind* as() const {
     return std::get_if<Kind>(&details);
   }
-  // Whether it is of a command that chooses kits, even if it found none.
+  // Whether the command chooses kits, even if it found none.
   bool has_kits() const {
     return !as<std::monostate>() && !as<ScanDetails>() && !as<PageDetails>() && !as<DiffDetails>();
   }

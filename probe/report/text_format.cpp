@@ -8,12 +8,11 @@
 namespace kitprobe {
 namespace {
 
-std::string counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
-Mark mark_of_install(bool usable) {
-  return usable ? Mark::good : Mark::warning;
+std::string age_in_words(std::chrono::system_clock::time_point moment) {
+  const auto seconds = std::max<long long>(
+      0, std::chrono::duration_cast<std::chrono::seconds>(std::chrono::system_clock::now() - moment).count());
+  if (seconds < 120) return fmt::format("{} s", seconds);
+  return seconds < 7200 ? fmt::format("{} min", seconds / 60) : fmt::format("{} h", seconds / 3600);
 }
 
 void add_gpus(Lines& lines, const GpuSurvey& survey) {
@@ -38,7 +37,7 @@ std::string filesystem_remark(const Compiler& compiler, std::string_view ending)
 
 void add_inventory(Lines& lines, const Inventory& inventory, bool is_image, bool verbose) {
   const auto add = [&](bool usable, Strings cells, const Provenance& provenance) {
-    lines.row(mark_of_install(usable), std::move(cells));
+    lines.row(usable ? Mark::good : Mark::warning, std::move(cells));
     if (verbose && !provenance.found_by.empty()) lines.detail("found by " + join(provenance.found_by, ", "));
   };
   if (!is_image) add_gpus(lines, inventory.gpu);
@@ -124,19 +123,19 @@ void add_verdict(Lines& lines, const KitReport& entry, const Report& report, boo
   std::string topic(name_of(entry.verdict));
   topic[0] = uppercase(topic)[0];
   const Finding* cause = first_error(entry.findings);
-  const bool is_told_below = cause != nullptr && has(report.findings, *cause);
+  const bool is_listed_below = cause != nullptr && has(report.findings, *cause);
   const bool went_wrong = entry.verdict == Verdict::failed || entry.verdict == Verdict::rejected;
-  const bool stands_alone = report.kits.size() == 1;
+  const bool is_only_kit = report.kits.size() == 1;
   lines.row(mark_of_verdict(entry),
-            {topic, entry.name, went_wrong && is_told_below && stands_alone ? "" : summary_of(entry)});
-  if (went_wrong && cause != nullptr && !is_told_below && (verbose || entry.verdict == Verdict::failed)) {
+            {topic, entry.name, went_wrong && is_listed_below && is_only_kit ? "" : summary_of(entry)});
+  if (went_wrong && cause != nullptr && !is_listed_below && (verbose || entry.verdict == Verdict::failed)) {
     for (const std::string_view line : lines_of(cause->evidence)) lines.detail(std::string(line));
     lines.detail("Fix: " + cause->fix);
   }
   add_checks(lines, entry.checks, verbose);
 }
 
-// A toolkit or compiler that the user's environment favours, and that the chosen kit does not have.
+// Explains why the user's default toolkit or compiler is not in the chosen kit.
 void add_passed_over(Lines& lines, const Inventory& inventory, const std::vector<KitReport>& kits, const Kit& chosen) {
   for (const KitReport& entry : kits) {
     const Finding* cause = first_error(entry.findings);
@@ -145,15 +144,15 @@ void add_passed_over(Lines& lines, const Inventory& inventory, const std::vector
     const Kit& kit = *entry.kit;
     if (!kit.toolkit || !chosen.toolkit) continue;
     if (kit.toolkit->root == chosen.toolkit->root && kit.compiler.cxx == inventory.compilers.front().cxx) {
-      lines.sentence(Mark::warning, fmt::format("Passed over {}: {}", kit.compiler.label(), cause->message));
+      lines.row(Mark::warning, {fmt::format("Passed over {}: {}", kit.compiler.label(), cause->message)});
     } else if (kit.compiler.cxx == chosen.compiler.cxx && kit.toolkit->root == inventory.toolkits.front().root) {
-      lines.sentence(Mark::warning, fmt::format("Passed over {}: {}", kit.toolkit->label(), cause->message));
+      lines.row(Mark::warning, {fmt::format("Passed over {}: {}", kit.toolkit->label(), cause->message)});
     }
   }
 }
 
-void add_proofs(Lines& lines, const Report& report, const Inventory& inventory, const std::vector<KitReport>& kits,
-                bool verbose) {
+void add_proofs(Lines& lines, const Report& report, const Inventory& inventory, bool verbose) {
+  const std::vector<KitReport>& kits = report.kits;
   add_gpus(lines, inventory.gpu);
   if (kits.empty()) return;
   const KitReport& first = kits.front();
@@ -171,16 +170,15 @@ void add_proofs(Lines& lines, const Report& report, const Inventory& inventory, 
 void add_groups(Lines& lines, const std::vector<MachineGroup>& groups, bool verbose) {
   for (const MachineGroup& group : groups) {
     const bool is_usual = &group == groups.data();
-    lines.sentence(
-        is_usual ? Mark::plain : Mark::warning,
-        fmt::format("{}{}: {}", counted(group.reports.size(), "report"), groups.size() == 1 ? ", all alike" : "",
-                    listed(group.reports, verbose ? group.reports.size() : 5)));
+    lines.row(is_usual ? Mark::plain : Mark::warning,
+              {fmt::format("{}{}: {}", counted(group.reports.size(), "report"), groups.size() == 1 ? ", all alike" : "",
+                           listed(group.reports, verbose ? group.reports.size() : 5))});
     for (const Difference& one : group.differences)
       lines.row(Mark::none, {"  " + one.part, one.usual + "  →  " + one.found});
   }
 }
 
-std::string account_of_files(const SetupDetails& setup) {
+std::string summary_of_files(const SetupDetails& setup) {
   Strings changed;
   std::string texts;
   for (const FileChange& change : setup.files) {
@@ -205,11 +203,26 @@ void add_machine(Lines& lines, const Report& report, const Inventory& inventory,
   } else if (report.as<KitsDetails>()) {
     for (const KitReport& entry : report.kits) add_verdict(lines, entry, report, verbose);
   } else if (report.has_kits() && !report.as<OutputDetails>()) {
-    add_proofs(lines, report, inventory, report.kits, verbose);
+    add_proofs(lines, report, inventory, verbose);
   }
 }
 
 }  // namespace
+
+std::string as_status_line(const Report& report) {
+  const DaemonDetails state = *report.as<DaemonDetails>();
+  std::string line = state.is_ready ? "ready" : "not ready";
+  if (const Finding* cause = first_error(report.findings)) {
+    line += fmt::format(": {} [{}]", cause->message, name_of(cause->code));
+  } else if (!report.kits.empty()) {
+    line += fmt::format(": {} is {}", report.kits.front().name, name_of(report.kits.front().verdict));
+  }
+  if (report.is_partial()) line += " in part";
+  if (state.proved_at) line += fmt::format("; the proof is {} old", age_in_words(*state.proved_at));
+  if (state.is_postponed) line += "; the next is put off while a job uses the GPU";
+  if (state.is_proving) line += "; proving";
+  return printable(line);
+}
 
 std::string as_text(const Report& report, const TextStyle& style) {
   if (const auto* validation = report.as<ValidateDetails>();
@@ -218,7 +231,7 @@ std::string as_text(const Report& report, const TextStyle& style) {
   }
   Lines lines(style.color);
   if (report.as<DaemonDetails>() && !style.quiet)
-    lines.sentence(report.as<DaemonDetails>()->is_ready ? Mark::good : Mark::bad, as_status_line(report));
+    lines.row(report.as<DaemonDetails>()->is_ready ? Mark::good : Mark::bad, {as_status_line(report)});
   if (report.inventory && !style.quiet) add_machine(lines, report, *report.inventory, style.verbose);
   if (!style.quiet) add_groups(lines, report.groups(), style.verbose);
   if (const auto* made = report.as<BundleDetails>(); made && made->bundle && !style.quiet)
@@ -227,7 +240,7 @@ std::string as_text(const Report& report, const TextStyle& style) {
     if (finding.is_error() || !style.quiet) lines.finding(finding);
   }
   const auto* setup = report.as<SetupDetails>();
-  return without_ci_commands(lines.text() + (setup && !style.quiet ? account_of_files(*setup) : ""));
+  return without_ci_commands(lines.text() + (setup && !style.quiet ? summary_of_files(*setup) : ""));
 }
 
 }  // namespace kitprobe

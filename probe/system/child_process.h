@@ -1,7 +1,7 @@
 // The part of running a program that differs between systems. It includes Asio, so it is only for processes*.cpp.
 #pragma once
 
-// Older versions of Asio lack this include of their own.
+// Older versions of Asio forget to include this.
 #include <utility>
 
 // The rest.

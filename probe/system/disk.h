@@ -32,7 +32,7 @@ void read_stream(const Path& file, const std::function<void(std::string_view)>& 
 void make_executable(const Path& file);
 void remove_file(const Path& file);
 
-// These do what they can, and never stop the command.
+// These ignore errors.
 void remove_tree(const Path& path);
 void remove_if_empty(const Path& dir);
 void remove_if_file(const Path& path);  // or a socket
@@ -43,7 +43,7 @@ std::uint64_t tree_size(const Path& dir);
 bool is_link(const Path& path);
 std::optional<std::string> link_target(const Path& path);
 
-// Makes the directory if need be, and says whether it belongs to this user, who can write in it.
+// Creates the directory if needed. Returns whether this user owns it and can write in it.
 bool claim_directory(const Path& dir);
 
 // Keeps other kitprobe processes and threads out of a directory. The system frees it when its holder dies.
@@ -59,10 +59,10 @@ class DirectoryLock {
   std::shared_ptr<void> handle_;
 };
 
-// A new directory of the system's temporary directory, for this user alone.
+// Creates a directory in the system's temporary directory that only this user can access.
 Path make_temporary_directory();
 
-// A temporary directory that goes with its contents, on an interrupt too.
+// A temporary directory that is deleted with its contents, even on an interrupt.
 class TemporaryDirectory {
  public:
   TemporaryDirectory() : path_(make_temporary_directory()), on_interrupt_([this] { remove_tree(path_); }) {}

@@ -28,21 +28,22 @@ bool write_all(const Descriptor& file, std::string_view text) {
   return true;
 }
 
-// Writes beside the file under a name with a dot, which those who read the whole directory pass over, lets `finish` see
-// the copy, and renames it into place.
+// Writes a temporary file, calls `finish` on it, and renames it into place. Its name starts with a dot, so that
+// programs which read the whole directory skip it.
 template <typename Finish>
 void write_and_rename(const Path& file, std::string_view text, mode_t mode, Finish finish) {
   static std::atomic<unsigned> serial;
   const auto lock = defer_interrupts();
-  const std::string draft = (file.parent() / fmt::format(".{}.{}-{}.tmp", file.name(), ::getpid(), serial++)).text();
-  ::unlink(draft.c_str());  // left by a killed process of the same id
-  Descriptor opened(::open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
+  const std::string temporary =
+      (file.parent() / fmt::format(".{}.{}-{}.tmp", file.name(), ::getpid(), serial++)).text();
+  ::unlink(temporary.c_str());  // left by a killed process of the same id
+  Descriptor opened(::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
   if (opened.is_open() && write_all(opened, text) && finish(opened) && ::close(opened.release()) == 0 &&
-      ::rename(draft.c_str(), file.text().c_str()) == 0) {
+      ::rename(temporary.c_str(), file.text().c_str()) == 0) {
     return;
   }
   const std::error_code error = last_error();
-  ::unlink(draft.c_str());
+  ::unlink(temporary.c_str());
   refuse_to_write(file, error);
 }
 
@@ -67,15 +68,15 @@ void replace_file(const Path& file, std::string_view text) {
   const Path target = final_target(file);
   struct stat old{};
   const bool existed = ::stat(target.text().c_str(), &old) == 0;
-  // A rename would get past a file's own protection.
+  // A rename would ignore that the file is read-only.
   if (existed && ::access(target.text().c_str(), W_OK) != 0) refuse_to_write(target, last_error());
-  // A private file's text must not lie open in its draft.
-  write_and_rename(target, text, existed ? 0600 : 0666, [&](const Descriptor& draft) {
+  // The temporary starts private, so that it never exposes the text of a private file.
+  write_and_rename(target, text, existed ? 0600 : 0666, [&](const Descriptor& temporary) {
     if (existed) {
-      [[maybe_unused]] const int only_root_may = ::fchown(draft.get(), old.st_uid, old.st_gid);
-      if (::fchmod(draft.get(), old.st_mode & 07777U) != 0) return false;
+      [[maybe_unused]] const int only_root_may = ::fchown(temporary.get(), old.st_uid, old.st_gid);
+      if (::fchmod(temporary.get(), old.st_mode & 07777U) != 0) return false;
     }
-    return ::fsync(draft.get()) == 0;
+    return ::fsync(temporary.get()) == 0;
   });
 }
 

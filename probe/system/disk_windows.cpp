@@ -89,14 +89,14 @@ std::optional<WallTime> change_time(const Path& path) {
   return WallTime(Ticks(times.ChangeTime.QuadPart) - from_1601_to_1970);
 }
 
-// %LOCALAPPDATA% is its user's alone.
+// No owner is checked, since %LOCALAPPDATA% is private to its user.
 bool claim_directory(const Path& dir) {
   std::error_code error;
   std::filesystem::create_directories(wide(dir), error);
   return !error && open_file(dir, FILE_ADD_FILE) != nullptr;
 }
 
-// Windows cannot lock a directory. A file that no one else may open, and that goes with its handle, does as well.
+// Windows cannot lock a directory, so this opens a file in it exclusively. The file is deleted when it is closed.
 bool DirectoryLock::lock(const Path& dir, bool wait) {
   for (;; Sleep(20)) {
     HANDLE handle = INVALID_HANDLE_VALUE;

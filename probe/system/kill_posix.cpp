@@ -23,7 +23,7 @@ struct Descendants {
   std::string mark;
 };
 
-bool is_living(const Files& files, const Path& process, const Descendants& wanted) {
+bool is_live_descendant(const Files& files, const Path& process, const Descendants& wanted) {
   // /proc/ID/stat reads "ID (NAME) STATE PARENT GROUP SESSION …", and a name may hold anything.
   const std::string status = read_text(files, process / "stat").value_or("");
   const auto fields = split(std::string_view(status).substr(status.rfind(')') + 1), " ");
@@ -41,7 +41,7 @@ void kill_all(const Descendants& wanted) {
     bool found = false;
     for (const std::string& name : files.list(processes)) {
       const auto id = parse_int(name);
-      if (id && is_living(files, processes / name, wanted)) found = ::kill(*id, SIGKILL) == 0 || found;
+      if (id && is_live_descendant(files, processes / name, wanted)) found = ::kill(*id, SIGKILL) == 0 || found;
     }
     if (!found) return;
     ::usleep(2000);
@@ -52,7 +52,7 @@ Descendants descendants_of(const ProcessTree& tree) {
   return {{tree.leader}, tree.mark + '\0'};
 }
 
-// Ids are given out in order, and /proc/loadavg ends with the latest. Where that tells nothing, the answer is yes.
+// Process ids are assigned in order, and /proc/loadavg ends with the latest. If in doubt, this returns true.
 bool may_have_survivors(const ProcessTree& tree) {
   constexpr int most_to_try = 200;  // past that, listing /proc is quicker
   const RealFiles files;
@@ -60,12 +60,12 @@ bool may_have_survivors(const ProcessTree& tree) {
   const int latest = parse_int(trim(std::string_view(load).substr(load.rfind(' ') + 1))).value_or(0);
   if (latest < tree.leader || latest - tree.leader > most_to_try) return true;
   for (pid_t id = tree.leader + 1; id <= latest; ++id) {
-    if (is_living(files, Path(fmt::format("/proc/{}", id)), descendants_of(tree))) return true;
+    if (is_live_descendant(files, Path(fmt::format("/proc/{}", id)), descendants_of(tree))) return true;
   }
   return false;
 }
 
-// Else the reaper would hold kitprobe's locks, sockets and output.
+// Otherwise the reaper would keep kitprobe's locks, sockets and output open.
 void close_all_but_input() {
 #ifdef SYS_close_range
   if (::syscall(SYS_close_range, 1, ~0U, 0) == 0) return;
@@ -74,11 +74,11 @@ void close_all_but_input() {
   for (int number = 1; number < more_than_are_opened; ++number) ::close(number);
 }
 
-// The line brings each session's id as it starts, and the negative as it ends. The system closes it when kitprobe dies.
-// This follows a fork among threads, so it takes no lock but malloc's, which the C library has made safe.
-[[noreturn]] void be_the_reaper(int line, Descendants all) {
-  ::setsid();                      // a kill of kitprobe's group must pass it by
-  ::prctl(PR_SET_NAME, "reaper");  // and so must one by name
+// The socket delivers each session's id when it starts, and the negated id when it ends. It closes when kitprobe dies.
+// This runs after a fork among threads, so it takes no lock but malloc's, which the C library makes safe.
+[[noreturn]] void run_reaper(int line, Descendants all) {
+  ::setsid();                      // survive a kill of kitprobe's process group
+  ::prctl(PR_SET_NAME, "reaper");  // survive a kill by name
   ::dup2(line, STDIN_FILENO);
   close_all_but_input();
   for (pid_t session = 0; ::recv(STDIN_FILENO, &session, sizeof session, MSG_WAITALL) > 0;) {
@@ -90,7 +90,7 @@ void close_all_but_input() {
 }
 
 struct Reaper {
-  // With the time, since a container's kitprobe may have the same id.
+  // Includes the time, since a kitprobe in a container may have the same process id.
   std::string start_of_marks =
       fmt::format("KITPROBE_CHILD_OF_{}={}-", ::getpid(), std::chrono::steady_clock::now().time_since_epoch().count());
   unsigned marks = 0;
@@ -112,7 +112,7 @@ void start_reaper() {
   const Descriptor far_end(ends[1]);
   reaper().line = Descriptor(ends[0]);
   const pid_t id = ::fork();
-  if (id == 0) be_the_reaper(far_end.get(), {.mark = reaper().start_of_marks});
+  if (id == 0) run_reaper(far_end.get(), {.mark = reaper().start_of_marks});
   reaper().id = id;
   if (id > 0) std::atexit(dismiss_reaper);
 }
@@ -141,7 +141,7 @@ void withdraw_from_reaper(pid_t child) {
   reaper().tell(-child);
 }
 
-// Left to end by itself, it would stay as a zombie in a container whose first process reaps none.
+// If it exited on its own, it would stay a zombie in a container whose first process reaps nothing.
 void dismiss_reaper() {
   const pid_t id = reaper().id.exchange(0);
   if (id <= 0) return;

@@ -53,7 +53,7 @@ Outcome RealProcesses::run(const Command& command) const try {
   asio::io_context context(1);
   ChildPipes pipes{asio::writable_pipe(context), asio::readable_pipe(context), asio::readable_pipe(context)};
 
-  // No interrupt may come between the start and its handler. The lock also keeps one child's pipes out of another.
+  // No interrupt may come before the handler is set. The lock also keeps one child from inheriting another's pipes.
   auto lock = defer_interrupts();
   const ChildProcess child(command, pipes);
   const OnInterrupt on_interrupt([&] { child.kill_tree(); });

@@ -30,7 +30,6 @@
 #include <boost/process/v2/process.hpp>
 #include <boost/process/v2/stdio.hpp>
 
-#include "probe/system/hand_over.h"
 #include "probe/system/this_process.h"
 #include "toolchains/base/lists.h"
 
@@ -39,8 +38,8 @@ namespace {
 
 namespace process = boost::process::v2;
 
-// Where kitprobe was started with a standard stream closed, the next pipe or file would take its number. A write to
-// the stand-in still fails.
+// If kitprobe starts with a standard stream closed, the next pipe or file would take its number. The placeholder is
+// read-only, so a write to that stream still fails.
 [[maybe_unused]] const bool filled_closed_streams = []() noexcept {
   for (int number = 0; number < 3; ++number) {
     if (::fcntl(number, F_GETFD) < 0) ::open("/dev/null", O_RDONLY | O_CLOEXEC);
@@ -67,7 +66,7 @@ void close_others_on_exec() {
 }
 
 bool drop_privileges() {
-  // Only a pipe's owner can open it by a name such as /dev/stderr. A child can do without that, so a failure passes.
+  // Only a pipe's owner can open it by a name such as /dev/stderr. That is not essential, so errors are ignored.
   for (int number = 0; number < 3; ++number) std::ignore = ::fchown(number, unprivileged_id, unprivileged_id);
   return ::setgroups(0, nullptr) == 0 && ::setgid(unprivileged_id) == 0 && ::setuid(unprivileged_id) == 0 &&
          ::prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0;

@@ -6,7 +6,7 @@
 #include <atomic>
 
 #include "probe/system/child_process.h"
-#include "probe/system/hand_over.h"
+#include "probe/system/this_process.h"
 #include "toolchains/base/format.h"
 
 namespace kitprobe {
@@ -16,7 +16,7 @@ void require(bool succeeded) {
   if (!succeeded) throw std::system_error(last_error());
 }
 
-// As the C runtime splits it again: backslashes count double only in front of a quote.
+// Quotes an argument for the C runtime's parser: backslashes are doubled only before a quote.
 std::string quoted(const std::string& word) {
   if (!word.empty() && word.find_first_of(" \t\n\"") == std::string::npos) return word;
   std::string text = "\"";

@@ -23,19 +23,18 @@ class ServiceManager {
   std::optional<Seconds> watchdog_period_;
 };
 
-// Has the allocator give large blocks back to the system when they are freed.
+// Makes the allocator return large blocks to the system when they are freed.
 void keep_memory_small();
 
-// Nothing for root, and on Windows.
+// This user's id. Nothing for root, and on Windows.
 std::optional<unsigned> ordinary_user_id();
 
-// For root: the file or directory through which another user could put something else at `path`. Nothing for other
-// users.
+// For root: the file or directory that would let another user replace `path`, if any. Nothing for other users.
 std::optional<Path> place_open_to_others(const Path& path);
 
 // For root: lets the user of Command::runs_unprivileged change all that is in this directory.
 void give_to_unprivileged_user(const Path& dir);
-// Whether this is a directory, and no link, that only this user or root can change.
+// Whether this is a real directory, not a link, that only this user or root can change.
 bool is_private_directory(const Path& dir);
 
 }  // namespace kitprobe

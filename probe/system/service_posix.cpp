@@ -63,8 +63,7 @@ void ServiceManager::notify(const std::string& state) const {
            static_cast<socklen_t>(offsetof(sockaddr_un, sun_path) + socket_.size()));
 }
 
-// Left alone, glibc raises this threshold to the largest block that it has seen, and each thread then keeps such
-// blocks.
+// By default glibc raises this threshold to the largest block seen, and each thread then keeps such blocks.
 void keep_memory_small() {
 #ifdef M_MMAP_THRESHOLD
   ::mallopt(M_MMAP_THRESHOLD, 128 * 1024);
@@ -80,7 +79,7 @@ std::optional<Path> place_open_to_others(const Path& path) {
   return path.is_absolute() ? first_open_place(path, most_links) : path;
 }
 
-// The directory itself stays root's, so that user cannot put a link in the place of a directory directly under it.
+// The directory itself stays root's, so that the user cannot replace its subdirectories with links.
 void give_to_unprivileged_user(const Path& dir) {
   const auto require = [&](int result) {
     if (result != 0) refuse_to_write(dir, {errno, std::generic_category()});

@@ -6,7 +6,7 @@
 #include <mutex>
 #include <string>
 
-#include "toolchains/host/environment.h"
+#include "toolchains/host/processes.h"
 
 namespace kitprobe {
 
@@ -21,8 +21,8 @@ bool is_terminal(std::FILE* stream);
 // Writes UTF-8 to stdout or stderr. False where it could not all be written.
 bool print(std::FILE* stream, std::string_view text);
 
-// Call once, before any thread starts. From then on Ctrl-C and its kind run every OnInterrupt, newest first, and
-// end the process as they would have.
+// Call once, before any thread starts. SIGINT, SIGTERM and SIGHUP then run every OnInterrupt, newest first, and end the
+// process as they normally would.
 void handle_interrupts();
 
 // On POSIX: undoes that for the calling thread, which is about to become another program.
@@ -31,7 +31,7 @@ void restore_signals();
 // From now on SIGHUP calls this, on another thread, and does not end the process. Windows has no such signal.
 void on_hangup(std::function<void()> reload);
 
-// While one lives, an interrupt calls its function, on another thread.
+// While one exists, an interrupt calls its function, on another thread.
 class OnInterrupt {
  public:
   explicit OnInterrupt(std::function<void()> clean_up);
@@ -46,7 +46,11 @@ class OnInterrupt {
   std::function<void()> clean_up_;
 };
 
-// An interrupt waits until the lock is given up.
+// An interrupt waits until the lock is released.
 std::unique_lock<std::recursive_mutex> defer_interrupts();
+
+// Replaces kitprobe with a program, which gets its streams and signals and decides its exit status. Throws
+// std::system_error if the program cannot be started.
+[[noreturn]] void hand_over(const Command& command);
 
 }  // namespace kitprobe

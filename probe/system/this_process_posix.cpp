@@ -20,7 +20,7 @@ bool is_ignored(int signal) {
   return action.sa_handler == SIG_IGN;
 }
 
-// As they were when the process started.
+// The signal state that the process started with.
 struct Signals {
   sigset_t blocked{};
   std::vector<int> ignored;

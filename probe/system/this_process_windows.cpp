@@ -16,7 +16,7 @@ HANDLE handle_of(std::FILE* stream) {
 
 }  // namespace
 
-// Those of main() are in the system's code page, which cannot hold every path.
+// The arguments of main() are in the system's code page, which cannot represent every path.
 Strings own_arguments(int count, char** words) {
   const boost::nowide::args in_utf8(count, words);
   return {words + 1, words + count};
@@ -43,7 +43,7 @@ Path working_dir() {
   return Path(narrow(std::filesystem::current_path().wstring()));
 }
 
-// CUDA for Windows is for no other.
+// CUDA for Windows supports no other processor.
 std::string processor_name() {
   return "x86_64";
 }
@@ -52,7 +52,7 @@ unsigned core_count() {
   return std::max(1U, std::thread::hardware_concurrency());
 }
 
-// A console counts once it takes escape sequences.
+// A console counts as a terminal only if it accepts escape sequences.
 bool is_terminal(std::FILE* stream) {
   DWORD mode = 0;
   return GetConsoleMode(handle_of(stream), &mode) != 0 &&

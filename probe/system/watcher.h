@@ -13,8 +13,8 @@ struct WatchedPaths {
   std::set<Path> listed;  // directories in which any name matters
 };
 
-// Tells of changes to files. It may tell of one too many, and misses those that another machine makes on a network
-// file system, so its user must also look by itself now and then.
+// Reports changes to files. It may report a change that did not happen, and it misses those that another machine makes
+// on a network file system, so the caller must also poll.
 class Watcher {
  public:
   Watcher();

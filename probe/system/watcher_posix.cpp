@@ -16,10 +16,10 @@ namespace {
 constexpr std::uint32_t changes =
     IN_ATTRIB | IN_MODIFY | IN_CREATE | IN_DELETE | IN_MOVED_FROM | IN_MOVED_TO | IN_ONLYDIR;
 
-// The names that matter in one directory. "*" stands for all.
+// The names to watch in one directory. "*" matches any name.
 using Names = std::set<std::string>;
 
-// A path changes with any directory above it, and with whatever it is a link to.
+// Also watches each path's parent directories and its link target, since a change to either changes the path.
 std::map<Path, Names> names_by_dir(const WatchedPaths& watched_paths) {
   std::map<Path, Names> dirs;
   const RealFiles files;

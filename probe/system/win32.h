@@ -34,7 +34,7 @@ struct HandleCloser {
 
 using Handle = std::unique_ptr<void, HandleCloser>;
 
-// Null where it cannot be opened. Directories can be, too.
+// Opens a file or a directory. Returns null on failure.
 inline Handle open_file(const Path& path, DWORD access, DWORD disposition = OPEN_EXISTING) {
   HANDLE handle = CreateFileW(wide(path).c_str(), access, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE,
                               nullptr, disposition, FILE_FLAG_BACKUP_SEMANTICS, nullptr);

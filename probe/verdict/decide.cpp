@@ -8,7 +8,7 @@
 namespace kitprobe {
 namespace {
 
-// What the driver says is wrong. A slowed GPU is no fault, and counts only after the full level has put load on it.
+// The faults that the driver reports. Warnings such as throttling count only at the full level, which loads the GPU.
 Findings faults_of(const GpuSurvey& survey, Level level) {
   if (survey.fault) return {*survey.fault};
   Findings found = survey.lost ? Findings{*survey.lost} : Findings();
@@ -19,7 +19,7 @@ Findings faults_of(const GpuSurvey& survey, Level level) {
   return found;
 }
 
-// With the GPU mode off, requirements on the hardware are set aside, but never in silence.
+// With the GPU mode off, hardware requirements are not checked. This warns about them.
 Findings unchecked_hardware(const Config& config, const Requirements& wanted) {
   Strings names = config.waives_gpu_proof ? Strings{"gpu require"} : Strings();
   for (const RequirementRow& row : requirement_table()) {
@@ -38,12 +38,12 @@ Findings check_hardware(const Config& config, const Requirements& wanted, const 
   Findings found = faults_of(survey, config.level);
   if (!is_required && config.goal == Goal::choose)
     return map_to(found, [](const Finding& one) { return one.as(Severity::warning); });
-  if (!survey.fault) append(found, unmet_by_gpus(wanted, survey));  // which are not known where none can be reached
+  if (!survey.fault) append(found, unmet_by_gpus(wanted, survey));  // unknown if the driver has failed
   return found;
 }
 
-// Whether another kit would meet the same fault.
-bool is_beyond_any_kit(const Finding& finding) {
+// Whether any other kit would fail in the same way.
+bool affects_every_kit(const Finding& finding) {
   constexpr std::array depend_on_kit{Code::driver_too_old, Code::no_kernel_image, Code::ptx_too_new, Code::cuda_error};
   constexpr std::array of_project{Code::project_configure_failed,   Code::project_overrides_toolkit,
                                   Code::project_overrides_compiler, Code::project_overrides_arch,
@@ -52,7 +52,7 @@ bool is_beyond_any_kit(const Finding& finding) {
   return finding.is_error() && (is_of_machine || has(of_project, finding.code));
 }
 
-// The same finding from several GPUs is told once, with the evidence of each.
+// Reports the same finding from several GPUs once, with the evidence of each.
 void add_merged(Findings& findings, const Finding& finding) {
   Finding* same = first_where(findings, [&](const Finding& one) {
     return one.message == finding.message && one.code == finding.code && one.exit == finding.exit &&
@@ -62,19 +62,19 @@ void add_merged(Findings& findings, const Finding& finding) {
   if (same != nullptr && !contains(same->evidence, finding.evidence)) same->evidence += "\n" + finding.evidence;
 }
 
-// Adds the checks of the host, or of one GPU. One fault there fails many checks, and shows under several of the
-// runtime's error numbers, so only the first is told. One that has another exit status is always told.
+// Adds the checks of the host, or of one GPU. One fault fails many checks, with varying runtime error numbers, so only
+// its first error is reported. An error with a different exit status is always reported.
 void add_results(const CheckResults& results, KitDecision& decision) {
-  std::set<std::pair<std::optional<Code>, Exit>> told;
+  std::set<std::pair<std::optional<Code>, Exit>> reported;
   for (const CheckResult& result : results) {
     Check& check = decision.checks.emplace_back(result.check);
-    const auto told_before = told;
+    const auto reported_before = reported;
     for (const Finding& finding : result.findings) {
       const std::pair kind(result.runtime_error == 0 ? std::optional(finding.code) : std::nullopt, finding.exit);
-      if (finding.is_error()) told.insert(kind);
-      if (!finding.is_error() || !told_before.contains(kind)) add_merged(decision.findings, finding);
+      if (finding.is_error()) reported.insert(kind);
+      if (!finding.is_error() || !reported_before.contains(kind)) add_merged(decision.findings, finding);
     }
-    // A busy GPU says nothing of the kit.
+    // A check that could not run on a busy GPU is skipped, since the kit is not at fault.
     if (result.runtime_error != 0 && exit_status(result.findings) == Exit::unmet) check.status = Status::skipped;
   }
 }
@@ -95,7 +95,7 @@ Verdict verdict_of(const Checks& checks, const GpuSurvey& survey) {
   return is_proven ? Verdict::proven : Verdict::built;
 }
 
-// What kept a proof from the GPUs, beside a fault or an unmet requirement.
+// Why no kernel ran, if the reason is neither a fault nor an unmet hardware requirement.
 Findings why_no_kernel_ran(const Requirements& wanted, const ProofEvidence& proof) {
   if (wanted.gpu == GpuMode::off || proof.gpus.fault) return {};
   const bool has_gpu = !proof.gpus.visible().empty();
@@ -108,7 +108,7 @@ Findings why_no_kernel_ran(const Requirements& wanted, const ProofEvidence& proo
   return {{Code::gpu_missing, "This machine has no GPU, so no kernel was run.", "", "", Severity::note}};
 }
 
-// The command's share of a kit's findings. Where several kits must work, a failure says whose it is.
+// The findings of a kit that the command reports. If several kits must work, each failure names its kit.
 Findings share_of(const KitEvidence& kit, const KitDecision& decision) {
   if (kit.role == Role::chosen) return decision.findings;
   Findings share;
@@ -120,7 +120,7 @@ Findings share_of(const KitEvidence& kit, const KitDecision& decision) {
   return share;
 }
 
-// A proof checks the GPUs as its preset shows them. Where there was none, they are checked as the inventory has them.
+// A proof checks the GPUs as its preset sees them. For an entry with no proof, check them as the inventory has them.
 Findings check_hardware_without_proof(const Config& config, const Evidence& evidence) {
   Findings found;
   for (std::size_t entry = 0; evidence.inventory && entry < config.kits.size(); ++entry) {
@@ -134,12 +134,12 @@ Findings check_hardware_without_proof(const Config& config, const Evidence& evid
     append(found,
            check_hardware(config, wanted, evidence.inventory->gpu, has_toolkit || config.goal == Goal::describe));
   }
-  // A command that was stopped has failed already, and what else it lacks would only hide why.
+  // A stopped command has already failed, and listing unmet requirements would only hide why.
   std::erase_if(found, [&](const Finding& one) { return evidence.is_incomplete && one.exit == Exit::unmet; });
   return found;
 }
 
-// Each once, the most severe first. A broken install's warning gives way to the same finding as an error.
+// Sorts by severity and removes duplicates, including a warning that is also reported as an error.
 Findings in_order(Findings findings) {
   std::ranges::stable_sort(findings, {}, &Finding::severity);
   Findings kept;
@@ -176,9 +176,9 @@ KitDecision decide_kit(const Config& config, const KitEvidence& kit) {
   decision.verdict = verdict_of(decision.checks, proof.gpus);
   decision.is_partial = std::ranges::any_of(decision.checks, &Check::is_left_out);
   decision.rules_out_other_kits =
-      first_error(of_machine) != nullptr || std::ranges::any_of(findings, is_beyond_any_kit);
+      first_error(of_machine) != nullptr || std::ranges::any_of(findings, affects_every_kit);
 
-  // Every way to fall short has its own finding. Should one ever be missed, this keeps it from reading as a pass.
+  // A safety net: every failure should have its own finding, but one that lacks it must not look like a pass.
   const bool falls_short =
       decision.verdict == Verdict::failed || (wanted.gpu == GpuMode::require && decision.verdict != Verdict::proven);
   if (falls_short && decision.is_acceptable()) {

@@ -20,7 +20,7 @@ struct KitDecision {
   bool is_partial = false;  // the user left checks out
   Findings findings;
   Checks checks;
-  bool rules_out_other_kits = false;  // the fault is the machine's or the project's, so they would meet it too
+  bool rules_out_other_kits = false;  // the machine or the project is at fault, so other kits would fail too
 
   bool is_acceptable() const { return first_error(findings) == nullptr; }
 };
@@ -28,12 +28,12 @@ struct KitDecision {
 struct Decision {
   Exit exit = Exit::ok;
   Findings findings;              // the most severe first
-  std::vector<KitDecision> kits;  // one for each of the evidence
+  std::vector<KitDecision> kits;  // parallel to Evidence::kits
 };
 
 Decision decide(const Config& config, const Evidence& evidence);
 
-// The part of that which is about one kit.
+// The decision about one kit.
 KitDecision decide_kit(const Config& config, const KitEvidence& kit);
 
 std::string_view name_of(Verdict verdict);

@@ -1,5 +1,5 @@
 # Each file in targets/ is a libFuzzer program. It gets the two lower layers and the unit tests' machine in memory.
-# What it needs of probe/ it names itself, in lines such as "// Links: probe/cache/stamps.cpp".
+# What it needs of probe/ it names itself, in lines such as "// Links: probe/cache/cache.cpp".
 cmake_minimum_required(VERSION 3.21)
 project(kitprobe_fuzz CXX)
 

@@ -1,7 +1,7 @@
 // The sealed text in which the cache keeps tools' answers and a build's inputs.
-// Links: probe/cache/stamps.cpp
+// Links: probe/cache/cache.cpp
 
-#include "probe/cache/stamps.h"
+#include "probe/cache/cache.h"
 #include "tests/fuzz/fuzz.h"
 #include "toolchains/base/digest.h"
 

@@ -1,12 +1,11 @@
 // What the daemon reads itself of a request and of its flags. The parts: query, Host, Origin, Authorization, token.
-// Links: probe/daemon/access.cpp
-// Links: probe/daemon/address.cpp
 // Links: probe/daemon/http.cpp
-// Links: probe/daemon/queries.cpp
+// Links: probe/daemon/address.cpp
+// Links: probe/daemon/routes.cpp
 
-#include "probe/daemon/access.h"
 #include "probe/daemon/address.h"
-#include "probe/daemon/queries.h"
+#include "probe/daemon/http.h"
+#include "probe/daemon/routes.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/unit/fake_host.h"
 

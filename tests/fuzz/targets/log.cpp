@@ -1,11 +1,9 @@
 // What a build or a program printed, as `explain` reads it.
-// Links: probe/diagnose/fragments.cpp
 // Links: probe/diagnose/log_lines.cpp
 // Links: probe/diagnose/log_reader.cpp
-// Links: probe/diagnose/logs.cpp
 // Links: probe/diagnose/symptoms.cpp
 
-#include "probe/diagnose/logs.h"
+#include "probe/diagnose/log_reader.h"
 #include "tests/fuzz/fuzz.h"
 #include "toolchains/base/unicode.h"
 

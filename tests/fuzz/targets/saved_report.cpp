@@ -1,6 +1,5 @@
 // The reports that `diff` and `--baseline` read, and their comparison.
 // Links: probe/images/comparison.cpp
-// Links: probe/images/saved_report.cpp
 
 #include "probe/images/comparison.h"
 #include "tests/fuzz/fuzz.h"

@@ -3,7 +3,7 @@
 #include <map>
 #include <sstream>
 
-#include "probe/diagnose/logs.h"
+#include "probe/diagnose/log_reader.h"
 #include "tests/unit/testing.h"
 #include "toolchains/base/unicode.h"
 

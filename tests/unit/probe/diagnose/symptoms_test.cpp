@@ -1,6 +1,6 @@
 // Every log here is made up, after the wording of public reports. The real ones are in tests/samples/logs.
 
-#include "probe/diagnose/logs.h"
+#include "probe/diagnose/log_reader.h"
 #include "tests/unit/testing.h"
 
 namespace kitprobe {

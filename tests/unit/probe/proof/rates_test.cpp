@@ -1,6 +1,6 @@
 #include "probe/proof/baseline.h"
 #include "probe/proof/causes.h"
-#include "probe/proof/selection.h"
+#include "probe/proof/suite.h"
 #include "tests/unit/machine.h"
 #include "tests/unit/testing.h"
 #include "toolchains/base/lists.h"

@@ -1,7 +1,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "probe/report/findings_page.h"
+#include "probe/report/formats.h"
 #include "tests/unit/testing.h"
 
 namespace kitprobe {

@@ -1,8 +1,15 @@
-#include "probe/daemon/server.h"
+#include "probe/daemon/transport.h"
 
-#include "probe/daemon/sockets.h"
+// Older versions of Asio forget to include this.
+#include <utility>
 
 // The rest.
+#include <atomic>
+#include <boost/asio/basic_socket_acceptor.hpp>
+#include <boost/asio/generic/stream_protocol.hpp>
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/local/stream_protocol.hpp>
 #include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/thread_pool.hpp>
@@ -12,25 +19,90 @@
 #include <boost/beast/http/span_body.hpp>
 #include <boost/beast/http/string_body.hpp>
 #include <boost/beast/http/write.hpp>
+#include <cstring>
+#include <filesystem>
 #include <list>
 
+#include "probe/system/disk.h"
+#include "toolchains/base/finding.h"
 #include "toolchains/base/format.h"
-#include "toolchains/base/lists.h"
 
 namespace kitprobe {
 namespace {
 
+namespace asio = boost::asio;
+namespace fs = std::filesystem;
 namespace http = boost::beast::http;
+using asio::ip::tcp;
 using boost::system::error_code;
 using Clock = std::chrono::steady_clock;
+using Protocol = asio::generic::stream_protocol;
+using Acceptor = asio::basic_socket_acceptor<Protocol>;
+
+// Throws boost::system::system_error for a name that does not resolve.
+Protocol::endpoint endpoint_of(asio::io_context& context, const Address& address) {
+  if (!address.socket.empty()) return asio::local::stream_protocol::endpoint(address.socket.text());
+  return tcp::resolver(context).resolve(address.host, std::to_string(address.port)).begin()->endpoint();
+}
+
+// The host and port of a TCP endpoint. Empty for a Unix socket.
+Address tcp_address_of(const Protocol::endpoint& endpoint) {
+  const int family = endpoint.protocol().family();
+  if (family != AF_INET && family != AF_INET6) return {};
+  tcp::endpoint own;
+  std::memcpy(own.data(), endpoint.data(), std::min(endpoint.size(), own.capacity()));
+  return {.host = replace_all(own.address().to_string(), "::ffff:", ""), .port = own.port()};
+}
+
+[[noreturn]] void cannot_listen(const Address& address, const std::string& reason) {
+  throw Stop({Code::address_unavailable, fmt::format("The daemon cannot listen at {}.", address.text()), reason,
+              "Stop what is there, or name another place with `--socket` or `--listen`."});
+}
+
+void clear_dead_socket(asio::io_context& context, const Address& address) {
+  std::error_code ignored;
+  const fs::file_status status = fs::symlink_status(address.socket.text(), ignored);
+  if (!fs::exists(status)) return;
+  if (!fs::is_socket(status)) cannot_listen(address, "a file that is no socket has that name");
+  Protocol::socket caller(context);
+  error_code error;
+  if (caller.connect(endpoint_of(context, address), error) != asio::error::connection_refused) {
+    cannot_listen(address, error ? error.message() : "another daemon is listening there");
+  }
+  remove_file(address.socket);
+}
+
+// Replaces a socket file that a killed daemon left. Anything else in the way stops the command.
+Acceptor listen_at(asio::io_context& context, const Address& address) {
+  try {
+    const Protocol::endpoint endpoint = endpoint_of(context, address);
+    Acceptor acceptor(context, endpoint.protocol());
+    std::optional<DirectoryLock> startup_lock;
+    if (address.socket.empty()) {
+      // On Windows this option would let two daemons share the port.
+      if (native_syntax == Syntax::posix) acceptor.set_option(Acceptor::reuse_address(true));
+      acceptor.bind(endpoint);
+    } else {
+      startup_lock.emplace(address.socket.parent());
+      clear_dead_socket(context, address);
+      acceptor.bind(endpoint);
+      fs::permissions(address.socket.text(), fs::perms::owner_read | fs::perms::owner_write);  // not listening yet
+    }
+    acceptor.listen();
+    return acceptor;
+  } catch (const boost::system::system_error& error) {
+    cannot_listen(address, error.code().message());
+  }
+}
 
 class Connection;
 
 struct ServerState {
   asio::io_context context{1};
   asio::thread_pool second_thread{1};
-  Handlers handlers;
-  std::list<Connection*> connections;  // the one that has been silent longest comes first
+  Handler answer;
+  bool (*is_quick)(const HttpRequest&) = nullptr;
+  std::list<Connection*> connections;  // the longest idle comes first
 };
 
 HttpRequest plain_request(const http::request<http::string_body>& request, QueryParameters parameters,
@@ -109,15 +181,14 @@ class Connection : public std::enable_shared_from_this<Connection> {
       return;
     }
     const HttpRequest request = plain_request(parser_->get(), std::move(*parameters), local_address_);
-    if (server_.handlers.is_quick(request)) {
-      write(server_.handlers.answer(request));
+    if (server_.is_quick(request)) {
+      write(server_.answer(request));
       return;
     }
-    // The connection is handed on each time, so that it is always destroyed on the server's thread.
+    // The pointer is moved between threads, so that the connection is always destroyed on the server's thread.
     asio::post(server_.second_thread, [self = shared_from_this(), request]() mutable {
       ServerState& server = self->server_;
-      const HttpResponse response =
-          self->is_open_ ? server.handlers.answer(request) : respond_in_words(503, "Too late.");
+      const HttpResponse response = self->is_open_ ? server.answer(request) : respond_in_words(503, "Too late.");
       asio::post(server.context, [back = std::move(self), response] { back->write(response); });
     });
   }
@@ -153,8 +224,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
   bool wants_body_ = true;
 };
 
-// When it is full, the longest silent client makes room. Turning the new one away would let a few idle sockets shut
-// everyone out.
+// When the server is full, it closes the longest idle connection. Rejecting the new one would let a few idle sockets
+// lock everyone out.
 void accept(ServerState& server, Acceptor& acceptor) {
   acceptor.async_accept([&](error_code error, Protocol::socket socket) {
     const bool is_full = error == asio::error::no_descriptors || server.connections.size() >= most_connections;
@@ -172,17 +243,21 @@ void repeat(const std::shared_ptr<asio::steady_timer>& timer, Seconds period, co
   });
 }
 
+[[noreturn]] void give_up(const Address& address, const std::string& reason) {
+  throw Stop({Code::daemon_unreachable, fmt::format("No daemon answers at {}.", address.text()), reason,
+              "Start one with `kitprobe serve`, or name it with `--socket`, or `--listen` and `--token-file`."});
+}
+
 }  // namespace
 
-struct Server::Parts {
-  ServerState server;
+struct Server::Parts : ServerState {
   std::vector<Acceptor> acceptors;
   std::vector<Address> addresses;
 };
 
 Server::Server(const std::vector<Address>& addresses) : parts_(std::make_unique<Parts>()) {
   for (const Address& address : addresses) {
-    const Acceptor& acceptor = parts_->acceptors.emplace_back(listen_at(parts_->server.context, address));
+    const Acceptor& acceptor = parts_->acceptors.emplace_back(listen_at(parts_->context, address));
     parts_->addresses.push_back(address.socket.empty() ? tcp_address_of(acceptor.local_endpoint()) : address);
   }
 }
@@ -194,18 +269,52 @@ std::vector<Address> Server::addresses() const {
 }
 
 void Server::every(Seconds period, const std::function<void()>& beat) {
-  repeat(std::make_shared<asio::steady_timer>(parts_->server.context), period, beat);
+  repeat(std::make_shared<asio::steady_timer>(parts_->context), period, beat);
 }
 
-void Server::run(Handlers handlers) {
-  ServerState& server = parts_->server;
-  server.handlers = std::move(handlers);
+void Server::run(Handler answer, bool (*is_quick)(const HttpRequest&)) {
+  ServerState& server = *parts_;
+  server.answer = std::move(answer);
+  server.is_quick = is_quick;
   for (Acceptor& acceptor : parts_->acceptors) accept(server, acceptor);
   every(Seconds(1), [&server] {
     while (!server.connections.empty() && server.connections.front()->deadline() < Clock::now())
       server.connections.front()->close();
   });
   for (;;) server.context.run();
+}
+
+std::string fetch(const Address& address, const std::string& path, const std::string& token, Seconds deadline) {
+  http::request<http::string_body> request(http::verb::get, path, 10);
+  request.set(http::field::host, address.socket.empty() ? address.text() : "localhost");
+  if (!token.empty()) request.set(http::field::authorization, "Bearer " + token);
+  boost::beast::flat_buffer buffer;
+  http::response_parser<http::string_body> parser;
+  parser.body_limit(longest_text_file);
+  error_code ending = asio::error::timed_out;
+  asio::io_context context;
+  Protocol::socket socket(context);
+  const auto on_read = [&](error_code error, std::size_t) { ending = error; };
+  const auto on_connect = [&](error_code error) {
+    if (!error) http::write(socket, request, error);
+    if (error) {
+      ending = error;
+    } else {
+      http::async_read(socket, buffer, parser, on_read);
+    }
+  };
+  try {
+    socket.async_connect(endpoint_of(context, address), on_connect);
+    context.run_for(std::chrono::ceil<std::chrono::milliseconds>(deadline));
+  } catch (const boost::system::system_error& error) {
+    ending = error.code();
+  }
+
+  if (ending) give_up(address, ending.message());
+  auto response = parser.release();
+  if (response.result() == http::status::ok) return std::move(response.body());
+  give_up(address, fmt::format("HTTP/1.{} {} {}: {}", response.version() % 10, response.result_int(),
+                               excerpt(response.reason()), excerpt(response.body())));
 }
 
 }  // namespace kitprobe

@@ -1,8 +1,9 @@
-// HTTP on Unix and TCP sockets. It knows nothing of the routes.
+// HTTP over Unix and TCP sockets: the server, which knows nothing of the routes, and the client.
 #pragma once
 
 #include <functional>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "probe/daemon/address.h"
@@ -15,11 +16,7 @@ constexpr std::uint64_t longest_body = 4096;
 constexpr std::size_t most_connections = 512;
 constexpr std::chrono::seconds longest_idle{10};  // for a whole request, and for a whole response
 
-struct Handlers {
-  std::function<HttpResponse(const HttpRequest&)> answer;
-  // The other requests are answered on a second thread.
-  std::function<bool(const HttpRequest&)> is_quick;
-};
+using Handler = std::function<HttpResponse(const HttpRequest&)>;
 
 class Server {
  public:
@@ -32,14 +29,19 @@ class Server {
   // With the ports that the system chose in place of 0.
   std::vector<Address> addresses() const;
 
-  // Calls `beat` on the server's own thread, so it stops when that thread is stuck.
+  // Calls `beat` on the server's own thread, so the calls stop if that thread is stuck.
   void every(Seconds period, const std::function<void()>& beat);
 
-  [[noreturn]] void run(Handlers handlers);
+  // A request that is not `is_quick` is answered on a second thread.
+  [[noreturn]] void run(Handler answer, bool (*is_quick)(const HttpRequest&));
 
  private:
   struct Parts;
   std::unique_ptr<Parts> parts_;
 };
+
+// The body of the daemon's response to a GET. Stops the command on a timeout or an error status. For an error status,
+// the finding's evidence starts with "HTTP/".
+std::string fetch(const Address& address, const std::string& path, const std::string& token, Seconds deadline);
 
 }  // namespace kitprobe
