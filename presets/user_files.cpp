@@ -1,7 +1,7 @@
 #include "presets/user_files.h"
 
 #include "toolchains/base/format.h"
-#include "toolchains/base/unicode.h"
+#include "toolchains/base/text.h"
 
 namespace kitprobe {
 

@@ -4,7 +4,7 @@
 #include <array>
 #include <utility>
 
-#include "toolchains/base/unicode.h"
+#include "toolchains/base/text.h"
 
 namespace kitprobe {
 namespace {

@@ -3,7 +3,6 @@
 #include <set>
 #include <span>
 
-#include "presets/codemodel.h"
 #include "presets/file_api.h"
 #include "presets/json.h"
 #include "probe/cache/cache.h"

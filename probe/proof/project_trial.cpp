@@ -1,7 +1,7 @@
 #include "probe/proof/project_trial.h"
 
 #include "presets/cmake_trace.h"
-#include "presets/codemodel.h"
+#include "presets/file_api.h"
 #include "presets/json.h"
 #include "probe/diagnose/log_reader.h"
 #include "toolchains/backends/backend.h"

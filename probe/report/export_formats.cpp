@@ -5,7 +5,7 @@
 #include "toolchains/base/digest.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
-#include "toolchains/base/unicode.h"
+#include "toolchains/base/text.h"
 
 namespace kitprobe {
 namespace {

@@ -4,7 +4,7 @@
 #include <array>
 
 #include "toolchains/base/format.h"
-#include "toolchains/base/unicode.h"
+#include "toolchains/base/text.h"
 
 namespace kitprobe {
 namespace {

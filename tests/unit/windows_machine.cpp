@@ -2,7 +2,7 @@
 
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
-#include "toolchains/base/unicode.h"
+#include "toolchains/base/text.h"
 
 namespace kitprobe {
 namespace {

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/join.hpp>
+#include <boost/locale/encoding_utf.hpp>
 #include <cctype>
 #include <charconv>
+#include <cstring>
 #include <functional>
 #include <numeric>
 #include <utility>
@@ -205,6 +207,20 @@ std::string excerpt(std::string_view text) {
   constexpr std::size_t longest = 400;
   const std::string_view line = trim(before(trim(text), "\n"));
   return line.size() <= longest ? std::string(line) : std::string(line.substr(0, longest)) + "...";
+}
+
+std::string valid_utf8(std::string_view text) {
+  return boost::locale::conv::utf_to_utf<char>(text.data(), text.data() + text.size());
+}
+
+std::u16string to_utf16(std::string_view text) {
+  return boost::locale::conv::utf_to_utf<char16_t>(text.data(), text.data() + text.size());
+}
+
+std::string from_utf16(std::string_view little_endian_bytes) {
+  std::u16string wide(little_endian_bytes.size() / 2, 0);
+  little_endian_bytes.copy(reinterpret_cast<char*>(wide.data()), wide.size() * 2);
+  return boost::locale::conv::utf_to_utf<char>(wide);
 }
 
 }  // namespace kitprobe

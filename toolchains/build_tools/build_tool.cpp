@@ -7,7 +7,6 @@
 #include "toolchains/base/lists.h"
 #include "toolchains/base/parallel.h"
 #include "toolchains/host/tool_query.h"
-#include "toolchains/platforms/embedded_version.h"
 #include "toolchains/platforms/wrappers.h"
 
 namespace kitprobe {

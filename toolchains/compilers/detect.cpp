@@ -5,7 +5,6 @@
 #include "toolchains/base/lists.h"
 #include "toolchains/base/parallel.h"
 #include "toolchains/compilers/compiler.h"
-#include "toolchains/compilers/from_files.h"
 #include "toolchains/compilers/gnu_driver.h"
 #include "toolchains/platforms/wrappers.h"
 

@@ -21,4 +21,7 @@ bool is_cxx_driver_name(std::string_view name);
 // The names that the C driver beside a C++ driver may have, the likeliest first.
 Strings c_driver_names(const std::string& cxx_name);
 
+// What a GCC or clang would say of itself, as far as the files of its install tell. Nothing where parts are missing.
+std::optional<CompilerFacts> identity_from_files(const Host& host, const Path& cxx);
+
 }  // namespace kitprobe

@@ -5,13 +5,22 @@
 #include <string>
 #include <string_view>
 
+#include "toolchains/base/text.h"
 #include "toolchains/base/version.h"
 #include "toolchains/host/environment.h"
 #include "toolchains/host/files.h"
 #include "toolchains/host/processes.h"
-#include "toolchains/host/registry.h"
 
 namespace kitprobe {
+
+// Windows' registry, to read, in its 64-bit view. A key starts with HKLM or HKCU, and has backslashes.
+class Registry {
+ public:
+  virtual ~Registry() = default;
+
+  virtual std::optional<std::string> text(std::string_view key, std::string_view name) const = 0;
+  virtual Strings subkeys(std::string_view key) const = 0;
+};
 
 // Remembers what tools printed. Safe to call from several threads.
 class ToolCache {

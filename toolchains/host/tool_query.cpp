@@ -1,5 +1,7 @@
 #include "toolchains/host/tool_query.h"
 
+#include <algorithm>
+
 #include "toolchains/base/format.h"
 
 namespace kitprobe {
@@ -52,6 +54,21 @@ std::string describe_outcome(const ToolQuery& query, const Outcome& outcome) {
   const auto errors = lines_of(trim(outcome.err));
   const std::string said = excerpt(errors.empty() ? outcome.out : errors.back());
   return fmt::format("`{}` {}{}{}", command_for(query).text(), outcome.ending_text(), said.empty() ? "" : ": ", said);
+}
+
+Version version_in_program(const Files& files, const Path& program, const Version& known) {
+  if (known.empty() || known.size() >= 3) return known;
+  Version newest = known;
+  // A linker may store "3.25.1" as the end of another text. One number alone is too common to be sought that way.
+  for (const std::string& lead : known.size() == 2 ? Strings{""} : Strings{std::string(1, '\0'), " "}) {
+    search_file(files, program, lead + known.text() + ".", [&](std::string_view rest) {
+      const auto version = Version::parse(known.text() + "." +
+                                          std::string(rest.substr(0, rest.find_first_of(std::string_view("\0\n", 2)))));
+      if (version && version->size() == 3 && *version >= newest) newest = *version;
+      return false;
+    });
+  }
+  return newest;
 }
 
 }  // namespace kitprobe

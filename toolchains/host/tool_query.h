@@ -3,6 +3,8 @@
 #include <functional>
 #include <string>
 
+#include "toolchains/base/version.h"
+#include "toolchains/host/files.h"
 #include "toolchains/host/host.h"
 
 namespace kitprobe {
@@ -30,5 +32,8 @@ std::string cached_parse(const Host& host, std::string_view subject, const Paths
 
 // What happened, for a finding's evidence: the command, how it ended, and what it said.
 std::string describe_outcome(const ToolQuery& query, const Outcome& outcome);
+
+// For a program that cannot be run: the newest X.Y.Z among its texts that starts with `known`, or else `known`.
+Version version_in_program(const Files& files, const Path& program, const Version& known);
 
 }  // namespace kitprobe

@@ -14,4 +14,11 @@ void choose_generator(const Pairing& pairing, Kit& kit);
 // For each library, the toolkit's own copy where there is one, and else the most favoured that fits the toolkit.
 void choose_libraries(const Pairing& pairing, Kit& kit);
 
+// Gives the kit the frameworks of the Python that is wanted, their own library wheels, and their standard and
+// architectures, which a requirement may then override.
+void follow_frameworks(const Pairing& pairing, Kit& kit);
+
+// Gives the kit a finding for each way in which it does not fit its frameworks.
+void enforce_frameworks(const Pairing& pairing, Kit& kit);
+
 }  // namespace kitprobe

@@ -1,4 +1,4 @@
-#include "toolchains/kits/frameworks.h"
+#include "toolchains/kits/choices.h"
 
 #include "toolchains/backends/backend.h"
 #include "toolchains/base/format.h"

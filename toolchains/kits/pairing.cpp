@@ -7,7 +7,7 @@
 #include "toolchains/base/digest.h"
 #include "toolchains/base/lists.h"
 #include "toolchains/base/parallel.h"
-#include "toolchains/kits/frameworks.h"
+#include "toolchains/kits/choices.h"
 #include "toolchains/kits/path_characters.h"
 #include "toolchains/kits/pins.h"
 #include "toolchains/kits/requirement_table.h"

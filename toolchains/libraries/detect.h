@@ -1,7 +1,6 @@
 // Finding the libraries and Python frameworks that a kit may be asked to fit.
 #pragma once
 
-#include "toolchains/model/framework.h"
 #include "toolchains/model/library.h"
 
 namespace kitprobe {

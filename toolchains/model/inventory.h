@@ -5,7 +5,6 @@
 #include "toolchains/base/lists.h"
 #include "toolchains/build_tools/build_tool.h"
 #include "toolchains/compilers/compiler.h"
-#include "toolchains/model/framework.h"
 #include "toolchains/model/gpu.h"
 #include "toolchains/model/library.h"
 #include "toolchains/model/toolkit.h"

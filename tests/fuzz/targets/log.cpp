@@ -5,7 +5,7 @@
 
 #include "probe/diagnose/log_reader.h"
 #include "tests/fuzz/fuzz.h"
-#include "toolchains/base/unicode.h"
+#include "toolchains/base/text.h"
 
 namespace kitprobe {
 namespace {

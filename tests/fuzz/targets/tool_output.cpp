@@ -8,10 +8,9 @@
 #include "probe/proof/runner.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/unit/fake_host.h"
-#include "toolchains/backends/nvidia/headers.h"
+#include "toolchains/backends/nvidia/nvidia.h"
 #include "toolchains/compilers/gnu_driver.h"
 #include "toolchains/compilers/msvc/toolsets.h"
-#include "toolchains/compilers/msvc/vcvars.h"
 
 namespace kitprobe {
 namespace {

@@ -1,4 +1,4 @@
-#include "presets/regex.h"
+#include "presets/condition.h"
 
 #include "tests/unit/testing.h"
 

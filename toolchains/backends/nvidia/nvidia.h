@@ -14,6 +14,10 @@ std::vector<Toolkit> find_toolkits(const Host& host, const Places& dirs, const P
 bool is_named_by(const Host& host, const Toolkit& toolkit, const Path& path);
 // What the files of a toolkit tell. Where `trace` is empty, the usual layouts stand in for what nvcc would have said.
 Toolkit read_layout(const Host& host, const Path& real_nvcc, const NvccTrace& trace);
+// The host compiler versions that the text of crt/host_config.h accepts.
+HostLimits read_host_limits(std::string_view header);
+// Reduces a toolkit header to the lines that read_layout needs, so that they are cheap to cache.
+std::string relevant_lines(std::string_view header);
 
 GpuSurvey survey_gpus(const Host& host, const Environment& environment);
 

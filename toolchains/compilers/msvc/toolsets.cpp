@@ -2,12 +2,105 @@
 
 #include "toolchains/base/digest.h"
 #include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
 #include "toolchains/base/parallel.h"
-#include "toolchains/compilers/msvc/vcvars.h"
+#include "toolchains/base/text.h"
 #include "toolchains/host/tool_query.h"
 
 namespace kitprobe {
 namespace {
+
+constexpr std::string_view mark = "KITPROBE-ENVIRONMENT";
+
+// Real ones take seconds, and far longer on a runner's first start.
+constexpr int deadline_factor = 4;
+
+Environment clean_base(const Environment& caller) {
+  Environment base(Syntax::windows);
+  for (const char* name :
+       {"SystemRoot", "SystemDrive", "windir", "OS", "PATHEXT", "PROCESSOR_ARCHITECTURE", "TEMP", "TMP", "USERPROFILE",
+        "APPDATA", "LOCALAPPDATA", "ALLUSERSPROFILE", "ProgramData", "ProgramFiles", "ProgramFiles(x86)",
+        "ProgramW6432", "CommonProgramFiles", "CommonProgramFiles(x86)"}) {
+    if (const auto value = caller.find(name)) base.set(name, *value);
+  }
+  const std::string windows = caller.find("SystemRoot").value_or(R"(C:\Windows)");
+  base.set("ComSpec", windows + R"(\System32\cmd.exe)");
+  base.set("PATH", fmt::format(R"({0}\System32;{0};{0}\System32\Wbem;{0}\System32\WindowsPowerShell\v1.0)", windows));
+  base.set("VSCMD_SKIP_SENDTELEMETRY", "1");
+  return base;
+}
+
+std::string widened(std::string_view ascii) {
+  std::string wide;
+  for (const char letter : ascii) wide.append({letter, '\0'});
+  return wide;
+}
+
+// With /u, cmd itself writes UTF-16, whatever the display language. Programs that the script starts do not, so the
+// text is known to be UTF-16 only from where `start` stands in that form.
+std::string decoded_from(std::string_view bytes, std::string_view start) {
+  bytes.remove_prefix(std::min(bytes.find(widened(start)), bytes.size()));
+  return from_utf16(bytes);
+}
+
+// Platform breaks some projects, and VCPKG_ROOT would replace the user's own.
+bool is_of_no_use(const std::string& name) {
+  return name.empty() || name.starts_with("__") || name.starts_with("WINE") ||
+         has(Strings{"PLATFORM", "VCPKG_ROOT", "PROMPT"}, name) || name.find_first_of("(){} $") != std::string::npos;
+}
+
+std::map<std::string, std::string> changes_in(std::string_view listing, const Environment& base) {
+  std::map<std::string, std::string> changed;
+  for (const std::string_view line : lines_of(listing)) {
+    const std::string name = uppercase(before(line, "="));
+    const auto value = after(line, "=");
+    if (value && !is_of_no_use(name) && base.find(name) != *value) changed[name] = *value;
+  }
+  // Behind the old PATH it adds the bundled CMake and its kind, which the kit chooses for itself.
+  if (changed.contains("PATH"))
+    changed["PATH"] = join(
+        map_to(split(before(changed["PATH"], base.get("PATH")), ";"), [](auto dir) { return std::string(dir); }), ";");
+  return changed;
+}
+
+// An error of an extension, such as Team Explorer's, does not bear on a build.
+std::string error_in(std::string_view bytes) {
+  const std::string start = widened("[ERROR:");
+  bytes = before(bytes, widened(mark));
+  for (auto at = bytes.find(start); at != std::string_view::npos; at = bytes.find(start, at + 1)) {
+    std::string line = excerpt(decoded_from(bytes.substr(at), "[ERROR:"));
+    const std::string script = lowercase(before(line, "]"));
+    if (contains(script, "vcvars") || contains(script, "winsdk")) return line;
+  }
+  return "";
+}
+
+// A script that failed may exit 0, so it is judged by what it left.
+Vcvars check(const Outcome& outcome, const Environment& base, const VisualStudio& studio, const Toolset& toolset) {
+  Vcvars vcvars{.variables = changes_in(decoded_from(outcome.out, mark), base)};
+  const auto value = [&](const std::string& name) {
+    return vcvars.variables.contains(name) ? vcvars.variables.at(name) : "";
+  };
+  vcvars.sdk = Version::parse_start(value("WINDOWSSDKVERSION")).value_or(Version());
+
+  std::string fault = outcome.ending == Ending::exited ? error_in(outcome.out) : "it " + outcome.ending_text();
+  if (fault.empty() && (value("INCLUDE").empty() || value("LIB").empty() || value("PATH").empty())) {
+    fault = excerpt(decoded_from(outcome.out, "[ERROR:"));
+    if (fault.empty()) fault = "it did not set INCLUDE, LIB and PATH";
+  }
+  if (fault.empty() && Version::parse(trim(value("VCTOOLSVERSION"))) != toolset.version) {
+    fault = fmt::format("it set up the toolset \"{}\"", value("VCTOOLSVERSION"));
+  }
+  if (!fault.empty()) {
+    vcvars.problem = {Code::vcvars_failed,
+                      fmt::format("vcvars64.bat of {} does not set up MSVC {}.", studio.label(), toolset.version),
+                      fmt::format("{}: {}", studio.vcvars64, fault),
+                      "Repair that instance in the Visual Studio Installer; VSCMD_DEBUG=2 makes the script say more."};
+  } else if (vcvars.sdk.empty()) {
+    vcvars.problem = no_windows_sdk();
+  }
+  return vcvars;
+}
 
 // The toolset of the developer prompt around kitprobe; else what vcvars takes unasked; and a preview last.
 Provenance provenance_of(const Host& host, const VisualStudio& studio, const Toolset& toolset) {
@@ -58,6 +151,40 @@ Compiler examine(const Host& host, const VisualStudio& studio, const Toolset& to
 }
 
 }  // namespace
+
+Finding no_windows_sdk() {
+  return {Code::windows_sdk_missing, "No Windows SDK was found, and MSVC cannot link without one.",
+          "looked for Windows.h with kernel32.lib",
+          "In the Visual Studio Installer, add the component Microsoft.VisualStudio.Component.Windows11SDK.26100, or a "
+          "later one."};
+}
+
+Vcvars capture_vcvars(const Host& host, const VisualStudio& studio, const Toolset& toolset,
+                      const std::vector<WindowsSdk>& sdks) {
+  const Environment base = clean_base(host.environment);
+  Strings key{"vcvars", studio.version.text(), toolset.dir.text()};
+  append(key, base.assignments());  // an answer from another base would pass its TEMP off as the script's work
+  for (const Path& file :
+       {studio.vcvars64, studio.vcvars64.parent(), studio.root / "Common7/Tools/VsDevCmd.bat", toolset.dir}) {
+    key.push_back(stamp_of(host.files, file));
+  }
+  for (const WindowsSdk& sdk : sdks) key.push_back((sdk.root / sdk.version.text()).text());
+  const std::string query = join(key, "\n");
+  if (const auto cached = host.tool_cache.look_up(query)) return check(*cached, base, studio, toolset);
+
+  // Started in its own directory, the script's path is on no command line, where cmd would act on its % and &.
+  const Outcome outcome =
+      host.processes.run({.program = Path(base.get("ComSpec"), Syntax::windows),
+                          .arguments = {"/d", "/u", "/c", R"(.\vcvars64.bat)", "-vcvars_ver=" + toolset.version.text(),
+                                        "&", "echo", std::string(mark), "&", "set"},
+                          .environment = base,
+                          .dir = studio.vcvars64.parent(),
+                          .deadline = host.deadline * deadline_factor});
+  if (outcome.ending == Ending::refused) return {};
+  Vcvars vcvars = check(outcome, base, studio, toolset);
+  if (!vcvars.problem) host.tool_cache.store(query, outcome, {});
+  return vcvars;
+}
 
 std::optional<Version> read_cl_version(std::string_view banner) {
   for (auto at = banner.find("19."); at != std::string_view::npos; at = banner.find("19.", at + 1)) {

@@ -1,4 +1,3 @@
-#include "toolchains/compilers/msvc/vcvars.h"
 
 #include "tests/unit/testing.h"
 #include "tests/unit/windows_machine.h"
