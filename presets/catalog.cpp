@@ -13,7 +13,7 @@ namespace {
 constexpr std::size_t most_files = 1000;
 constexpr int first_schema_with_own_file_dir = 12;
 
-// A schema newer than this table needs at least its last CMake, and CMake itself says the rest.
+// For a schema newer than this table, returns the last entry; CMake itself rejects a schema that it doesn't know.
 Version least_cmake_for(int schema) {
   const std::array<Version, 12> least{
       {{3, 19}, {3, 20}, {3, 21}, {3, 23}, {3, 24}, {3, 25}, {3, 27}, {3, 28}, {3, 30}, {3, 31}, {4, 3}, {4, 4}}};
@@ -21,8 +21,7 @@ Version least_cmake_for(int schema) {
 }
 
 [[noreturn]] void refuse(const Path& file, const std::string& fault) {
-  throw Stop({Code::file_invalid, fmt::format("{} {}.", file, fault), "",
-              "Correct the file; CMake refuses every preset until then."});
+  refuse_file(file, fault, "", "Correct the file; CMake refuses every preset until then.");
 }
 
 int number_member(const Json& object, std::string_view key) {
@@ -30,7 +29,7 @@ int number_member(const Json& object, std::string_view key) {
   return value.is_number_integer() ? value.get<int>() : 0;
 }
 
-void note_needs(CmakeNeeds& needs, const Json& root, const Path& file) {
+void raise_cmake_needs(CmakeNeeds& needs, const Json& root, const Path& file) {
   const Json& stated = member(root, "cmakeMinimumRequired");
   Version least{number_member(stated, "major"), number_member(stated, "minor"), number_member(stated, "patch")};
   least = std::max(least, least_cmake_for(number_member(root, "version")));
@@ -53,11 +52,11 @@ void add_presets(PresetCatalog& catalog, const Json& root, const Path& file) {
   }
 }
 
-bool is_conans(const Json& root) {
+bool is_from_conan(const Json& root) {
   return member(root, "vendor").contains("conan");
 }
 
-// False where the file is not there.
+// Loads a presets file and its includes. Returns false if the file does not exist.
 bool load_file(const Host& host, PresetCatalog& catalog, const Path& file) {
   if (has(catalog.files, file)) return true;
   const auto text = read_user_file(host.files, file);
@@ -69,10 +68,9 @@ bool load_file(const Host& host, PresetCatalog& catalog, const Path& file) {
 
   const Json root = parse_json_object(*text, file);
   if (number_member(root, "version") < 1) refuse(file, "has no \"version\" number");
-  if (!member(root, "vendor").is_null() && !member(root, "vendor").is_object()) {
-    refuse(file, "has a \"vendor\" that is no object");
-  }
-  note_needs(catalog.needs, root, file);
+  const Json& vendor = member(root, "vendor");
+  if (!vendor.is_null() && !vendor.is_object()) refuse(file, "has a \"vendor\" that is no object");
+  raise_cmake_needs(catalog.needs, root, file);
   add_presets(catalog, root, file);
   const Macros macros{.host = host, .source_dir = catalog.dir, .file = file};
   for (const std::string& include : texts_member(root, "include")) {
@@ -80,11 +78,33 @@ bool load_file(const Host& host, PresetCatalog& catalog, const Path& file) {
     const bool found = load_file(host, catalog, included);
     if (file != catalog.user_file()) continue;
     if (!found) catalog.missing_includes.push_back(include);
-    if (found && is_conans(root) &&
-        is_conans(Json::parse(read_text(host.files, included).value_or(""), nullptr, false)))
+    if (found && is_from_conan(root) && is_from_conan(Json::parse(read_or_empty(host.files, included), nullptr, false)))
       catalog.conan_includes[include] = included;
   }
   return true;
+}
+
+// Removes line and bracket comments. It ignores quoting, which is good enough to find a command near the top.
+std::string without_comments(std::string_view source) {
+  std::string code;
+  while (contains(source, "#")) {
+    code += before(source, "#");
+    source.remove_prefix(source.find('#') + 1);
+    const std::size_t equals = source.find_first_not_of('=', 1);
+    const bool is_block = source.starts_with('[') && equals != std::string_view::npos && source[equals] == '[';
+    source = after(source, is_block ? "]" + std::string(equals - 1, '=') + "]" : "\n").value_or("");
+    code += '\n';
+  }
+  return code.append(source);
+}
+
+// Skips matches that are not calls, such as the variable CMAKE_MINIMUM_REQUIRED_VERSION.
+std::string_view arguments_of(std::string_view code, std::string_view command) {
+  for (auto rest = after(code, command); rest; rest = after(*rest, command)) {
+    const std::size_t next = rest->find_first_not_of(" \t\r\n");
+    if (next != std::string_view::npos && (*rest)[next] == '(') return before(*rest, ")");
+  }
+  return {};
 }
 
 }  // namespace
@@ -140,6 +160,24 @@ std::string digest_of_preset(const Json& body) {
   }
   std::ranges::sort(leaves);
   return digest(leaves, 8);
+}
+
+CmakeNeeds cmake_needs_of(const Files& files, const PresetCatalog& catalog) {
+  const Path file = catalog.dir / "CMakeLists.txt";
+  const std::string code = lowercase(without_comments(read_or_empty(files, file)));
+  const auto words = split(arguments_of(code, "cmake_minimum_required"), "(\" \t\r\n");
+  CmakeNeeds needs = catalog.needs;
+  if (words.size() < 2 || words[0] != "version") return needs;
+
+  const auto least = Version::parse(before(words[1], "..."));
+  if (!least) return needs;
+  if (*least > needs.least) needs = {*least, file.text()};
+  needs.predates_3_5 = Version::parse(after(words[1], "...").value_or("")).value_or(*least) < Version{3, 5};
+  return needs;
+}
+
+bool uses_conan(const Files& files, const Path& dir) {
+  return exists(files, dir / "conanfile.txt") || exists(files, dir / "conanfile.py");
 }
 
 }  // namespace kitprobe

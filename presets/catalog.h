@@ -1,4 +1,4 @@
-// Every preset that CMake would see in a project's directory.
+// What can be read from a project's directory without running CMake: its presets, and the CMake version it needs.
 #pragma once
 
 #include <array>
@@ -54,20 +54,25 @@ struct PresetCatalog {
   std::optional<std::string> user_text;  // of CMakeUserPresets.json
   Presets presets;
   Paths files;
-  std::map<std::string, Path> conan_includes;  // those of the user's file that Conan wrote, by their spelling
-  Strings missing_includes;                    // of the user's file, as it spells them
+  std::map<std::string, Path> conan_includes;  // the user file's includes that Conan wrote, keyed as written
+  Strings missing_includes;                    // the user file's includes that don't exist, as written
   CmakeNeeds needs;
 
   Path user_file() const { return dir / user_presets_name; }
   const Preset* find(PresetKind kind, std::string_view name) const;
-  // As it would be with `ours` in place of what kitprobe wrote before.
+  // A copy in which `ours` replaces the presets that kitprobe wrote before.
   PresetCatalog with(const Presets& ours) const;
 };
 
-// A file that cannot be read or parsed stops the command. A missing parent or include does not, so it can be mended.
+// An unreadable or invalid file stops the command. A missing parent or include does not, so that `setup` can fix it.
 PresetCatalog load_catalog(const Host& host, const Path& dir);
 
-// A digest of all but kitprobe's "vendor" entry, in any order of keys. That entry holds it, to tell an edited preset.
+// Hashes a preset without kitprobe's "vendor" entry, ignoring key order. That entry stores the hash, to detect edits.
 std::string digest_of_preset(const nlohmann::ordered_json& body);
+
+// The higher of the CMake versions that cmake_minimum_required() and the preset files need.
+CmakeNeeds cmake_needs_of(const Files& files, const PresetCatalog& catalog);
+
+bool uses_conan(const Files& files, const Path& dir);
 
 }  // namespace kitprobe

@@ -28,7 +28,7 @@ bool take(std::string_view& rest, char sign) {
   return is_next;
 }
 
-// The next byte, as an escape that has no special meaning to Boost.
+// Consumes one byte, and returns it as a hex escape so that Boost treats it literally.
 std::string take_literal(std::string_view& rest) {
   require(!rest.empty());
   const auto byte = static_cast<unsigned char>(rest.front());
@@ -36,8 +36,8 @@ std::string take_literal(std::string_view& rest) {
   return fmt::format("\\x{:02x}", byte);
 }
 
-// CMake has no counted repeats and no classes such as \d. A backslash makes the next character plain, except between
-// brackets, where it is plain itself.
+// CMake has no counted repeats and no classes such as \d. A backslash escapes the next character, except between
+// brackets, where it is literal.
 std::string take_character_set(std::string_view& rest) {
   if (take(rest, '.')) return R"([\x00-\xff])";
   if (!take(rest, '[')) {
@@ -54,8 +54,8 @@ std::string take_character_set(std::string_view& rest) {
   return set + "]";
 }
 
-// Appends the alternatives up to a ')' or the end to `perl`. Returns whether they can match an empty text, since CMake
-// refuses to repeat those that can.
+// Translates the alternatives up to a ')' or the end from CMake's syntax to Boost's, appending to `perl`. Returns
+// whether they can match an empty text, since CMake refuses to repeat those that can.
 bool translate(std::string_view& rest, std::string& perl, std::size_t depth) {
   require(depth <= deepest_group);
   bool earlier_can_be_empty = false;
@@ -101,8 +101,8 @@ std::optional<bool> regex_finds(std::string_view expression, std::string_view te
   std::string perl;
   translate(expression, perl, 0);
   require(expression.empty());
-  // Boost keeps to a fixed number of steps only for a text that has no random access. For a string, its limit grows
-  // with the square of the expression's length, to hours of work.
+  // Boost applies a fixed step limit only to iterators without random access. For a string, its limit grows with the
+  // square of the expression's length, and can allow hours of work.
   const std::list<char> characters(text.begin(), text.end());
   return boost::regex_search(characters.begin(), characters.end(), boost::regex(perl));
 } catch (const std::runtime_error&) {
@@ -122,8 +122,8 @@ bool holds(const Json& condition, const Macros& macros) {
   if (type == "allOf") return std::all_of(conditions.begin(), conditions.end(), inner);
   if (type == "equals" || type == "notEquals") return (text("lhs") == text("rhs")) == (type == "equals");
   if (type == "inList" || type == "notInList") {
-    const auto is_it = [&](const std::string& item) { return macros.expand(item) == text("string"); };
-    return std::ranges::any_of(texts_member(condition, "list"), is_it) == (type == "inList");
+    const auto matches = [&](const std::string& item) { return macros.expand(item) == text("string"); };
+    return std::ranges::any_of(texts_member(condition, "list"), matches) == (type == "inList");
   }
   if (type != "matches" && type != "notMatches") refuse(condition, macros);
   const auto is_found = regex_finds(text("regex"), text("string"));

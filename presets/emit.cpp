@@ -32,7 +32,7 @@ class Emitter {
     add_configure_presets();
     add_companions(PresetKind::build, plan_.inherited.build);
     add_companions(PresetKind::test, plan_.inherited.test);
-    note_chained_tools(files);
+    note_toolchain_file_overrides(files);
     Findings findings;
     if (!overridden_.empty()) {
       findings.push_back({Code::parent_overridden, fmt::format("The kit overrides {}.", join(overridden_, ", ")),
@@ -43,7 +43,7 @@ class Emitter {
   }
 
  private:
-  // The whole record stands in the kit's first preset. The others carry only enough to find that one.
+  // Only the kit's first preset stores the whole record. The others store just enough to find that one.
   void add(PresetKind kind, Json body) {
     const std::string written = digest_of_preset(body);
     Json& marker = body["vendor"][vendor_key] = presets_.empty() ? record_ : Json::object();
@@ -52,7 +52,7 @@ class Emitter {
     presets_.emplace_back(kind, plan_.dir / user_presets_name, std::move(body));
   }
 
-  // A fixed directory goes to the chosen kit, since two kits cannot share one.
+  // Two kits cannot share a build directory, so only the chosen kit gets a requested one without a suffix.
   std::string build_dir() const {
     if (!plan_.options.build_dir) return fmt::format("${{sourceDir}}/build/{}-{}", kit_.name, id_of(kit_));
     const Path fixed = Path(escape_option(*plan_.options.build_dir), plan_.dir.syntax()).normal();
@@ -61,7 +61,7 @@ class Emitter {
     return (is_anchored ? "" : "${sourceDir}/") + fixed.text() + (is_chosen_ ? "" : "-" + kit_.name);
   }
 
-  // What the project says of a cache variable, in a preset's spelling.
+  // The project's own value for a cache variable, escaped for a preset.
   std::optional<std::string> project_value(const std::string& name) const {
     const CacheVariables& inherited = plan_.inherited.configure.fields.cache;
     if (plan_.options.cache.contains(name)) return escape_option(plan_.options.cache.at(name).value);
@@ -72,33 +72,33 @@ class Emitter {
 
   Json cache_variables() {
     Json variables = Json::object();
-    const auto suggest = [&](const std::string& name, const std::string& value) {
+    const auto set_default = [&](const std::string& name, const std::string& value) {
       if (!project_value(name)) variables[name] = value;
     };
-    const auto impose = [&](const Setting& setting) {
+    const auto force = [&](const Setting& setting) {
       const std::string value = escape_macros(setting.value);
       const bool differs = project_value(setting.name).value_or(value) != value;
       if (differs && plan_.options.cache.contains(setting.name)) refuse_option(plan_.options, setting.name);
       if (differs) add_once(overridden_, setting.name);
       variables[setting.name] = value;
     };
-    suggest(build_type_variable, build_type());
-    suggest("CMAKE_EXPORT_COMPILE_COMMANDS", "ON");
-    // The toolchain file has the tools too. Here they are for IDEs, and to outvote a parent.
-    std::ranges::for_each(tool_variables(kit_), impose);
+    set_default(build_type_variable, build_type());
+    set_default("CMAKE_EXPORT_COMPILE_COMMANDS", "ON");
+    // The toolchain file sets the tools too. They are repeated here for IDEs, and to override a parent preset.
+    std::ranges::for_each(tool_variables(kit_), force);
     const MsvcFacts* msvc = kit_.compiler.msvc();
     if (msvc != nullptr && is_visual_studio(kit_.generator)) {
-      impose({"CMAKE_GENERATOR_INSTANCE", msvc->studio.root.text()});
+      force({"CMAKE_GENERATOR_INSTANCE", msvc->studio.root.text()});
     } else {
-      impose({"CMAKE_MAKE_PROGRAM", kit_.build_program.path.text()});
+      force({"CMAKE_MAKE_PROGRAM", kit_.build_program.path.text()});
     }
-    if (kit_.toolkit) impose({backend_of(kit_).cmake_variable("ARCHITECTURES"), text_of(kit_.architectures, ";")});
+    if (kit_.toolkit) force({backend_of(kit_).cmake_variable("ARCHITECTURES"), text_of(kit_.architectures, ";")});
     for (const Setting& setting : finder_variables(kit_)) {
-      if (project_value(setting.name)) impose(setting);
+      if (project_value(setting.name)) force(setting);
     }
-    if (plan_.pins_standard) impose({"CMAKE_CXX_STANDARD", std::to_string(kit_.standard)});
+    if (plan_.pins_standard) force({"CMAKE_CXX_STANDARD", std::to_string(kit_.standard)});
     if (plan_.pins_standard && kit_.toolkit)
-      impose({backend_of(kit_).cmake_variable("STANDARD"), std::to_string(kit_.standard)});
+      force({backend_of(kit_).cmake_variable("STANDARD"), std::to_string(kit_.standard)});
 
     for (const auto& [name, entry] : plan_.options.cache) {
       const std::string value = escape_option(entry.value);
@@ -108,20 +108,15 @@ class Emitter {
     return variables;
   }
 
-  // To Windows, Path and PATH are one variable. To a preset they are two.
-  std::string spelling_of(const std::string& name) const { return plan_.dir.is_windows() ? uppercase(name) : name; }
+  // On Windows, Path and PATH are one variable but two keys in a preset, so use upper case throughout.
+  std::string canonical_name(const std::string& name) const { return plan_.dir.is_windows() ? uppercase(name) : name; }
 
-  Variables respelled(const Variables& variables) const {
-    Variables result;
-    for (const auto& [name, value] : variables) result[spelling_of(name)] = value;
-    return result;
-  }
-
-  // The kit's and the user's variables, laid over those that are inherited.
+  // Merges the kit's and the user's variables over the inherited ones.
   Json environment_over(const Variables& of_parents) {
     Variables own;
-    for (const auto& [name, value] : plan_.options.environment) own[spelling_of(name)] = escape_option(value);
-    const Variables inherited = respelled(of_parents);
+    for (const auto& [name, value] : plan_.options.environment) own[canonical_name(name)] = escape_option(value);
+    Variables inherited;
+    for (const auto& [name, value] : of_parents) inherited[canonical_name(name)] = value;
     Json variables{{toolchain_variable, toolchain_}};
     for (const Setting& setting : kit_environment(kit_)) {
       const std::string& name = setting.name;
@@ -140,7 +135,7 @@ class Emitter {
     }
     for (const auto& [name, value] : own) variables.emplace(name, value);
     for (const auto& [name, value] : of_parents) {
-      if (spelling_of(name) != name && variables.contains(spelling_of(name))) variables[name] = nullptr;
+      if (canonical_name(name) != name && variables.contains(canonical_name(name))) variables[name] = nullptr;
     }
     return variables;
   }
@@ -154,7 +149,7 @@ class Emitter {
     if (!inherited.parents.empty()) release["inherits"] = inherited.parents;
     release["generator"] = generator;
     if (kit_.compiler.facts && kit_.compiler.msvc() != nullptr) {
-      // With Ninja, CMake ignores these two, and an IDE runs vcvars by them.
+      // With Ninja, CMake ignores "architecture" and "toolset", but an IDE uses them to run vcvars.
       const bool is_ide = is_visual_studio(kit_.generator);
       const char* strategy = is_ide ? "set" : "external";
       const std::string toolset = is_ide ? generator_toolset(kit_).value_or("")
@@ -185,11 +180,14 @@ class Emitter {
     if (!inherited.parents.empty()) {
       body["inherits"] = inherited.parents;
       body["inheritConfigureEnvironment"] = true;
-      // A variable of the parent would beat the configure preset's.
+      // A parent's variable would override the configure preset's, so repeat the kit's value here.
       const Json variables = environment_over(inherited.fields.environment);
       for (const auto& entry : variables.items()) {
-        const auto is_it = [&](const auto& theirs) { return spelling_of(theirs.first) == spelling_of(entry.key()); };
-        if (std::ranges::any_of(inherited.fields.environment, is_it)) body["environment"][entry.key()] = entry.value();
+        const auto is_same_variable = [&](const auto& theirs) {
+          return canonical_name(theirs.first) == canonical_name(entry.key());
+        };
+        if (std::ranges::any_of(inherited.fields.environment, is_same_variable))
+          body["environment"][entry.key()] = entry.value();
       }
     } else if (kind == PresetKind::test) {
       body["output"]["outputOnFailure"] = true;
@@ -207,8 +205,8 @@ class Emitter {
     }
   }
 
-  void note_chained_tools(const Files& files) {
-    const std::string text = lowercase(read_text(files, plan_.inherited.toolchain_file).value_or(""));
+  void note_toolchain_file_overrides(const Files& files) {
+    const std::string text = lowercase(read_or_empty(files, plan_.inherited.toolchain_file));
     Settings owned = tool_variables(kit_);
     owned.push_back({backend_of(kit_).cmake_variable("ARCHITECTURES"), text_of(kit_.architectures, ";")});
     for (const Setting& setting : owned) {

@@ -1,4 +1,4 @@
-// From a kit to its presets and files.
+// Generating a kit's presets and files.
 #pragma once
 
 #include "presets/inherited_settings.h"
@@ -21,8 +21,8 @@ struct GeneratedPresets {
   Findings findings;  // what the kit overrode
 };
 
-// The presets <kit> and <kit>-debug of each kind, and for the chosen kit their aliases too. `record` goes into their
-// "vendor" entry. An option that would undo the kit stops the command.
+// Generates the presets <kit> and <kit>-debug of each kind, and aliases for the chosen kit. `record` goes into their
+// "vendor" entry. An option that conflicts with the kit stops the command.
 GeneratedPresets emit(const Files& files, const PresetPlan& plan, const Kit& kit, const nlohmann::ordered_json& record,
                       bool is_chosen);
 

@@ -41,7 +41,7 @@ void add_target(const Json& target, Codemodel& model) {
   add_paths_in(words_of(target, member(member(target, "link"), "commandFragments")), model);
   for (const Json& group : member(target, "compileGroups")) {
     const Json& standard = member(group, "languageStandard");
-    // A standard that came from a variable is traced only to the line that made the target.
+    // For a standard set through a variable, CMake's backtrace is only the line that created the target.
     const Json& backtrace = item(member(standard, "backtraces"), 0U);
     const bool is_traced = backtrace != member(target, "backtrace");
     model.groups.push_back({text_member(target, "name"),
@@ -55,6 +55,16 @@ void add_target(const Json& target, Codemodel& model) {
   }
 }
 
+// The arguments of a traced command that may name a variable or property that it sets.
+Strings names_set_by(const Json& command) {
+  const std::string name = lowercase(text_member(command, "cmd"));
+  Strings arguments = texts_member(command, "args");
+  if (name == "set_target_properties" || name == "set_property") return arguments;
+  if (name == "set" && !arguments.empty()) return {arguments[0]};
+  const bool extends = (name == "list" || name == "string") && arguments.size() > 1 && arguments[0].ends_with("PEND");
+  return extends ? Strings{arguments[1]} : Strings();
+}
+
 }  // namespace
 
 Path query_file(const Path& build_dir, std::string_view kind) {
@@ -64,7 +74,7 @@ Path query_file(const Path& build_dir, std::string_view kind) {
 Json read_reply(const Files& files, const Path& build_dir, std::string_view name) {
   const Path dir = build_dir / ".cmake/api/v1/reply";
   const Paths replies = exists(files, dir / name) ? Paths{dir / name} : glob(files, dir, std::string(name) + "*");
-  const Json reply = Json::parse(replies.empty() ? "" : read_text(files, replies.front()).value_or(""), nullptr, false);
+  const Json reply = Json::parse(replies.empty() ? "" : read_or_empty(files, replies.front()), nullptr, false);
   return reply.is_object() ? reply : Json();
 }
 
@@ -89,6 +99,30 @@ Codemodel read_codemodel(const Files& files, const Path& build_dir, const std::s
     model.cache[text_member(entry, "name")] = {text_member(entry, "value"), text_member(entry, "type")};
   }
   return model;
+}
+
+std::map<std::string, std::string> places_that_set(const Files& files, const Path& trace, const Path& project_dir,
+                                                   const Strings& names) {
+  std::map<std::string, std::string> places;
+  const auto read_line = [&](std::string_view line) {
+    if (std::ranges::none_of(names, [&](const std::string& name) { return contains(line, name); })) return;
+    const Json command = Json::parse(line, nullptr, false);
+    const Path file(text_member(command, "file"), project_dir.syntax());
+    if (!file.is_within(project_dir) || file.parent().name() == ".kitprobe") return;
+    for (const std::string& name : names_set_by(command)) {
+      if (!has(names, name)) continue;
+      places[name] =
+          fmt::format("{}:{}", file.text().substr(project_dir.text().size() + 1), member(command, "line").dump());
+    }
+  };
+  // A large project's trace runs to hundreds of megabytes.
+  for (std::uint64_t offset = 0;;) {
+    const std::string block = files.read(trace, offset, longest_text_file).value_or("");
+    const std::size_t whole_lines = block.rfind('\n') + 1;
+    if (whole_lines == 0) return places;
+    std::ranges::for_each(lines_of(std::string_view(block).substr(0, whole_lines)), read_line);
+    offset += whole_lines;
+  }
 }
 
 }  // namespace kitprobe

@@ -23,7 +23,7 @@ InheritedPreset inherited(const PresetCatalog& catalog, PresetKind kind, const S
   return {parents, fields_of(catalog, child_of(catalog, kind, "", parents))};
 }
 
-// Each parent is resolved in its own name: Conan's path is relative to the build directory of Conan's preset.
+// Resolves each parent under its own name, because Conan's toolchain path is relative to its preset's build directory.
 std::string parents_toolchain(const Host& host, const PresetCatalog& catalog, const Strings& parents) {
   std::string from_environment;
   for (const std::string& parent : parents) {
@@ -51,7 +51,7 @@ std::string projects_toolchain(const Host& host, const PresetCatalog& catalog, c
   return named;
 }
 
-// `env` puts its own file in the place of the user's, which must still be chained.
+// `kitprobe env` replaces CMAKE_TOOLCHAIN_FILE with its own file, so recover the user's original value.
 std::string ambient_toolchain(const Host& host) {
   const std::string named = host.environment.get(toolchain_variable);
   const Path dir = host.path(named).parent();
@@ -60,7 +60,7 @@ std::string ambient_toolchain(const Host& host) {
 
 Path toolchain_to_chain(const Host& host, const PresetCatalog& catalog, const std::string& named) {
   const Path file = (catalog.dir / named).normal();
-  if (named.empty() || file.parent().name() == own_dir_name) return {};  // another kit's
+  if (named.empty() || file.parent().name() == own_dir_name) return {};  // it belongs to another kit
   const auto start = host.files.read(file, 0, generated_mark.size());
   if (!start) {
     throw Stop({Code::file_unreadable, fmt::format("The toolchain file {} cannot be read.", file),

@@ -5,7 +5,7 @@
 
 namespace kitprobe {
 
-// Beside a toolchain file that `env` exports: the path of the environment's own file, which it includes.
+// A file beside the toolchain file that `env` exports. It holds the user's original CMAKE_TOOLCHAIN_FILE.
 constexpr std::string_view ambient_note = "ambient";
 
 struct InheritedPreset {
@@ -17,12 +17,12 @@ struct InheritedSettings {
   InheritedPreset configure;
   InheritedPreset build;
   InheritedPreset test;
-  Path toolchain_file;                // to chain: from the options, else from a parent, else from the environment
-  bool toolchain_is_ambient = false;  // only the environment names it, so another shell would not
+  Path toolchain_file;                // to include: from the options, else a parent, else the environment
+  bool toolchain_is_ambient = false;  // it came from the environment, so another shell may lack it
 };
 
-// Every parent in `options` must be a configure preset that kitprobe did not write. `earlier_ambient` stands in for
-// CMAKE_TOOLCHAIN_FILE where the environment has none.
+// Every parent in `options` must be a configure preset that kitprobe did not write. `earlier_ambient` is used if the
+// environment has no CMAKE_TOOLCHAIN_FILE.
 InheritedSettings inherited_settings_of(const Host& host, const PresetCatalog& catalog, const ProjectOptions& options,
                                         const Path& earlier_ambient = {});
 

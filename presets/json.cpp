@@ -2,13 +2,13 @@
 
 #include <set>
 
-#include "toolchains/base/finding.h"
+#include "presets/user_files.h"
 #include "toolchains/base/format.h"
 
 namespace kitprobe {
 namespace {
 
-// The parser walks an object for each new key, and a list for each object in it, so a huge one would take minutes.
+// Parsing takes quadratic time in the size of an object or list, so a huge one would take minutes.
 constexpr std::size_t most_members = 10'000;
 constexpr std::size_t most_values = 250'000;
 
@@ -19,40 +19,40 @@ struct OpenValue {
   std::size_t members = 0;
 };
 
-[[noreturn]] void refuse(const Path& file, std::string_view fault, std::string evidence, std::string fix) {
-  throw Stop({Code::file_invalid, fmt::format("{} {}.", file, fault), std::move(evidence), std::move(fix)});
-}
-
 }  // namespace
 
 Json parse_json_object(std::string_view text, const Path& file) {
   if (contains(text, std::string_view("\0", 1))) {
-    refuse(file, "is not UTF-8 text", "it holds zero bytes, as UTF-16 does", "Save it as UTF-8.");
+    refuse_file(file, "is not UTF-8 text", "it holds zero bytes, as UTF-16 does", "Save it as UTF-8.");
   }
   std::vector<OpenValue> open(1);
   std::size_t values = 0;
   const auto inspect = [&](int depth, Event event, const Json& value) {
-    if (depth > deepest_json) refuse(file, fmt::format("nests deeper than {} levels", deepest_json), "", "Flatten it.");
+    if (depth > deepest_json)
+      refuse_file(file, fmt::format("nests deeper than {} levels", deepest_json), "", "Flatten it.");
     if (event == Event::object_end || event == Event::array_end) {
       open.pop_back();
     } else if (event == Event::key) {
       if (!open.back().keys.insert(value.get<std::string>()).second)
-        refuse(file, fmt::format("has the key {} twice in one object", compact_text(value)), "", "Remove one of them.");
+        refuse_file(file, fmt::format("has the key {} twice in one object", compact_text(value)), "",
+                    "Remove one of them.");
     } else {
       if (++open.back().members > most_members)
-        refuse(file, fmt::format("has a list or an object of more than {} members", most_members), "", "Shorten it.");
-      if (++values > most_values) refuse(file, fmt::format("has more than {} values", most_values), "", "Shorten it.");
+        refuse_file(file, fmt::format("has a list or an object of more than {} members", most_members), "",
+                    "Shorten it.");
+      if (++values > most_values)
+        refuse_file(file, fmt::format("has more than {} values", most_values), "", "Shorten it.");
       if (event != Event::value) open.emplace_back();
     }
     return true;
   };
   try {
     Json root = Json::parse(text, inspect, true, true);
-    if (!root.is_object()) refuse(file, "does not hold a JSON object", "", "Write its keys between { and }.");
+    if (!root.is_object()) refuse_file(file, "does not hold a JSON object", "", "Write its keys between { and }.");
     return root;
   } catch (const Json::exception& error) {
-    refuse(file, "is not valid JSON", excerpt(after(error.what(), "] ").value_or(error.what())),
-           "Correct it at that place.");
+    refuse_file(file, "is not valid JSON", excerpt(after(error.what(), "] ").value_or(error.what())),
+                "Correct it at that place.");
   }
 }
 

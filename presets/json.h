@@ -1,4 +1,4 @@
-// JSON as people write it. For source files only: the library's header is slow to compile.
+// Reading JSON that people edit. Include it only from source files, since nlohmann/json is slow to compile.
 #pragma once
 
 #include <nlohmann/json.hpp>
@@ -15,13 +15,13 @@ using Json = nlohmann::ordered_json;
 
 constexpr int deepest_json = 64;
 
-// Takes comments and a byte-order mark. Anything but an object, a repeated key or deeper nesting stops the command
-// with the place in `file`.
+// Accepts comments and a byte-order mark. Invalid JSON, a root that is not an object, a repeated key or nesting beyond
+// `deepest_json` stops the command with an error that names `file`.
 Json parse_json_object(std::string_view text, const Path& file);
 
 // A member of an object, or null where there is no such member, or no object.
 const Json& member(const Json& object, std::string_view key);
-// The same, as text or as a list of texts. What is of another type gives none.
+// A member as a string or a list of strings. Values of other types are ignored.
 std::string text_member(const Json& object, std::string_view key);
 Strings texts_member(const Json& object, std::string_view key);
 

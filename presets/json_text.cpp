@@ -30,7 +30,7 @@ void JsonText::rescan() {
   root_ = scan(skip_blank(text_.starts_with(byte_order_mark) ? byte_order_mark.size() : 0));
 }
 
-// Past spaces and comments.
+// Skips spaces and comments.
 std::size_t JsonText::skip_blank(std::size_t at) const {
   for (;;) {
     at = std::min(text_.find_first_not_of(spaces, at), text_.size());
@@ -44,7 +44,7 @@ std::size_t JsonText::skip_blank(std::size_t at) const {
   }
 }
 
-// Only spaces and comments may lie between the two.
+// Whether the range ends inside a // comment. It must contain only spaces and comments.
 bool JsonText::ends_in_line_comment(std::size_t from, std::size_t to) const {
   for (std::size_t at = text_.find('/', from); at < to; at = text_.find('/', at)) {
     const bool is_line = text_[at + 1] == '/';
@@ -125,16 +125,16 @@ void JsonText::append(const Span& container, const std::string& key, const Json&
 
   const std::size_t closer = container.end - 1;
   if (container.items.empty()) {
-    // An empty line tells erase() that the closer had a line of its own already.
+    // If the closing bracket was on its own line, leave an empty line so that erase() can restore that.
     const std::string inside = text_.substr(container.value + 1, closer - container.value - 1);
     const std::string lead = is_line_start(inside, newline_) ? newline_ : "";
     text_.insert(container.value + 1, inside.empty() ? item + newline_ + outer : lead + item);
   } else {
-    // A comment behind the last item stays beside it.
+    // Insert after any trailing comment, so that the comment stays with the last item.
     const std::size_t last = container.items.back().end;
     const std::size_t place = text_.find_last_not_of(spaces, closer - 1) + 1;
     if (label.empty() && place != last) {
-      // A CMake that takes comments takes none between a list's comma and the next item.
+      // CMake rejects a comment between a list's comma and the next item, so put the comma after the comment.
       text_.insert(place, newline_ + indent + "," + item);
     } else {
       text_.insert(place, item);
@@ -150,7 +150,7 @@ void JsonText::erase(const Span& container, std::size_t index) {
   const bool is_only = container.items.size() == 1;
   std::size_t from = text_.find_last_not_of(spaces, item.start - 1) + 1;
   std::size_t to = item.end;
-  // Only a line end closes a // comment, so where one stands before the item, one must remain.
+  // If a // comment precedes the item, keep the line break that ends that comment.
   const std::size_t comma_before = index == 0 ? container.value : skip_blank(container.items[index - 1].end);
   const std::size_t next = text_.find_first_not_of(is_last ? " \t" : ", \t", to);
   const bool line_goes_on = text_[next] != '\r' && text_[next] != '\n';

@@ -8,7 +8,7 @@
 
 namespace kitprobe {
 
-// Where a value lies in a text.
+// The position of a value in the text.
 struct Span {
   std::string key;        // for an object's member
   std::size_t start = 0;  // of its key, where it has one
@@ -25,7 +25,7 @@ class JsonText {
   explicit JsonText(std::string text);
 
   const std::string& text() const { return text_; }
-  // Each change makes the spans that were taken before it stale.
+  // Any edit invalidates the spans obtained before it.
   const Span& root() const { return root_; }
 
   nlohmann::ordered_json value_at(const Span& span) const;

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "presets/user_files.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
 
@@ -17,21 +18,21 @@ class Expansion {
  public:
   explicit Expansion(const Macros& macros) : macros_(macros) {}
 
-  // As CMake reads it: a '$' is plain text, up to and with the first letter that fits no namespace.
+  // As in CMake, a '$' that starts no macro is literal, up to and including the first character that rules one out.
   std::string expand(std::string_view text) {
     std::string result;
     while (contains(text, "$")) {
       result += before(text, "$");
       text.remove_prefix(text.find('$') + 1);
-      const std::string_view space = text.substr(0, namespace_length(text));
-      text.remove_prefix(space.size());
-      if (!text.starts_with('{') || !has(namespaces, space)) {
-        result.append("$").append(space).append(text.substr(0, 1));
+      const std::string_view prefix = text.substr(0, namespace_length(text));
+      text.remove_prefix(prefix.size());
+      if (!text.starts_with('{') || !has(namespaces, prefix)) {
+        result.append("$").append(prefix).append(text.substr(0, 1));
         text.remove_prefix(text.empty() ? 0 : 1);
         continue;
       }
       if (!contains(text, "}")) refuse("a macro with no closing brace");
-      result += value_of(space, std::string(before(text.substr(1), "}")));
+      result += value_of(prefix, std::string(before(text.substr(1), "}")));
       text.remove_prefix(text.find('}') + 1);
       if (result.size() > longest_value) refuse("a value that expands to more than 1 MiB");
     }
@@ -41,33 +42,32 @@ class Expansion {
  private:
   static std::size_t namespace_length(std::string_view text) {
     std::size_t length = 0;
-    const auto goes_on = [&](std::string_view space) { return space.starts_with(text.substr(0, length + 1)); };
-    while (length < text.size() && std::ranges::any_of(namespaces, goes_on)) ++length;
+    const auto continues = [&](std::string_view prefix) { return prefix.starts_with(text.substr(0, length + 1)); };
+    while (length < text.size() && std::ranges::any_of(namespaces, continues)) ++length;
     return length;
   }
 
   [[noreturn]] void refuse(const std::string& fault) const {
-    throw Stop(
-        {Code::file_invalid, fmt::format("{} has {}.", macros_.file, fault),
-         macros_.preset.empty() ? "" : fmt::format("in the preset \"{}\", or one that it inherits", macros_.preset),
-         "Correct it; CMake refuses it too."});
+    const std::string place = fmt::format("in the preset \"{}\", or one that it inherits", macros_.preset);
+    refuse_file(macros_.file, "has " + fault, macros_.preset.empty() ? "" : place, "Correct it; CMake refuses it too.");
   }
 
   std::string variable(const std::string& name) {
     const auto own = macros_.environment.find(name);
     if (own == macros_.environment.end()) return macros_.host.environment.get(name);
     if (const auto known = expanded_.find(name); known != expanded_.end()) return known->second;
-    if (has(open_, name) || open_.size() == deepest_reference) refuse(fmt::format("a circle through $env{{{}}}", name));
-    open_.push_back(name);
+    if (has(in_progress_, name) || in_progress_.size() == deepest_reference)
+      refuse(fmt::format("a circle through $env{{{}}}", name));
+    in_progress_.push_back(name);
     expanded_[name] = expand(own->second);
-    open_.pop_back();
+    in_progress_.pop_back();
     return expanded_[name];
   }
 
-  std::string value_of(std::string_view space, const std::string& name) {
+  std::string value_of(std::string_view prefix, const std::string& name) {
     const Environment& parent = macros_.host.environment;
-    if (space == "env" && !name.empty()) return variable(name);
-    if (space == "penv" && !name.empty()) return parent.get(name);
+    if (prefix == "env" && !name.empty()) return variable(name);
+    if (prefix == "penv" && !name.empty()) return parent.get(name);
     const Variables plain{{"sourceDir", macros_.source_dir.text()},
                           {"sourceParentDir", macros_.source_dir.parent().text()},
                           {"sourceDirName", macros_.source_dir.name()},
@@ -77,13 +77,13 @@ class Expansion {
                           {"fileDir", macros_.file.parent().text()},
                           {"dollar", "$"},
                           {"pathListSep", std::string(parent.list_separator())}};
-    if (!space.empty() || !plain.contains(name)) refuse(fmt::format("the unknown macro ${}{{{}}}", space, name));
+    if (!prefix.empty() || !plain.contains(name)) refuse(fmt::format("the unknown macro ${}{{{}}}", prefix, name));
     return plain.at(name);
   }
 
   const Macros& macros_;
   Variables expanded_;
-  Strings open_;
+  Strings in_progress_;
 };
 
 }  // namespace
@@ -92,8 +92,8 @@ std::string Macros::expand(std::string_view text) const {
   std::string expanded = Expansion(*this).expand(text);
   bytes_gained += expanded.size() - std::min(expanded.size(), text.size());
   if (bytes_gained > most_bytes_gained) {
-    throw Stop({Code::file_invalid, fmt::format("{} has macros that expand to more than 16 MiB in all.", file),
-                fmt::format("in the preset \"{}\", or one that it inherits", preset), "Shorten its values."});
+    refuse_file(file, "has macros that expand to more than 16 MiB in all",
+                fmt::format("in the preset \"{}\", or one that it inherits", preset), "Shorten its values.");
   }
   return expanded;
 }

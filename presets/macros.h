@@ -17,9 +17,9 @@ struct Macros {
   std::string preset;
   std::string generator;
   Variables environment;                 // the preset's own, unexpanded
-  mutable std::size_t bytes_gained = 0;  // by all expansions so far
+  mutable std::size_t bytes_gained = 0;  // total growth over all expansions so far
 
-  // A macro that CMake would refuse stops the command, and so do values that grow beyond reason.
+  // Stops the command on a macro that CMake would reject, or if the result exceeds a size limit.
   std::string expand(std::string_view text) const;
 };
 

@@ -25,7 +25,8 @@ void refuse_taken_names(const PresetCatalog& catalog, const Presets& ours) {
   }
 }
 
-// Workflow and package presets name others too, so this reads the file itself.
+// Stops if one of the user's presets refers to one of ours that would be removed. `root` is needed because the catalog
+// has no workflow or package presets.
 void refuse_orphans(const PresetCatalog& catalog, const Presets& ours, const Json& root) {
   const auto require = [&](const Json& user, PresetKind kind, const std::string& name) {
     const Preset* used = catalog.find(kind, name);
@@ -66,8 +67,8 @@ class Merger {
 
   std::string put(const Presets& ours, bool project_uses_conan) {
     drop_recorded_includes_that_are_gone();
-    // Conan ignores a file without its key. Into one that has it, it writes an "include", which needs schema 4.
-    // With that key, Conan would delete a missing include of the user's own.
+    // Conan updates the file only if it has a "vendor.conan" key, and then adds an "include", which needs schema 4.
+    // Don't add the key while one of the user's includes is missing, since Conan would delete that include.
     if (project_uses_conan && vendor("conan") == nullptr && catalog_.missing_includes.empty()) {
       add_to_root("vendor", Json::object());
       file_.append(*root("vendor"), "conan", Json::object());
@@ -78,13 +79,13 @@ class Merger {
 
     for (const PresetKind kind : preset_kinds) add_to_root(list_key(kind), Json::array());
     for (const PresetKind kind : preset_kinds) update_list(kind, ours);
-    if (file_.text() == catalog_.user_text) return file_.text();  // the record alone is no reason to change the file
+    if (file_.text() == catalog_.user_text) return file_.text();  // don't rewrite the file only to record includes
     record_includes_of_parents(ours);
     update_list(PresetKind::configure, ours);
     return file_.text();
   }
 
-  std::optional<std::string> take_out() {
+  std::optional<std::string> remove_ours() {
     erase_all_that_is_ours();
     restore_version();
     const Span everything{.end = file_.text().size()};
@@ -106,7 +107,8 @@ class Merger {
     }
   }
 
-  // What take_out() would leave. The copy has no comments, so none can stand in the way.
+  // The file's content without anything that kitprobe added. It works on a copy with no comments, since a comment can
+  // block a removal.
   Json users_content() const {
     PresetCatalog copy = catalog_;
     copy.user_text = compact_text(parse_json_object(catalog_.user_text.value_or("{}"), catalog_.user_file()));
@@ -115,8 +117,8 @@ class Merger {
     return bare.file_.value_at(bare.file_.root());
   }
 
-  // Names the user's content under a version. The version is lowered again only for that same content: what the user
-  // has added since may need the higher one.
+  // Records the original schema version with a hash of the user's content. The version is restored only if that content
+  // is unchanged, since anything added later may need the higher version.
   static std::string version_label(Json content, int version) {
     content["version"] = version;
     return fmt::format("version {} of {}", version, digest({compact_text(content)}, 8));
@@ -149,7 +151,8 @@ class Merger {
     file_.erase(*object, static_cast<std::size_t>(part - object->items.data()));
   }
 
-  // Deleting a build directory takes Conan's presets along, and the missing include then disables all the others.
+  // Deleting a build directory also deletes Conan's presets, and CMake then rejects the whole file because of the
+  // missing include.
   void drop_recorded_includes_that_are_gone() {
     for (std::size_t left = root("include") ? root("include")->items.size() : 0; left > 0; --left) {
       const Json include = file_.value_at(root("include")->items[left - 1]);
@@ -158,7 +161,8 @@ class Merger {
     }
   }
 
-  // The one include that kitprobe answers for is Conan's own line, in a file that Conan made, for a parent of `ours`.
+  // Records the only includes that kitprobe may remove later: those that Conan wrote, in a file that Conan created, and
+  // that hold a parent of `ours`.
   void record_includes_of_parents(const Presets& ours) {
     for (const Preset& preset : has(added_, "vendor.conan") ? Presets() : ours) {
       for (const std::string& name : preset.parents()) {
@@ -178,7 +182,7 @@ class Merger {
                 "Move the comment out of that preset."});
   }
 
-  // The chosen kit's alias also remembers what kitprobe added to the file, for take_out().
+  // The alias preset also records what kitprobe added to the file, so that remove_ours() can undo it.
   Json body_of(const Preset& preset) const {
     Json body = preset.body();
     if (preset.kind() == PresetKind::configure && preset.name() == alias_name && !added_.empty()) {
@@ -189,8 +193,7 @@ class Merger {
 
   void update_list(PresetKind kind, const Presets& ours) {
     const std::string key = list_key(kind);
-    Presets missing = ours;
-    std::erase_if(missing, [&](const Preset& one) { return one.kind() != kind; });
+    Presets missing = filtered(ours, [&](const Preset& one) { return one.kind() == kind; });
     for (std::size_t left = root(key) ? root(key)->items.size() : 0; left > 0; --left) {
       const Span& span = root(key)->items[left - 1];
       const Preset old(kind, catalog_.user_file(), file_.value_at(span));
@@ -237,7 +240,7 @@ std::optional<std::string> merge_presets(const PresetCatalog& catalog, const Pre
   refuse_taken_names(catalog, ours);
   if (catalog.user_text) refuse_orphans(catalog, ours, parse_json_object(*catalog.user_text, catalog.user_file()));
   try {
-    return ours.empty() ? Merger(catalog).take_out() : Merger(catalog).put(ours, project_uses_conan);
+    return ours.empty() ? Merger(catalog).remove_ours() : Merger(catalog).put(ours, project_uses_conan);
   } catch (const Json::type_error& error) {
     throw Stop({Code::path_unsupported, "A path or an option is not UTF-8 text, which a preset must be.", error.what(),
                 "Rename the folder, or change the option."});

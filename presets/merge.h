@@ -8,8 +8,8 @@
 namespace kitprobe {
 
 // The text of CMakeUserPresets.json with `ours` in place of the presets that kitprobe wrote before, and every other
-// byte as it was. With no presets it takes out all that kitprobe put in, and gives nothing if that was the whole file.
-// It stops the command where the change would lose a comment or disable a preset.
+// byte unchanged. If `ours` is empty, removes all that kitprobe added, and returns nothing if that was the whole file.
+// Stops the command if the change would lose a comment or disable a preset.
 std::optional<std::string> merge_presets(const PresetCatalog& catalog, const Presets& ours, bool project_uses_conan);
 
 // A warning for each of kitprobe's presets that someone has edited, with that preset's text.

@@ -23,8 +23,8 @@ struct ProjectOptions {
   CacheVariables cache;
   Variables environment;
   std::optional<Strings> inherit;
-  std::optional<std::string> build_dir;  // from the project's directory, unless it is absolute
-  Variables origins;                     // where each came from, by the name of its variable, or "inherit"
+  std::optional<std::string> build_dir;  // absolute, or relative to the project's directory
+  Variables origins;                     // where each option was set, keyed by variable name or "inherit"
 
   std::string origin_of(const std::string& name) const {
     return origins.contains(name) ? "asked for by " + origins.at(name) : "";

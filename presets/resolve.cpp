@@ -12,7 +12,7 @@ constexpr std::size_t longest_ancestry = 200;
 
 using Ancestry = std::vector<const Preset*>;
 
-// The preset and its ancestors, the one whose fields win first.
+// Collects the preset and its ancestors in order of precedence. `open` is the current chain, to detect cycles.
 void gather_ancestry(const PresetCatalog& catalog, const Preset& preset, Ancestry& open, Ancestry& found) {
   if (has(open, &preset) || open.size() == longest_ancestry) {
     throw Stop(
@@ -44,8 +44,8 @@ Json flatten(const PresetCatalog& catalog, const Preset& preset) {
   for (const Preset* source : ancestry) {
     for (const auto& [key, value] : source->body().items()) {
       const bool merges = has(std::array{"cacheVariables", "environment"}, key) && value.is_object();
-      const bool is_silent = value == "" || value.is_null();
-      if (!merges && !is_silent) flat.emplace(key, Json(value));
+      const bool is_unset = value == "" || value.is_null();
+      if (!merges && !is_unset) flat.emplace(key, Json(value));
       if (!merges || (flat.contains(key) && !flat[key].is_object())) continue;
       for (const auto& [name, variable] : value.items()) flat[key].emplace(name, Json(variable));
     }
@@ -53,7 +53,7 @@ Json flatten(const PresetCatalog& catalog, const Preset& preset) {
   return flat;
 }
 
-// A null cancels what a parent set, and leaves the caller's own variable in force.
+// A null unsets a parent's value, so that the variable is inherited from the calling process.
 Variables environment_of(const Json& flat) {
   Variables variables;
   for (const auto& [name, value] : member(flat, "environment").items()) {
@@ -96,8 +96,9 @@ bool holds_paths(const std::string& name, const CacheValue& entry) {
          std::ranges::any_of(endings, [&](const std::string& ending) { return name.ends_with(ending); });
 }
 
-// The preset will be used from another directory. CMake looks for a toolchain file in the build directory first.
-void anchor_paths(const Files& files, const Path& source_dir, ResolvedPreset& preset) {
+// Makes relative paths absolute, since the preset will be used from another directory. CMake looks for a toolchain file
+// in the build directory first.
+void make_paths_absolute(const Files& files, const Path& source_dir, ResolvedPreset& preset) {
   const auto anchored = [&](std::string_view text, const Paths& bases) {
     for (const Path& base : bases) {
       if (!text.empty() && exists(files, (base / text).normal())) return (base / text).normal().text();
@@ -145,8 +146,8 @@ const Preset* companion_of(const PresetCatalog& catalog, PresetKind kind, const 
   const auto goes_with_it = [&](const Preset& preset) {
     return preset.kind() == kind && fields_of(catalog, preset).configure_preset == configure_preset;
   };
-  const Preset* namesake = catalog.find(kind, configure_preset);
-  if (namesake != nullptr && (namesake->is_hidden() || goes_with_it(*namesake))) return namesake;
+  const Preset* same_name = catalog.find(kind, configure_preset);
+  if (same_name != nullptr && (same_name->is_hidden() || goes_with_it(*same_name))) return same_name;
   return first_where(catalog.presets, [&](const Preset& one) { return !one.is_ours() && goes_with_it(one); });
 }
 
@@ -161,7 +162,7 @@ ResolvedPreset resolve_preset(const Host& host, const PresetCatalog& catalog, co
   for (auto& [name, entry] : resolved.cache) entry.value = macros.expand(entry.value);
   resolved.build_dir = (catalog.dir / macros.expand(text_member(flat, "binaryDir"))).normal();
   resolved.environment = expanded_environment(macros);
-  anchor_paths(host.files, catalog.dir, resolved);
+  make_paths_absolute(host.files, catalog.dir, resolved);
 
   const Preset* build = companion_of(catalog, PresetKind::build, preset.name());
   if (build != nullptr) resolved.configuration = text_member(flatten(catalog, *build), "configuration");

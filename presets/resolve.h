@@ -1,4 +1,4 @@
-// What a preset comes to, once CMake has applied its parents, condition and macros.
+// Resolving a preset as CMake would: applying its parents, condition and macros.
 #pragma once
 
 #include <string>
@@ -18,7 +18,7 @@ struct PresetFields {
 
 PresetFields fields_of(const PresetCatalog& catalog, const Preset& preset);
 
-// The build or test preset that goes with a configure preset: its namesake, or else the first that names it.
+// The build or test preset for a configure preset: the one of the same name, or else the first that refers to it.
 const Preset* companion_of(const PresetCatalog& catalog, PresetKind kind, const std::string& configure_preset);
 
 struct ResolvedPreset {
@@ -31,7 +31,7 @@ struct ResolvedPreset {
   Variables test_environment;
 
   std::string cache_value(const std::string& name) const { return cache.contains(name) ? cache.at(name).value : ""; }
-  // Changes a text wherever it stands in a value.
+  // Replaces `from` in every cache and environment value.
   void replace(const std::string& from, const std::string& to);
 };
 

@@ -22,8 +22,8 @@ std::string cmake_escape(std::string_view text) {
   return escaped;
 }
 
-// In the cache, since a find module's own set(CACHE) would drop a plain variable.
-std::string pins(const Settings& settings) {
+// Sets cache variables, since a find module's own set(CACHE) would discard a normal variable.
+std::string cache_commands(const Settings& settings) {
   std::string text;
   for (const Setting& setting : settings) {
     text += fmt::format("set({} {} CACHE STRING \"\" FORCE)\n", setting.name, cmake_quote(setting.value));
@@ -41,7 +41,7 @@ include({})
   unset(${{kitprobe_name}})
 endforeach()
 )",
-                     cmake_quote(chained.text()), pins(owned), join(names, " "));
+                     cmake_quote(chained.text()), cache_commands(owned), join(names, " "));
 }
 
 std::string defaults(const Kit& kit) {
@@ -56,11 +56,11 @@ std::string defaults(const Kit& kit) {
   for (const std::string& language : kit.compiler.launcher.empty() ? Strings() : languages) {
     settings.push_back({fmt::format("CMAKE_{}_COMPILER_LAUNCHER", language), kit.compiler.launcher.text()});
   }
-  return replace_all(pins(settings), " FORCE)\n", ")\n");
+  return replace_all(cache_commands(settings), " FORCE)\n", ")\n");
 }
 
-// To a variable's first value, and to one that the user gave in its place.
-std::string addition(std::string_view variable, const std::string& flag) {
+// Appends a flag to a variable's initial value, and also to a value that the user set instead.
+std::string add_flag(std::string_view variable, const std::string& flag) {
   return fmt::format(R"(string(APPEND {0}_INIT " {1}")
 if(DEFINED {0} AND NOT {0} MATCHES "{2}")
   string(APPEND {0} " {1}")
@@ -69,21 +69,19 @@ endif()
                      variable, flag, replace_all(flag, "+", "[+]"));
 }
 
-std::string needs_of_pair(const Kit& kit) {
-  if (const ToolkitSettings toolkit = toolkit_settings(kit); !toolkit.flags.empty()) {
-    const Strings additions =
-        map_to(toolkit.flags, [](const Setting& flag) { return addition(flag.name, flag.value); });
-    return fmt::format("\n# {}\n{}", toolkit.reason_for_flags, join(additions, ""));
-  }
+std::string required_flags(const Kit& kit) {
+  const ToolkitSettings toolkit = toolkit_settings(kit);
+  const Strings additions = map_to(toolkit.flags, [](const Setting& flag) { return add_flag(flag.name, flag.value); });
+  if (!additions.empty()) return fmt::format("\n# {}\n{}", toolkit.reason_for_flags, join(additions, ""));
   const std::string library = kit.compiler.facts ? kit.compiler.facts->filesystem_library() : "";
   if (library.empty()) return "";
   return "\n# std::filesystem has a library of its own, which must follow the objects. Without it a program may "
          "crash.\n" +
-         addition("CMAKE_CXX_STANDARD_LIBRARIES", "-l" + library) +
-         addition(backend_of(kit).cmake_variable("STANDARD_LIBRARIES"), "-l" + library);
+         add_flag("CMAKE_CXX_STANDARD_LIBRARIES", "-l" + library) +
+         add_flag(backend_of(kit).cmake_variable("STANDARD_LIBRARIES"), "-l" + library);
 }
 
-// A sub-build is told the generator, but not where its program is.
+// A sub-build inherits the generator, but not the path of its build program.
 std::string build_program(const Kit& kit) {
   if (is_visual_studio(kit.generator)) return "";
   return fmt::format("if(CMAKE_GENERATOR STREQUAL \"{}\")\n  set(CMAKE_MAKE_PROGRAM {} CACHE FILEPATH \"\")\nendif()\n",
@@ -96,18 +94,18 @@ std::string path_list(std::string_view comment, std::string_view variable, const
   return fmt::format("\n# {}\nlist(APPEND {}\n  {})\n", comment, variable, join(arguments, "\n  "));
 }
 
-std::string needs_of_frameworks(const Kit& kit) {
+std::string framework_flags(const Kit& kit) {
   std::string text;
   for (const std::string& language : Strings{"CXX", backend_of(kit).language}) {
     for (const std::string& definition : framework_definitions(kit))
-      text += addition("CMAKE_" + language + "_FLAGS", "-D" + definition);
+      text += add_flag("CMAKE_" + language + "_FLAGS", "-D" + definition);
     text += path_list("PADDLE_WITH_DNNL brings these headers in.",
                       "CMAKE_" + language + "_STANDARD_INCLUDE_DIRECTORIES", framework_include_dirs(kit));
   }
   return text.empty() ? "" : "\n# An extension must lay out its objects as the framework does.\n" + text;
 }
 
-Paths run_dirs(const Kit& kit) {
+Paths rpath_dirs(const Kit& kit) {
   Paths dirs;
   for (const Library& library : kit.libraries) {
     if (library.dll.empty() && !library.file.text().starts_with("/usr/lib")) add_once(dirs, library.file.parent());
@@ -148,7 +146,7 @@ std::string environment_section(const Kit& kit) {
   return text;
 }
 
-// cl.exe needs its INCLUDE and LIB at every compile, so on Windows a plain build is one in a developer prompt.
+// cl.exe needs INCLUDE and LIB for every compile, so on Windows a plain build already runs in a developer prompt.
 std::string launcher_section(const Kit& kit) {
   if (is_visual_studio(kit.generator)) return "";
   const std::string heading =
@@ -184,12 +182,12 @@ GeneratedFiles toolchain_files(const Kit& kit, const Path& chained) {
 
   std::string text = heading + "include_guard()\n";
   text += fmt::format("set({} \"{}\" CACHE INTERNAL \"\")\n\n", build_mark_variable, build_mark(kit, chained));
-  text += pins(owned) + defaults(kit) + build_program(kit);
+  text += cache_commands(owned) + defaults(kit) + build_program(kit);
   if (!chained.empty()) text += chain(kit, owned, chained);
-  text += needs_of_pair(kit) + needs_of_frameworks(kit);
+  text += required_flags(kit) + framework_flags(kit);
   text += path_list("Find modules look into these unasked, and would take another toolkit's files.",
                     "CMAKE_IGNORE_PATH", kit.foreign_dirs);
-  text += path_list("Programs load the libraries that they were linked with.", "CMAKE_BUILD_RPATH", run_dirs(kit));
+  text += path_list("Programs load the libraries that they were linked with.", "CMAKE_BUILD_RPATH", rpath_dirs(kit));
   text += environment_section(kit) + launcher_section(kit);
   if (kit.compiler.cxx.is_windows()) return {{stem_of(kit) + ".cmake", text}};
 

@@ -15,7 +15,7 @@ struct GeneratedFile {
 
 using GeneratedFiles = std::vector<GeneratedFile>;
 
-// The first line of each, which tells them from any file that a user has put beside them.
+// Starts each generated file, to distinguish it from files that the user put in the same directory.
 constexpr std::string_view generated_mark = "# Written by kitprobe.";
 
 inline const std::string toolchain_variable = "CMAKE_TOOLCHAIN_FILE";

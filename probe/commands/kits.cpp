@@ -1,5 +1,5 @@
 #include "probe/pipeline/kits.h"
-#include "presets/project.h"
+#include "presets/catalog.h"
 #include "probe/commands/command.h"
 
 namespace kitprobe {

@@ -1,4 +1,4 @@
-#include "presets/project.h"
+#include "presets/catalog.h"
 #include "presets/user_files.h"
 #include "probe/commands/command.h"
 #include "probe/diagnose/build_dirs.h"

@@ -1,8 +1,8 @@
 #include "probe/project/changes.h"
 
+#include "presets/catalog.h"
 #include "presets/json.h"
 #include "presets/merge.h"
-#include "presets/project.h"
 #include "presets/user_files.h"
 #include "probe/system/disk.h"
 #include "toolchains/base/format.h"

@@ -1,7 +1,7 @@
 #include "probe/project/project.h"
 
+#include "presets/catalog.h"
 #include "presets/json.h"
-#include "presets/project.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
 

@@ -1,6 +1,5 @@
 #include "probe/proof/project_trial.h"
 
-#include "presets/cmake_trace.h"
 #include "presets/file_api.h"
 #include "presets/json.h"
 #include "probe/diagnose/log_reader.h"

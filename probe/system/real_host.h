@@ -2,7 +2,6 @@
 #pragma once
 
 #include "toolchains/host/host.h"
-#include "toolchains/host/shared_library.h"
 
 namespace kitprobe {
 

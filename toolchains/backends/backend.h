@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "toolchains/host/shared_library.h"
+#include "toolchains/host/host.h"
 #include "toolchains/model/kit.h"
 
 namespace kitprobe {
@@ -14,7 +14,7 @@ struct Setting {
   enum class Mode : std::uint8_t {
     assign,
     prepend_path,  // in front of a list such as PATH
-    append_flag,   // behind what the variable holds, after a space
+    append_flag,   // after the variable's current value and a space
   };
   std::string name;
   std::string value;
@@ -22,13 +22,13 @@ struct Setting {
 };
 using Settings = std::vector<Setting>;
 
-// What makes a build use a kit's toolkit.
+// The settings that make a build use a kit's toolkit.
 struct ToolkitSettings {
   Settings tools;         // CMake variables that name its programs
   Settings find_modules;  // CMake variables that find modules and frameworks read in place of those
   Settings environment;
-  Settings direct_build_environment;  // what builds with no preset need as well
-  Settings flags;                     // to add to CMake's variables of flags
+  Settings direct_build_environment;  // extra variables for builds without a preset
+  Settings flags;                     // appended to CMake's flag variables
   std::string reason_for_flags;
   std::optional<std::string> msbuild_toolset;  // its part of CMake's -T; none where MSBuild has no files for it
 };
@@ -37,7 +37,7 @@ struct ToolkitSettings {
 struct CmakeFeature {
   Version least;
   std::string reason;
-  Version least_of_4{4};  // for what came to the last CMake 3 and to CMake 4 separately
+  Version least_of_4{4};  // the first 4.x with a feature that was backported to CMake 3
 };
 
 // Characters that break a build when they are in some kinds of path.
@@ -48,7 +48,7 @@ struct PathHazard {
   std::string_view reason;
 };
 
-// What the device compiler really ran and produced, by its own verbose output.
+// The tools that the device compiler ran and the code that it produced, from its verbose output.
 struct CompilerTrace {
   Path compiler_dir;
   std::map<std::string, Path> helpers;
@@ -56,11 +56,11 @@ struct CompilerTrace {
   Architectures architectures;
 };
 
-// What a build that names no tool would take. Each tool is null where it would find none.
+// The tools that a build would pick if none were specified. Each is null if the build would find none.
 struct DefaultBuild {
   const Toolkit* toolkit = nullptr;
   const Compiler* host_compiler = nullptr;
-  bool takes_wrong_toolkit = false;  // it is another than the environment asks for
+  bool takes_wrong_toolkit = false;  // the environment names a different toolkit
   Findings findings;
 };
 
@@ -73,17 +73,17 @@ struct Backend {
 
   // 1. Which toolkits are here?
   VendorPlaces places;
-  Strings default_roots;  // where find modules look without being told
+  Strings default_roots;  // where find modules look by default
   Package toolkit_package;
   std::vector<LibraryKind> libraries;
-  // Each toolkit once. Its compiler may need to run a host compiler to describe itself; any will do.
+  // Lists each toolkit once. Querying a device compiler may need a host compiler; any working one will do.
   std::vector<Toolkit> (&find_toolkits)(const Host&, const Places& dirs, const Paths& pinned,
                                         const Path& host_compiler);
-  // Whether a path that the user gave means this toolkit: its root, its bin directory or its compiler.
+  // Whether a path that the user gave refers to this toolkit: its root, its bin directory or its compiler.
   bool (&is_named_by)(const Host&, const Toolkit&, const Path&);
 
-  // 2. Which GPUs are here, and how are they?
-  Strings device_variables;  // that choose which GPUs a program sees
+  // 2. Which GPUs are here, and are they healthy?
+  Strings device_variables;  // environment variables that select the visible GPUs
   std::string linux_driver_library;
   std::string windows_driver_library;
   GpuSurvey (&survey_gpus)(const Host&, const Environment&);
@@ -93,7 +93,7 @@ struct Backend {
   // 3. Does this toolkit go with this compiler and these GPUs?
   std::vector<PathHazard> path_hazards;
   Architectures (&default_architectures)(const Toolkit&, const GpuSurvey&);
-  // Whether the toolkit can build them, and each visible GPU run them.
+  // Checks that the toolkit can build these architectures, and that each visible GPU can run the result.
   Findings (&check_architectures)(const Toolkit&, const Architectures&, const GpuSurvey&);
   // Whether the kit's toolkit accepts its host compiler, standard and Python frameworks.
   Findings (&check_kit)(const Host&, const Inventory&, const Kit&, const Toolkit&);
@@ -101,15 +101,15 @@ struct Backend {
 
   // 4. Which CMake variables and environment select it?
   Strings build_variable_prefixes;    // of the environment variables that its tools read
-  Strings legacy_toolkit_variables;   // by which an older find module names a toolkit
-  std::string legacy_flags_variable;  // which shows that a project uses that module
-  Strings host_compiler_flags;        // by which its compiler is given a host compiler
-  Strings host_compiler_variables;    // and the environment variables that do the same
+  Strings legacy_toolkit_variables;   // CMake variables that select a toolkit in the legacy find module
+  std::string legacy_flags_variable;  // setting it shows that a project uses that module
+  Strings host_compiler_flags;        // device compiler flags that select the host compiler
+  Strings host_compiler_variables;    // environment variables that select the host compiler
   ToolkitSettings (&settings)(const Kit&, const Toolkit&);
-  // Takes out of the environment what an earlier kit put there, where it would override a new one.
+  // Removes environment settings of an earlier kit that would override a new one.
   void (&forget_earlier_kit)(Environment&);
 
-  // 5. What does an error of its runtime mean? `gpu` is the one on which a program with this environment met it.
+  // 5. What does a runtime error mean? A program with this environment got `error` on the GPU numbered `gpu`.
   Finding (&explain_error)(const Host&, const Environment&, const GpuSurvey&, int error, std::optional<int> gpu,
                            const std::string& evidence);
 
@@ -117,13 +117,13 @@ struct Backend {
   std::string runtime_header;  // these two are file names without prefix and extension
   std::string runtime_library;
   CompilerTrace (&read_trace)(const Files&, std::string_view build_log);
-  // The code that these compiler flags build. Empty where only the compiler knows.
+  // The architectures that these compiler flags select. Empty if only the compiler can tell, as for `native`.
   Architectures (&architectures_in)(const Strings& flags);
   DefaultBuild (&default_build)(const Host&, const Inventory&, const Compiler* cxx);
 };
 
 const std::vector<const Backend*>& backends();
-// The one to speak of where no toolkit says which.
+// The back end to use when there is no toolkit.
 const Backend& default_backend();
 const Backend& backend_of(const Kit& kit);
 

@@ -38,14 +38,6 @@ std::string_view name_of(Severity severity) {
   return names.at(static_cast<std::size_t>(severity));
 }
 
-Severity usual_severity(Code code) {
-  return facts_of(code).severity;
-}
-
-Exit usual_exit(Code code) {
-  return facts_of(code).exit;
-}
-
 Finding Finding::as(Severity other) const {
   Finding changed = *this;
   changed.severity = other;

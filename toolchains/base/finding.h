@@ -21,7 +21,7 @@ enum class Code : std::uint8_t {
 #undef KITPROBE_CODE
 };
 
-// The parts of the manual's page of findings.
+// The sections of docs/findings.md.
 enum class Topic : std::uint8_t {
   files,
   installed,
@@ -44,7 +44,7 @@ struct CodeFacts {
   Severity severity;
   Exit exit;
   std::string_view meaning;
-  std::string_view fix;  // for any machine
+  std::string_view fix;  // general advice, not specific to this machine
 };
 
 std::span<const CodeFacts> all_codes();
@@ -53,16 +53,14 @@ const CodeFacts& facts_of(Code code);
 std::string_view name_of(Code code);
 std::optional<Code> code_named(std::string_view name);
 std::string_view name_of(Severity severity);
-Severity usual_severity(Code code);
-Exit usual_exit(Code code);
 
 struct Finding {
   Code code{};
   std::string message;  // one sentence
   std::string evidence;
   std::string fix;
-  Severity severity = usual_severity(code);
-  Exit exit = usual_exit(code);  // what an error makes of the command
+  Severity severity = facts_of(code).severity;
+  Exit exit = facts_of(code).exit;  // the command's exit status, if this is an error
 
   Finding as(Severity other) const;
   Finding causing(Exit status) const;
@@ -73,15 +71,15 @@ struct Finding {
 
 using Findings = std::vector<Finding>;
 
-// With the words of the table, which hold on any machine.
+// A finding with the message and fix from codes.def.
 Finding general_finding(Code code, std::string evidence);
 
 const Finding* first_error(const Findings& findings);
 
-// Bad usage beats something broken, which beats an unmet requirement.
+// The status for the worst error: `usage`, then `broken`, then `unmet`.
 Exit exit_status(const Findings& findings);
 
-// The project's one exception: a finding that ends the command.
+// The project's only exception type: a finding that ends the command.
 class Stop : public std::exception {
  public:
   explicit Stop(Finding finding) : finding_(std::move(finding)) {}

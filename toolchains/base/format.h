@@ -1,4 +1,4 @@
-// fmt, with the project's own value types. For source files only.
+// Lets fmt print any value that has a text(), such as a Path or a Version. Include it only from source files.
 #pragma once
 
 #include <fmt/format.h>
@@ -6,20 +6,10 @@
 #include "toolchains/base/path.h"
 #include "toolchains/base/version.h"
 
-namespace kitprobe {
-
 template <typename T>
-struct TextFormatter : fmt::formatter<fmt::string_view> {
+  requires requires(const T& value) { value.text(); }
+struct fmt::formatter<T, char> : fmt::formatter<fmt::string_view> {
   auto format(const T& value, fmt::format_context& context) const {
     return fmt::formatter<fmt::string_view>::format(value.text(), context);
   }
 };
-
-}  // namespace kitprobe
-
-template <>
-struct fmt::formatter<kitprobe::Path> : kitprobe::TextFormatter<kitprobe::Path> {};
-template <>
-struct fmt::formatter<kitprobe::Version> : kitprobe::TextFormatter<kitprobe::Version> {};
-template <>
-struct fmt::formatter<kitprobe::VersionRange> : kitprobe::TextFormatter<kitprobe::VersionRange> {};

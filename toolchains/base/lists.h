@@ -1,4 +1,4 @@
-// Questions that are asked of lists all over the project.
+// Helpers for searching and building lists.
 #pragma once
 
 #include <algorithm>
@@ -28,6 +28,13 @@ void add_once(std::vector<T>& list, const T& value) {
 template <typename T>
 void append(std::vector<T>& list, const std::vector<T>& more) {
   list.insert(list.end(), more.begin(), more.end());
+}
+
+// The items for which `keep` returns true.
+template <typename T, typename Predicate>
+std::vector<T> filtered(std::vector<T> list, Predicate keep) {
+  std::erase_if(list, std::not_fn(keep));
+  return list;
 }
 
 // A new list of transform(item).

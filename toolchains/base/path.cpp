@@ -19,8 +19,8 @@ std::size_t length_of_root(std::string_view text, Syntax syntax) {
 Path::Path(std::string_view text, Syntax syntax) : syntax_(syntax) {
   std::string plain(text);
   if (is_windows()) std::ranges::replace(plain, '\\', '/');
-  const auto after_share_mark = plain.begin() + (is_windows() && !plain.empty() ? 1 : 0);
-  plain.erase(std::unique(after_share_mark, plain.end(), [](char one, char next) { return one == '/' && next == '/'; }),
+  const auto after_unc_slash = plain.begin() + (is_windows() && !plain.empty() ? 1 : 0);
+  plain.erase(std::unique(after_unc_slash, plain.end(), [](char one, char next) { return one == '/' && next == '/'; }),
               plain.end());
   if (plain.size() > std::max<std::size_t>(length_of_root(plain, syntax), 1) && plain.ends_with('/')) plain.pop_back();
   if (!plain.empty()) text_ = std::make_shared<const std::string>(std::move(plain));
@@ -50,7 +50,7 @@ Path Path::parent() const {
 }
 
 Path Path::operator/(std::string_view tail) const {
-  // A search joins thousands of plain names, which need no tidying.
+  // Fast path: a search appends thousands of plain names, which need no normalizing.
   if (text().size() > root_length() && !tail.empty() && tail.find_first_of("/\\") == std::string_view::npos) {
     auto joined = std::make_shared<std::string>();
     joined->reserve(text().size() + 1 + tail.size());

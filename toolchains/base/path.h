@@ -25,7 +25,7 @@ class Path {
   explicit Path(std::string_view text, Syntax syntax = native_syntax);
 
   const std::string& text() const;
-  // With backslashes on Windows, for programs there that take nothing else.
+  // With backslashes on Windows, for programs that don't accept forward slashes.
   std::string native_text() const;
   Syntax syntax() const { return syntax_; }
   bool is_windows() const { return syntax_ == Syntax::windows; }
@@ -39,10 +39,10 @@ class Path {
   Path operator/(std::string_view tail) const;
   Path operator+(std::string_view suffix) const;
 
-  // Without "." and "..", judged by the text alone. Files::real_path follows links.
+  // Removes "." and ".." without looking at the disk. Use Files::real_path to follow links.
   Path normal() const;
 
-  // Whether this is `dir` or lies under it, judged by the text alone.
+  // Whether this is `dir` or is inside it. Links are not followed.
   bool is_within(const Path& dir) const;
 
   bool operator==(const Path& other) const { return (*this <=> other) == 0; }

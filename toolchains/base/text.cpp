@@ -5,7 +5,6 @@
 #include <boost/locale/encoding_utf.hpp>
 #include <cctype>
 #include <charconv>
-#include <cstring>
 #include <functional>
 #include <numeric>
 #include <utility>
@@ -16,10 +15,11 @@ namespace {
 constexpr std::string_view spaces = " \t\r\n";
 constexpr std::string_view digits = "0123456789";
 
-// find() stops at each occurrence of the first letter, which in a header is often a space or an underscore.
+// Uses Boyer-Moore on long texts. find() is slow there, since it stops at each occurrence of the first character, which
+// in a header is often a space or an underscore.
 std::size_t find_in(std::string_view text, std::string_view part, std::size_t from = 0) {
-  constexpr std::size_t worth_a_table = 2048;
-  if (text.size() < from + worth_a_table || part.size() < 4) return text.find(part, from);
+  constexpr std::size_t long_text = 2048;
+  if (text.size() < from + long_text || part.size() < 4) return text.find(part, from);
   const char* const end = text.data() + text.size();
   const char* const found =
       std::search(text.data() + from, end, std::boyer_moore_horspool_searcher(part.data(), part.data() + part.size()));
@@ -118,7 +118,7 @@ std::optional<int> macro_int(std::string_view source, std::string_view name) {
   auto value = macro_value(source, name);
   if (!value) return std::nullopt;
   if (const auto number = int_after(*value, "")) return number;
-  // TensorRT defines its version by way of other macros.
+  // TensorRT defines its version macros as other macros.
   return int_after(macro_value(source, *value).value_or(""), "");
 }
 
@@ -152,9 +152,9 @@ Strings windows_words(std::string_view line) {
   bool in_word = false;
   bool quoted = false;
   for (std::size_t i = 0; i < line.size(); ++i) {
-    const bool parts_words = !quoted && contains(spaces, line.substr(i, 1));
-    if (!parts_words && !in_word) words.emplace_back();
-    in_word = !parts_words;
+    const bool is_separator = !quoted && contains(spaces, line.substr(i, 1));
+    if (!is_separator && !in_word) words.emplace_back();
+    in_word = !is_separator;
     if (line[i] == '"') {
       quoted = !quoted;
     } else if (in_word) {
@@ -197,7 +197,7 @@ std::string nearest_word(std::string_view typed, const Strings& known) {
                                  std::min({row[at] + 1, row[at - 1] + 1, diagonal + (letter == word[at - 1] ? 0 : 1)}));
       }
     }
-    // A word that was only cut short or drawn out, as "arch" to "architectures", is nearer than its length says.
+    // A prefix match, such as "arch" for "architectures", ranks ahead of any edit distance.
     return std::pair(!typed.starts_with(word) && !word.starts_with(typed), row.back());
   };
   return *std::ranges::min_element(known, {}, distance);

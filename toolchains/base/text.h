@@ -21,11 +21,11 @@ std::string join(const Strings& parts, std::string_view separator);
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);
 std::vector<std::string_view> lines_of(std::string_view text);
 
-// The text behind the first `marker`, and the text in front of it.
+// The text after the first `marker`, and the text before it.
 std::optional<std::string_view> after(std::string_view text, std::string_view marker);
 std::string_view before(std::string_view text, std::string_view marker);
 
-// The whole text as a number, and the number that follows `marker`, spaces aside.
+// Parse the whole text as a number, or the number after `marker` and any spaces.
 std::optional<int> parse_int(std::string_view text);
 std::optional<int> int_after(std::string_view text, std::string_view marker);
 
@@ -33,30 +33,30 @@ std::optional<int> int_after(std::string_view text, std::string_view marker);
 std::optional<std::string_view> macro_value(std::string_view source, std::string_view name);
 std::optional<int> macro_int(std::string_view source, std::string_view name);
 
-// Splits at spaces as a POSIX shell would, minding quotes and backslashes. Nothing is expanded.
+// Splits a command line as a POSIX shell would, honouring quotes and backslashes. Nothing is expanded.
 Strings shell_words(std::string_view line);
-// The same for a line of Windows, where only a double quote quotes, and a backslash escapes nothing else.
+// Splits a Windows command line, where only double quotes group words and a backslash escapes only a double quote.
 Strings windows_words(std::string_view line);
 
-// One word for a POSIX shell, quoted only where it must be.
+// Quotes one word for a POSIX shell, if it needs quoting.
 std::string shell_quote(std::string_view word);
 
-// The one of `known` that the fewest slips of the finger turn into `typed`.
+// The word in `known` with the smallest edit distance from `typed`.
 std::string nearest_word(std::string_view typed, const Strings& known);
 
-// Whether `name` fits a pattern in which each '*' stands for any text.
+// Whether `name` matches a pattern in which each '*' matches any text.
 bool fits_pattern(std::string_view name, std::string_view pattern);
 
 // The first line, cut to a length that suits a message.
 std::string excerpt(std::string_view text);
 
-// Without the bytes that are not UTF-8.
+// Drops the bytes that are not valid UTF-8.
 std::string valid_utf8(std::string_view text);
 
 std::u16string to_utf16(std::string_view text);
 std::string from_utf16(std::string_view little_endian_bytes);
 
-// Windows PowerShell's `>` saves text as UTF-16, behind this mark.
+// The byte-order mark of UTF-16, which Windows PowerShell's `>` writes.
 constexpr std::string_view utf16_mark = "\xFF\xFE";
 
 }  // namespace kitprobe

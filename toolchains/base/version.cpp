@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 
+#include "toolchains/base/lists.h"
 #include "toolchains/base/text.h"
 
 namespace kitprobe {
@@ -66,16 +68,11 @@ Version Version::first(std::size_t count) const {
 
 std::string Version::text() const {
   if (!spelling_.empty()) return spelling_;
-  Strings numbers;
-  for (std::size_t at = 0; at < size_; ++at) numbers.push_back(std::to_string(part(at)));
-  return join(numbers, ".");
+  return join(map_to(std::span(parts_).first(size_), [](int number) { return std::to_string(number); }), ".");
 }
 
 std::strong_ordering Version::operator<=>(const Version& other) const {
-  for (std::size_t i = 0; i < std::max(size(), other.size()); ++i) {
-    if (part(i) != other.part(i)) return part(i) <=> other.part(i);
-  }
-  return std::strong_ordering::equal;
+  return parts_ <=> other.parts_;  // unused parts are zero
 }
 
 std::optional<VersionRange> VersionRange::parse(std::string_view text) {
@@ -101,9 +98,7 @@ bool VersionRange::holds(const Version& version) const {
 }
 
 std::string VersionRange::text() const {
-  Strings conditions;
-  for (const Bound& bound : bounds_) conditions.push_back(bound.relation + bound.version.text());
-  return join(conditions, ",");
+  return join(map_to(bounds_, [](const Bound& bound) { return bound.relation + bound.version.text(); }), ",");
 }
 
 }  // namespace kitprobe

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <compare>
-#include <cstdint>
 #include <initializer_list>
 #include <optional>
 #include <string>
@@ -37,13 +36,13 @@ class Version {
  private:
   int part(std::size_t index) const { return parts_.at(index); }
 
-  std::array<int, 8> parts_{};  // inline, since pairing copies versions by the million
+  std::array<int, 8> parts_{};  // not a vector, since pairing copies millions of versions
   std::size_t size_ = 0;
-  std::string spelling_;  // as it was read, which keeps the zero in a driver's 580.95.05
+  std::string spelling_;  // the parsed text, which keeps the zero in a driver's 580.95.05
 };
 
-// Conditions such as "12.4" or ">=12.4,<13". A bound speaks only of the parts that it names: 12.4.131 is "12.4"
-// and "<=12.4", and is not ">12.4". A range with no conditions holds every version.
+// Conditions such as "12.4" or ">=12.4,<13". A bound compares only as many parts as it has: 12.4.131 matches "12.4" and
+// "<=12.4", but not ">12.4". A range with no conditions matches every version.
 class VersionRange {
  public:
   static std::optional<VersionRange> parse(std::string_view text);

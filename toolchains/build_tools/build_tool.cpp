@@ -4,7 +4,6 @@
 #include <tuple>
 
 #include "toolchains/base/format.h"
-#include "toolchains/base/lists.h"
 #include "toolchains/base/parallel.h"
 #include "toolchains/host/tool_query.h"
 #include "toolchains/platforms/wrappers.h"
@@ -37,7 +36,7 @@ const KindRow& row_of(ToolKind kind) {
   return kinds.at(static_cast<std::size_t>(kind));
 }
 
-// A link to a program of another name may be to one that acts by the name it is called under, as snap does.
+// Resolves links, unless the target has another name: it may dispatch on the name it is called by, as snap does.
 std::optional<Path> real_tool(const Host& host, ToolKind kind, const Path& program) {
   const auto unwrapped = unwrap(host, as_program(program));
   if (!unwrapped) return std::nullopt;
@@ -51,18 +50,15 @@ void add_tools(const Host& host, ToolKind kind, Places programs, const Places& d
     programs.push_back({dir.path / row.name, dir.provenance});
     programs.push_back({dir.path / row.other_name, dir.provenance});
   }
-  const auto typed = find_program(host.files, host.environment.paths("PATH"), row.name);
-  const auto default_tool = typed ? real_tool(host, kind, *typed) : std::nullopt;
+  const auto on_path = host.find_on_path(row.name);
+  const auto default_tool = on_path ? real_tool(host, kind, *on_path) : std::nullopt;
   for (const Place& program : programs) {
-    const auto path = real_tool(host, kind, program.path);
-    if (!path) continue;
-    BuildTool* known = first_where(tools, [&](const BuildTool& tool) { return tool.path == *path; });
-    if (known == nullptr) known = &tools.emplace_back(BuildTool{kind, *path, *path == default_tool});
-    known->provenance.merge(program.provenance);
+    if (const auto path = real_tool(host, kind, program.path))
+      add_or_merge(tools, {kind, *path, *path == default_tool, program.provenance}, &BuildTool::path);
   }
 }
 
-// Its modules lie in share/cmake-3.25.
+// Takes the version from the name of CMake's module directory, such as share/cmake-3.25.
 Version cmake_version_from_files(const Files& files, const Path& cmake) {
   Version newest;
   for (const Path& modules : glob(files, cmake.parent().parent(), "share/cmake-*/Modules/CMake.cmake")) {

@@ -1,4 +1,4 @@
-// CMake, and the programs that its generators write for.
+// CMake, and the build programs that its generators use.
 #pragma once
 
 #include <cstdint>
@@ -16,7 +16,7 @@ enum class ToolKind : std::uint8_t { cmake, ninja, make };
 struct BuildTool {
   ToolKind kind = ToolKind::cmake;
   Path path;
-  bool is_default = false;  // what its bare name runs
+  bool is_default = false;  // running its bare name from PATH finds this one
   Provenance provenance;
   std::optional<Version> version;
   std::optional<Finding> problem;
@@ -24,7 +24,7 @@ struct BuildTool {
   bool usable() const { return version && !problem; }
 };
 
-// `visual_studio` asks for that of whichever instance the compiler belongs to. A kit has one of the years.
+// `visual_studio` requests the generator of the compiler's own Visual Studio. A finished kit has a specific year.
 enum class Generator : std::uint8_t { ninja, ninja_multi_config, make, visual_studio, vs2017, vs2019, vs2022, vs2026 };
 
 inline bool is_visual_studio(Generator generator) {
@@ -40,10 +40,10 @@ std::string_view name_of(Generator generator);
 std::optional<Generator> parse_generator(std::string_view name);
 ToolKind tool_of(Generator generator);
 
-// Every CMake, Ninja and Make, the most favoured first and then the newest.
+// Every CMake, Ninja and Make, sorted by priority and then newest first.
 std::vector<BuildTool> detect_build_tools(const Host& host, const Places& dirs, const Paths& pinned_cmakes);
 
-// Whether a path that the user gave means this tool.
+// Whether a path that the user gave refers to this tool.
 bool is_named_by(const Host& host, const BuildTool& tool, const Path& path);
 
 }  // namespace kitprobe

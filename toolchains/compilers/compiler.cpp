@@ -8,8 +8,8 @@
 
 namespace kitprobe {
 
-// This follows the library's release and not the compiler's, and no link test can tell it: where a newer
-// libstdc++.so is installed, a GCC 8 program links without stdc++fs and then crashes.
+// This depends on the library's release, not the compiler's. A link test cannot detect it: if a newer libstdc++.so is
+// installed, a GCC 8 program links without stdc++fs and then crashes.
 FilesystemNeed CompilerFacts::filesystem() const {
   if (library_release >= 9) return FilesystemNeed::builtin;
   if (library == StandardLibrary::libstdcxx) {
@@ -24,7 +24,7 @@ std::string CompilerFacts::filesystem_library() const {
   return filesystem() == FilesystemNeed::cxxfs ? "c++fs" : "c++experimental";
 }
 
-// The first releases in which __cplusplus is past that of the standard before.
+// Each threshold is the first release whose __cplusplus exceeds that of the previous standard.
 int CompilerFacts::newest_standard() const {
   if (family == Family::msvc && version >= Version{14, 29}) return 23;
   if (family == Family::msvc) return version >= Version{14, 14} ? 17 : 14;
@@ -35,12 +35,12 @@ int CompilerFacts::newest_standard() const {
 }
 
 bool Compiler::answers_to(const Files& files, const Path& program) const {
-  // Every link to ccache is one file, and runs another compiler. So may the links to a script.
+  // Links to ccache or to a script all resolve to one file but may run different compilers, so compare names too.
   const bool acts_by_name = is_launcher(files, program) || is_script(files, program);
-  const auto is_it = [&](const Path& name) {
+  const auto matches = [&](const Path& name) {
     return !name.empty() && same_file(files, name, program) && (!acts_by_name || name.name() == program.name());
   };
-  return is_it(cxx) || is_it(cc) || std::ranges::any_of(other_names, is_it);
+  return matches(cxx) || matches(cc) || std::ranges::any_of(other_names, matches);
 }
 
 std::string Compiler::label() const {
@@ -68,8 +68,8 @@ Strings option_values(const Strings& words, const Strings& spellings) {
   Strings values;
   for (std::size_t index = 0; index < words.size(); ++index) {
     if (!has(spellings, before(words[index], "="))) continue;
-    if (const auto glued = after(words[index], "=")) {
-      values.emplace_back(*glued);
+    if (const auto inline_value = after(words[index], "=")) {
+      values.emplace_back(*inline_value);
     } else if (index + 1 < words.size()) {
       values.push_back(words[index + 1]);
     }

@@ -17,12 +17,12 @@ namespace kitprobe {
 enum class Family : std::uint8_t { gcc, clang, msvc };
 enum class StandardLibrary : std::uint8_t { libstdcxx, libcxx, msvc };
 
-// Where std::filesystem is.
+// Which library provides std::filesystem.
 enum class FilesystemNeed : std::uint8_t { builtin, stdcxxfs, cxxfs, missing };
 
 struct MsvcFacts {
   Version cl;          // such as 19.44.35211; the third number need not be that of the toolset
-  Version least_cuda;  // that its standard library accepts
+  Version least_cuda;  // the oldest CUDA that its standard library accepts
   Version sdk;
   std::map<std::string, std::string> environment;  // from vcvars
   VisualStudio studio;
@@ -30,7 +30,7 @@ struct MsvcFacts {
   int msc_ver() const { return (cl.major() * 100) + cl.minor(); }
 };
 
-// What only the compiler itself can tell.
+// What a compiler reports about itself.
 struct CompilerFacts {
   Family family = Family::gcc;
   Version version;  // for MSVC, that of the toolset
@@ -44,17 +44,17 @@ struct CompilerFacts {
   std::optional<MsvcFacts> msvc;
 
   FilesystemNeed filesystem() const;
-  // The library to link after the objects, or nothing.
+  // The library to link for std::filesystem; empty if none is needed.
   std::string filesystem_library() const;
   int newest_standard() const;
 };
 
 struct Compiler {
   Path cxx;
-  Path cc;  // empty where no C compiler stands beside it
+  Path cc;  // empty if it has no matching C compiler
   Paths other_names;
-  Path launcher;    // a compiler cache that the environment puts in front of it
-  Path linker_dir;  // where its linker lies, if PATH leads to none
+  Path launcher;    // a compiler cache that the environment wraps it in
+  Path linker_dir;  // the directory of its linker, if PATH has no linker
   Provenance provenance;
   std::optional<CompilerFacts> facts;
   std::optional<Finding> problem;

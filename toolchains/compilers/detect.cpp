@@ -11,71 +11,62 @@
 namespace kitprobe {
 namespace {
 
-struct Candidate {
-  Path program;
-  Path launcher;
-  Provenance provenance;
-};
-
 // A variable such as CXX may hold a launcher, a compiler and flags.
-std::optional<Candidate> hinted_by(const Host& host, const std::string& variable, int position) {
+std::optional<Compiler> hinted_by(const Host& host, const std::string& variable, int position) {
   const std::string value = host.environment.get(variable);
   if (value.empty()) return std::nullopt;
-  Candidate candidate{.provenance = {{variable}, position}};
+  Compiler candidate{.provenance = {{variable}, position}};
   for (const std::string& word : is_program(host.files, host.path(value)) ? Strings{value} : shell_words(value)) {
-    const auto on_path =
-        contains(word, "/") ? std::nullopt : find_program(host.files, host.environment.paths("PATH"), word);
-    candidate.program = on_path.value_or(host.path(word));
-    if (!has(Strings{"ccache", "sccache", "distcc"}, candidate.program.name())) return candidate;
-    if (candidate.program.name() != "distcc") candidate.launcher = resolve(host.files, candidate.program);
+    const auto on_path = contains(word, "/") ? std::nullopt : host.find_on_path(word);
+    candidate.cxx = on_path.value_or(host.path(word));
+    if (!has(Strings{"ccache", "sccache", "distcc"}, candidate.cxx.name())) return candidate;
+    if (candidate.cxx.name() != "distcc") candidate.launcher = resolve(host.files, candidate.cxx);
   }
   return std::nullopt;
 }
 
-// A triple's first word must be this machine's processor: a cross compiler's programs cannot be run here.
+// Excludes cross compilers, whose output cannot be run here: a triple must start with this machine's processor.
 bool is_for_this_machine(const Host& host, std::string_view name) {
   return !contains(name, "-linux-") || before(name, "-") == host.processor;
 }
 
-std::vector<Candidate> find_candidates(const Host& host, const Places& dirs, const Paths& pinned,
-                                       const Strings& hint_variables) {
-  std::vector<Candidate> found;
-  for (const Place& place : pinned_places(pinned)) found.push_back({place.path, {}, place.provenance});
+std::vector<Compiler> find_candidates(const Host& host, const Places& dirs, const Paths& pinned,
+                                      const Strings& hint_variables) {
+  std::vector<Compiler> found;
+  for (const Place& place : pinned_places(pinned)) found.push_back({.cxx = place.path, .provenance = place.provenance});
   int position = priority::hinted;
   for (const std::string& variable : hint_variables) {
     if (auto hint = hinted_by(host, variable, position++)) found.push_back(*hint);
   }
-  // What a build with no choice made would run. Other compilers in the same directory rank below it.
+  // The default compiler ranks above the other compilers in its directory.
   for (const char* name : {"c++", "g++"}) {
-    if (const auto program = find_program(host.files, host.environment.paths("PATH"), name); program) {
-      if (program->is_absolute()) found.push_back({*program, {}, {{"PATH"}, position++}});
-    }
+    const auto program = host.find_on_path(name);
+    if (program && program->is_absolute()) found.push_back({.cxx = *program, .provenance = {{"PATH"}, position++}});
   }
   for (const Place& dir : dirs) {
     for (const std::string& name : host.files.list(dir.path)) {
       if (!is_cxx_driver_name(name) || !is_for_this_machine(host, name)) continue;
-      found.push_back({dir.path / name, {}, dir.provenance});
+      found.push_back({.cxx = dir.path / name, .provenance = dir.provenance});
     }
   }
   return found;
 }
 
 Paths c_drivers_beside(const Files& files, const Path& cxx) {
-  Paths found = map_to(c_driver_names(cxx.name()), [&](const std::string& name) { return cxx.parent() / name; });
-  std::erase_if(found, [&](const Path& program) { return !is_program(files, program); });
-  return found;
+  const Paths names = map_to(c_driver_names(cxx.name()), [&](const std::string& name) { return cxx.parent() / name; });
+  return filtered(names, [&](const Path& program) { return is_program(files, program); });
 }
 
-// Names alone can mislead: c++ may be clang while gcc stands beside it, and g++ and gcc may lead to different versions.
-// The real file's twin decides.
+// Finds the C driver of the same install. Names can mislead (c++ may be clang in a directory with gcc, and g++ and gcc
+// may link to different versions), so compare with the C driver next to the real file.
 Path c_driver_for(const Files& files, const Path& cxx) {
   const Path real = resolve(files, cxx);
   const bool is_both_drivers = real.name().starts_with("clang") && !contains(real.name(), "++");
-  const Paths twins = is_both_drivers ? Paths{real} : c_drivers_beside(files, real);
+  const Paths real_drivers = is_both_drivers ? Paths{real} : c_drivers_beside(files, real);
   for (const Path& program : c_drivers_beside(files, cxx)) {
-    if (twins.empty() || same_file(files, program, twins[0])) return program;
+    if (real_drivers.empty() || same_file(files, program, real_drivers[0])) return program;
   }
-  return twins.empty() ? Path() : twins[0];
+  return real_drivers.empty() ? Path() : real_drivers[0];
 }
 
 // A pin or a hint may name the C driver, which would not link the C++ library.
@@ -90,14 +81,14 @@ Path cxx_driver_for(const Files& files, const Path& program) {
   return program;
 }
 
-// Links in the directory are resolved, so that the path outlives a changed /usr/local/default. The name is not: a
-// driver behaves by the name that it is called under.
+// Resolves links in the directory, so that the path survives a change of /usr/local/default. The file name is kept,
+// because a driver's behaviour depends on the name it is called by.
 Path with_real_dir(const Files& files, const Path& program) {
   return resolve(files, program.parent()) / program.name();
 }
 
-// The name to write into presets: the pinned one; else a program and not a script, with a C driver beside it, whose
-// name says the most (g++-12 stays what it is when the default changes), and is then the shortest.
+// Ranks a compiler's names for use in presets. Prefers, in order: the pinned name, a binary over a script, one with a C
+// driver, a versioned name (g++-12 survives a change of the default), and the shortest.
 auto name_order(const Host& host, const Compiler& compiler) {
   const std::string name = compiler.cxx.name();
   return std::tuple(compiler.provenance.priority != priority::pinned, is_script(host.files, compiler.cxx),
@@ -147,15 +138,15 @@ void identify(const Host& host, Compiler& compiler) {
                       describe_outcome(query, answer), "Reinstall it with its C++ library's headers, or remove it."};
 }
 
-// A wrapper often has no C twin. The compiler that it runs has one.
+// A wrapper often has no C driver of its own, so use that of the compiler that it wraps.
 void borrow_c_driver(Compiler& compiler, const std::vector<Compiler>& all) {
   if (!compiler.facts || !compiler.cc.empty()) return;
   const Path& compiler_proper = compiler.facts->compiler_proper;
-  const auto can_lend = [&](const Compiler& other) {
+  const auto is_same_compiler = [&](const Compiler& other) {
     return other.facts && other.facts->compiler_proper == compiler_proper && !other.cc.empty();
   };
-  if (const Compiler* lender = first_where(all, can_lend)) {
-    compiler.cc = lender->cc;
+  if (const Compiler* wrapped = first_where(all, is_same_compiler)) {
+    compiler.cc = wrapped->cc;
     return;
   }
   compiler.problem = {Code::tool_broken, fmt::format("{} has no C compiler beside it.", compiler.cxx),
@@ -163,9 +154,9 @@ void borrow_c_driver(Compiler& compiler, const std::vector<Compiler>& all) {
                       "Install the C compiler of the same version."};
 }
 
-// A distribution's GCC looks for its assembler and linker on PATH, though they lie beside it.
+// A distribution's GCC searches PATH for its assembler and linker, even when they are in its own directory.
 void locate_linkers(const Host& host, std::vector<Compiler>& compilers) {
-  if (find_program(host.files, host.environment.paths("PATH"), "ld")) return;
+  if (host.find_on_path("ld")) return;
   for (Compiler& compiler : compilers) {
     if (is_program(host.files, compiler.cxx.parent() / "ld")) compiler.linker_dir = compiler.cxx.parent();
   }
@@ -176,20 +167,18 @@ void locate_linkers(const Host& host, std::vector<Compiler>& compilers) {
 std::vector<Compiler> detect_compilers(const Host& host, const Places& dirs, const Paths& pinned,
                                        const Strings& hint_variables) {
   std::vector<Compiler> named;
-  for (const Candidate& candidate : find_candidates(host, dirs, pinned, hint_variables)) {
-    const auto unwrapped = unwrap(host, candidate.program);
+  for (const Compiler& candidate : find_candidates(host, dirs, pinned, hint_variables)) {
+    const auto unwrapped = unwrap(host, candidate.cxx);
     if (!unwrapped) continue;
-    Compiler compiler;
+    Compiler& compiler = named.emplace_back(candidate);
     compiler.cxx = with_real_dir(host.files, cxx_driver_for(host.files, unwrapped->program));
     compiler.cc = c_driver_for(host.files, compiler.cxx);
-    compiler.launcher = candidate.launcher.empty() ? unwrapped->launcher : candidate.launcher;
-    compiler.provenance = candidate.provenance;
-    if (candidate.program != compiler.cxx) compiler.other_names.push_back(candidate.program);
-    named.push_back(compiler);
+    if (compiler.launcher.empty()) compiler.launcher = unwrapped->launcher;
+    if (candidate.cxx != compiler.cxx) compiler.other_names.push_back(candidate.cxx);
   }
 
-  // Links to one file need one probe, unless it is a script, which may act by its name. Copies and wrappers show
-  // themselves by giving the same answer.
+  // Query each real file once, but a script once per name, since it may dispatch on its name. Copies and wrappers are
+  // merged afterwards, when they report the same signature.
   const auto file_of = [&](const Compiler& one) { return resolve(host.files, one.cxx).text(); };
   auto files = merged_by(host, named, [&](const Compiler& one) {
     return is_script(host.files, one.cxx) ? file_of(one) + "/" + one.cxx.name() : file_of(one);

@@ -18,7 +18,7 @@ struct DriverPair {
   std::string_view c;
 };
 
-// clang++ comes before g++, which it ends in.
+// clang++ must come before g++, which is a suffix of it.
 constexpr std::array<DriverPair, 4> drivers{{{"clang++", "clang"}, {"g++", "gcc"}, {"c++", "gcc"}, {"c++", "cc"}}};
 
 Paths include_dirs(const Files& files, std::string_view log) {
@@ -26,7 +26,7 @@ Paths include_dirs(const Files& files, std::string_view log) {
   return map_to(lines_of(list), [&](std::string_view line) { return resolve(files, Path(trim(line), Syntax::posix)); });
 }
 
-// The program that does the work: the first word of the line on which the driver starts it.
+// The program that the driver runs to compile (cc1plus, or clang -cc1), from the driver's -v output.
 Path compiler_proper(const Files& files, std::string_view log) {
   for (const std::string_view line : lines_of(log)) {
     if (!line.starts_with(' ')) continue;
@@ -41,7 +41,7 @@ std::string_view rest_of_line(std::string_view log, std::string_view marker) {
   return trim(before(after(log, marker).value_or(""), "\n"));
 }
 
-// Clang takes the newest GCC that it finds, so the directory that holds its choice counts too.
+// Clang uses the newest GCC that it finds, so the directory that contains the selected one is a dependency too.
 Paths dependencies(const Files& files, const Path& cxx, std::string_view log) {
   Paths paths = include_dirs(files, log);
   paths.push_back(compiler_proper(files, log));
@@ -53,7 +53,7 @@ Paths dependencies(const Files& files, const Path& cxx, std::string_view log) {
   return paths;
 }
 
-// The macros that are read, and a digest that stands for the thousands of others.
+// Keeps the macros that read_identity needs, and replaces the thousands of others with a digest.
 std::string version_macros(std::string_view macros) {
   constexpr std::array starts{"__clang_",    "__GNUC_",          "__GLIBC__",      "__GLIBC_MINOR__",
                               "__GLIBCXX__", "_GLIBCXX_RELEASE", "_LIBCPP_VERSION"};
@@ -72,13 +72,13 @@ std::optional<Version> version_from(std::string_view macros, const std::array<st
   return Version{*major, macro_int(macros, names[1]).value_or(0), macro_int(macros, names[2]).value_or(0)};
 }
 
-// The version that a directory is named for, `levels` above a file.
+// Parses the name of the directory `levels` above a file as a version.
 Version version_above(Path file, int levels) {
   for (; levels > 0; --levels) file = file.parent();
   return Version::parse(file.name()).value_or(Version());
 }
 
-// A driver named g++-12 belongs to that version's directory, and one with no number to the newest.
+// Picks the file in the driver's version directory: 12 for g++-12, and the newest for a driver with no number.
 Path newest_fitting(const Paths& files, int levels, const std::string& driver) {
   const auto named = Version::parse(driver.substr(driver.rfind('-') + 1));
   Path newest;
@@ -90,7 +90,7 @@ Path newest_fitting(const Paths& files, int levels, const std::string& driver) {
   return newest;
 }
 
-// The release of the newest libstdc++ whose headers lie in a prefix, or of that of one GCC.
+// The newest libstdc++ release with headers in `prefix`. `version` is one GCC's version, or "*" for any.
 int libstdcxx_release(const Files& files, const Path& prefix, const std::string& version) {
   int release = 0;
   for (const char* pattern : {"include/c++/{}/vector", "*/include/c++/{}/vector", "lib/gcc/*/{}/include/c++/vector"}) {
@@ -104,7 +104,7 @@ int libstdcxx_release(const Files& files, const Path& prefix, const std::string&
 Version glibc_of(const Host& host, const Path& prefix) {
   Paths headers = glob(host.files, prefix, "*/sysroot/usr/include/features.h");
   headers.push_back(host.path("/usr/include/features.h"));
-  const auto minor = macro_int(read_text(host.files, headers.front()).value_or(""), "__GLIBC_MINOR__");
+  const auto minor = macro_int(read_or_empty(host.files, headers.front()), "__GLIBC_MINOR__");
   return minor ? Version{2, *minor} : Version();
 }
 
@@ -133,9 +133,10 @@ std::optional<CompilerFacts> read_identity(const Files& files, const Outcome& an
   facts.target = rest_of_line(answer.err, "Target: ");
   if (libcxx) {
     facts.library = StandardLibrary::libcxx;
-    facts.library_release = *libcxx / (*libcxx >= 100000 ? 10000 : 1000);  // the encoding grew a digit in 16
+    facts.library_release = *libcxx / (*libcxx >= 100000 ? 10000 : 1000);  // libc++ 16 added a digit
   } else {
-    facts.library_release = macro_int(macros, "_GLIBCXX_RELEASE").value_or(std::min(gcc->major(), 6));  // new in 7
+    facts.library_release =
+        macro_int(macros, "_GLIBCXX_RELEASE").value_or(std::min(gcc->major(), 6));  // GCC 7 added it
   }
   if (const auto major = macro_int(macros, "__GLIBC__"))
     facts.glibc = {*major, macro_int(macros, "__GLIBC_MINOR__").value_or(0)};
@@ -150,17 +151,18 @@ std::optional<CompilerFacts> read_identity(const Files& files, const Outcome& an
 }
 
 bool is_cxx_driver_name(std::string_view name) {
-  return contains(name, "++") && std::ranges::any_of(drivers, [&](const DriverPair& driver) {
-           const auto at = name.rfind(driver.cxx);
-           if (at == std::string_view::npos) return false;
-           const std::string_view prefix = name.substr(0, at);
-           std::string_view suffix = name.substr(at + driver.cxx.size());
-           if (suffix.starts_with('-')) suffix.remove_prefix(1);
-           // A prefix must be a Linux triple: mpic++, afl-g++ and MinGW's compilers are other things.
-           const bool prefix_fits =
-               prefix.empty() || (prefix.ends_with('-') && contains(prefix, "-linux-") && !contains(prefix, "android"));
-           return prefix_fits && (suffix.empty() || Version::parse(suffix));
-         });
+  const auto matches = [&](const DriverPair& driver) {
+    const auto at = name.rfind(driver.cxx);
+    if (at == std::string_view::npos) return false;
+    const std::string_view prefix = name.substr(0, at);
+    std::string_view suffix = name.substr(at + driver.cxx.size());
+    if (suffix.starts_with('-')) suffix.remove_prefix(1);
+    // A prefix must be a Linux triple, which excludes mpic++, afl-g++ and MinGW's compilers.
+    const bool prefix_fits =
+        prefix.empty() || (prefix.ends_with('-') && contains(prefix, "-linux-") && !contains(prefix, "android"));
+    return prefix_fits && (suffix.empty() || Version::parse(suffix));
+  };
+  return contains(name, "++") && std::ranges::any_of(drivers, matches);
 }
 
 Strings c_driver_names(const std::string& cxx_name) {
@@ -194,9 +196,9 @@ std::optional<CompilerFacts> identity_from_files(const Host& host, const Path& c
     facts.library_release = libstdcxx_release(files, prefix, facts.version.text());
   }
   if (facts.version.empty() || facts.library_release == 0) return std::nullopt;
-  if (files.read(real, 0, 4) != "\177ELF") return std::nullopt;  // a script may run anything, and an empty file nothing
+  if (files.read(real, 0, 4) != "\177ELF") return std::nullopt;  // a script or an empty file cannot be identified
   facts.version = version_in_program(files, real, facts.version);
-  // Such a clang is a small program around this library.
+  // A dynamically linked clang has its version string in this library.
   for (const Path& library : glob(files, prefix, fmt::format("lib*/libclang-cpp.so.{}*", facts.version.major()))) {
     if (facts.family == Family::clang) facts.version = version_in_program(files, library, facts.version);
   }

@@ -7,30 +7,47 @@
 
 namespace kitprobe {
 
-// Files as they were when they were first asked about. A search asks the same thing many times over. Nothing that waits
-// for a build, or that must see a change, may look through this.
+// Caches file lookups, since a search repeats many of them. The cache is never invalidated, so don't use it where a
+// change must be seen, such as around a build.
 class CachingFiles : public Files {
  public:
   explicit CachingFiles(const Files& files) : files_(files) {}
 
-  std::optional<FileInfo> info(const Path& path) const override;
-  std::optional<Path> real_path(const Path& path) const override;
-  Strings list(const Path& dir) const override;
-  std::optional<std::string> read(const Path& file, std::uint64_t offset, std::size_t count) const override;
+  std::optional<FileInfo> info(const Path& path) const override {
+    return cached(infos_, path, [&] { return files_.info(path); });
+  }
+  std::optional<Path> real_path(const Path& path) const override {
+    return cached(real_paths_, path, [&] { return files_.real_path(path); });
+  }
+  Strings list(const Path& dir) const override {
+    return cached(lists_, dir, [&] { return files_.list(dir); });
+  }
+  // The only read that is repeated often is is_script's check for "#!".
+  std::optional<std::string> read(const Path& file, std::uint64_t offset, std::size_t count) const override {
+    const auto load = [&] { return files_.read(file, offset, count); };
+    return offset == 0 && count == 2 ? cached(first_bytes_, file, load) : load();
+  }
 
  private:
   template <typename Value>
-  using Memory = std::unordered_map<std::string, Value>;
+  using Cache = std::unordered_map<std::string, Value>;
 
-  template <typename Value, typename Look>
-  Value look_up(Memory<Value>& memory, const Path& path, Look look) const;
+  template <typename Value, typename Load>
+  Value cached(Cache<Value>& cache, const Path& path, Load load) const {
+    std::unique_lock lock(mutex_);
+    if (const auto known = cache.find(path.text()); known != cache.end()) return known->second;
+    lock.unlock();
+    Value value = load();
+    lock.lock();
+    return cache.try_emplace(path.text(), std::move(value)).first->second;
+  }
 
   const Files& files_;
   mutable std::mutex mutex_;
-  mutable Memory<std::optional<FileInfo>> infos_;
-  mutable Memory<std::optional<Path>> real_paths_;
-  mutable Memory<Strings> lists_;
-  mutable Memory<std::optional<std::string>> starts_;
+  mutable Cache<std::optional<FileInfo>> infos_;
+  mutable Cache<std::optional<Path>> real_paths_;
+  mutable Cache<Strings> lists_;
+  mutable Cache<std::optional<std::string>> first_bytes_;
 };
 
 }  // namespace kitprobe

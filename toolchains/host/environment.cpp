@@ -2,10 +2,6 @@
 
 namespace kitprobe {
 
-std::string Environment::key(std::string_view name) const {
-  return syntax_ == Syntax::windows ? uppercase(name) : std::string(name);
-}
-
 std::optional<std::string> Environment::find(std::string_view name) const {
   const auto found = values_.find(key(name));
   if (found == values_.end()) return std::nullopt;
@@ -19,14 +15,6 @@ Paths Environment::paths(std::string_view name) const {
     entries.emplace_back(syntax_ == Syntax::windows ? replace_all(std::string(entry), "\"", "") : entry, syntax_);
   }
   return entries;
-}
-
-void Environment::set(std::string_view name, std::string_view value) {
-  values_[key(name)] = value;
-}
-
-void Environment::unset(std::string_view name) {
-  values_.erase(key(name));
 }
 
 Strings Environment::assignments() const {

@@ -6,6 +6,10 @@ std::optional<std::string> read_text(const Files& files, const Path& file) {
   return files.read(file, 0, longest_text_file);
 }
 
+std::string read_or_empty(const Files& files, const Path& file) {
+  return read_text(files, file).value_or("");
+}
+
 bool exists(const Files& files, const Path& path) {
   return files.info(path).has_value();
 }

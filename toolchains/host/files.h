@@ -19,7 +19,7 @@ struct FileInfo {
   std::string stamp;
 };
 
-// A host's files, to read. What is absent or cannot be read gives nothing; none of these throws.
+// Read-only access to a host's files. A missing or unreadable path gives an empty result; nothing here throws.
 class Files {
  public:
   virtual ~Files() = default;
@@ -37,29 +37,30 @@ class Files {
 constexpr std::size_t longest_text_file = std::size_t{16} << 20U;
 
 std::optional<std::string> read_text(const Files& files, const Path& file);
+std::string read_or_empty(const Files& files, const Path& file);
 bool exists(const Files& files, const Path& path);
 bool is_directory(const Files& files, const Path& path);
 bool is_program(const Files& files, const Path& path);
 bool is_script(const Files& files, const Path& path);
 
-// The real path where there is one, and else the path itself, made normal.
+// The real path, or the normalized path if it does not exist.
 Path resolve(const Files& files, const Path& path);
 bool same_file(const Files& files, const Path& one, const Path& other);
 
 // The stamp of a file or directory, or "absent".
 std::string stamp_of(const Files& files, const Path& path);
 
-// What exists of `pattern` under `base`. A '*' stands for any part of one name.
+// The existing paths under `base` that match `pattern`. A '*' matches any part of one name.
 Paths glob(const Files& files, const Path& base, std::string_view pattern);
 
 // Calls `take` with the bytes that follow each `marker` in a file of any size, until it returns true.
 void search_file(const Files& files, const Path& file, std::string_view marker,
                  const std::function<bool(std::string_view)>& take);
 
-// With ".exe" on Windows, unless it has an extension.
+// Appends ".exe" on Windows, unless the name has an extension.
 Path as_program(const Path& path);
 
-// The first program of that name in `directories`.
+// The first program of that name in `dirs`.
 std::optional<Path> find_program(const Files& files, const Paths& dirs, std::string_view name);
 
 }  // namespace kitprobe

@@ -13,7 +13,7 @@ std::string Command::text() const {
 std::string Outcome::ending_text() const {
   switch (ending) {
     case Ending::exited:
-      // Windows' own failures are large numbers, which people know in hex.
+      // Windows status codes are large numbers that are usually written in hex.
       return status < 0 ? fmt::format("exited with status 0x{:08X}", static_cast<unsigned>(status))
                         : fmt::format("exited with status {}", status);
     case Ending::signalled:

@@ -24,10 +24,10 @@ struct Command {
   Seconds deadline{20};
   bool output_renews_deadline = false;
   std::size_t output_limit = std::size_t{4} << 20U;
-  // On POSIX, run as `unprivileged_id` with no way to gain privileges. Unless kitprobe is root, that is not_started.
+  // On POSIX, run as `unprivileged_id`, unable to gain privileges. Ends as `not_started` unless kitprobe is root.
   bool runs_unprivileged = false;
 
-  // As it would be typed.
+  // The command line, quoted for a shell.
   std::string text() const;
 };
 
@@ -55,7 +55,7 @@ class Processes {
  public:
   virtual ~Processes() = default;
 
-  // Returns only when the program and all that it started are gone. Safe to call from several threads.
+  // Returns after the program and all its descendants have ended. Safe to call from several threads.
   virtual Outcome run(const Command& command) const = 0;
 };
 

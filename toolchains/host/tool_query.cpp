@@ -1,22 +1,14 @@
 #include "toolchains/host/tool_query.h"
 
-#include <algorithm>
-
 #include "toolchains/base/format.h"
 
 namespace kitprobe {
-namespace {
-
-Command command_for(const ToolQuery& query) {
-  return {.program = query.program, .arguments = query.arguments, .input = query.input};
-}
-
-}  // namespace
-
 Outcome query_tool(const Host& host, const ToolQuery& query) {
-  Command command = command_for(query);
-  command.deadline = host.deadline;
-  command.environment = host.environment;
+  Command command{.program = query.program,
+                  .arguments = query.arguments,
+                  .environment = host.environment,
+                  .input = query.input,
+                  .deadline = host.deadline};
   command.environment.set("LC_ALL", "C");
   for (const std::string& name : query.hidden_variables) command.environment.unset(name);
   const auto run = [&] {
@@ -26,16 +18,16 @@ Outcome query_tool(const Host& host, const ToolQuery& query) {
   };
   if (is_script(host.files, query.program)) return run();
 
-  // The program's stamp is taken before it runs, so an answer is never filed under a newer program than gave it.
+  // Take the program's stamp before running it, so that old output is never cached under a newer program's stamp.
   Strings key{command.text(), query.input, stamp_of(host.files, query.program),
               host.environment.get("LD_LIBRARY_PATH")};
   for (const std::string& name : query.variables) key.push_back(host.environment.get(name));
-  const std::string filed_under = join(key, "\n");
-  if (auto cached = host.tool_cache.look_up(filed_under)) return std::move(*cached);
+  const std::string cache_key = join(key, "\n");
+  if (auto cached = host.tool_cache.look_up(cache_key)) return std::move(*cached);
 
   Outcome outcome = run();
   if (outcome.succeeded()) {
-    host.tool_cache.store(filed_under, outcome, query.dependencies ? query.dependencies(outcome) : Paths());
+    host.tool_cache.store(cache_key, outcome, query.dependencies ? query.dependencies(outcome) : Paths());
   }
   return outcome;
 }
@@ -52,14 +44,16 @@ std::string cached_parse(const Host& host, std::string_view subject, const Paths
 
 std::string describe_outcome(const ToolQuery& query, const Outcome& outcome) {
   const auto errors = lines_of(trim(outcome.err));
-  const std::string said = excerpt(errors.empty() ? outcome.out : errors.back());
-  return fmt::format("`{}` {}{}{}", command_for(query).text(), outcome.ending_text(), said.empty() ? "" : ": ", said);
+  const std::string last_output = excerpt(errors.empty() ? outcome.out : errors.back());
+  return fmt::format("`{}` {}{}{}", Command{query.program, query.arguments}.text(), outcome.ending_text(),
+                     last_output.empty() ? "" : ": ", last_output);
 }
 
 Version version_in_program(const Files& files, const Path& program, const Version& known) {
   if (known.empty() || known.size() >= 3) return known;
   Version newest = known;
-  // A linker may store "3.25.1" as the end of another text. One number alone is too common to be sought that way.
+  // A linker may store "3.25.1" as the tail of another string, so X.Y is searched for anywhere. A bare major version is
+  // too common for that, and must start a word.
   for (const std::string& lead : known.size() == 2 ? Strings{""} : Strings{std::string(1, '\0'), " "}) {
     search_file(files, program, lead + known.text() + ".", [&](std::string_view rest) {
       const auto version = Version::parse(known.text() + "." +

@@ -1,17 +1,67 @@
 #include "toolchains/kits/choices.h"
 
+#include "toolchains/backends/backend.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
 #include "toolchains/kits/settings.h"
+#include "toolchains/libraries/detect.h"
+#include "toolchains/libraries/loader.h"
 #include "toolchains/model/advice.h"
 
 namespace kitprobe {
 namespace {
 
+void check_compiler(const Host& host, const Framework& framework, const Compiler& compiler, const CompilerFacts& facts,
+                    Findings& found) {
+  const std::string fix =
+      "Use another compiler; `kitprobe kits`, with the same `--match-python`, lists those that fit.";
+  if (facts.library == StandardLibrary::libcxx) {
+    found.push_back(
+        {Code::cxx11_abi_mismatch,
+         fmt::format("{} was built with libstdc++, and {} uses libc++.", framework.label(), compiler.label()),
+         compiler.cxx.text(), fix});
+  } else if (framework.kind == Framework::Kind::torch && facts.family == Family::gcc && facts.version.major() < 9) {
+    found.push_back({Code::host_compiler_too_old,
+                     fmt::format("The headers of {} need GCC 9 or later.", framework.label()), compiler.cxx.text(),
+                     fix});
+  } else if (is_too_old_for(host.files, framework.libstdcxx, facts)) {
+    found.push_back({Code::libstdcxx_runtime_too_old,
+                     fmt::format("{} loads an older libstdc++ than that of {}, so an extension may not import.",
+                                 framework.python, compiler.label()),
+                     framework.libstdcxx.text(), fix, Severity::warning});
+  }
+}
+
+// An extension runs in the same process as the framework's library wheels, so it must be built against them.
+void take_wheels(const Host& host, const Inventory& inventory, const Framework& framework, Kit& kit) {
+  const Path wheels = resolve(host.files, framework.root.parent() / backend_of(kit).places.wheel_package);
+  for (const Library& library : inventory.libraries) {
+    const bool is_taken = has(map_to(kit.libraries, &Library::kind), library.kind);
+    if (!is_taken && !library.kind->is_part_of_toolkit() && library.file.is_within(wheels))
+      kit.libraries.push_back(library);
+  }
+}
+
+// The frameworks of the requested Python, each with oneDNN's headers if the machine has them.
+std::vector<Framework> frameworks_wanted(const Host& host, const Inventory& inventory, const Requirements& wanted) {
+  auto frameworks = filtered(inventory.frameworks, [&](const Framework& one) { return one.python == wanted.python; });
+  for (Framework& framework : frameworks) {
+    const auto major = int_after(framework.onednn.name(), ".so.");
+    const Library* fitting = first_where(inventory.libraries, [&](const Library& one) {
+      return one.kind->name == "onednn" && one.version.major() == major &&
+             has_whole_onednn_headers(host.files, one.include_dir);
+    });
+    if (framework.onednn_headers.empty() && fitting != nullptr) framework.onednn_headers = fitting->include_dir;
+    // With `--gpu off`, don't check the framework's architectures against this machine's GPUs.
+    if (wanted.gpu == GpuMode::off && !inventory.gpu.gpus.empty()) framework.architectures.clear();
+  }
+  return frameworks;
+}
+
 constexpr Package cmake_package{{"cmake", "cmake", "cmake", "cmake", "cmake"}};
 constexpr Package ninja_package{{"ninja-build", "ninja-build", "ninja", "ninja", "ninja"}};
 
-bool is_in(const Version& cmake, const CmakeFeature& feature) {
+bool supports(const Version& cmake, const CmakeFeature& feature) {
   return cmake >= feature.least && (cmake.major() < 4 || cmake >= feature.least_of_4);
 }
 
@@ -25,13 +75,12 @@ std::vector<CmakeFeature> features_needed(const Kit& kit, const CmakeNeeds& proj
 using Tools = std::vector<std::reference_wrapper<const BuildTool>>;
 
 Tools tools_of(const Inventory& inventory, ToolKind kind) {
-  Tools tools(inventory.build_tools.begin(), inventory.build_tools.end());
-  std::erase_if(tools, [&](const BuildTool& tool) { return tool.kind != kind; });
-  return tools;
+  const Tools all(inventory.build_tools.begin(), inventory.build_tools.end());
+  return filtered(all, [&](const BuildTool& tool) { return tool.kind == kind; });
 }
 
-// Why `library` cannot serve the kit, or nothing.
-std::optional<Finding> objection_to(const Library& library, const LibraryNeed& need, const Kit& kit) {
+// Why the kit cannot use `library`, or nothing if it can.
+std::optional<Finding> check_library(const Library& library, const LibraryNeed& need, const Kit& kit) {
   const std::string version = library.version.empty() ? "of unknown version" : library.version.text();
   const std::string label = fmt::format("{} {} in {}", library.name(), version, library.root);
   if (library.version.empty() ? !need.versions.text().empty() : !need.versions.holds(library.version)) {
@@ -54,39 +103,34 @@ std::optional<Finding> objection_to(const Library& library, const LibraryNeed& n
   return std::nullopt;
 }
 
-void choose_library(const Inventory& inventory, const LibraryNeed& need, Kit& kit) {
+// Adds the best copy of a library to the kit, or returns why no copy can be used.
+std::optional<Finding> add_library(const Inventory& inventory, const LibraryNeed& need, Kit& kit) {
   const auto is_own = [&](const Library& library) { return kit.toolkit && library.toolkit == kit.toolkit->root; };
-  std::vector<Library> candidates = inventory.libraries;
-  std::erase_if(candidates, [&](const Library& library) {
-    return library.kind != need.kind || (need.kind->is_part_of_toolkit() && !is_own(library)) ||
-           (need.kind->needs_toolkit() && !kit.toolkit);
+  std::vector<Library> candidates = filtered(inventory.libraries, [&](const Library& library) {
+    if (library.kind != need.kind) return false;
+    return need.kind->is_part_of_toolkit() ? is_own(library) : kit.toolkit || !need.kind->needs_toolkit();
   });
   std::ranges::stable_partition(candidates, [&](const Library& library) {
     return library.provenance.priority == priority::hinted || is_own(library);
   });
 
-  std::optional<Finding> reason;
-  for (const Library& library : candidates) {
-    const auto objection = objection_to(library, need, kit);
-    if (!objection) {
-      kit.libraries.push_back(library);
-      return;
-    }
-    if (!reason) reason = objection;
+  const Library* best = first_where(candidates, [&](const Library& one) { return !check_library(one, need, kit); });
+  if (best != nullptr) {
+    kit.libraries.push_back(*best);
+    return std::nullopt;
   }
-  if (!reason) {
-    const bool in_toolkit = need.kind->is_part_of_toolkit();
-    const std::string stem(need.kind->file_stem);
-    const std::string file = kit.compiler.cxx.is_windows() ? stem + ".lib and its DLL" : "lib" + stem + ".so";
-    reason = {need.kind->if_missing,
-              fmt::format("No {} was found for {}.", LibraryNeed{need.kind, need.versions}.text(),
-                          kit.toolkit ? kit.toolkit->label() : "a kit with no toolkit"),
-              fmt::format("looked for {} with {}", need.kind->header, file),
-              "Install its development package" +
-                  with_package(inventory, need.kind->package, kit.toolkit ? &*kit.toolkit : nullptr) +
-                  (in_toolkit ? " into that toolkit." : ", or name its folder with `--search`.")};
-  }
-  kit.findings.push_back(need.optional ? reason->as(Severity::note) : *reason);
+  if (!candidates.empty()) return check_library(candidates.front(), need, kit);
+
+  const std::string stem(need.kind->file_stem);
+  const std::string file = kit.compiler.cxx.is_windows() ? stem + ".lib and its DLL" : "lib" + stem + ".so";
+  return Finding{
+      need.kind->if_missing,
+      fmt::format("No {} was found for {}.", LibraryNeed{need.kind, need.versions}.text(),
+                  kit.toolkit ? kit.toolkit->label() : "a kit with no toolkit"),
+      fmt::format("looked for {} with {}", need.kind->header, file),
+      "Install its development package" +
+          with_package(inventory, need.kind->package, kit.toolkit ? &*kit.toolkit : nullptr) +
+          (need.kind->is_part_of_toolkit() ? " into that toolkit." : ", or name its folder with `--search`.")};
 }
 
 void choose_visual_studio(Generator wanted, Kit& kit) {
@@ -112,7 +156,7 @@ void choose_visual_studio(Generator wanted, Kit& kit) {
                           "Use `--generator Ninja`, or install the toolkit's Visual Studio integration."});
 }
 
-// Drops those of other versions, and gives the finding if that leaves none.
+// Keeps only the CMakes that match `versions`. Returns a finding if none is left.
 std::optional<Finding> keep_versions(Tools& cmakes, const VersionRange& versions) {
   const Strings found = map_to(cmakes, [](const BuildTool& one) {
     return one.version ? one.version->text() : "a broken one, " + one.path.text();
@@ -126,14 +170,56 @@ std::optional<Finding> keep_versions(Tools& cmakes, const VersionRange& versions
 
 }  // namespace
 
+void follow_frameworks(const Pairing& pairing, Kit& kit) {
+  kit.frameworks = frameworks_wanted(pairing.host, pairing.inventory, pairing.wanted);
+  for (const Framework& framework : kit.frameworks) {
+    kit.standard = std::max(kit.standard, framework.standard);
+    const auto& toolkit = kit.toolkit;
+    if (toolkit && !framework.cuda.empty()) take_wheels(pairing.host, pairing.inventory, framework, kit);
+    if (!toolkit || !toolkit->facts || !pairing.inventory.gpu.gpus.empty()) continue;
+    const Strings known = map_to(toolkit->facts->architectures, &Architecture::name);
+    const auto both =
+        filtered(framework.architectures, [&](const Architecture& one) { return has(known, one.name()); });
+    if (!both.empty()) kit.architectures = both;
+  }
+}
+
+void enforce_frameworks(const Pairing& pairing, Kit& kit) {
+  Findings& found = kit.findings;
+  for (const Framework& framework : kit.frameworks) {
+    if (framework.problem) {
+      found.push_back(*framework.problem);
+      continue;
+    }
+
+    if (kit.compiler.facts) check_compiler(pairing.host, framework, kit.compiler, *kit.compiler.facts, found);
+    if (kit.standard < framework.standard) {
+      found.push_back({Code::standard_too_old, fmt::format("{} needs C++{}.", framework.label(), framework.standard),
+                       "", fmt::format("Use `--std {}`, or leave it out.", framework.standard)});
+    }
+    if (framework.has_cxx11_abi != kit.frameworks.front().has_cxx11_abi) {
+      found.push_back({Code::cxx11_abi_mismatch, "PyTorch and PaddlePaddle differ in the ABI of libstdc++.",
+                       framework.python.text(), "Give each an environment of its own."});
+    }
+    if (!framework.onednn.empty() && framework.onednn_headers.empty()) {
+      found.push_back({Code::onednn_macro_mismatch,
+                       fmt::format("{} has oneDNN, whose headers are not here, so PADDLE_WITH_DNNL is left undefined.",
+                                   framework.label()),
+                       fmt::format("{} has no whole dnnl.hpp to go with it", framework.onednn),
+                       "An operator that uses only paddle/extension.h does not need it. For others, install oneDNN's "
+                       "headers of that major version, and name their prefix with `--search`."});
+    }
+  }
+}
+
 void choose_cmake(const Pairing& pairing, Kit& kit) {
   const auto& [host, inventory, wanted, project] = pairing;
   Tools cmakes = tools_of(inventory, ToolKind::cmake);
   const Path pinned = wanted.cmake ? wanted.cmake->path : Path();
   if (!pinned.empty())
     std::erase_if(cmakes, [&](const BuildTool& one) { return !is_named_by(pairing.host, one, pinned); });
-  if (const auto unmet =
-          wanted.cmake && pinned.empty() ? keep_versions(cmakes, wanted.cmake->versions) : std::nullopt) {
+  const auto unmet = wanted.cmake && pinned.empty() ? keep_versions(cmakes, wanted.cmake->versions) : std::nullopt;
+  if (unmet) {
     kit.findings.push_back(*unmet);
     return;
   }
@@ -150,7 +236,8 @@ void choose_cmake(const Pairing& pairing, Kit& kit) {
   const std::vector<CmakeFeature> features = features_needed(kit, project);
   for (const BuildTool& cmake : cmakes) {
     if (!cmake.version) continue;
-    const CmakeFeature* lacking = first_where(features, [&](const auto& one) { return !is_in(*cmake.version, one); });
+    const CmakeFeature* lacking =
+        first_where(features, [&](const auto& one) { return !supports(*cmake.version, one); });
     if (lacking == nullptr) {
       kit.cmake = cmake;
       if (!is_too_new(cmake)) return;
@@ -194,14 +281,11 @@ void choose_generator(const Pairing& pairing, Kit& kit) {
 }
 
 void choose_libraries(const Pairing& pairing, Kit& kit) {
-  const auto& [host, inventory, wanted, project] = pairing;
-  for (const LibraryNeed& need : wanted.libraries.value_or(std::vector<LibraryNeed>())) {
+  for (const LibraryNeed& need : pairing.wanted.libraries.value_or(std::vector<LibraryNeed>())) {
+    // The kit has the library already if it was listed twice, or came with a framework.
     const Library* chosen = first_where(kit.libraries, [&](const Library& one) { return one.kind == need.kind; });
-    if (chosen == nullptr) {
-      choose_library(inventory, need, kit);
-    } else if (const auto objection = objection_to(*chosen, need, kit)) {  // named twice, or a framework's
-      kit.findings.push_back(need.optional ? objection->as(Severity::note) : *objection);
-    }
+    const auto problem = chosen ? check_library(*chosen, need, kit) : add_library(pairing.inventory, need, kit);
+    if (problem) kit.findings.push_back(need.optional ? problem->as(Severity::note) : *problem);
   }
 }
 

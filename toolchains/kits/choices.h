@@ -1,24 +1,24 @@
-// Choosing the rest of a kit for its toolkit and compiler. What cannot be had becomes a finding of the kit.
+// Completing a kit whose toolkit and compiler are chosen. Anything unavailable is added to the kit's findings.
 #pragma once
 
 #include "toolchains/kits/pairing.h"
 
 namespace kitprobe {
 
-// The most favoured CMake that is new enough for the kit's architectures and standard, and for the project.
+// Chooses the highest-priority CMake that is new enough for the kit's architectures and standard, and the project.
 void choose_cmake(const Pairing& pairing, Kit& kit);
 
-// Ninja where there is one, and else Make, or the generator of the compiler's Visual Studio.
+// Chooses Ninja if it is installed, and otherwise Make or the compiler's Visual Studio generator.
 void choose_generator(const Pairing& pairing, Kit& kit);
 
-// For each library, the toolkit's own copy where there is one, and else the most favoured that fits the toolkit.
+// For each library, prefers the toolkit's own copy, and then the highest-priority copy that suits the toolkit.
 void choose_libraries(const Pairing& pairing, Kit& kit);
 
-// Gives the kit the frameworks of the Python that is wanted, their own library wheels, and their standard and
-// architectures, which a requirement may then override.
+// For `--match-python`: gives the kit that Python's frameworks and their library wheels, and defaults its standard and
+// architectures to theirs.
 void follow_frameworks(const Pairing& pairing, Kit& kit);
 
-// Gives the kit a finding for each way in which it does not fit its frameworks.
+// Adds a finding for each incompatibility between the kit and its frameworks.
 void enforce_frameworks(const Pairing& pairing, Kit& kit);
 
 }  // namespace kitprobe

@@ -41,7 +41,7 @@ void add_visual_studio(const Host& host, Inventory& inventory, Places& dirs) {
 Inventory discover(const Host& machine, const SearchOptions& options) {
   const CachingFiles cached_files(machine.files);
   const Host host = machine.with(cached_files, machine.environment);
-  // Waking the driver takes longer than all the rest, and keeps no core busy.
+  // Query the driver in the background: it takes longer than everything else, and uses little CPU.
   auto gpu = std::async(std::launch::async, [&] { return default_backend().survey_gpus(host, host.environment); });
   Paths prefixes = options.dirs;
   for (const Path& dir : host.environment.paths("KITPROBE_SEARCH_PATH")) prefixes.push_back(host.path(dir.text()));

@@ -1,7 +1,5 @@
 #include "toolchains/kits/ids.h"
 
-#include <climits>
-
 #include "toolchains/backends/backend.h"
 #include "toolchains/base/digest.h"
 #include "toolchains/base/format.h"
@@ -10,8 +8,7 @@
 namespace kitprobe {
 
 std::string plain_name(const Kit& kit) {
-  const std::string toolkit =
-      kit.toolkit ? lowercase(kit.toolkit->product) + kit.toolkit->version().first(2).text() : "cpu";
+  const std::string toolkit = kit.toolkit ? lowercase(kit.toolkit->product) + kit.toolkit->release().text() : "cpu";
   const auto& facts = kit.compiler.facts;
   if (!facts) return toolkit + "-unknown";
   return fmt::format("{}-{}{}", toolkit, name_of(facts->family), facts->version.first(facts->msvc ? 2 : 1));
@@ -75,7 +72,7 @@ Paths tool_files(const Kit& kit) {
 }
 
 Strings build_variables(const Environment& environment) {
-  // Wider than needed where that is cheap: one variable too many costs a build, and one too few a false green.
+  // When in doubt, list a variable: an extra one only costs a rebuild, but a missing one lets a stale pass through.
   static const auto names = split(
       "PATH CC CXX CPP AS AR LD RANLIB INCLUDES SYSTEM_INCLUDES LIBRARIES INCLUDE EXTERNAL_INCLUDE LIB LIBPATH CL _CL_ "
       "LINK _LINK_",
@@ -85,13 +82,13 @@ Strings build_variables(const Environment& environment) {
   static const Strings suffixes{"FLAGS", "CPATH", "_INCLUDE_PATH", "LIBRARY_PATH", "COMPILER_PATH", "_ROOT"};
   Strings assignments;
   for (const auto& [name, value] : environment.variables()) {
-    const auto starts_it = [&name = name](const std::string& prefix) { return name.starts_with(prefix); };
-    const auto ends_it = [&name = name](const std::string& suffix) { return name.ends_with(suffix); };
-    const auto reads_it = [&, &name = name](const Backend* backend) {
-      return std::ranges::any_of(backend->build_variable_prefixes, starts_it) && !has(backend->device_variables, name);
+    const auto is_prefix = [&name = name](const std::string& prefix) { return name.starts_with(prefix); };
+    const auto is_suffix = [&name = name](const std::string& suffix) { return name.ends_with(suffix); };
+    const auto is_read_by = [&, &name = name](const Backend* backend) {
+      return std::ranges::any_of(backend->build_variable_prefixes, is_prefix) && !has(backend->device_variables, name);
     };
-    if (has(names, name) || std::ranges::any_of(prefixes, starts_it) || std::ranges::any_of(suffixes, ends_it) ||
-        std::ranges::any_of(backends(), reads_it))
+    if (has(names, name) || std::ranges::any_of(prefixes, is_prefix) || std::ranges::any_of(suffixes, is_suffix) ||
+        std::ranges::any_of(backends(), is_read_by))
       assignments.push_back(std::string(name).append("=").append(value));
   }
   return assignments;

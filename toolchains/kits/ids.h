@@ -5,14 +5,14 @@
 
 namespace kitprobe {
 
-// Such as "cuda12.4-gcc8". Two kits can have the same.
+// Such as "cuda12.4-gcc8". It need not be unique.
 std::string plain_name(const Kit& kit);
 // Such as "CUDA 12.4.131, GCC 8.5.0, architectures 90, C++17, Ninja". Presets and bundles store it.
 std::string versions_of(const Kit& kit);
 
 // Eight hex digits of the kit's real tool paths, versions and choices.
 std::string id_of(const Kit& kit);
-// The id, with the state of every tool and variable that decides what the kit builds.
+// A hash of the id and of the state of every tool and variable that affects what the kit builds.
 std::string fingerprint_of(const Files& files, const Environment& environment, const Kit& kit);
 
 // The programs of a kit, and the files that configure them.

@@ -15,17 +15,19 @@
 namespace kitprobe {
 namespace {
 
-// Find modules try these directories by name, and would take a library built for another toolkit from them.
-Paths foreign_dirs(const Host& host, const Inventory& inventory, const Toolkit& toolkit) {
+// Directories of other toolkits that find modules search by default, and would take mismatched libraries from.
+Paths foreign_dirs(const Host& host, const Inventory& inventory, const std::optional<Toolkit>& chosen) {
   Paths dirs;
-  if (host.is_windows()) return dirs;
+  if (host.is_windows() || !chosen || !chosen->usable()) return dirs;
+  const Toolkit& toolkit = *chosen;
   // Some images make a system directory a link into their toolkit.
   for (const char* name : {"/usr/local/include", "/usr/local/lib", "/usr/local/lib64"}) {
     const Path real = resolve(host.files, host.path(name));
-    const auto owns_it = [&](const Toolkit& other) {
+    const auto contains_it = [&](const Toolkit& other) {
       return other.root != toolkit.root && !other.is_in_system_dirs() && real.is_within(other.root);
     };
-    if (real != host.path(name) && std::ranges::any_of(inventory.toolkits, owns_it)) dirs.push_back(host.path(name));
+    if (real != host.path(name) && std::ranges::any_of(inventory.toolkits, contains_it))
+      dirs.push_back(host.path(name));
   }
   for (const std::string& default_root : toolkit.backend->default_roots) {
     const Path link = host.path(default_root);
@@ -49,8 +51,8 @@ RankClass rank_class(const Kit& kit) {
   return {kit.is_rejected(), kit.misses_a_pin, kit.has_broken_part(), has_caveat(kit)};
 }
 
-// With no toolkit or no compiler there is no kit to judge, but the other requirements are still worth a report.
-Findings unmet_beside_the_pair(const Pairing& pairing) {
+// Without a toolkit or a compiler there is no kit, but the other unmet requirements are still worth reporting.
+Findings other_unmet_requirements(const Pairing& pairing) {
   const Inventory& inventory = pairing.inventory;
   Requirements wanted = pairing.wanted;
   Kit kit;
@@ -59,17 +61,18 @@ Findings unmet_beside_the_pair(const Pairing& pairing) {
   });
   if (toolkit != nullptr) kit.toolkit = *toolkit;
   if (toolkit == nullptr && wanted.libraries) {
-    // A toolkit's own libraries come with it, and the others are judged by their version alone.
+    // Without a toolkit, skip the libraries that come with one, and check the others only by version.
     std::erase_if(*wanted.libraries, [&](const LibraryNeed& need) {
-      const auto is_it = [&](const Library& one) { return one.kind == need.kind && need.versions.holds(one.version); };
-      return need.kind->is_part_of_toolkit() || std::ranges::any_of(inventory.libraries, is_it);
+      const auto matches = [&](const Library& one) {
+        return one.kind == need.kind && need.versions.holds(one.version);
+      };
+      return need.kind->is_part_of_toolkit() || std::ranges::any_of(inventory.libraries, matches);
     });
   }
-  const Pairing for_the_rest{pairing.host, inventory, wanted, pairing.project};
-  enforce(row_of(Requirement::cmake), for_the_rest, kit);
-  if (wanted.generator && !is_visual_studio(*wanted.generator))
-    enforce(row_of(Requirement::generator), for_the_rest, kit);
-  enforce(row_of(Requirement::with), for_the_rest, kit);
+  const Pairing remaining{pairing.host, inventory, wanted, pairing.project};
+  enforce(row_of(Requirement::cmake), remaining, kit);
+  if (wanted.generator && !is_visual_studio(*wanted.generator)) enforce(row_of(Requirement::generator), remaining, kit);
+  enforce(row_of(Requirement::with), remaining, kit);
   std::erase_if(kit.findings, std::not_fn(&Finding::is_error));
   return map_to(kit.findings, [](const Finding& finding) { return finding.causing(Exit::unmet); });
 }
@@ -85,8 +88,8 @@ void disambiguate_names(std::vector<Kit>& kits, unsigned jobs) {
   });
 }
 
-// Chooses the rest of a kit for its toolkit and compiler, and lists every objection to it.
-Kit completed(const Pairing& pairing, Kit kit) {
+// Chooses the rest of a kit for its toolkit and compiler, and adds a finding for each problem.
+Kit complete_kit(const Pairing& pairing, Kit kit) {
   const auto& toolkit = kit.toolkit;
   const Backend* backend = toolkit ? toolkit->backend : nullptr;
   kit.name = plain_name(kit);
@@ -102,10 +105,10 @@ Kit completed(const Pairing& pairing, Kit kit) {
                              check_path_characters(toolkit ? toolkit->root : Path(), PathRole::toolkit, backend)}) {
     if (hazard) kit.findings.push_back(*hazard);
   }
-  // That a kit was not asked for says more than whatever else is wrong with it.
+  // For a kit that was not requested, report that before its other problems.
   if (kit.misses_a_pin)
     std::ranges::stable_partition(kit.findings, [](const Finding& one) { return one.code == Code::requirement_unmet; });
-  for (Finding& finding : kit.findings) finding.exit = Exit::unmet;  // nothing was tried, so nothing broke
+  for (Finding& finding : kit.findings) finding.exit = Exit::unmet;  // nothing was built, so nothing is broken
   return kit;
 }
 
@@ -116,21 +119,21 @@ bool Pairing::is_without_cuda() const {
 }
 
 Kit Pairing::pair(const std::optional<Toolkit>& toolkit, const Compiler& compiler) const {
-  const Paths foreign = toolkit && toolkit->usable() ? foreign_dirs(host, inventory, *toolkit) : Paths();
-  return completed(*this, {.toolkit = toolkit, .compiler = compiler, .foreign_dirs = foreign});
+  return complete_kit(
+      *this, {.toolkit = toolkit, .compiler = compiler, .foreign_dirs = foreign_dirs(host, inventory, toolkit)});
 }
 
 std::vector<Kit> Pairing::all_kits() const {
   std::vector<std::optional<Toolkit>> toolkits(inventory.toolkits.begin(), inventory.toolkits.end());
   if (is_without_cuda()) toolkits = {std::nullopt};
 
-  // Within a class, kits keep the inventory's order of toolkits, and then of compilers.
+  // Kits of equal rank keep the inventory's order of toolkits, and then of compilers.
   std::vector<RankedKits> by_toolkit(toolkits.size());
   in_parallel(toolkits.size(), host.jobs, [&](std::size_t at) {
     const auto& toolkit = toolkits[at];
-    const Paths foreign = toolkit && toolkit->usable() ? foreign_dirs(host, inventory, *toolkit) : Paths();
+    const Paths foreign = foreign_dirs(host, inventory, toolkit);
     for (const Compiler& compiler : inventory.compilers) {
-      Kit kit = completed(*this, {.toolkit = toolkit, .compiler = compiler, .foreign_dirs = foreign});
+      Kit kit = complete_kit(*this, {.toolkit = toolkit, .compiler = compiler, .foreign_dirs = foreign});
       const RankClass rank = rank_class(kit);
       by_toolkit[at].emplace(rank, std::move(kit));
     }
@@ -147,23 +150,22 @@ std::vector<Kit> Pairing::all_kits() const {
 Findings Pairing::why_no_kit(const std::vector<Kit>& kits) const {
   if (!kits.empty() && !kits.front().is_rejected()) return {};
   Findings causes = missing_installs(host, inventory, wanted, !is_without_cuda());
-  if (!causes.empty()) append(causes, unmet_beside_the_pair(*this));
+  if (!causes.empty()) append(causes, other_unmet_requirements(*this));
   if (!causes.empty() || kits.empty()) return causes;
   const auto errors_in = [&](const Kit& kit) {
     return std::tuple(kit.misses_a_pin, kit.has_broken_part(), std::ranges::count_if(kit.findings, &Finding::is_error));
   };
-  causes = std::ranges::min_element(kits, {}, errors_in)->findings;  // the kit that comes nearest
-  std::erase_if(causes, [](const Finding& finding) { return !finding.is_error(); });
-  return causes;
+  const Kit& closest = *std::ranges::min_element(kits, {}, errors_in);
+  return filtered(closest.findings, &Finding::is_error);
 }
 
 bool has_caveat(const Kit& kit) {
   const auto is_caveat = [](const Finding& finding) {
-    // Every kit of a machine lacks the same headers.
+    // Missing oneDNN headers affect every kit alike, so they don't change the ranking.
     return (finding.severity == Severity::warning && finding.code != Code::onednn_macro_mismatch) ||
            finding.code == Code::filesystem_missing;
   };
-  // A toolkit may not parse the libstdc++ of a GCC that it refuses, even under a clang that it accepts.
+  // nvcc may fail to parse the libstdc++ of a GCC that is too new for it, even under a clang that it accepts.
   const auto& facts = kit.compiler.facts;
   const bool library_is_past_limit = kit.toolkit && facts && facts->library == StandardLibrary::libstdcxx &&
                                      facts->library_release > kit.toolkit->limits.newest_gcc.value_or(INT_MAX);

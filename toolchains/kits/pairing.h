@@ -19,17 +19,17 @@ struct Pairing {
   // Whether the kits are CPU kits: by request, or because there is no toolkit and nothing asks for one.
   bool is_without_cuda() const;
 
-  // One pair, with everything else chosen and every objection listed.
+  // The complete kit for one toolkit and compiler, with a finding for each of its problems.
   Kit pair(const std::optional<Toolkit>& toolkit, const Compiler& compiler) const;
 
   // Every toolkit with every compiler, best first. docs/choosing.md gives the order.
   std::vector<Kit> all_kits() const;
 
-  // The root cause where every one of `kits` is rejected, and nothing where the first is not.
+  // The root cause if all of `kits` are rejected; empty if the first is usable.
   Findings why_no_kit(const std::vector<Kit>& kits) const;
 };
 
-// Whether a kit may work, but with a doubt that another kit need not have.
+// Whether a kit has a warning or a risk that should rank it below otherwise equal kits.
 bool has_caveat(const Kit& kit);
 
 }  // namespace kitprobe

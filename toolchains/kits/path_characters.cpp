@@ -11,7 +11,7 @@ namespace {
 
 using enum PathHazard::Kind;
 
-// Each row broke a real build. Spaces, letters beyond ASCII and the rest of ASCII's punctuation did not.
+// Each row broke a real build. Spaces, non-ASCII letters and all other ASCII punctuation worked.
 constexpr std::array<PathHazard, 5> of_cmake{{
     {";", all, "CMake takes it for the end of a list item"},
     {"\"\\\n\r", all, "CMake writes it into its own scripts unescaped"},
@@ -30,14 +30,14 @@ std::optional<Finding> check_path_characters(const Path& path, PathRole role, co
   const std::string_view owner = roles.at(static_cast<std::size_t>(role)).second;
   const std::string& text = path.text();
   const auto refusal = [&](char character, std::string_view reason) {
-    return Finding{Code::path_unsupported, fmt::format("The path of {} holds {:?}, and {}.", owner, character, reason),
-                   text, "Move or rename the folder."};
+    return general_finding(Code::path_unsupported, text)
+        .saying(fmt::format("The path of {} holds {:?}, and {}.", owner, character, reason));
   };
   std::vector hazards(of_cmake.begin(), of_cmake.end());
   if (backend != nullptr) append(hazards, backend->path_hazards);
   for (const PathHazard& hazard : hazards) {
     if ((hazard.kinds & kind) == 0) continue;
-    // The others were tried on Linux only. On Windows, the proof decides.
+    // The other characters were tested only on Linux, so on Windows they are left for the build to catch.
     if (path.is_windows() && hazard.characters != ";" && hazard.characters != ",") continue;
     for (const char character : hazard.characters) {
       if (text.find(character) != std::string::npos) return refusal(character, hazard.reason);

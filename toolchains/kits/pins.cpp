@@ -19,17 +19,15 @@ std::string usable_labels(const std::vector<Install>& installs) {
   return labels.empty() ? "found none" : "found " + join(labels, ", ");
 }
 
-// Nothing where some usable install is wanted. A wanted install that is broken is the cause, and else `absent`.
+// Why no wanted install is usable: the problem of a broken one, or else `absent`. Nothing if one is usable.
 template <typename Install, typename IsWanted>
-std::optional<Finding> lack_of(const std::vector<Install>& installs, IsWanted is_wanted, Finding absent) {
-  if (std::ranges::any_of(installs, [&](const Install& one) { return one.usable() && is_wanted(one); })) {
-    return std::nullopt;
-  }
+std::optional<Finding> why_unavailable(const std::vector<Install>& installs, IsWanted is_wanted, Finding absent) {
+  if (first_where(installs, [&](const Install& one) { return one.usable() && is_wanted(one); })) return std::nullopt;
   for (const Install& install : installs) {
     if (install.problem && is_wanted(install)) return install.problem->causing(Exit::unmet);
   }
   if (absent.evidence.empty()) absent.evidence = usable_labels(installs);
-  for (const Install& install : installs) {  // one that cannot tell its version may be the one that was meant
+  for (const Install& install : installs) {  // one of unknown version may be the wanted one
     if (install.problem && !install.facts) absent.evidence += "\n" + install.problem->message;
   }
   return absent;
@@ -41,7 +39,7 @@ void miss_pin(Kit& kit, const std::string& found, const std::string& pin, const 
                           fmt::format("Use another kit, or change `{}`.", flag)});
 }
 
-// Names another compiler of this machine that has the kit's standard and goes with its toolkit, where there is one.
+// Suggests an installed compiler that supports the kit's standard and works with its toolkit, if there is one.
 std::string advise_newer_compiler(const Pairing& pairing, Kit kit) {
   const Toolkit* toolkit = kit.toolkit ? &*kit.toolkit : nullptr;
   for (const Compiler& other : pairing.inventory.compilers) {
@@ -85,11 +83,9 @@ void enforce_compiler(const Pairing& pairing, Kit& kit) {
   if (const auto& toolkit = kit.toolkit)
     append(kit.findings, toolkit->backend->check_kit(pairing.host, pairing.inventory, kit, *toolkit));
   if (compiler.facts->filesystem() != FilesystemNeed::missing) return;
-  kit.findings.push_back(
-      {Code::filesystem_missing,
-       fmt::format("{} has no <filesystem>, only <experimental/filesystem>.", compiler.label()),
-       fmt::format("it uses {} {}", name_of(compiler.facts->library), compiler.facts->library_release),
-       "If the project includes <filesystem>, use GCC 8 or later."});
+  const auto uses = fmt::format("it uses {} {}", name_of(compiler.facts->library), compiler.facts->library_release);
+  kit.findings.push_back(general_finding(Code::filesystem_missing, uses)
+                             .saying(compiler.label() + " has no <filesystem>, only <experimental/filesystem>."));
 }
 
 void enforce_architectures(const Pairing& pairing, Kit& kit) {
@@ -101,13 +97,13 @@ void enforce_architectures(const Pairing& pairing, Kit& kit) {
 
 void enforce_standard(const Pairing& pairing, Kit& kit) {
   if (kit.has_broken_part() || !kit.compiler.facts) return;
-  if (const auto& toolkit = kit.toolkit; toolkit && toolkit->facts) {
-    if (const std::vector<int>& known = toolkit->facts->standards; !known.empty() && !has(known, kit.standard)) {
-      kit.findings.push_back({Code::standard_too_new,
-                              fmt::format("{} does not know C++{}.", toolkit->label(), kit.standard),
-                              fmt::format("`{} --help` ends at C++{}", toolkit->backend->name, std::ranges::max(known)),
-                              "Use a newer toolkit, or a lower `--std`."});
-    }
+  const auto& toolkit = kit.toolkit;
+  const std::vector<int> known = toolkit && toolkit->facts ? toolkit->facts->standards : std::vector<int>();
+  if (toolkit && !known.empty() && !has(known, kit.standard)) {
+    kit.findings.push_back({Code::standard_too_new,
+                            fmt::format("{} does not know C++{}.", toolkit->label(), kit.standard),
+                            fmt::format("`{} --help` ends at C++{}", toolkit->backend->name, std::ranges::max(known)),
+                            "Use a newer toolkit, or a lower `--std`."});
   }
   if (kit.compiler.facts->newest_standard() >= kit.standard) return;
   kit.findings.push_back({Code::host_compiler_too_old,
@@ -165,10 +161,10 @@ Findings missing_installs(const Host& host, const Inventory& inventory, const Re
     return !wanted.compiler || meets(host, one, *wanted.compiler);
   };
   const auto wants_toolkit = [&](const Toolkit& one) { return !wanted.cuda || meets(host, one, *wanted.cuda); };
-  if (const auto lack = lack_of(inventory.toolkits, wants_toolkit, no_toolkit); lack && needs_toolkit) {
+  if (const auto lack = why_unavailable(inventory.toolkits, wants_toolkit, no_toolkit); lack && needs_toolkit) {
     missing.push_back(wanted.with_origin(*lack, Requirement::cuda));
   }
-  if (const auto lack = lack_of(inventory.compilers, wants_compiler, no_compiler))
+  if (const auto lack = why_unavailable(inventory.compilers, wants_compiler, no_compiler))
     missing.push_back(wanted.with_origin(*lack, Requirement::compiler));
   return missing;
 }

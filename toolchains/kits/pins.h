@@ -8,7 +8,7 @@ namespace kitprobe {
 bool meets(const Host& host, const Toolkit& toolkit, const CudaPin& pin);
 bool meets(const Host& host, const Compiler& compiler, const CompilerPin& pin);
 
-// Rows of requirement_table.cpp. Each gives the kit an error where it is not what was asked for, or cannot work.
+// `enforce` functions for requirement_table.cpp. Each adds an error if the kit misses the requirement or cannot work.
 void enforce_toolkit(const Pairing& pairing, Kit& kit);
 void enforce_compiler(const Pairing& pairing, Kit& kit);
 void enforce_architectures(const Pairing& pairing, Kit& kit);

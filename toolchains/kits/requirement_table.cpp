@@ -123,22 +123,16 @@ std::string parse_text(std::string_view text) {
 }
 
 template <typename Value>
-std::string written(const Value& value) {
-  return value.text();
+std::string to_text(const Value& value) {
+  return fmt::format("{}", value);
 }
-std::string written(const std::string& text) {
-  return text;
-}
-std::string written(int number) {
-  return std::to_string(number);
-}
-std::string written(double number) {
+std::string to_text(double number) {
   return fmt::format("{:#}", number);
 }
-std::string written(Generator generator) {
+std::string to_text(Generator generator) {
   return std::string(name_of(generator));
 }
-std::string written(GpuMode mode) {
+std::string to_text(GpuMode mode) {
   return std::array{"auto", "require", "off"}.at(static_cast<std::size_t>(mode));
 }
 
@@ -154,9 +148,9 @@ struct Access {
   static Strings texts(const R& wanted) {
     const auto& value = wanted.*member;
     if constexpr (form == Form::list) {
-      return value ? map_to(*value, [](const auto& item) { return written(item); }) : Strings();
+      return value ? map_to(*value, [](const auto& item) { return to_text(item); }) : Strings();
     } else {
-      return value ? Strings{written(*value)} : Strings();
+      return value ? Strings{to_text(*value)} : Strings();
     }
   }
   static bool is_set(const R& wanted) { return (wanted.*member).has_value(); }
@@ -235,7 +229,7 @@ void enforce(const RequirementRow& row, const Pairing& pairing, Kit& kit) {
   const std::size_t earlier = kit.findings.size();
   row.enforce(pairing, kit);
   for (Finding& finding : std::span(kit.findings).subspan(earlier)) {
-    // A back end checks its toolkit against the compiler and the frameworks in one go.
+    // A back end's check_kit also checks the frameworks, so attribute those errors to `--match-python`.
     const bool is_of_framework = facts_of(finding.code).topic == Topic::python;
     if (finding.is_error())
       finding = pairing.wanted.with_origin(std::move(finding), is_of_framework ? Requirement::match_python : row.id);

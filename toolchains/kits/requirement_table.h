@@ -11,12 +11,12 @@ namespace kitprobe {
 
 struct Pairing;
 
-// What a finished build was made with. A part that is absent is not compared.
+// What a finished build used. An absent member is not compared.
 struct BuiltWith {
   Architectures architectures;
   Strings standards;  // such as "17", for each language
   std::string generator;
-  std::optional<Version> toolkit;  // empty for none
+  std::optional<Version> toolkit;  // an empty version if it used no toolkit
   std::optional<std::pair<Family, Version>> compiler;
   std::optional<std::map<std::string, Version>> libraries;
 };
@@ -24,7 +24,7 @@ struct BuiltWith {
 struct RequirementRow {
   enum class Form : std::uint8_t { text, list, number };
   struct Flag {
-    std::string_view name;  // empty where only a file can ask for it
+    std::string_view name;  // empty if the requirement can only be set in a file
     std::string_view value;
     std::string_view help;
   };
@@ -42,8 +42,8 @@ struct RequirementRow {
   Flag flag;
   Value value;
 
-  // A requirement is on the kit or on the machine, and has the first or the last of these.
-  // Makes a kit meet it, or gives the kit an error. It also makes the usual choice where nothing is asked.
+  // A requirement on the kit has `enforce`, and one on the machine has `check_gpus`.
+  // Makes a kit meet the requirement, or adds an error to it. If the requirement is unset, it chooses the default.
   void (*enforce)(const Pairing&, Kit&) = nullptr;
   // A preset can override what its kit says, so what the build really used is checked too.
   Findings (*check_build)(const Requirements&, const BuiltWith&) = nullptr;
@@ -56,7 +56,7 @@ struct RequirementRow {
   void read(const Host& host, const Path& dir, std::string_view text, Origin origin, Requirements& into) const;
 };
 
-// Their order is that of the keys in a stored record, whose digest must not change.
+// The row order is the key order of a stored record, whose digest must not change.
 std::span<const RequirementRow> requirement_table();
 const RequirementRow& row_of(Requirement id);
 

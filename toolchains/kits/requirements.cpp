@@ -104,7 +104,7 @@ CompilerPin parse_compiler_pin(const Host& host, const Path& dir, std::string_vi
     if (range.empty()) return {.family = family};
     return {.family = family, .versions = parse_versions(range.starts_with('@') ? range.substr(1) : range)};
   }
-  if (!looks_like_path(text) && !find_program(host.files, host.environment.paths("PATH"), text)) {
+  if (!looks_like_path(text) && !host.find_on_path(text)) {
     refuse(text, "a compiler", "gcc, gcc@8, 'clang@>=14', or a compiler's path");
   }
   return {.path = parse_program(host, dir, text)};
@@ -113,7 +113,7 @@ CompilerPin parse_compiler_pin(const Host& host, const Path& dir, std::string_vi
 Path parse_program(const Host& host, const Path& dir, std::string_view text) {
   text = trim(text);
   if (text.empty()) refuse(text, "a program", "its path");
-  const auto on_path = find_program(host.files, host.environment.paths("PATH"), text);
+  const auto on_path = host.find_on_path(text);
   return as_program((dir / (on_path && !looks_like_path(text) ? on_path->text() : text)).normal());
 }
 
@@ -141,7 +141,7 @@ int parse_standard(std::string_view text) {
   return year;
 }
 
-// A comma parts two libraries, unless a second bound follows it, as in cudnn>=9,<10.
+// A comma separates two libraries, unless a second bound follows it, as in cudnn>=9,<10.
 std::vector<LibraryNeed> parse_library_needs(std::string_view list) {
   Strings entries;
   for (const std::string_view piece : split(list, ",")) {

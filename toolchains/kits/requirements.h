@@ -15,7 +15,7 @@ namespace kitprobe {
 
 enum class GpuMode : std::uint8_t { automatic, require, off };
 
-// No toolkit, one of some versions, or the one at a path.
+// The value of `--cuda`: no toolkit, a version range, or a path.
 struct CudaPin {
   bool none = false;
   VersionRange versions;
@@ -24,7 +24,7 @@ struct CudaPin {
   std::string text() const;
 };
 
-// A family, perhaps of some versions, or the compiler at a path.
+// The value of `--compiler`: a family with an optional version range, or a path.
 struct CompilerPin {
   Family family = Family::gcc;
   VersionRange versions;
@@ -41,7 +41,7 @@ struct LibraryNeed {
   std::string text() const;
 };
 
-// A CMake of some versions, or the one at a path.
+// The value of `--cmake`: a version range or a path.
 struct CmakePin {
   VersionRange versions;
   Path path;
@@ -94,16 +94,16 @@ struct Requirements {
   std::optional<double> gpu_memory_gib;
   std::map<Requirement, Origin> origins;
 
-  // These requirements, with those of `weaker` where they are silent.
+  // These requirements, with each unset one taken from `weaker`.
   Requirements over(const Requirements& weaker) const;
-  // The finding, with a line of evidence that says who asked for this requirement, if anyone did.
+  // Adds a line of evidence that says where the requirement was set, if it was.
   Finding with_origin(Finding finding, Requirement requirement) const;
 
   bool wants_no_cuda() const { return cuda && cuda->none; }
   bool names_hardware() const { return driver || gpu_count || gpu_name || gpu_memory_gib; }
-  // Whether they rule out falling back on a kit with no toolkit.
+  // Whether the requirements rule out falling back on a kit with no toolkit.
   bool needs_toolkit() const;
-  // Whether they bear on the choice of a kit, and not only on the machine.
+  // Whether any requirement affects the choice of kit, and not only the machine.
   bool constrains_kit() const;
   SearchOptions search_options(const Paths& dirs) const;
 };

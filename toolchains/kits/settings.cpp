@@ -10,11 +10,10 @@ namespace {
 Settings library_variables(const Kit& kit, const Library& library) {
   if (library.kind->is_part_of_toolkit())
     return {{fmt::format("{}_{}_LIBRARY", backend_of(kit).language, library.name()), library.file.text()}};
-  const std::string prefix(library.kind->variable_prefix);
+  const std::string prefix = std::string(library.kind->variable_prefix) + "_";
   Settings settings;
-  const auto add = [&](const Path& path, std::initializer_list<std::string_view> suffixes) {
-    for (const std::string_view suffix : suffixes)
-      settings.push_back({fmt::format("{}_{}", prefix, suffix), path.text()});
+  const auto add = [&](const Path& path, std::initializer_list<const char*> suffixes) {
+    for (const char* suffix : suffixes) settings.push_back({prefix + suffix, path.text()});
   };
   add(library.root, {"ROOT", "ROOT_DIR", "HOME"});
   add(library.include_dir, {"INCLUDE_DIR", "INCLUDE_PATH"});
@@ -40,7 +39,7 @@ Settings path_of(const Kit& kit) {
                          : Settings{{"PATH", join(entries, list_separator(kit)), Setting::Mode::prepend_path}};
 }
 
-// A Visual Studio generator sets up its compilers itself, and warns of any that is named.
+// A Visual Studio generator sets up its own compilers, and warns if one is specified.
 Settings compiler_environment(const Kit& kit) {
   Settings settings;
   if (is_visual_studio(kit.generator)) return settings;
@@ -62,7 +61,7 @@ int platform_toolset(const Version& toolset) {
 
 Settings torch_variables(const Framework& torch, const Kit& kit) {
   Settings settings{{"Torch_DIR", (torch.root / "share/cmake/Torch").text()}};
-  // PyTorch adds this to its architectures, and refuses the "Manual" that Paddle's own build wants there.
+  // PyTorch appends this variable to its architectures, and rejects the "Manual" that Paddle needs there.
   if (kit.toolkit) settings.push_back({backend_of(kit).language + "_ARCH_NAME", ""});
   return settings;
 }
@@ -144,10 +143,8 @@ Settings direct_build_environment(const Kit& kit, bool generator_was_asked_for) 
     if (is_needed && !tool->is_default)
       settings.push_back({"PATH", tool->path.parent().native_text(), Setting::Mode::prepend_path});
   }
-  if (const std::string library = kit.compiler.facts ? kit.compiler.facts->filesystem_library() : "";
-      !library.empty()) {
-    settings.push_back({"LDLIBS", "-l" + library, Setting::Mode::append_flag});
-  }
+  const std::string library = kit.compiler.facts ? kit.compiler.facts->filesystem_library() : "";
+  if (!library.empty()) settings.push_back({"LDLIBS", "-l" + library, Setting::Mode::append_flag});
   append(settings, toolkit_settings(kit).direct_build_environment);
   return settings;
 }
@@ -179,7 +176,7 @@ Strings framework_definitions(const Kit& kit) {
 
 Paths framework_include_dirs(const Kit& kit) {
   Paths dirs = map_to(kit.frameworks, &Framework::onednn_headers);
-  // Naming the system's directory would put it in front of the C++ library's.
+  // Adding /usr/include explicitly would put it before the C++ library's headers.
   std::erase_if(dirs, [](const Path& dir) { return dir.empty() || dir.text() == "/usr/include"; });
   return dirs;
 }

@@ -1,29 +1,28 @@
-// Every variable by which a build is held to a kit. The preset, the toolchain file and its script all render these.
+// The variables that make a build use a kit. The preset, the toolchain file and its script are written from these.
 #pragma once
 
-#include <cstdint>
+#include <optional>
 #include <string>
-#include <vector>
 
 #include "toolchains/backends/backend.h"
 
 namespace kitprobe {
 
-// Between the entries of PATH.
+// The separator of PATH entries.
 std::string list_separator(const Kit& kit);
 
 // The CMake variables that name the kit's tools.
 Settings tool_variables(const Kit& kit);
 
-// The CMake variables that find modules and frameworks read in place of those: libraries, and their own architectures.
+// The CMake variables through which find modules and frameworks get the kit's libraries and architectures.
 Settings finder_variables(const Kit& kit);
 
-// What reaches sub-builds and direct calls of the tools, which see no CMake variable. CMAKE_TOOLCHAIN_FILE belongs
-// here too, but each renderer has its own way to say where that file is.
+// The environment for sub-builds and direct tool calls, which see no CMake variables. Each caller adds
+// CMAKE_TOOLCHAIN_FILE itself, since each refers to that file differently.
 Settings kit_environment(const Kit& kit);
 
-// What builds with no preset need beside that: Make, setup.py, and a plain `cmake -B`, which is told the generator
-// only where it was asked for or where CMake's default would not do.
+// Extra environment for builds without a preset: Make, setup.py and a plain `cmake -B`. It sets the generator only if
+// one was requested, or if CMake's default would not work.
 Settings direct_build_environment(const Kit& kit, bool generator_was_asked_for);
 
 // The value of CMake's -T for a kit with a Visual Studio generator. Nothing where MSBuild has no files for its toolkit.

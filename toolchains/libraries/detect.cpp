@@ -1,3 +1,5 @@
+#include "toolchains/libraries/detect.h"
+
 #include <tuple>
 
 #include "toolchains/backends/backend.h"
@@ -5,22 +7,21 @@
 #include "toolchains/base/lists.h"
 #include "toolchains/base/parallel.h"
 #include "toolchains/host/tool_query.h"
-#include "toolchains/libraries/detect.h"
 
 namespace kitprobe {
 namespace {
 
 // Where one install keeps its headers and its libraries.
-struct LibraryPrefix {
+struct Layout {
   Path root;
   Paths include_dirs;
   Paths library_dirs;
   Provenance provenance;
   const Toolkit* toolkit = nullptr;
-  std::string cuda_release;  // of the subdirectories in which cuDNN's installer keeps one set for each CUDA
+  std::string cuda_release;  // cuDNN's Windows installer has a subdirectory for each CUDA release
 };
 
-LibraryPrefix site_at(const Host& host, const Path& prefix, const Provenance& provenance) {
+Layout standard_layout(const Host& host, const Path& prefix, const Provenance& provenance) {
   const std::string triple = host.processor + "-linux-gnu";
   return {prefix,
           {prefix / "include", prefix / "include" / triple},
@@ -28,34 +29,28 @@ LibraryPrefix site_at(const Host& host, const Path& prefix, const Provenance& pr
           provenance};
 }
 
-std::vector<LibraryPrefix> sites_by_release(const Files& files, const Path& root, const Provenance& provenance) {
-  std::vector<LibraryPrefix> sites;
-  for (const std::string& release : files.list(root / "include")) {
-    if (!Version::parse(release)) continue;
-    sites.push_back(
-        {root, {root / "include" / release}, {root / "lib" / release / "x64"}, provenance, nullptr, release});
-  }
-  return sites;
-}
-
-std::vector<LibraryPrefix> toolkit_sites(const Host& host, const std::vector<Toolkit>& toolkits) {
-  std::vector<LibraryPrefix> sites;
+std::vector<Layout> toolkit_layouts(const Host& host, const std::vector<Toolkit>& toolkits) {
+  std::vector<Layout> layouts;
   for (const Toolkit& toolkit : toolkits) {
     if (toolkit.include_dir.empty() || toolkit.library_dir.empty()) continue;
-    sites.push_back({toolkit.home(), {toolkit.include_dir}, {toolkit.library_dir}, {{"toolkit"}}, &toolkit});
+    layouts.push_back({toolkit.home(), {toolkit.include_dir}, {toolkit.library_dir}, {{"toolkit"}}, &toolkit});
     if (toolkit.library_prefix.empty()) continue;
-    sites.push_back(site_at(host, toolkit.library_prefix, {{"toolkit"}}));
-    sites.back().toolkit = &toolkit;
+    layouts.push_back(standard_layout(host, toolkit.library_prefix, {{"toolkit"}}));
+    layouts.back().toolkit = &toolkit;
   }
-  return sites;
+  return layouts;
 }
 
-std::vector<LibraryPrefix> separate_sites(const Host& host, const Places& program_dirs, const Paths& extra_prefixes) {
-  std::vector<LibraryPrefix> sites;
+std::vector<Layout> standalone_layouts(const Host& host, const Places& program_dirs, const Paths& extra_prefixes) {
+  std::vector<Layout> layouts;
   const auto add = [&](const Paths& prefixes, const Provenance& provenance) {
-    for (const Path& prefix : prefixes) {
-      if (is_directory(host.files, prefix / "include")) sites.push_back(site_at(host, prefix, provenance));
-      if (host.is_windows()) append(sites, sites_by_release(host.files, prefix, provenance));
+    for (const Path& root : prefixes) {
+      if (is_directory(host.files, root / "include")) layouts.push_back(standard_layout(host, root, provenance));
+      for (const std::string& release : host.is_windows() ? host.files.list(root / "include") : Strings()) {
+        if (!Version::parse(release)) continue;
+        layouts.push_back(
+            {root, {root / "include" / release}, {root / "lib" / release / "x64"}, provenance, nullptr, release});
+      }
     }
   };
   for (const LibraryKind& kind : library_kinds()) {
@@ -69,17 +64,17 @@ std::vector<LibraryPrefix> separate_sites(const Host& host, const Places& progra
     add(glob(host.files, dir, "*"), {{"--search"}, priority::on_path});
   }
   // The system's copy comes before a wheel's, which belongs to its Python.
-  std::vector<InstallPattern> of_system;
-  if (!host.is_windows()) of_system = {{"", "usr"}, {"", "usr/local"}, {"", "opt/*"}};
-  for (const Backend* backend : backends()) append(of_system, backend->places.libraries);
-  for (const InstallPattern& pattern : of_system)
+  std::vector<InstallPattern> system_patterns;
+  if (!host.is_windows()) system_patterns = {{"", "usr"}, {"", "usr/local"}, {"", "opt/*"}};
+  for (const Backend* backend : backends()) append(system_patterns, backend->places.libraries);
+  for (const InstallPattern& pattern : system_patterns)
     add(prefixes_matching(host, pattern), {{"system"}, priority::on_path + 1});
   for (const Place& dir : program_dirs) add({dir.path.parent()}, {dir.provenance.found_by});
   for (const Backend* backend : backends()) {
     for (const Path& wheels : wheel_dirs(host, program_dirs, backend->places.wheel_package))
       add(glob(host.files, wheels, "*"), {{"wheel"}});
   }
-  return sites;
+  return layouts;
 }
 
 Version version_in(const Files& files, const Path& header, const LibraryKind& kind) {
@@ -101,7 +96,7 @@ Path link_file(const Files& files, const Paths& dirs, const LibraryKind& kind) {
   return {};
 }
 
-// No rule leads from a toolkit's version to these names: CUDA 13 has cublas64_13.dll, but cufft64_12.dll.
+// Searches by pattern, since DLL names don't follow the toolkit's version: CUDA 13 has cufft64_12.dll.
 Path windows_file(const Files& files, const Paths& dirs, const Strings& patterns) {
   for (const Path& dir : dirs) {
     for (const std::string& pattern : patterns) {
@@ -113,31 +108,31 @@ Path windows_file(const Files& files, const Paths& dirs, const Strings& patterns
   return {};
 }
 
-bool find_files(const Files& files, const LibraryPrefix& site, Library& library) {
-  if (!site.root.is_windows()) {
-    library.file = link_file(files, site.library_dirs, *library.kind);
+bool find_binaries(const Files& files, const Layout& layout, Library& library) {
+  if (!layout.root.is_windows()) {
+    library.file = link_file(files, layout.library_dirs, *library.kind);
     return !library.file.empty();
   }
   const std::string stem(library.kind->file_stem);
-  const Path bin = site.root / "bin" / site.cuda_release;
-  library.file = windows_file(files, site.library_dirs, {stem + ".lib", stem + "_1*.lib"});
-  library.dll = windows_file(files, {bin / "x64", bin / "x86_64", bin, site.root / "lib"},
+  const Path bin = layout.root / "bin" / layout.cuda_release;
+  library.file = windows_file(files, layout.library_dirs, {stem + ".lib", stem + "_1*.lib"});
+  library.dll = windows_file(files, {bin / "x64", bin / "x86_64", bin, layout.root / "lib"},
                              {stem + "64_*.dll", stem + "_1*.dll", stem + ".dll"});
-  library.cuda_major = int_after(site.cuda_release, "");
+  library.cuda_major = int_after(layout.cuda_release, "");
   return !library.file.empty() && !library.dll.empty();
 }
 
-std::optional<Library> library_at(const Files& files, const LibraryPrefix& site, const LibraryKind& kind) {
-  for (const Path& dir : site.include_dirs) {
+std::optional<Library> library_at(const Files& files, const Layout& layout, const LibraryKind& kind) {
+  for (const Path& dir : layout.include_dirs) {
     Paths headers = glob(files, dir, replace_all(std::string(kind.header), "*", ""));
-    if (headers.empty() && site.root.text() == "/usr") headers = glob(files, dir, kind.header);
+    if (headers.empty() && layout.root.text() == "/usr") headers = glob(files, dir, kind.header);
     if (headers.empty()) continue;
-    Library library{&kind, {}, resolve(files, site.root), resolve(files, dir)};
-    if (!find_files(files, site, library)) return std::nullopt;
+    Library library{&kind, {}, resolve(files, layout.root), resolve(files, dir)};
+    if (!find_binaries(files, layout, library)) return std::nullopt;
     const bool has_own_version = !kind.version_macros[0].empty();
-    library.version = has_own_version ? version_in(files, headers[0], kind) : site.toolkit->version().first(2);
-    if (site.toolkit != nullptr) library.toolkit = site.toolkit->root;
-    library.provenance = site.provenance;
+    library.version = has_own_version ? version_in(files, headers[0], kind) : layout.toolkit->release();
+    if (layout.toolkit != nullptr) library.toolkit = layout.toolkit->root;
+    library.provenance = layout.provenance;
     return library;
   }
   return std::nullopt;
@@ -159,12 +154,12 @@ std::optional<int> built_for(const Host& host, const Library& library) {
 }
 
 // Best first.
-std::vector<Library> copies_of(const Host& host, const LibraryKind& kind, const std::vector<LibraryPrefix>& sites,
+std::vector<Library> copies_of(const Host& host, const LibraryKind& kind, const std::vector<Layout>& layouts,
                                bool is_wanted) {
   std::vector<Library> copies;
-  for (const LibraryPrefix& site : sites) {
-    if (kind.is_part_of_toolkit() && site.toolkit == nullptr) continue;
-    auto library = library_at(host.files, site, kind);
+  for (const Layout& layout : layouts) {
+    if (kind.is_part_of_toolkit() && layout.toolkit == nullptr) continue;
+    auto library = library_at(host.files, layout, kind);
     if (!library) continue;
     Library* known =
         first_where(copies, [&](const Library& other) { return same_file(host.files, other.file, library->file); });
@@ -182,7 +177,7 @@ std::vector<Library> copies_of(const Host& host, const LibraryKind& kind, const 
 
 }  // namespace
 
-// A new kind needs its twin in kernels/libraries/load.cpp.
+// A new library also needs a check in kernels/libraries/load.cpp.
 const std::vector<LibraryKind>& library_kinds() {
   static const std::vector<LibraryKind> all = [] {
     std::vector<LibraryKind> kinds;
@@ -204,13 +199,13 @@ const LibraryKind* find_library_kind(std::string_view name) {
 
 std::vector<Library> detect_libraries(const Host& host, const Places& program_dirs, const Paths& extra_prefixes,
                                       const std::vector<Toolkit>& toolkits, const Strings& wanted) {
-  std::vector<LibraryPrefix> sites = toolkit_sites(host, toolkits);
-  append(sites, separate_sites(host, program_dirs, extra_prefixes));
+  std::vector<Layout> layouts = toolkit_layouts(host, toolkits);
+  append(layouts, standalone_layouts(host, program_dirs, extra_prefixes));
 
   const auto& kinds = library_kinds();
   std::vector<std::vector<Library>> by_kind(kinds.size());
   in_parallel(kinds.size(), host.jobs,
-              [&](std::size_t at) { by_kind[at] = copies_of(host, kinds[at], sites, has(wanted, kinds[at].name)); });
+              [&](std::size_t at) { by_kind[at] = copies_of(host, kinds[at], layouts, has(wanted, kinds[at].name)); });
   std::vector<Library> libraries;
   for (const std::vector<Library>& copies : by_kind) append(libraries, copies);
   return libraries;

@@ -13,7 +13,8 @@ using nlohmann::json;
 
 constexpr std::string_view answer_mark = "KITPROBE-FRAMEWORKS ";
 
-// Neither framework touches the GPU for this. The current directory could hold a `torch` of the project's.
+// Importing a framework does not touch the GPU. The script drops the current directory from sys.path, since the project
+// may have its own `torch` there.
 constexpr std::string_view script = R"(
 import sys
 sys.path = [folder for folder in sys.path if folder]
@@ -65,7 +66,7 @@ Architectures architectures_in(const std::string& list) {
 }
 
 void read_files(const Files& files, bool has_onednn, Framework& framework) {
-  const auto text_of = [&](std::string_view name) { return read_text(files, framework.root / name).value_or(""); };
+  const auto text_of = [&](std::string_view name) { return read_or_empty(files, framework.root / name); };
   if (framework.kind == Framework::Kind::torch) {
     framework.standard = std::max(17, int_after(text_of("utils/cpp_extension.py"), "'-std=c++").value_or(17));
     const std::string cmake = text_of("share/cmake/Caffe2/public/cuda.cmake");
@@ -73,9 +74,8 @@ void read_files(const Files& files, bool has_onednn, Framework& framework) {
     return;
   }
   const Paths copies = has_onednn ? glob(files, framework.root / "libs", "*dnn*") : Paths();
-  if (const Path* copy = first_where(
-          copies, [](const Path& one) { return contains(one.name(), "dnnl") || contains(one.name(), "mkldnn"); }))
-    framework.onednn = *copy;
+  const auto is_onednn = [](const Path& one) { return contains(one.name(), "dnnl") || contains(one.name(), "mkldnn"); };
+  if (const Path* copy = first_where(copies, is_onednn)) framework.onednn = *copy;
   for (const Path& dir :
        {framework.root / "include/third_party/install/onednn/include", framework.root / "include/third_party"}) {
     if (!framework.onednn.empty() && has_whole_onednn_headers(files, dir)) framework.onednn_headers = dir;
@@ -83,19 +83,19 @@ void read_files(const Files& files, bool has_onednn, Framework& framework) {
 }
 
 std::vector<Framework> frameworks_of(const Host& host, const Path& python) {
-  Host patient = host;
-  patient.deadline *= 6;  // a first import compiles thousands of files
+  Host slow_host = host;
+  slow_host.deadline *= 6;  // a first import compiles thousands of files
   const ToolQuery query{
       .program = python,
       .arguments = {"-c", std::string(script)},
       .variables = {"PYTHONPATH", "PYTHONHOME", "PYTHONNOUSERSITE", "PYTHONUSERBASE", "HOME", "LD_PRELOAD"},
       .dependencies = [&](const Outcome& outcome) { return dependencies_of(host, answer_in(outcome)); }};
   const Outcome outcome =
-      is_program(host.files, python) ? query_tool(patient, query) : Outcome{.ending = Ending::not_started};
+      is_program(host.files, python) ? query_tool(slow_host, query) : Outcome{.ending = Ending::not_started};
   const json answer = answer_in(outcome);
+  const bool has_answer = outcome.succeeded() && answer.is_object();
   std::vector<Framework> frameworks;
-  for (const json& one :
-       outcome.succeeded() && answer.is_object() ? answer.value("found", json::array()) : json::array()) {
+  for (const json& one : has_answer ? answer.value("found", json::array()) : json::array()) {
     Framework& framework = frameworks.emplace_back(
         Framework{.kind = one.value("name", "") == "torch" ? Framework::Kind::torch : Framework::Kind::paddle,
                   .python = python,
@@ -110,13 +110,11 @@ std::vector<Framework> frameworks_of(const Host& host, const Path& python) {
   }
   if (!frameworks.empty()) return frameworks;
   const auto errors = lines_of(trim(outcome.err));
-  return {{.python = python,
-           .problem = Finding{
-               Code::framework_missing, fmt::format("{} has no PyTorch or PaddlePaddle that imports.", python),
-               outcome.succeeded()
-                   ? "neither is installed"
-                   : fmt::format("it {}{}", outcome.ending_text(), errors.empty() ? "" : ": " + excerpt(errors.back())),
-               "Name the Python of the environment that has one."}}};
+  const std::string failure = "it " + outcome.ending_text() + (errors.empty() ? "" : ": " + excerpt(errors.back()));
+  const Finding missing =
+      general_finding(Code::framework_missing, outcome.succeeded() ? "neither is installed" : failure)
+          .saying(fmt::format("{} has no PyTorch or PaddlePaddle that imports.", python));
+  return {{.python = python, .problem = missing}};
 }
 
 }  // namespace

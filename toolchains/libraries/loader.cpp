@@ -1,8 +1,8 @@
 #include "toolchains/libraries/loader.h"
 
+#include <algorithm>
+#include <array>
 #include <cstring>
-
-#include "toolchains/base/lists.h"
 
 namespace kitprobe {
 namespace {
@@ -13,14 +13,14 @@ std::uint32_t number_at(std::string_view bytes, std::size_t at) {
   return number;
 }
 
-// The N of libstdc++.so.6.0.N that the first release of each GCC, from 7 on, came with.
+// The N of the libstdc++.so.6.0.N that came with the first release of each GCC, from GCC 7 on.
 int least_revision(int release) {
   constexpr std::array revisions{23, 25, 26, 28, 29, 30, 31, 33, 34, 35};
   return release < 7 ? 0 : revisions.at(std::min(static_cast<std::size_t>(release - 7), revisions.size() - 1));
 }
 
-// The loader passes over a library for another processor, such as the 32-bit copy of the driver.
-bool is_foreign(const Host& host, const Path& file) {
+// The loader skips libraries for another processor, such as the driver's 32-bit copy.
+bool is_wrong_processor(const Host& host, const Path& file) {
   constexpr std::size_t class_at = 4;
   constexpr std::size_t machine_at = 18;
   const std::string head = host.files.read(file, 0, machine_at + 1).value_or("");
@@ -47,14 +47,14 @@ Paths read_loader_cache(std::string_view bytes) {
 }
 
 Loader::Loader(const Host& host)
-    : host_(host), cached_(read_loader_cache(read_text(host.files, host.path("/etc/ld.so.cache")).value_or(""))) {}
+    : host_(host), cached_(read_loader_cache(read_or_empty(host.files, host.path("/etc/ld.so.cache")))) {}
 
 LoadedLibrary Loader::find(const std::string& name) const {
   LoadedLibrary found{name};
   const auto add = [&](const Path& file) {
-    const auto is_it = [&](const Path& other) { return same_file(host_.files, file, other); };
-    if (file.is_absolute() && exists(host_.files, file) && !is_foreign(host_, file) &&
-        std::ranges::none_of(found.files, is_it))
+    const auto is_same = [&](const Path& other) { return same_file(host_.files, file, other); };
+    if (file.is_absolute() && exists(host_.files, file) && !is_wrong_processor(host_, file) &&
+        std::ranges::none_of(found.files, is_same))
       found.files.push_back(file);
   };
   const std::string preloads = host_.is_windows() ? "" : host_.environment.get("LD_PRELOAD");
@@ -63,9 +63,9 @@ LoadedLibrary Loader::find(const std::string& name) const {
   }
   found.is_preloaded = !found.files.empty();
   if (host_.is_windows()) add(host_.path(host_.environment.get("SystemRoot")) / "System32" / name);
-  const bool is_settled = !found.files.empty();
+  const bool was_found_earlier = !found.files.empty();
   for (const Path& dir : host_.environment.paths(host_.is_windows() ? "PATH" : "LD_LIBRARY_PATH")) add(dir / name);
-  found.is_by_variable = !is_settled && !found.files.empty();
+  found.is_by_variable = !was_found_earlier && !found.files.empty();
   if (host_.is_windows()) return found;
 
   for (const Path& file : cached_) {
@@ -81,7 +81,7 @@ std::string load_name_of(const Files& files, const Path& library) {
   std::string name = real.name();
   const auto version = after(name, ".so.");
   if (!version) return name;
-  // The link of that name tells, where there is one: CUDA 11.8's libcudart.so.11.8.89 is asked for as
+  // Prefer the name of the soname link, if there is one: CUDA 11.8's libcudart.so.11.8.89 is loaded as
   // libcudart.so.11.0.
   std::string stem = std::string(before(name, ".so.")) + ".so." + std::string(before(*version, "."));
   for (const Path& link : glob(files, real.parent(), stem + "*")) {
@@ -102,7 +102,7 @@ Path own_libstdcxx(const Files& files, const Compiler& compiler) {
 }
 
 bool is_too_old_for(const Files& files, const Path& libstdcxx, const CompilerFacts& compiler) {
-  // Red Hat's toolsets link what the system's library lacks into each program.
+  // Red Hat's toolsets statically link whatever the system's libstdc++ lacks.
   if (compiler.library != StandardLibrary::libstdcxx || contains(compiler.compiler_proper.text(), "/opt/rh/"))
     return false;
   const auto revision = int_after(resolve(files, libstdcxx).name(), "libstdc++.so.6.0.");

@@ -1,4 +1,4 @@
-// Which file the system's loader would take for a library, where a program has no run path that leads elsewhere.
+// Predicts which file the dynamic loader would load for a library, for a program with no run path.
 
 #pragma once
 
@@ -8,8 +8,8 @@ namespace kitprobe {
 
 struct LoadedLibrary {
   std::string name;             // as programs ask for it, such as libcudart.so.13
-  Paths files;                  // the one that is taken, and then each other copy that it hides
-  bool is_by_variable = false;  // LD_LIBRARY_PATH or PATH leads to it
+  Paths files;                  // the file that is loaded, followed by the copies that it shadows
+  bool is_by_variable = false;  // found through LD_LIBRARY_PATH or PATH
   bool is_preloaded = false;    // LD_PRELOAD names it
 };
 
@@ -24,7 +24,7 @@ class Loader {
   Paths cached_;
 };
 
-// The name that a program linked with this file asks for.
+// The name by which a program linked with this file loads it: its soname.
 std::string load_name_of(const Files& files, const Path& library);
 
 // The 64-bit libraries that /etc/ld.so.cache lists, in its order.
@@ -33,7 +33,7 @@ Paths read_loader_cache(std::string_view bytes);
 // The libstdc++ that came with a compiler, or nothing.
 Path own_libstdcxx(const Files& files, const Compiler& compiler);
 
-// Whether what this compiler builds may need more than that libstdc++.so.6 has.
+// Whether programs built by this compiler may need a newer libstdc++.so.6 than this one.
 bool is_too_old_for(const Files& files, const Path& libstdcxx, const CompilerFacts& compiler);
 
 }  // namespace kitprobe

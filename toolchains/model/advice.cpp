@@ -1,14 +1,13 @@
 #include "toolchains/model/advice.h"
 
 #include "toolchains/base/format.h"
-#include "toolchains/base/lists.h"
 
 namespace kitprobe {
 namespace {
 
-// A version is the shorter way to say it, where a later run will find that one and no other.
+// Whether a version is enough to select this install: it is unique, and a later run will find it without flags.
 template <typename Install, typename SameName>
-bool version_will_do(const std::vector<Install>& all, const Install& one, SameName has_same_name) {
+bool is_selected_by_version(const std::vector<Install>& all, const Install& one, SameName has_same_name) {
   const auto is_asked_for = [](const std::string& source) { return source == "--search" || source == "requirement"; };
   return std::ranges::count_if(all, has_same_name) == 1 && !std::ranges::all_of(one.provenance.found_by, is_asked_for);
 }
@@ -20,17 +19,16 @@ std::string pin_of(const Inventory& inventory, const Compiler& compiler) {
       return other.facts && other.facts->family == facts->family &&
              other.facts->version.first(facts->msvc ? 2 : 1) == release;
     };
-    if (version_will_do(inventory.compilers, compiler, has_same_name))
+    if (is_selected_by_version(inventory.compilers, compiler, has_same_name))
       return fmt::format(" --compiler {}@{}", name_of(facts->family), release);
   }
   return " --compiler " + shell_quote(compiler.cxx.text());
 }
 
 std::string pin_of(const Inventory& inventory, const Toolkit& toolkit) {
-  const bool is_clear = version_will_do(inventory.toolkits, toolkit, [&](const Toolkit& other) {
-    return other.version().first(2) == toolkit.version().first(2);
-  });
-  return " --cuda " + (is_clear ? toolkit.version().first(2).text() : shell_quote(toolkit.root.text()));
+  const auto has_same_name = [&](const Toolkit& other) { return other.release() == toolkit.release(); };
+  const bool is_unique = is_selected_by_version(inventory.toolkits, toolkit, has_same_name);
+  return " --cuda " + (is_unique ? toolkit.release().text() : shell_quote(toolkit.root.text()));
 }
 
 enum Manager : std::uint8_t { apt, dnf, zypper, pacman, conda };
@@ -38,10 +36,8 @@ enum Manager : std::uint8_t { apt, dnf, zypper, pacman, conda };
 constexpr std::array<std::string_view, 5> installers{"apt install", "dnf install", "zypper install", "pacman -S",
                                                      "conda install -c conda-forge"};
 
-Manager manager_of(Distribution distribution) {
-  constexpr std::array managers{apt, dnf, dnf, zypper, pacman};
-  return managers.at(static_cast<std::size_t>(distribution));
-}
+// Indexed by Distribution.
+constexpr std::array managers{apt, dnf, dnf, zypper, pacman};
 
 }  // namespace
 
@@ -66,7 +62,8 @@ std::string advise_kit(const Inventory& inventory, const Kit& kit, const std::st
 std::string with_package(const Inventory& inventory, const Package& package, const Toolkit* toolkit) {
   const bool is_from_conda = toolkit != nullptr && toolkit->is_from_conda;
   if (!is_from_conda && !inventory.distribution) return "";
-  const Manager manager = is_from_conda ? conda : manager_of(inventory.distribution.value_or(Distribution::debian));
+  const auto distribution = static_cast<std::size_t>(inventory.distribution.value_or(Distribution::debian));
+  const Manager manager = is_from_conda ? conda : managers.at(distribution);
   std::string name(package.names.at(manager));
   if (toolkit != nullptr) {
     const Version version = toolkit->version();

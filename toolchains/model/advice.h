@@ -1,4 +1,4 @@
-// Fixes that name what this machine has, or what to install on it.
+// Text for fixes: which installed tool to use, or which package to install.
 
 #pragma once
 

@@ -36,7 +36,7 @@ struct Architecture {
 
 using Architectures = std::vector<Architecture>;
 
-// Sorted, with the machine code and the PTX of one architecture in one entry.
+// Sorts the list, and merges the machine code and PTX entries of each architecture.
 Architectures normalized(Architectures list);
 
 std::string text_of(const Architectures& list, std::string_view separator);

@@ -17,20 +17,20 @@ struct Gpu {
   Version compute_capability;
   std::uint64_t memory_bytes = 0;
   std::optional<int> ordinal;  // the runtime's number for it; none where it is hidden from this process
-  bool is_in_use = false;      // by some job
-  Findings health;             // what the driver says is wrong with it
+  bool is_in_use = false;      // some process is using it
+  Findings health;             // faults that the driver reports
 };
 
-// The GPUs of a machine and their driver, as a program with some environment would meet them.
+// A machine's GPUs and driver, as seen by a program with a given environment.
 struct GpuSurvey {
   const Backend* backend = nullptr;
-  std::string sign_of_gpu;  // what shows that a GPU is there, such as a device node; empty where none is
+  std::string sign_of_gpu;  // evidence that a GPU exists, such as a device node; empty if there is none
   Path driver_library;
   Version driver_version;
   Version api_version;  // the newest toolkit version that the driver implements
   std::vector<Gpu> gpus;
   std::optional<Finding> fault;  // why no GPU can be reached, though one is there
-  std::optional<Finding> lost;   // of GPUs that the machine should have beside `gpus`, and that do not answer
+  std::optional<Finding> lost;   // set if the machine has further GPUs that do not respond
 
   std::vector<Gpu> visible() const {
     std::vector<Gpu> shown = gpus;

@@ -12,7 +12,7 @@
 
 namespace kitprobe {
 
-// What is installed. Each list has the most favoured first, and then the newest.
+// What is installed. Each list is sorted by priority, and then newest first.
 struct Inventory {
   std::vector<Toolkit> toolkits;
   std::vector<Compiler> compilers;
@@ -24,13 +24,25 @@ struct Inventory {
   std::vector<Framework> frameworks;  // of the Pythons that were named
   std::optional<Distribution> distribution;
 
-  // The compiler that this program is, under any of its names. Null for any other.
+  // The compiler that has `program` as one of its names, or null.
   const Compiler* compiler_at(const Files& files, const Path& program) const {
     return first_where(compilers,
                        [&](const Compiler& one) { return !program.empty() && one.answers_to(files, program); });
   }
-  // What is wrong with the installs that cannot be used.
-  Findings problems() const;
+  // The problems of the installs that cannot be used.
+  Findings problems() const {
+    Findings found;
+    const auto gather = [&](const auto& installs) {
+      for (const auto& install : installs) {
+        if (install.problem) add_once(found, *install.problem);
+      }
+    };
+    gather(visual_studios);
+    gather(toolkits);
+    gather(compilers);
+    gather(build_tools);
+    return found;
+  }
 };
 
 }  // namespace kitprobe

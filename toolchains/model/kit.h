@@ -21,7 +21,7 @@ struct Kit {
   int standard = default_standard;
   std::vector<Library> libraries;
   std::vector<Framework> frameworks;
-  Paths foreign_dirs;  // of other toolkits, where find modules look unasked
+  Paths foreign_dirs;  // directories of other toolkits that find modules search by default
 
   std::string name;
   Findings findings;

@@ -3,20 +3,18 @@
 #include <array>
 #include <optional>
 #include <string_view>
-#include <vector>
 
 #include "toolchains/base/finding.h"
-#include "toolchains/host/host.h"
 #include "toolchains/model/architecture.h"
 #include "toolchains/model/toolkit.h"
 #include "toolchains/platforms/places.h"
 
 namespace kitprobe {
 
-// What package managers call a piece of software. @ stands for the toolkit's major version, and # for its release.
+// A package's names. In them, @ is replaced by the toolkit's major version, and # by MAJOR-MINOR.
 struct Package {
   std::array<std::string_view, 5> names;  // with apt, dnf, zypper, pacman and conda
-  std::string_view vendor;                // whose own repository the first three need, if any
+  std::string_view vendor;                // set if apt, dnf and zypper need this vendor's repository
 };
 
 // A library that `--with` knows.
@@ -24,11 +22,11 @@ struct LibraryKind {
   std::string_view name;
   std::string_view file_stem;  // of libSTEM.so
   Package package;
-  std::string_view header;  // the one with the version
+  std::string_view header;  // the header that defines the version
   std::array<std::string_view, 3> version_macros;
   // What find modules call it, as in CUDNN_ROOT. Empty for a part of the toolkit.
   std::string_view variable_prefix;
-  // The file that says which toolkit it was built for, and the text in front of that version.
+  // The file that records which toolkit the library was built for, and the text that precedes that version.
   std::string_view built_for_file;
   std::string_view built_for_marker;
   Code if_missing = Code::library_missing;
@@ -53,6 +51,7 @@ struct Library {
   std::string name() const { return std::string(kind->name); }
 };
 
+// An installed PyTorch or PaddlePaddle, with the properties that its extensions must match.
 struct Framework {
   enum class Kind : std::uint8_t { torch, paddle };
 
@@ -65,13 +64,13 @@ struct Framework {
   Architectures architectures;
   int standard = 17;
   bool has_cxx11_abi = true;
-  Path libstdcxx;  // that is loaded once it is imported
+  Path libstdcxx;  // the copy that importing the framework loads
   bool needs_nvtoolsext = false;
 
   Path onednn;          // Paddle's own copy, if it was built with one
-  Path onednn_headers;  // where a whole dnnl.hpp for that is known
+  Path onednn_headers;  // a directory with a complete dnnl.hpp for that copy, if one is known
 
-  std::optional<Finding> problem;  // where the Python has no framework
+  std::optional<Finding> problem;  // set if the Python has no framework
 
   std::string name() const { return kind == Kind::torch ? "torch" : "paddle"; }
   std::string label() const { return (kind == Kind::torch ? "PyTorch " : "PaddlePaddle ") + version; }

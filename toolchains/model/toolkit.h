@@ -10,17 +10,17 @@ namespace kitprobe {
 
 struct Backend;
 
-// The host compilers that a toolkit accepts, by major version. Where a limit is absent, the build decides.
+// The host compilers that a toolkit accepts, by major version. An absent limit rejects nothing.
 struct HostLimits {
   std::optional<int> newest_gcc;
   std::optional<int> newest_clang;
   bool refuses_libcxx = false;    // on x86
   std::optional<int> oldest_msc;  // as _MSC_VER
   std::optional<int> newest_msc;
-  std::map<Version, std::string> math_clashes;  // from this glibc on, both it and the toolkit declare this function
+  std::map<Version, std::string> math_clashes;  // the first glibc version whose function clashes with the toolkit's
 };
 
-// What only the toolkit's compiler itself can tell.
+// What the toolkit's compiler reports about itself.
 struct ToolkitFacts {
   Version version;
   Architectures architectures;
@@ -29,17 +29,17 @@ struct ToolkitFacts {
 
 // One installed GPU toolkit: a device compiler with its headers and runtime.
 struct Toolkit {
-  const Backend* backend = nullptr;  // that found it
+  const Backend* backend = nullptr;  // the back end that found it
   std::string_view product;          // such as "CUDA"
   Path root;
   Path compiler;
-  Path real_compiler;                   // the program behind `compiler`, where that is a distribution's script
+  Path real_compiler;                   // differs from `compiler` if that is a distribution's wrapper script
   std::map<std::string, Path> helpers;  // the programs that the compiler runs
-  Paths data_files;                     // and the other files that decide what it builds
+  Paths data_files;                     // other files that affect what it builds
   Path include_dir;
   Path library_dir;
-  Path library_prefix;              // where an SDK keeps this toolkit's larger libraries apart
-  bool finds_own_libraries = true;  // false in wheels, where the compiler looks in a directory that is not there
+  Path library_prefix;              // where an SDK installs this toolkit's math libraries separately
+  bool finds_own_libraries = true;  // false in wheels, whose compiler searches a missing directory
   bool is_from_conda = false;
 
   // On Windows.
@@ -55,12 +55,13 @@ struct Toolkit {
 
   bool usable() const { return facts && !problem; }
   Version version() const { return facts ? facts->version : header_version; }
+  Version release() const { return version().first(2); }  // MAJOR.MINOR
   // The directory that holds include/, which is under targets/ in a conda prefix.
   Path home() const { return include_dir.parent(); }
-  // Whether its headers lie among the system's, and not in a directory of their own.
+  // Whether its headers are in the system's include directory.
   bool is_in_system_dirs() const { return root.text() == "/usr"; }
   // Such as "CUDA 12.4".
-  std::string label() const { return std::string(product) + " " + version().first(2).text(); }
+  std::string label() const { return std::string(product) + " " + release().text(); }
 };
 
 }  // namespace kitprobe

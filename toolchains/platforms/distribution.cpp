@@ -2,12 +2,10 @@
 
 #include <algorithm>
 
-#include "toolchains/base/lists.h"
-
 namespace kitprobe {
 
 std::optional<Distribution> distribution_of(const Host& host) {
-  const std::string text = read_text(host.files, host.path("/etc/os-release")).value_or("");
+  const std::string text = read_or_empty(host.files, host.path("/etc/os-release"));
   for (const std::string_view line : lines_of(text)) {
     if (!line.starts_with("ID=") && !line.starts_with("ID_LIKE=")) continue;
     for (const std::string_view name : split(line, "=\"' ")) {

@@ -4,7 +4,7 @@
 
 namespace kitprobe {
 
-// The families that share the names of packages.
+// Families of Linux distributions. Those of one family use the same package names.
 enum class Distribution : std::uint8_t { debian, fedora, rhel, suse, arch };
 
 std::optional<Distribution> distribution_of(const Host& host);

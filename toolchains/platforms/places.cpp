@@ -33,7 +33,7 @@ constexpr auto usual_prefixes = std::to_array<InstallPattern>({
     {"EASYBUILD_PREFIX", "software/CMake/*", "modules"},
 });
 
-// One entry for each real directory, in the order of first mention.
+// A list of directories without duplicates: links are resolved, and the first occurrence sets the order.
 class DirList {
  public:
   explicit DirList(const Files& files) : files_(files) {}
@@ -58,15 +58,7 @@ class DirList {
   std::map<Path, std::size_t> index_;
 };
 
-void add_conda_environments(const Host& host, DirList& dirs) {
-  const Path list = host.path(host.environment.get("HOME")) / ".conda/environments.txt";
-  const std::string text = read_text(host.files, list).value_or("");
-  for (const std::string_view line : lines_of(text)) {
-    if (!trim(line).empty()) dirs.add_prefixes({host.path(trim(line))}, "conda");
-  }
-}
-
-// A module tree keeps modules/all/CMake/3.31.lua beside software/CMake/3.31.
+// An environment-modules tree has modules/all/CMake/3.31.lua next to software/CMake/3.31.
 void add_module_trees(const Host& host, const VendorPlacesList& vendors, DirList& dirs) {
   Strings patterns{"GCCcore/*", "gcc/*", "CMake/*", "cmake/*"};
   for (const VendorPlaces* vendor : vendors) append(patterns, vendor->under_module_tree);
@@ -86,7 +78,7 @@ void add_windows_dirs(const Host& host, DirList& dirs) {
   add(environment.get("ProgramFiles"), "CMake/bin", "default folder");
   add(environment.get("VIRTUAL_ENV"), "Scripts", "Python");
   const Path conda_list = Path(environment.get("USERPROFILE"), Syntax::windows) / ".conda/environments.txt";
-  const std::string conda = environment.get("CONDA_PREFIX") + "\n" + read_text(host.files, conda_list).value_or("");
+  const std::string conda = environment.get("CONDA_PREFIX") + "\n" + read_or_empty(host.files, conda_list);
   for (const std::string_view prefix : lines_of(conda)) {
     add(prefix, "Library/bin", "conda");
     add(prefix, "Scripts", "conda");
@@ -97,7 +89,11 @@ void add_linux_dirs(const Host& host, const VendorPlacesList& vendors, DirList& 
   std::vector patterns(usual_prefixes.begin(), usual_prefixes.end());
   for (const VendorPlaces* vendor : vendors) append(patterns, vendor->programs);
   for (const InstallPattern& pattern : patterns) dirs.add_prefixes(prefixes_matching(host, pattern), pattern.source);
-  add_conda_environments(host, dirs);
+  const std::string conda =
+      read_or_empty(host.files, host.path(host.environment.get("HOME")) / ".conda/environments.txt");
+  for (const std::string_view line : lines_of(conda)) {
+    if (!trim(line).empty()) dirs.add_prefixes({host.path(trim(line))}, "conda");
+  }
   add_module_trees(host, vendors, dirs);
 }
 
@@ -117,7 +113,7 @@ Places program_dirs(const Host& host, const Paths& extra_prefixes, const VendorP
   DirList dirs(host.files);
   int position = priority::on_path;
   for (const Path& dir : host.environment.paths("PATH")) {
-    // A relative entry would run whatever the current directory holds.
+    // Skip relative entries, which would run whatever is in the current directory.
     if (dir.is_absolute()) dirs.add(dir, {{"PATH"}, position++});
   }
 
@@ -148,7 +144,7 @@ Paths wheel_dirs(const Host& host, const Places& program_dirs, std::string_view 
   };
   for (const Place& dir : program_dirs) {
     for (const Path& python : glob(host.files, dir.path.parent(), "lib/python3*")) add(python, "*-packages/");
-    // python.exe lies in its prefix, or in Scripts under it.
+    // python.exe is either in its prefix or in the prefix's Scripts directory.
     for (const Path& prefix : host.is_windows() ? Paths{dir.path, dir.path.parent()} : Paths())
       add(prefix, "Lib/site-packages/");
   }

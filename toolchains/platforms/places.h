@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "toolchains/base/lists.h"
 #include "toolchains/host/host.h"
 
 namespace kitprobe {
@@ -16,13 +17,20 @@ constexpr int on_path = 100;
 constexpr int none = 1'000'000;
 }  // namespace priority
 
-// How an install was found. One install under several names gathers them all.
+// How an install was found. An install that is found in several ways lists them all.
 struct Provenance {
   Strings found_by;
   int priority = priority::none;
 
   void merge(const Provenance& other);
 };
+
+// Adds `install` to the list, or merges its provenance into the entry that has the same `key`.
+template <typename Install>
+void add_or_merge(std::vector<Install>& list, const Install& install, Path Install::* key) {
+  Install* known = first_where(list, [&](const Install& other) { return other.*key == install.*key; });
+  (known == nullptr ? list.emplace_back(install) : *known).provenance.merge(install.provenance);
+}
 
 struct Place {
   Path path;
@@ -31,7 +39,7 @@ struct Place {
 
 using Places = std::vector<Place>;
 
-// What the user named, which is looked at whether or not a search would reach it.
+// Paths and libraries that the user named. They are examined even if the search would not find them.
 struct SearchOptions {
   Paths dirs;  // install prefixes, or directories of them
   Paths toolkits;
@@ -43,12 +51,12 @@ struct SearchOptions {
 
 // A place where installs are commonly found.
 struct InstallPattern {
-  std::string_view variable;  // that names the directory to start from; empty for the root
-  std::string_view prefix;    // under that directory; '*' stands for any part of one name
+  std::string_view variable;  // environment variable with the base directory; empty for the root
+  std::string_view prefix;    // relative to the base; '*' matches any part of one name
   std::string_view source;    // for `found_by`
 };
 
-// Where one vendor's software is installed, beside the places that hold compilers and build tools.
+// Where one vendor's software is installed, in addition to the usual places for compilers and build tools.
 struct VendorPlaces {
   std::vector<InstallPattern> programs;
   std::vector<InstallPattern> libraries;
@@ -67,7 +75,6 @@ Places program_dirs(const Host& host, const Paths& extra_prefixes, const VendorP
 // The directories named `package` in the site-packages of each Python among `program_dirs`.
 Paths wheel_dirs(const Host& host, const Places& program_dirs, std::string_view package);
 
-// The programs that the user pinned, as places.
 Places pinned_places(const Paths& paths);
 
 }  // namespace kitprobe

@@ -11,7 +11,7 @@ bool is_compiler_cache(const Path& real) {
   return real.name() == "ccache" || real.name() == "sccache";
 }
 
-// The words before "$@" in a script that does nothing else.
+// The command that a script forwards "$@" to, if that is all the script does.
 Strings forwarded_to(const Files& files, const Path& program) {
   constexpr std::size_t longest_forwarder = 4096;
   if (!is_script(files, program)) return {};
@@ -31,7 +31,7 @@ Strings forwarded_to(const Files& files, const Path& program) {
 std::optional<Path> behind_wheel_script(const Files& files, const Path& program) {
   const std::string name = program.name();
   if (!is_script(files, program)) return std::nullopt;
-  if (!contains(read_text(files, program).value_or(""), "from " + name + " import " + name)) return std::nullopt;
+  if (!contains(read_or_empty(files, program), "from " + name + " import " + name)) return std::nullopt;
   const Path prefix = resolve(files, program).parent().parent();
   Paths found;
   for (const Path& real : glob(files, prefix, "lib/python3*/*-packages/" + name + "/data/bin/" + name)) {
@@ -40,7 +40,7 @@ std::optional<Path> behind_wheel_script(const Files& files, const Path& program)
   return found.size() == 1 ? std::optional(found[0]) : std::nullopt;
 }
 
-// A launcher's link runs the next program of the same name on PATH.
+// A link to a launcher, such as ccache's g++, runs the next program of the same name on PATH.
 std::optional<Path> behind_launcher(const Host& host, const std::string& name) {
   for (const Path& dir : host.environment.paths("PATH")) {
     Path program = dir / name;
@@ -62,9 +62,7 @@ std::optional<Unwrapped> unwrap(const Host& host, const Path& program) {
     const Path real = resolve(host.files, launcher);
     if (is_compiler_cache(real)) result.launcher = real;
   };
-  const auto locate = [&](const std::string& word) {
-    return find_program(host.files, host.environment.paths("PATH"), word).value_or(host.path(word));
-  };
+  const auto locate = [&](const std::string& word) { return host.find_on_path(word).value_or(host.path(word)); };
 
   for (int step = 0; step < longest_chain && is_program(host.files, result.program); ++step) {
     const Strings words = forwarded_to(host.files, result.program);
@@ -86,10 +84,9 @@ std::optional<Unwrapped> unwrap(const Host& host, const Path& program) {
 }
 
 Path program_in(const Host& host, std::string_view value) {
-  const Paths dirs = host.environment.paths("PATH");
   const std::string_view command = trim(before(value, " -"));
   for (const std::string_view name : {value, command, after(command, "ccache ").value_or(command)}) {
-    if (auto program = find_program(host.files, dirs, name)) return *program;
+    if (auto program = host.find_on_path(name)) return *program;
   }
   return host.path(command);
 }
@@ -97,7 +94,7 @@ Path program_in(const Host& host, std::string_view value) {
 Path program_from(const Host& host, const char* variable, const Strings& names) {
   if (const std::string value(trim(host.environment.get(variable))); !value.empty()) return program_in(host, value);
   for (const std::string& name : names) {
-    if (auto program = find_program(host.files, host.environment.paths("PATH"), name)) return *program;
+    if (auto program = host.find_on_path(name)) return *program;
   }
   return {};
 }

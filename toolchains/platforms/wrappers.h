@@ -1,4 +1,4 @@
-// Programs that stand in front of a tool.
+// Launchers and scripts that wrap a tool.
 #pragma once
 
 #include <optional>
@@ -7,16 +7,16 @@
 
 namespace kitprobe {
 
-// Whether this is ccache or one of its kind, under its own name or a compiler's.
+// Whether this is a compiler launcher such as ccache or distcc, or a link to one.
 bool is_launcher(const Files& files, const Path& program);
 
 struct Unwrapped {
   Path program;
-  Path launcher;  // the compiler cache that stood in front, if any
+  Path launcher;  // the compiler cache that wrapped it, if any
 };
 
-// Looks, without running anything, through a launcher's link, a wheel's entry script, and a script that only says
-// `exec /some/tool "$@"`. Any other script is a tool in its own right. Gives nothing where a wrapper leads nowhere.
+// Finds the tool behind a launcher's link, a wheel's entry script, or a script that only says `exec /some/tool "$@"`,
+// without running anything. Any other script counts as the tool. Returns nothing if the wrapped tool is missing.
 std::optional<Unwrapped> unwrap(const Host& host, const Path& program);
 
 // The program in a variable's value such as "ccache g++ -m64", whether or not it exists.

@@ -2,8 +2,8 @@
 // Links: probe/proof/build_record.cpp
 // Links: probe/proof/runner.cpp
 
-#include "presets/cmake_trace.h"
-#include "presets/project.h"
+#include "presets/catalog.h"
+#include "presets/file_api.h"
 #include "probe/proof/build_record.h"
 #include "probe/proof/runner.h"
 #include "tests/fuzz/fuzz.h"
@@ -24,7 +24,7 @@ void as_nvcc(const std::string& text) {
   read_nvcc_standards(text);
   const NvccTrace trace(text);
   trace.dirs("INCLUDES", "-I");
-  trace.tools_and_code(machine.host.files);
+  read_trace(machine.host.files, text);
 }
 
 void as_compiler(const std::string& text) {

@@ -1,4 +1,4 @@
-#include "presets/project.h"
+#include "presets/catalog.h"
 #include "tests/unit/fake_host.h"
 #include "tests/unit/testing.h"
 

@@ -13,12 +13,10 @@ Architectures known_to(const Toolkit& toolkit) {
 }
 
 Architectures general_ones(const Toolkit& toolkit) {
-  Architectures general = known_to(toolkit);
-  std::erase_if(general, [](const Architecture& one) { return one.reach != Architecture::Reach::general; });
-  return general;
+  return filtered(known_to(toolkit), [](const Architecture& one) { return one.reach == Architecture::Reach::general; });
 }
 
-// Machine code for X.0 runs on every X.y, so one entry serves a generation. 11.0 is a Jetson's alone.
+// Machine code for X.0 runs on every X.y, so one entry covers a generation. 11.0 is only for Jetson.
 Architectures one_for_each_generation(const Toolkit& toolkit) {
   Architectures chosen = general_ones(toolkit);
   if (!chosen.empty() && chosen.back().number < turing) return {chosen.back()};
@@ -30,9 +28,9 @@ Architectures one_for_each_generation(const Toolkit& toolkit) {
 }
 
 Architecture nearest_to(const Toolkit& toolkit, const Version& gpu) {
-  Architecture nearest = Architecture::of(gpu);  // if the toolkit has dropped it, check_architectures says so
+  Architecture nearest = Architecture::of(gpu);  // check_architectures reports it if it was dropped
   for (const Architecture& known : general_ones(toolkit)) {
-    // 7.2, 8.7 and 10.1 are Jetsons, whose code is promised to run nowhere else.
+    // These are embedded GPUs such as Jetson, whose code is not guaranteed to run on any other GPU.
     const bool serves_others = !has(std::array{53, 62, 72, 87, 88, 101, 110}, known.number);
     if (known.capability() == gpu || (serves_others && known.capability() < gpu)) nearest = known;
   }
@@ -42,11 +40,10 @@ Architecture nearest_to(const Toolkit& toolkit, const Version& gpu) {
 std::optional<Finding> check_gpu(const Toolkit& toolkit, const Architectures& architectures, const GpuSurvey& survey,
                                  const Gpu& gpu) {
   const Version& capability = gpu.compute_capability;
-  if (std::ranges::any_of(architectures, [&](const auto& one) { return one.has_machine_code_for(capability); })) {
-    return std::nullopt;
-  }
+  const auto has_machine_code = [&](const Architecture& one) { return one.has_machine_code_for(capability); };
+  if (std::ranges::any_of(architectures, has_machine_code)) return std::nullopt;
   const std::string own = Architecture::of(capability).name();
-  const bool toolkit_knows_it = nearest_to(toolkit, capability).has_machine_code_for(capability);
+  const bool toolkit_knows_it = has_machine_code(nearest_to(toolkit, capability));
   const std::string evidence =
       fmt::format("{} is sm_{}; the kit builds {}", gpu.name, own, text_of(architectures, ","));
   const std::string fix = toolkit_knows_it ? fmt::format("Add {} to `--arch`.", own) : "Install a newer toolkit.";
@@ -54,13 +51,13 @@ std::optional<Finding> check_gpu(const Toolkit& toolkit, const Architectures& ar
     return Finding{Code::no_kernel_image, fmt::format("The kit builds no code that {} can run.", gpu.name), evidence,
                    fix};
   }
-  if (toolkit.version().first(2) > survey.api_version) {
+  if (toolkit.release() > survey.api_version) {
     return Finding{Code::ptx_too_new,
                    fmt::format("{} would get only PTX from {}, and the driver compiles that of {} at most.", gpu.name,
                                toolkit.label(), survey.api_version),
                    evidence, fix};
   }
-  if (toolkit_knows_it) return std::nullopt;  // PTX was the user's own choice
+  if (toolkit_knows_it) return std::nullopt;  // the user chose PTX
   return Finding{Code::arch_too_new,
                  fmt::format("{} is older than {}, which must compile each program's PTX as it starts.",
                              toolkit.label(), gpu.name),
@@ -84,9 +81,18 @@ Findings check_known_to_toolkit(const Toolkit& toolkit, const Architectures& arc
   return found;
 }
 
-Findings check_against_gpus(const Toolkit& toolkit, const Architectures& architectures, const GpuSurvey& survey) {
-  Findings found;
-  if (survey.visible().empty()) return found;
+}  // namespace
+
+Architectures default_architectures(const Toolkit& toolkit, const GpuSurvey& survey) {
+  const std::vector<Gpu> visible = survey.visible();
+  const std::vector<Gpu>& gpus = visible.empty() ? survey.gpus : visible;
+  if (gpus.empty()) return one_for_each_generation(toolkit);
+  return normalized(map_to(gpus, [&](const Gpu& gpu) { return nearest_to(toolkit, gpu.compute_capability); }));
+}
+
+Findings check_architectures(const Toolkit& toolkit, const Architectures& architectures, const GpuSurvey& survey) {
+  Findings found = check_known_to_toolkit(toolkit, architectures);
+  if (!found.empty() || survey.visible().empty()) return found;
   if (toolkit.version().major() > survey.api_version.major()) {
     return {{Code::driver_too_old,
              fmt::format("{} needs a newer driver than this one, which implements CUDA {}.", toolkit.label(),
@@ -98,20 +104,6 @@ Findings check_against_gpus(const Toolkit& toolkit, const Architectures& archite
     if (const auto finding = check_gpu(toolkit, architectures, survey, gpu)) add_once(found, *finding);
   }
   return found;
-}
-
-}  // namespace
-
-Architectures default_architectures(const Toolkit& toolkit, const GpuSurvey& survey) {
-  const std::vector<Gpu> visible = survey.visible();
-  const std::vector<Gpu>& gpus = visible.empty() ? survey.gpus : visible;
-  if (gpus.empty()) return one_for_each_generation(toolkit);
-  return normalized(map_to(gpus, [&](const Gpu& gpu) { return nearest_to(toolkit, gpu.compute_capability); }));
-}
-
-Findings check_architectures(const Toolkit& toolkit, const Architectures& architectures, const GpuSurvey& survey) {
-  const Findings unknown = check_known_to_toolkit(toolkit, architectures);
-  return unknown.empty() ? check_against_gpus(toolkit, architectures, survey) : unknown;
 }
 
 std::vector<CmakeFeature> cmake_features(const Kit& kit) {

@@ -5,7 +5,7 @@
 namespace kitprobe::nvidia {
 namespace {
 
-// Says how the loader came to the wrong driver library, as far as that can be seen.
+// The fix for a wrongly loaded driver library, naming the setting that probably leads to it.
 std::string how_to_unload(const Host& host, const Environment& environment, const Path& library) {
   for (const Path& dir : environment.paths("LD_LIBRARY_PATH")) {
     if (same_file(host.files, dir / "libcuda.so.1", library)) return fmt::format("Take {} off LD_LIBRARY_PATH.", dir);
@@ -24,7 +24,7 @@ Finding no_device(const Host& host, const Environment& environment, const std::s
     return {Code::devices_hidden, fmt::format("CUDA_VISIBLE_DEVICES is \"{}\", which leaves CUDA no GPU.", *chosen),
             evidence, "Unset CUDA_VISIBLE_DEVICES or correct it; under a scheduler, ask for a GPU."};
   }
-  if (!has_kernel_module(host)) return driver_not_loaded(evidence);
+  if (!has_kernel_module(host)) return general_finding(Code::driver_not_loaded, evidence);
   return {Code::cuda_error, "The driver is loaded, but shows CUDA no GPU.", evidence,
           "Check that this user, and this container, may open /dev/nvidia*."};
 }
@@ -33,8 +33,8 @@ Finding mismatched_driver(const Host& host, const Environment& environment, cons
                           const std::string& evidence) {
   const Path& library = survey.driver_library;
   if (!contains(library.text(), "compat")) {
-    return {Code::driver_library_mismatch, fmt::format("{} is not of the loaded kernel module's version.", library),
-            evidence, "Reboot; if that does not help, remove the second driver install."};
+    return general_finding(Code::driver_library_mismatch, evidence)
+        .saying(fmt::format("{} is not of the loaded kernel module's version.", library));
   }
   const std::string fix = how_to_unload(host, environment, library);
   if (error == cuda_error::compat_not_supported) {
@@ -49,11 +49,11 @@ Finding mismatched_driver(const Host& host, const Environment& environment, cons
 
 Finding unified_memory_fault(const Host& host, const std::string& evidence) {
   if (!exists(host.files, host.path("/dev/nvidia-uvm"))) {
-    return {Code::uvm_missing, "/dev/nvidia-uvm is missing, and CUDA cannot start without it.", evidence,
-            "Run `nvidia-modprobe -u -c=0` on the host, and pass the node into a container."};
+    return general_finding(Code::uvm_missing, evidence)
+        .saying("/dev/nvidia-uvm is missing, and CUDA cannot start without it.");
   }
-  return {Code::uvm_stale, "CUDA cannot start, as happens when nvidia_uvm is left broken by a suspend.", evidence,
-          "Stop what uses the GPU and reload nvidia_uvm, or reboot."};
+  return general_finding(Code::uvm_stale, evidence)
+      .saying("CUDA cannot start, as happens when nvidia_uvm is left broken by a suspend.");
 }
 
 }  // namespace
@@ -63,11 +63,6 @@ bool has_kernel_module(const Host& host) {
     return exists(host.files, host.path(host.environment.get("SystemRoot")) / "System32/nvcuda.dll");
   const Strings marks{"/proc/driver/nvidia", "/dev/nvidiactl", "/dev/dxg"};
   return std::ranges::any_of(marks, [&](const std::string& mark) { return exists(host.files, host.path(mark)); });
-}
-
-Finding driver_not_loaded(const std::string& evidence) {
-  return {Code::driver_not_loaded, "A GPU is there, but NVIDIA's kernel module is not loaded.", evidence,
-          "Install the driver, or rebuild it for this kernel; under Secure Boot, enrol its key."};
 }
 
 Finding explain_error(const Host& host, const Environment& environment, const GpuSurvey& survey, int error,

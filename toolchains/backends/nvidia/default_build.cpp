@@ -1,4 +1,4 @@
-// Which toolkit a build that names no tool would take, and what would go wrong with it.
+// Predicts which toolkit a build would pick if none were specified, and what would go wrong with it.
 #include "toolchains/backends/nvidia/nvidia.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
@@ -8,30 +8,26 @@
 namespace kitprobe::nvidia {
 namespace {
 
-// The last -ccbin counts. Activating a conda environment sets one in this way.
+// The last -ccbin in a variable of nvcc flags. Activating a conda environment sets one.
 std::string ccbin_in(const Host& host, const char* variable) {
   const std::string flags = host.environment.get(variable);
-  const Strings words = host.is_windows() ? windows_words(flags) : shell_words(flags);
-  std::string named;
-  for (std::size_t at = 0; at < words.size(); ++at) {
-    const std::string_view flag = before(words[at], "=");
-    if (flag != "-ccbin" && flag != "--compiler-bindir") continue;
-    named = after(words[at], "=").value_or(at + 1 < words.size() ? std::string_view(words[at + 1]) : "");
-  }
-  return named;
+  Strings words = host.is_windows() ? windows_words(flags) : shell_words(flags);
+  words.emplace_back();  // the value of a -ccbin that comes last
+  const Strings values = option_values(words, backend().host_compiler_flags);
+  return values.empty() ? "" : values.back();
 }
 
 Path host_compiler_of(const Host& host, const Toolkit& toolkit) {
   const char* usual = host.is_windows() ? "cl" : "gcc";
-  const bool reads_variable = toolkit.version() >= Version{12, 5};  // 12.4 does not
+  const bool reads_variable = toolkit.version() >= Version{12, 5};  // NVCC_CCBIN was added after 12.4
   for (const std::string& named :
        {ccbin_in(host, "NVCC_APPEND_FLAGS"), host.environment.get("CUDAHOSTCXX"), ccbin_in(host, "CUDAFLAGS"),
         ccbin_in(host, "NVCC_PREPEND_FLAGS"), reads_variable ? host.environment.get("NVCC_CCBIN") : ""}) {
     if (named.empty()) continue;
     return find_program(host.files, {host.path(named)}, usual).value_or(program_in(host, named));
   }
-  if (toolkit.is_in_system_dirs()) return {};  // Debian's nvcc has scripts that choose a compiler which fits
-  Paths dirs{toolkit.real_compiler.parent()};  // which nvcc puts in front of PATH, and where people link an older GCC
+  if (toolkit.is_in_system_dirs()) return {};  // Debian's nvcc wrapper chooses a supported compiler itself
+  Paths dirs{toolkit.real_compiler.parent()};  // nvcc searches here before PATH, so people link an older GCC here
   append(dirs, host.environment.paths("PATH"));
   return find_program(host.files, dirs, usual).value_or(Path());
 }
@@ -41,14 +37,14 @@ const Toolkit* toolkit_at(const Host& host, const Inventory& inventory, const Pa
                      [&](const Toolkit& one) { return !path.empty() && is_named_by(host, one, path); });
 }
 
-// nvcc looks for its profile, and so for its headers, beside the name that it was called by.
+// nvcc looks for nvcc.profile next to the path it was called by, so a link elsewhere loses its headers.
 bool is_lone_link(const Files& files, const Path& nvcc, const Toolkit& toolkit) {
   return same_file(files, nvcc, toolkit.real_compiler) && !exists(files, nvcc.parent() / "nvcc.profile") &&
          exists(files, toolkit.real_compiler.parent() / "nvcc.profile");
 }
 
-std::optional<Finding> check_way_to_nvcc(const Host& host, const Inventory& inventory, const Path& nvcc,
-                                         const DefaultBuild& build) {
+std::optional<Finding> check_nvcc_is_found(const Host& host, const Inventory& inventory, const Path& nvcc,
+                                           const DefaultBuild& build) {
   if (inventory.toolkits.empty()) {
     return Finding{Code::toolkit_missing, "No CUDA toolkit was found.",
                    "a driver, a runtime image and a framework's wheels have no nvcc",
@@ -100,7 +96,7 @@ Findings check_pairing(const Host& host, const Inventory& inventory, const Defau
     finding.evidence += "\nA build that names no tool takes these.";
   }
   if (!found.empty() || cxx == nullptr || build.host_compiler == nullptr) return found;
-  // The link takes the library of nvcc's host compiler, which must not be the older.
+  // The link step uses the libstdc++ of nvcc's host compiler, which must not be older than the C++ compiler's.
   const auto release = [](const Compiler& one) {
     return one.facts && one.facts->library == StandardLibrary::libstdcxx ? one.facts->library_release : 0;
   };
@@ -172,25 +168,21 @@ Findings check_layout(const Host& host, const Inventory& inventory, const Toolki
   return found;
 }
 
-}  // namespace
-
 Findings check_windows_shell(const Host& host, const Inventory& inventory, const Toolkit& toolkit) {
-  const Paths path = host.environment.paths("PATH");
-  const auto cl = find_program(host.files, path, "cl");
   Findings found;
-
-  if (const auto gcc = find_program(host.files, path, "g++"); gcc && !cl && host.environment.get("CXX").empty()) {
+  const auto gcc = host.find_on_path("g++");
+  if (gcc && !host.find_on_path("cl") && host.environment.get("CXX").empty()) {
     found.push_back({Code::mingw_host_compiler,
                      "In this shell, CMake with Ninja takes MinGW, which nvcc does not work with.", gcc->text(),
                      "Use `kitprobe exec`, or a preset from `kitprobe setup`.", Severity::note});
   }
-  const auto is_its_dir = [&](const Path& dir) { return same_file(host.files, dir, toolkit.dll_dir); };
-  if (!toolkit.dll_dir.empty() && std::ranges::none_of(path, is_its_dir)) {
+  const auto is_dll_dir = [&](const Path& dir) { return same_file(host.files, dir, toolkit.dll_dir); };
+  if (!toolkit.dll_dir.empty() && std::ranges::none_of(host.environment.paths("PATH"), is_dll_dir)) {
     found.push_back({Code::cuda_dll_not_on_path, fmt::format("Programs will not find the DLLs of {}.", toolkit.label()),
                      "PATH lacks their folder", fmt::format("Put {} on PATH.", toolkit.dll_dir.native_text()),
                      Severity::warning});
   }
-  const Version release = toolkit.version().first(2);
+  const Version release = toolkit.release();
   const std::string variable = fmt::format("CUDA_PATH_V{}_{}", release.major(), release.minor());
   const bool is_integrated = std::ranges::any_of(
       inventory.visual_studios, [&](const VisualStudio& one) { return has(one.cuda_integrations, release); });
@@ -208,19 +200,21 @@ Findings check_windows_shell(const Host& host, const Inventory& inventory, const
   return found;
 }
 
+}  // namespace
+
 DefaultBuild default_build(const Host& host, const Inventory& inventory, const Compiler* cxx) {
   Path nvcc = program_from(host, "CUDACXX", {"nvcc"});
   const Path hinted = as_program(host.path(host.environment.get("CUDA_PATH")) / "bin/nvcc");
   if (nvcc.empty() && host.environment.find("CUDA_PATH") && exists(host.files, hinted)) nvcc = hinted;
   DefaultBuild build{.toolkit = toolkit_at(host, inventory, nvcc)};
   Findings& found = build.findings;
-  if (const auto finding = check_way_to_nvcc(host, inventory, nvcc, build)) found.push_back(*finding);
+  if (const auto finding = check_nvcc_is_found(host, inventory, nvcc, build)) found.push_back(*finding);
   if (build.toolkit == nullptr) return build;
 
   const Toolkit& toolkit = *build.toolkit;
   build.host_compiler = inventory.compiler_at(host.files, host_compiler_of(host, toolkit));
   if (!toolkit.usable()) return build;
-  // Whatever else is wrong with a toolkit that was never meant is only a consequence.
+  // If the build picks the wrong toolkit, that toolkit's other problems are not worth reporting.
   if (const auto shadowing = check_shadowing(host, inventory, toolkit)) {
     found.push_back(*shadowing);
     build.takes_wrong_toolkit = true;

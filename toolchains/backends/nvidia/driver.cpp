@@ -1,5 +1,5 @@
-// The few constants and signatures that this needs are written out, so that kitprobe builds with no CUDA present.
-// They are part of the driver's stable ABI.
+// The driver's constants and signatures are repeated here, so that kitprobe builds without CUDA. They are part of the
+// driver's stable ABI.
 #include "toolchains/backends/nvidia/driver.h"
 
 #include <array>
@@ -24,18 +24,18 @@ constexpr int unknown_error = 999;
 constexpr unsigned longest_name = 255;
 using Name = std::array<char, longest_name + 1>;
 
-// Both libraries return 0 for success. A function that is not there gives -1.
+// Calls a function of libcuda or NVML, which return 0 on success. Returns -1 if the function is missing.
 template <typename... Arguments>
 int call(const SharedLibrary& library, const char* name, Arguments... arguments) {
   const auto function = reinterpret_cast<int (*)(Arguments...)>(library.find_symbol(name));
   return function == nullptr ? -1 : function(arguments...);
 }
 
-int error_of_opening(const Path& node) {
+int open_errno(const Path& node) {
   return std::fstream(node.text(), std::ios::in | std::ios::out) ? 0 : errno;
 }
 
-// As NVML writes it.
+// Formats a UUID as NVML does.
 std::string uuid_text(const std::array<unsigned char, 16>& bytes) {
   std::string text = "GPU";
   for (std::size_t i = 0; i < bytes.size(); ++i) {
@@ -48,7 +48,7 @@ void ask_cuda(const SharedLibrary& cuda, DriverAnswer& answer) {
   constexpr int capability_major_attribute = 75;
   constexpr int capability_minor_attribute = 76;
   answer.cuda_library = cuda.file.text();
-  if (native_syntax == Syntax::posix) answer.node_error = error_of_opening(Path("/dev/nvidiactl"));
+  if (native_syntax == Syntax::posix) answer.node_error = open_errno(Path("/dev/nvidiactl"));
   call(cuda, "cuDriverGetVersion", &answer.cuda_version);
   int count = 0;
   answer.cuda_error = call(cuda, "cuInit", 0U);
@@ -69,10 +69,10 @@ void ask_cuda(const SharedLibrary& cuda, DriverAnswer& answer) {
   }
 }
 
-// Asked with no room for a list, NVML gives the count of processes. A container may be shown none but its own, so the
-// share of time in which a kernel ran counts too.
+// Given no buffer, NVML returns only the number of processes. A container may see only its own processes, so GPU
+// utilization is checked too.
 bool is_in_use(const SharedLibrary& nvml, void* device) {
-  constexpr unsigned busy_percent = 20;  // above what a desktop or a quick proof leaves
+  constexpr unsigned busy_percent = 20;  // more than a desktop or a quick proof causes
   unsigned processes = 0;
   std::array<unsigned, 2> kernels_and_memory{};
   call(nvml, "nvmlDeviceGetComputeRunningProcesses_v3", device, &processes, static_cast<void*>(nullptr));
@@ -80,9 +80,10 @@ bool is_in_use(const SharedLibrary& nvml, void* device) {
   return processes > 0 || kernels_and_memory[0] >= busy_percent;
 }
 
-// Nothing for a GPU that has fallen off the bus. NVML may still give a handle for one, and fail only on its use.
+// Returns nothing for a GPU that has fallen off the bus. NVML may return a handle for one, and fail only when it is
+// used.
 std::optional<DriverGpu> describe(const SharedLibrary& nvml, void* device) {
-  constexpr std::uint64_t heat_or_power_brake = 0xE8;  // idling, the power cap and set clocks are no faults
+  constexpr std::uint64_t heat_or_power_brake = 0xE8;  // excludes idling, the power cap and fixed clocks
   constexpr int uncorrected = 1;
   constexpr int since_the_driver_was_loaded = 0;
   DriverGpu gpu;
@@ -113,8 +114,8 @@ std::optional<DriverGpu> describe(const SharedLibrary& nvml, void* device) {
 }
 
 void ask_nvml(const SharedLibrary& nvml, DriverAnswer& answer) {
-  // Others are no fault, such as "no permission" for a GPU that a scheduler gave to another job.
-  constexpr std::array of_dead_gpu{insufficient_power, interrupt_issue, gpu_is_lost, unknown_error};
+  // Other errors are not faults, such as "no permission" for a GPU that a scheduler gave to another job.
+  constexpr std::array dead_gpu_errors{insufficient_power, interrupt_issue, gpu_is_lost, unknown_error};
   answer.nvml_error = call(nvml, "nvmlInit_v2");
   if (answer.nvml_error != 0) return;
   Name version{};
@@ -127,23 +128,23 @@ void ask_nvml(const SharedLibrary& nvml, DriverAnswer& answer) {
     const int error = call(nvml, "nvmlDeviceGetHandleByIndex_v2", index, &device);
     if (const auto gpu = error == 0 ? describe(nvml, device) : std::nullopt) {
       answer.nvml_gpus.push_back(*gpu);
-    } else if (error == 0 || has(of_dead_gpu, error)) {
+    } else if (error == 0 || has(dead_gpu_errors, error)) {
       answer.lost_gpus.push_back(index);
     }
   }
 }
 
-// Opening a node can take a second, so none is opened where NVML accounts for them all.
+// Opening a device node can take a second, so do it only if there are more nodes than NVML has GPUs.
 unsigned count_unlisted_nodes(const Files& files, std::size_t listed) {
   Paths nodes = glob(files, Path("/dev"), "nvidia*");
   std::erase_if(nodes, [](const Path& node) { return !int_after(node.name(), "nvidia"); });
   if (nodes.size() > listed)
-    std::erase_if(nodes, [](const Path& node) { return has(std::array{EPERM, EACCES}, error_of_opening(node)); });
+    std::erase_if(nodes, [](const Path& node) { return has(std::array{EPERM, EACCES}, open_errno(node)); });
   return static_cast<unsigned>(std::max(nodes.size(), listed) - listed);
 }
 
-// A second process would take longer than all the rest of a warm scan, to find nothing.
-bool has_no_trace_of_a_driver(const Files& files, const Environment& environment) {
+// Lets a scan skip the child process, which would take longer than all the rest of a warm scan.
+bool is_driver_absent(const Files& files, const Environment& environment) {
   const Path root("/", Syntax::posix);
   Paths traces{root / "proc/driver/nvidia", root / "dev/nvidiactl", root / "dev/dxg", root / "etc/ld.so.preload"};
   for (const Path& dir : environment.paths("LD_LIBRARY_PATH"))
@@ -161,7 +162,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DriverGpu, name, uuid, major, minor, memory_b
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DriverAnswer, breakdown, cuda_library, cuda_error, cuda_version, cuda_gpus,
                                    node_error, nvml_error, version, nvml_gpus, lost_gpus, unlisted_nodes)
 
-// On a line of its own, whatever a library may have printed before.
+// The answer gets its own line, since a driver library may have printed something before it.
 std::string text_of(const DriverAnswer& answer) {
   return "\n" + nlohmann::json(answer).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
 }
@@ -171,8 +172,8 @@ std::string query_driver(LibraryOpener open_library, const Files& files, const E
   // libcuda comes first, since NVML loads it too.
   const auto cuda = open_library(Path(is_windows ? backend().windows_driver_library : backend().linux_driver_library));
   auto nvml = open_library(Path(is_windows ? "nvml.dll" : "libnvidia-ml.so.1"));
-  const Path of_older_drivers = Path(environment.get("ProgramW6432")) / "NVIDIA Corporation/NVSMI/nvml.dll";
-  if (!nvml && is_windows && of_older_drivers.is_absolute()) nvml = open_library(of_older_drivers);
+  const Path legacy_nvml = Path(environment.get("ProgramW6432")) / "NVIDIA Corporation/NVSMI/nvml.dll";
+  if (!nvml && is_windows && legacy_nvml.is_absolute()) nvml = open_library(legacy_nvml);
 
   DriverAnswer answer;  // each thread fills in its own members
   auto asking_nvml = std::async(std::launch::async, [&] {
@@ -186,7 +187,7 @@ std::string query_driver(LibraryOpener open_library, const Files& files, const E
 }
 
 DriverAnswer ask_driver(const Host& host, const Environment& environment) {
-  if (host.own_program.empty() || (!host.is_windows() && has_no_trace_of_a_driver(host.files, environment))) return {};
+  if (host.own_program.empty() || (!host.is_windows() && is_driver_absent(host.files, environment))) return {};
   const Outcome outcome = host.processes.run({.program = host.own_program,
                                               .arguments = {std::string(driver_query_command), backend().name},
                                               .environment = environment,

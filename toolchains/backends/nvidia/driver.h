@@ -1,14 +1,13 @@
-// What the driver's two libraries say: libcuda, through which programs run kernels, and NVML, which monitors GPUs.
+// Querying the driver's two libraries: libcuda, through which programs run kernels, and NVML, which monitors GPUs.
 #pragma once
 
 #include <cstdint>
 
 #include "toolchains/host/host.h"
-#include "toolchains/host/shared_library.h"
 
 namespace kitprobe::nvidia {
 
-// A number is 0 where the library does not tell it.
+// A number is 0 if the library does not report it.
 struct DriverGpu {
   std::string name;
   std::string uuid;
@@ -25,23 +24,23 @@ struct DriverGpu {
 
 struct DriverAnswer {
   std::string breakdown;     // how the query ended, if it hung or crashed
-  std::string cuda_library;  // the file that the loader took; empty where there is none
+  std::string cuda_library;  // the file that was loaded; empty if none was found
   int cuda_error = 0;
-  int cuda_version = 0;  // the newest that it implements, such as 12040
+  int cuda_version = 0;  // the newest CUDA that the driver supports, such as 12040
   std::vector<DriverGpu> cuda_gpus;
-  int node_error = 0;  // errno, of opening /dev/nvidiactl
+  int node_error = 0;  // errno from opening /dev/nvidiactl
 
   int nvml_error = 0;
   std::string version;
   std::vector<DriverGpu> nvml_gpus;
-  std::vector<unsigned> lost_gpus;  // NVML's indexes of those that it counts and cannot reach
-  unsigned unlisted_nodes = 0;      // how many more /dev/nvidiaN this process is allowed to open than NVML has GPUs
+  std::vector<unsigned> lost_gpus;  // indexes of the GPUs that NVML counts but cannot reach
+  unsigned unlisted_nodes = 0;      // accessible /dev/nvidiaN nodes in excess of NVML's GPU count
 };
 
-// Asks in a child process what a program started with `environment` would be told. It is never cached.
+// Queries the driver in a child process that runs with `environment`. The result is never cached.
 DriverAnswer ask_driver(const Host& host, const Environment& environment);
 
-// The child's side of that, and the text in which it answers.
+// Runs in that child, and returns the DriverAnswer serialized by text_of.
 std::string query_driver(LibraryOpener open_library, const Files& files, const Environment& environment);
 std::string text_of(const DriverAnswer& answer);
 

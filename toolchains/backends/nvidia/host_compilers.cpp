@@ -10,8 +10,9 @@ std::string toolset_of(int msc_ver) {
   return fmt::format("14.{}", msc_ver % 100);
 }
 
-// With the fix for a machine that has no toolset which would do.
-Findings objections(const Toolkit& toolkit, const Compiler& compiler) {
+// Checks the version limits that the toolkit and MSVC's library put on each other. The fixes never suggest the flags
+// that override these limits, since the result is unsupported.
+Findings check_msvc(const Toolkit& toolkit, const Compiler& compiler) {
   const MsvcFacts* msvc = compiler.msvc();
   if (msvc == nullptr) return {};
   const std::string refusal =
@@ -27,7 +28,7 @@ Findings objections(const Toolkit& toolkit, const Compiler& compiler) {
                      fmt::format("{} needs MSVC {} or later.", toolkit.label(), toolset_of(*oldest)), refusal,
                      "Install a newer Visual Studio, or an older toolkit."});
   }
-  if (toolkit.version().first(2) < msvc->least_cuda) {
+  if (toolkit.release() < msvc->least_cuda) {
     found.push_back({Code::msvc_stl_needs_newer_cuda,
                      fmt::format("The library of {} needs CUDA {} or later.", compiler.label(), msvc->least_cuda),
                      fmt::format("its yvals_core.h refuses {} with STL1002", toolkit.label()),
@@ -46,7 +47,7 @@ bool is_too_new(const Toolkit& toolkit, const CompilerFacts& compiler) {
   return limit && compiler.version.major() > *limit;
 }
 
-// The function that both the toolkit and the compiler's glibc declare, each in its own way.
+// A math function that the toolkit and the compiler's glibc declare differently, or empty.
 std::string_view clashing_function(const Toolkit& toolkit, const CompilerFacts& compiler) {
   for (const auto& [first_glibc, function] : toolkit.limits.math_clashes) {
     if (compiler.glibc >= first_glibc) return function;
@@ -59,80 +60,76 @@ bool has_refused_library(const Toolkit& toolkit, const CompilerFacts& compiler) 
          compiler.target.starts_with("x86");
 }
 
-// No header tells of this, and some builds of GCC 11 are spared, so the proof has the last word.
+// No header declares this bug, and some builds of GCC 11 don't have it, so it is only a warning.
 bool mangles_std_function(const Toolkit& toolkit, const CompilerFacts& compiler) {
   return toolkit.version() < Version{11, 6} && compiler.library == StandardLibrary::libstdcxx &&
          compiler.library_release == 11;
 }
 
-// Names a compiler on this machine that would do, and else gives `otherwise`.
-std::string another_compiler(const Inventory& inventory, const Kit& kit, const std::string& otherwise) {
-  const Compiler* fitting = first_where(inventory.compilers, [&](const Compiler& other) {
-    if (!other.usable() || !other.facts || other.facts->newest_standard() < kit.standard) return false;
-    return !kit.toolkit ||
-           (!is_too_new(*kit.toolkit, *other.facts) && !has_refused_library(*kit.toolkit, *other.facts) &&
-            clashing_function(*kit.toolkit, *other.facts).empty() && !mangles_std_function(*kit.toolkit, *other.facts));
-  });
-  if (fitting == nullptr) return otherwise;
-  return advise_compiler(inventory, *fitting, kit.toolkit ? &*kit.toolkit : nullptr);
+// Replaces each fix with advice to use the first installed compiler that `fits`, if there is one.
+template <typename Fits>
+void suggest_compiler(const Inventory& inventory, const Toolkit& toolkit, Findings& found, Fits fits) {
+  if (found.empty()) return;
+  const Compiler* other =
+      first_where(inventory.compilers, [&](const Compiler& one) { return one.usable() && fits(one); });
+  if (other == nullptr) return;
+  for (Finding& finding : found) finding.fix = advise_compiler(inventory, *other, &toolkit);
+}
+
+bool is_compatible(const Toolkit& toolkit, const CompilerFacts& compiler) {
+  return !is_too_new(toolkit, compiler) && !has_refused_library(toolkit, compiler) &&
+         clashing_function(toolkit, compiler).empty() && !mangles_std_function(toolkit, compiler);
 }
 
 Findings check_against_toolkit(const Inventory& inventory, const Kit& kit, const Toolkit& toolkit,
                                const CompilerFacts& compiler) {
   Findings found;
-  const std::string family(before(kit.compiler.label(), " "));
-  const Path guard = toolkit.include_dir / "crt/host_config.h";
   if (is_too_new(toolkit, compiler)) {
+    const std::string family(before(kit.compiler.label(), " "));
     const int limit = limit_for(toolkit, compiler).value_or(0);
-    found.push_back(
-        {Code::host_compiler_too_new, fmt::format("{} accepts {} {} at most.", toolkit.label(), family, limit),
-         fmt::format("{} refuses {}", guard, kit.compiler.label()),
-         another_compiler(
-             inventory, kit,
-             fmt::format("Install {} {}{}, or a newer toolkit.", family, limit,
-                         compiler.family == Family::gcc ? with_gcc_package(inventory, limit, toolkit) : ""))});
+    const std::string package = compiler.family == Family::gcc ? with_gcc_package(inventory, limit, toolkit) : "";
+    found.push_back({Code::host_compiler_too_new,
+                     fmt::format("{} accepts {} {} at most.", toolkit.label(), family, limit),
+                     fmt::format("{} refuses {}", toolkit.include_dir / "crt/host_config.h", kit.compiler.label()),
+                     fmt::format("Install {} {}{}, or a newer toolkit.", family, limit, package)});
   }
   if (has_refused_library(toolkit, compiler)) {
     found.push_back(
         {Code::host_library_unsupported, fmt::format("{} does not accept libc++ on x86.", toolkit.label()),
          fmt::format("{}/crt/host_defines.h refuses it, and {} uses it", toolkit.include_dir, kit.compiler.cxx),
-         another_compiler(inventory, kit, "Install GCC, or a clang that uses libstdc++.")});
+         "Install GCC, or a clang that uses libstdc++."});
   }
   if (const std::string_view function = clashing_function(toolkit, compiler); !function.empty()) {
-    found.push_back(
-        {Code::glibc_math_clash,
-         fmt::format("{}'s math header clashes with that of glibc {}.", toolkit.label(), compiler.glibc),
-         fmt::format("{}/crt/math_functions.h declares {} without noexcept", toolkit.include_dir, function),
-         another_compiler(inventory, kit, "Install a newer toolkit, or a compiler with an older sysroot.")});
+    found.push_back({Code::glibc_math_clash,
+                     fmt::format("{}'s math header clashes with that of glibc {}.", toolkit.label(), compiler.glibc),
+                     fmt::format("{}/crt/math_functions.h declares {} without noexcept", toolkit.include_dir, function),
+                     "Install a newer toolkit, or a compiler with an older sysroot."});
   }
   if (found.empty() && mangles_std_function(toolkit, compiler)) {
     found.push_back(
         {Code::gcc11_parameter_packs, fmt::format("{} cannot compile the std::function of GCC 11.", toolkit.label()),
          "its own version check passes all the same",
-         another_compiler(inventory, kit,
-                          "Install GCC 10" + with_gcc_package(inventory, 10, toolkit) + ", or a newer toolkit."),
-         Severity::warning});
+         "Install GCC 10" + with_gcc_package(inventory, 10, toolkit) + ", or a newer toolkit.", Severity::warning});
   }
-  append(found, check_msvc(inventory, toolkit, kit.compiler));
+  suggest_compiler(inventory, toolkit, found, [&](const Compiler& other) {
+    return other.facts && other.facts->newest_standard() >= kit.standard && is_compatible(toolkit, *other.facts);
+  });
 
   return found;
 }
 
 void check_framework(const Host& host, const Inventory& inventory, const Framework& framework, const Toolkit& toolkit,
                      Findings& found) {
-  if (toolkit.version().first(2) != framework.cuda) {
-    const auto same_release = [&](const Toolkit& one) {
-      return one.usable() && one.version().first(2) == framework.cuda;
-    };
+  if (toolkit.release() != framework.cuda) {
+    const auto same_release = [&](const Toolkit& one) { return one.usable() && one.release() == framework.cuda; };
     const Toolkit* better = first_where(inventory.toolkits, same_release);
-    found.push_back({Code::torch_cuda_mismatch,
-                     fmt::format("{} was built with CUDA {}, not {}.", framework.label(), framework.cuda,
-                                 toolkit.version().first(2)),
-                     framework.root.text(),
-                     better != nullptr
-                         ? advise_toolkit(inventory, *better)
-                         : fmt::format("Install CUDA {}, or a wheel for {}.", framework.cuda, toolkit.label()),
-                     toolkit.version().major() == framework.cuda.major() ? Severity::warning : Severity::error});
+    found.push_back(
+        {Code::torch_cuda_mismatch,
+         fmt::format("{} was built with CUDA {}, not {}.", framework.label(), framework.cuda, toolkit.release()),
+         framework.root.text(),
+         better != nullptr ? advise_toolkit(inventory, *better)
+                           : fmt::format("Install CUDA {}, or a wheel for {}.", framework.cuda, toolkit.label()),
+         toolkit.version().major() == framework.cuda.major() ? Severity::warning : Severity::error});
   }
   if (framework.needs_nvtoolsext && glob(host.files, toolkit.library_dir, "*nvToolsExt*").empty()) {
     found.push_back(
@@ -154,20 +151,12 @@ void check_framework(const Host& host, const Inventory& inventory, const Framewo
 
 }  // namespace
 
-// The toolkit limits MSVC, and MSVC's library limits the toolkit. The fix names an installed toolset that passes both,
-// and never the switches that override these limits, which promise nothing.
-Findings check_msvc(const Inventory& inventory, const Toolkit& toolkit, const Compiler& compiler) {
-  Findings found = objections(toolkit, compiler);
-  const Compiler* fitting = first_where(
-      inventory.compilers, [&](const Compiler& other) { return other.usable() && objections(toolkit, other).empty(); });
-  if (fitting == nullptr || !fitting->facts) return found;
-  for (Finding& finding : found) finding.fix = advise_compiler(inventory, *fitting, &toolkit);
-  return found;
-}
-
 Findings check_kit(const Host& host, const Inventory& inventory, const Kit& kit, const Toolkit& toolkit) {
   if (!kit.compiler.facts) return {};
   Findings found = check_against_toolkit(inventory, kit, toolkit, *kit.compiler.facts);
+  Findings of_msvc = check_msvc(toolkit, kit.compiler);
+  suggest_compiler(inventory, toolkit, of_msvc, [&](const Compiler& one) { return check_msvc(toolkit, one).empty(); });
+  append(found, of_msvc);
   for (const Framework& framework : kit.frameworks) {
     if (!framework.cuda.empty()) check_framework(host, inventory, framework, toolkit, found);
   }

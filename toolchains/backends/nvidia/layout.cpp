@@ -1,7 +1,6 @@
 #include "toolchains/backends/nvidia/nvidia.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
-#include "toolchains/base/text.h"
 #include "toolchains/host/tool_query.h"
 
 namespace kitprobe::nvidia {
@@ -15,7 +14,7 @@ std::optional<int> newest_allowed(std::string_view condition, const std::string&
 
 constexpr std::string_view debian_dir = "/usr/lib/nvidia-cuda-toolkit";
 
-// The first of `directories` that holds `landmark`.
+// The first of `dirs` that contains `landmark`.
 Path dir_with(const Files& files, const Paths& dirs, std::string_view landmark) {
   const Path* found = first_where(dirs, [&](const Path& dir) { return exists(files, dir / landmark); });
   return found == nullptr ? Path() : resolve(files, *found);
@@ -30,7 +29,7 @@ Paths usual_dirs(const Host& host, const Path& root, const Strings& names) {
   return dirs;
 }
 
-// Only the toolkit's own directories count: nvcc takes a helper that it lacks from PATH, and says nothing.
+// Searches only the toolkit's own directories. If a helper is missing, nvcc silently takes another from PATH.
 std::optional<Path> own_helper(const Host& host, const Toolkit& toolkit, const NvccTrace& trace,
                                const std::string& name) {
   const Path bin = toolkit.real_compiler.parent();
@@ -45,15 +44,16 @@ void read_headers(const Host& host, Toolkit& toolkit) {
       map_to(Strings{"cuda_runtime_api.h", "crt/host_config.h", "crt/host_defines.h", "crt/math_functions.h"},
              [&](const std::string& name) { return toolkit.include_dir / name; });
   const std::string text = cached_parse(host, "telling lines of", headers, [&] {
-    return join(
-        map_to(headers, [&](const Path& file) { return relevant_lines(read_text(host.files, file).value_or("")); }),
-        "");
+    std::string lines;
+    for (const Path& header : headers) lines += relevant_lines(read_or_empty(host.files, header));
+    return lines;
   });
   if (const auto number = macro_int(text, "CUDART_VERSION"))
     toolkit.header_version = Version::from_cuda_number(*number);
   toolkit.limits = read_host_limits(text);
-  if (declares_without_specifier(text, "cospi")) toolkit.limits.math_clashes[{2, 41}] = "cospi";
-  if (declares_without_specifier(text, "rsqrt")) toolkit.limits.math_clashes[{2, 42}] = "rsqrt";
+  // A declaration with no exception specifier clashes with a glibc that declares the same function.
+  if (contains(text, " cospi(double x);")) toolkit.limits.math_clashes[{2, 41}] = "cospi";
+  if (contains(text, " rsqrt(double x);")) toolkit.limits.math_clashes[{2, 42}] = "rsqrt";
 }
 
 void read_windows_parts(const Files& files, Toolkit& toolkit) {
@@ -83,8 +83,8 @@ std::string relevant_lines(std::string_view header) {
   return kept;
 }
 
-// A limit is the last #if before the #error that names the compiler: the same macros are tested for other vendors'
-// compilers too.
+// Each limit is in the last #if before the #error that names the compiler. Matching on the macro alone would not do,
+// since the header tests the same macros for other vendors' compilers.
 HostLimits read_host_limits(std::string_view header) {
   HostLimits limits;
   std::string_view condition;
@@ -105,14 +105,8 @@ HostLimits read_host_limits(std::string_view header) {
   return limits;
 }
 
-bool declares_without_specifier(std::string_view header, std::string_view function) {
-  return contains(header, " " + std::string(function) + "(double x);");
-}
-
 Toolkit read_layout(const Host& host, const Path& real_nvcc, const NvccTrace& trace) {
-  Toolkit toolkit{.backend = &backend(), .product = "CUDA"};
-  toolkit.real_compiler = real_nvcc;
-  toolkit.compiler = real_nvcc;
+  Toolkit toolkit{.backend = &backend(), .product = "CUDA", .compiler = real_nvcc, .real_compiler = real_nvcc};
   toolkit.root = real_nvcc.parent().parent();
   if (toolkit.root.text() == debian_dir) {  // CMake finds the scattered headers only from the script in /usr/bin
     toolkit.root = host.path("/usr");
@@ -133,7 +127,7 @@ Toolkit read_layout(const Host& host, const Path& real_nvcc, const NvccTrace& tr
   if (toolkit.library_dir.empty()) {
     const Strings names{"lib64", "lib", "lib/" + host.processor + "-linux-gnu", "lib/x64"};
     toolkit.library_dir = dir_with(host.files, usual_dirs(host, toolkit.root, names), runtime);
-    toolkit.finds_own_libraries = trace.empty() || toolkit.is_in_system_dirs();
+    toolkit.finds_own_libraries = trace.lines.empty() || toolkit.is_in_system_dirs();
   }
 
   Strings missing;
@@ -153,10 +147,9 @@ Toolkit read_layout(const Host& host, const Path& real_nvcc, const NvccTrace& tr
     }
   }
   if (!missing.empty()) {
-    toolkit.problem = {Code::toolkit_incomplete,
-                       fmt::format("The toolkit in {} lacks {}.", toolkit.root, join(missing, ", ")),
-                       fmt::format("{} is there, and those files are in none of its folders", toolkit.compiler),
-                       "Install its compiler and its runtime's development package, both of one version."};
+    const auto evidence = fmt::format("{} is there, and those files are in none of its folders", toolkit.compiler);
+    toolkit.problem = general_finding(Code::toolkit_incomplete, evidence)
+                          .saying(fmt::format("The toolkit in {} lacks {}.", toolkit.root, join(missing, ", ")));
   }
   return toolkit;
 }

@@ -15,10 +15,34 @@ std::vector<std::string_view> allowed_values(std::string_view help, const std::s
   return split(values, "',. \r\n");
 }
 
-// A trace is of the system that printed it, which its first directory gives away.
+// Infers from a trace's first directory whether it was printed on Windows.
 Syntax syntax_of(const NvccTrace& trace) {
   const std::string dir = trace.variable("_HERE_") + trace.variable("PATH");
   return !dir.starts_with('/') && Path(dir, Syntax::windows).is_absolute() ? Syntax::windows : Syntax::posix;
+}
+
+// Adds the architecture that `name` spells, if any, as either PTX or machine code.
+void add_code(Architectures& list, std::string_view name, bool is_ptx) {
+  if (const auto parsed = Architecture::parse(name)) list.push_back({parsed->number, parsed->reach, !is_ptx, is_ptx});
+}
+
+Architectures embedded_code(const NvccTrace& trace) {
+  Architectures found;
+  for (const std::string& line : trace.lines) {
+    if (!contains(line, "fatbinary") || !contains(line, "--image3=")) continue;
+    for (const std::string& word : shell_words(line))  // --image3=kind=elf,sm=90,file=…
+      add_code(found, before(after(word, ",sm=").value_or(""), ","), contains(word, "kind=ptx"));
+  }
+  return normalized(found);
+}
+
+// The file that nvcc ran for `program`, which is a path or a name on the trace's PATH.
+Path locate(const Files& files, const NvccTrace& trace, const std::string& program) {
+  if (const Path named(program, syntax_of(trace)); named.text() != named.name())
+    return find_program(files, {named.parent()}, named.name()).value_or(Path());
+  Environment environment(syntax_of(trace));
+  environment.set("PATH", trace.variable("PATH"));
+  return find_program(files, environment.paths("PATH"), program).value_or(Path());
 }
 
 }  // namespace
@@ -54,13 +78,13 @@ std::vector<int> read_nvcc_standards(std::string_view help) {
 
 NvccTrace::NvccTrace(std::string_view log) {
   for (const std::string_view line : lines_of(log)) {
-    if (trim(line).starts_with("#$ ")) lines_.emplace_back(trim(line).substr(3));  // MSBuild indents them
+    if (trim(line).starts_with("#$ ")) lines.emplace_back(trim(line).substr(3));  // MSBuild indents them
   }
 }
 
 std::string NvccTrace::variable(std::string_view name) const {
   std::string value;
-  for (const std::string& line : lines_) {
+  for (const std::string& line : lines) {
     if (before(line, "=") == name) value = trim(after(line, "=").value_or(""));
   }
   return value;
@@ -74,70 +98,39 @@ Paths NvccTrace::dirs(std::string_view name, std::string_view flag) const {
   return found;
 }
 
-Path NvccTrace::locate(const Files& files, const std::string& program) const {
-  if (const Path named(program, syntax_of(*this)); named.text() != named.name())
-    return find_program(files, {named.parent()}, named.name()).value_or(Path());
-  Environment environment(syntax_of(*this));
-  environment.set("PATH", variable("PATH"));
-  return find_program(files, environment.paths("PATH"), program).value_or(Path());
-}
-
-CompilerTrace NvccTrace::tools_and_code(const Files& files) const {
-  CompilerTrace trace{.compiler_dir = Path(variable("_HERE_"), syntax_of(*this)), .architectures = embedded_code()};
-  for (const std::string& name : nvcc_helper_names()) {
-    const std::string own_dir = name == "cicc" ? variable("CICC_PATH") : "";
-    trace.helpers[name] = locate(files, own_dir.empty() ? name : own_dir + "/cicc");
-  }
-  const std::string* command = first_where(lines_, [](const std::string& line) { return contains(line, " -x c++ "); });
-  if (command != nullptr) trace.host_compiler = locate(files, shell_words(*command).at(0));
-  return trace;
-}
-
-Architectures NvccTrace::embedded_code() const {
-  Architectures found;
-  for (const std::string& line : lines_) {
-    if (!contains(line, "fatbinary") || !contains(line, "--image3=")) continue;
-    for (const std::string& word : shell_words(line)) {  // --image3=kind=elf,sm=90,file=…
-      auto architecture = Architecture::parse(before(after(word, ",sm=").value_or(""), ","));
-      if (!architecture) continue;
-      architecture->ptx = contains(word, "kind=ptx");
-      architecture->machine_code = !architecture->ptx;
-      found.push_back(*architecture);
-    }
-  }
-  return normalized(found);
-}
-
 const Strings& nvcc_helper_names() {
   static const Strings names{"cudafe++", "cicc", "ptxas", "fatbinary", "nvlink"};
   return names;
 }
 
 CompilerTrace read_trace(const Files& files, std::string_view build_log) {
-  return NvccTrace(build_log).tools_and_code(files);
+  const NvccTrace trace(build_log);
+  CompilerTrace used{Path(trace.variable("_HERE_"), syntax_of(trace)), {}, {}, embedded_code(trace)};
+  for (const std::string& name : nvcc_helper_names()) {
+    const std::string own_dir = name == "cicc" ? trace.variable("CICC_PATH") : "";
+    used.helpers[name] = locate(files, trace, own_dir.empty() ? name : own_dir + "/cicc");
+  }
+  const auto* command = first_where(trace.lines, [](const std::string& line) { return contains(line, " -x c++ "); });
+  if (command != nullptr) used.host_compiler = locate(files, trace, shell_words(*command).at(0));
+  return used;
 }
 
 Architectures architectures_in(const Strings& flags) {
   const Strings named = option_values(flags, {"-arch", "--gpu-architecture"});
-  // `all` and `native` stand for a list that only nvcc knows.
+  // `all` and `native` expand to a list that only nvcc knows.
   if (!std::ranges::all_of(named, [](const std::string& value) { return Architecture::parse(value).has_value(); }))
     return {};
   Strings codes = option_values(flags, {"-code", "--gpu-code"});
   for (const std::string& code : codes.empty() ? named : Strings()) {
-    append(codes, {code, replace_all(code, "sm_", "compute_")});  // alone, it stands for both kinds
+    append(codes, {code, replace_all(code, "sm_", "compute_")});  // without -code, -arch selects machine code and PTX
   }
   for (const std::string& pair : option_values(flags, {"-gencode", "--generate-code"})) {
     codes.emplace_back(after(pair, "code=").value_or(""));
   }
   Architectures found;
   const std::string all = join(codes, ",");
-  for (const std::string_view code : split(all, ",[]\"\\")) {
-    auto architecture = Architecture::parse(replace_all(std::string(code), "lto_", "sm_"));
-    if (!architecture) continue;
-    architecture->ptx = code.starts_with("compute_");
-    architecture->machine_code = !architecture->ptx;
-    found.push_back(*architecture);
-  }
+  for (const std::string_view code : split(all, ",[]\"\\"))
+    add_code(found, replace_all(std::string(code), "lto_", "sm_"), code.starts_with("compute_"));
   return normalized(found);
 }
 

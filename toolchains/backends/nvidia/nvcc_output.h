@@ -12,29 +12,21 @@ namespace kitprobe::nvidia {
 // From --version.
 std::optional<Version> read_nvcc_version(std::string_view text);
 
-// From --help. --list-gpu-code would leave out 90a and its kind.
-std::string condense_nvcc_help(std::string_view help);  // to what the next two read
+// From --help, since --list-gpu-code omits suffixed architectures such as 90a.
+std::string condense_nvcc_help(std::string_view help);  // keeps only the sections that the next two parse
 Architectures read_nvcc_architectures(std::string_view help);
 std::vector<int> read_nvcc_standards(std::string_view help);
 
 // The "#$" lines of --dryrun and --verbose: nvcc's variables, and the commands that it runs.
-class NvccTrace {
- public:
+struct NvccTrace {
   explicit NvccTrace(std::string_view log);
 
-  bool empty() const { return lines_.empty(); }
   // The last value given to a variable such as _HERE_ or PATH.
   std::string variable(std::string_view name) const;
   // The directories that follow `flag` in a variable such as INCLUDES.
   Paths dirs(std::string_view name, std::string_view flag) const;
 
-  CompilerTrace tools_and_code(const Files& files) const;
-
- private:
-  Path locate(const Files& files, const std::string& program) const;
-  Architectures embedded_code() const;
-
-  Strings lines_;
+  Strings lines;
 };
 
 // The programs without which nvcc cannot build.

@@ -12,7 +12,7 @@ const Backend& backend();
 std::vector<Toolkit> find_toolkits(const Host& host, const Places& dirs, const Paths& pinned,
                                    const Path& host_compiler);
 bool is_named_by(const Host& host, const Toolkit& toolkit, const Path& path);
-// What the files of a toolkit tell. Where `trace` is empty, the usual layouts stand in for what nvcc would have said.
+// Locates a toolkit's headers, libraries and helpers. If `trace` is empty, only the usual layouts are tried.
 Toolkit read_layout(const Host& host, const Path& real_nvcc, const NvccTrace& trace);
 // The host compiler versions that the text of crt/host_config.h accepts.
 HostLimits read_host_limits(std::string_view header);
@@ -25,13 +25,11 @@ Architectures default_architectures(const Toolkit& toolkit, const GpuSurvey& sur
 Findings check_architectures(const Toolkit& toolkit, const Architectures& architectures, const GpuSurvey& survey);
 std::vector<CmakeFeature> cmake_features(const Kit& kit);
 Findings check_kit(const Host& host, const Inventory& inventory, const Kit& kit, const Toolkit& toolkit);
-Findings check_msvc(const Inventory& inventory, const Toolkit& toolkit, const Compiler& compiler);
 
 ToolkitSettings settings(const Kit& kit, const Toolkit& toolkit);
 void forget_earlier_kit(Environment& environment);
 
 DefaultBuild default_build(const Host& host, const Inventory& inventory, const Compiler* cxx);
-Findings check_windows_shell(const Host& host, const Inventory& inventory, const Toolkit& toolkit);
 
 namespace cuda_error {
 constexpr int out_of_memory = 2;
@@ -50,10 +48,9 @@ constexpr int compat_not_supported = 804;
 constexpr int unknown = 999;
 }  // namespace cuda_error
 
-// One error number has several causes, which the state of the machine tells apart.
+// An error number can have several causes, so this inspects the machine to tell which applies.
 Finding explain_error(const Host& host, const Environment& environment, const GpuSurvey& survey, int error,
                       std::optional<int> gpu, const std::string& evidence);
 bool has_kernel_module(const Host& host);
-Finding driver_not_loaded(const std::string& evidence);
 
 }  // namespace kitprobe::nvidia

@@ -36,7 +36,6 @@ Settings toolkit_environment(const Kit& kit, const Toolkit& toolkit) {
                     {"CUDA_HOME", toolkit.root.native_text()},
                     {"CUDA_PATH", toolkit.home().native_text()},
                     {"CUDA_NVCC_EXECUTABLE", toolkit.compiler.text()},
-
                     {"TORCH_CUDA_ARCH_LIST", torch_architectures(kit.architectures)}};
   if (toolkit.root.is_windows()) {  // MSBuild finds a toolkit by this
     settings.push_back({fmt::format("CUDA_PATH_V{}_{}", toolkit.version().major(), toolkit.version().minor()),
@@ -62,7 +61,7 @@ Settings toolkit_environment(const Kit& kit, const Toolkit& toolkit) {
 
 std::optional<std::string> msbuild_toolset(const MsvcFacts& msvc, const Toolkit& toolkit) {
   if (toolkit.has_msbuild_files) return "cuda=" + toolkit.root.text();
-  const Version release = toolkit.version().first(2);
+  const Version release = toolkit.release();
   return has(msvc.studio.cuda_integrations, release) ? std::optional("cuda=" + release.text()) : std::nullopt;
 }
 
@@ -91,7 +90,7 @@ ToolkitSettings settings(const Kit& kit, const Toolkit& toolkit) {
   return all;
 }
 
-// An earlier kit's flag would override this kit's NVCC_CCBIN.
+// Removes the -ccbin that an earlier kit exported, since it would override this kit's NVCC_CCBIN.
 void forget_earlier_kit(Environment& environment) {
   const std::string flag = "-ccbin=" + environment.get("NVCC_CCBIN");
   const std::string flags = environment.get("NVCC_PREPEND_FLAGS");

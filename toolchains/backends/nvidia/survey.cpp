@@ -9,12 +9,10 @@ namespace kitprobe::nvidia {
 namespace {
 
 Paths cards_on_pci_bus(const Host& host) {
-  Paths cards = glob(host.files, host.path("/sys/bus/pci/devices"), "*");
-  std::erase_if(cards, [&](const Path& device) {
-    return trim(read_text(host.files, device / "vendor").value_or("")) != "0x10de" ||
-           !read_text(host.files, device / "class").value_or("").starts_with("0x03");
+  return filtered(glob(host.files, host.path("/sys/bus/pci/devices"), "*"), [&](const Path& device) {
+    return trim(read_or_empty(host.files, device / "vendor")) == "0x10de" &&
+           read_or_empty(host.files, device / "class").starts_with("0x03");
   });
-  return cards;
 }
 
 bool is_wsl_with_gpu(const Host& host) {
@@ -30,12 +28,12 @@ std::string sign_of_gpu(const Host& host, const DriverAnswer& answer) {
     if (int_after(node.name(), "nvidia")) return node.text() + " exists";
   }
   if (is_wsl_with_gpu(host)) return "WSL has /dev/dxg and NVIDIA's library";
-  if (is_container(host)) return "";  // it sees its host's PCI bus, whether or not it was given a GPU
+  if (is_container(host)) return "";  // a container sees the host's PCI bus even if it has no GPU
   const Paths cards = cards_on_pci_bus(host);
   return cards.empty() ? "" : "the PCI bus has an NVIDIA card at " + cards.front().name();
 }
 
-std::optional<Finding> rival_driver(const Host& host) {
+std::optional<Finding> conflicting_driver(const Host& host) {
   for (const Path& device : cards_on_pci_bus(host)) {
     const std::string driver = resolve(host.files, device / "driver").name();
     if (driver != "nouveau" && !lowercase(driver).starts_with("nova")) continue;
@@ -47,33 +45,31 @@ std::optional<Finding> rival_driver(const Host& host) {
   return std::nullopt;
 }
 
-// These all reach CUDA as "no device", or as an unknown error.
+// Detects faults that CUDA reports only as "no device" or as an unknown error.
 std::optional<Finding> fault_below_cuda(const Host& host, const DriverAnswer& answer, const GpuSurvey& survey) {
   constexpr int nvml_version_mismatch = 18;
   const Path& library = survey.driver_library;
   if (host.is_windows() || answer.cuda_error == cuda_error::stub_library) return std::nullopt;
-  const bool is_compat = contains(library.text(), "compat");  // which CUDA's own error tells of
-  // A container under WSL is given Windows' library in another place.
+  const bool is_compat = contains(library.text(), "compat");  // explain_error diagnoses these
+  // Under WSL, the driver library must be the one that Windows mounts somewhere in /usr/lib/wsl.
   if (is_wsl_with_gpu(host) && !is_compat && !library.empty() && !library.is_within(host.path("/usr/lib/wsl"))) {
     return general_finding(Code::wsl_driver_shadowed,
                            fmt::format("the loader takes {}, and not that of /usr/lib/wsl/lib", library));
   }
-  if (auto rival = answer.nvml_gpus.empty() ? rival_driver(host) : std::nullopt) return rival;
+  if (auto conflict = answer.nvml_gpus.empty() ? conflicting_driver(host) : std::nullopt) return conflict;
   if (answer.node_error == EACCES)
     return general_finding(Code::device_permissions, "opening /dev/nvidiactl gave EACCES; `ls -l` shows its group");
   if (answer.node_error == EPERM) return general_finding(Code::container_lost_gpu, "opening /dev/nvidiactl gave EPERM");
   if (is_compat || answer.nvml_error != nvml_version_mismatch) return std::nullopt;
-  return general_finding(
-      Code::driver_library_mismatch,
-      fmt::format("{}, and {}", library,
-                  excerpt(read_text(host.files, host.path("/proc/driver/nvidia/version")).value_or("another module"))));
+  const auto loaded = read_text(host.files, host.path("/proc/driver/nvidia/version")).value_or("another module");
+  return general_finding(Code::driver_library_mismatch, fmt::format("{}, and {}", library, excerpt(loaded)));
 }
 
 std::optional<Finding> fault_of(const Host& host, const Environment& environment, const DriverAnswer& answer,
                                 const GpuSurvey& survey) {
   if (!answer.breakdown.empty()) {
-    return Finding{Code::driver_unresponsive, "The NVIDIA driver does not answer.", "the query " + answer.breakdown,
-                   "Look for Xid errors in `dmesg`; the machine may need a reboot."};
+    return general_finding(Code::driver_unresponsive, "the query " + answer.breakdown)
+        .saying("The NVIDIA driver does not answer.");
   }
   if (!answer.cuda_gpus.empty() || survey.sign_of_gpu.empty()) return std::nullopt;
   if (auto fault = fault_below_cuda(host, answer, survey)) return fault;
@@ -82,10 +78,8 @@ std::optional<Finding> fault_of(const Host& host, const Environment& environment
     if (host.is_windows())
       return Finding{Code::driver_library_missing, "A GPU is there, but System32 has no nvcuda.dll.",
                      survey.sign_of_gpu, "Install the NVIDIA driver again."};
-    if (!has_kernel_module(host)) return driver_not_loaded(survey.sign_of_gpu);
-    return Finding{Code::driver_library_missing, "A GPU is there, but the loader finds no libcuda.so.1.",
-                   survey.sign_of_gpu,
-                   "Install the driver's libraries; in a container, set NVIDIA_DRIVER_CAPABILITIES=compute,utility."};
+    const Code code = has_kernel_module(host) ? Code::driver_library_missing : Code::driver_not_loaded;
+    return general_finding(code, survey.sign_of_gpu);
   }
   const int error = answer.cuda_error == 0 ? cuda_error::no_device : answer.cuda_error;
   return explain_error(host, environment, survey, error, std::nullopt,
@@ -93,8 +87,8 @@ std::optional<Finding> fault_of(const Host& host, const Environment& environment
       .causing(Exit::broken);
 }
 
-// A card that has fallen off the bus stays listed there, and every byte of its configuration space then reads 0xFF.
-// A container sees its host's whole bus, and not only the cards that it was given.
+// A card that has fallen off the bus stays listed, but every byte of its configuration space reads 0xFF. Containers are
+// skipped, since they see all of the host's cards and not only their own.
 Strings lost_on_pci_bus(const Host& host, const DriverAnswer& answer) {
   if (host.is_windows() || is_container(host) || answer.cuda_library.empty()) return {};
   Paths cards = cards_on_pci_bus(host);
@@ -126,7 +120,7 @@ std::optional<Finding> lost_gpus(const Host& host, const Environment& environmen
   if (shown > 0 && shown < answer.nvml_gpus.size() && !may_hide_gpus(host, environment, answer))
     signs.push_back(fmt::format("NVML lists {} GPUs, and CUDA only {}", answer.nvml_gpus.size(), shown));
   if (signs.empty()) return std::nullopt;
-  // A job that was given some of the GPUs, and has them all, does not need the others.
+  // Only warn if the job still has every GPU that CUDA_VISIBLE_DEVICES gave it.
   const std::string chosen = environment.get("CUDA_VISIBLE_DEVICES");
   const bool has_its_gpus = shown > 0 && split(chosen, ", ").size() == shown;
   return general_finding(Code::gpu_lost, join(signs, "\n")).as(has_its_gpus ? Severity::warning : Severity::error);

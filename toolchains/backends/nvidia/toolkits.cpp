@@ -8,7 +8,7 @@
 namespace kitprobe::nvidia {
 namespace {
 
-// The real nvcc that a path leads to, be it nvcc itself, a bin directory, a root, or a root's directory under targets/.
+// The real nvcc for a path, which may be nvcc itself, a bin directory, a root, or a directory under targets/.
 std::optional<Path> nvcc_at(const Host& host, const Path& path) {
   const Path root = path.parent().name() == "targets" ? path.parent().parent() : path;
   for (const Path& name : {path, path / "bin/nvcc", path / "nvcc", root / "bin/nvcc"}) {
@@ -19,7 +19,7 @@ std::optional<Path> nvcc_at(const Host& host, const Path& path) {
   return std::nullopt;
 }
 
-// The bin directories that NVIDIA's installer for Windows leaves a trace of.
+// The bin directories of toolkits that NVIDIA's Windows installer set up.
 Places installer_dirs(const Host& host) {
   Places places;
   const auto add = [&](std::string_view base, std::string_view pattern, const std::string& source) {
@@ -28,9 +28,8 @@ Places installer_dirs(const Host& host) {
       places.push_back({found, {{source}}});
   };
   const Environment& environment = host.environment;
-  for (const std::string& assignment : environment.assignments()) {
-    const std::string name(before(assignment, "="));
-    if (name.starts_with("CUDA_PATH_V")) add(environment.get(name), "bin", name);
+  for (const auto& [name, value] : environment.variables()) {
+    if (name.starts_with("CUDA_PATH_V")) add(value, "bin", name);
   }
   // A shell that was open during an install has none of those variables.
   const std::string key = R"(HKLM\SOFTWARE\NVIDIA Corporation\GPU Computing Toolkit\CUDA)";
@@ -56,11 +55,7 @@ Places find_candidates(const Host& host, const Places& dirs, const Paths& pinned
 
   Places candidates;
   for (const Place& place : places) {
-    const auto nvcc = nvcc_at(host, place.path);
-    if (!nvcc) continue;
-    Place* known = first_where(candidates, [&](const Place& candidate) { return candidate.path == *nvcc; });
-    if (known == nullptr) known = &candidates.emplace_back(Place{*nvcc, {}});
-    known->provenance.merge(place.provenance);
+    if (const auto nvcc = nvcc_at(host, place.path)) add_or_merge(candidates, {*nvcc, place.provenance}, &Place::path);
   }
   return candidates;
 }
@@ -73,14 +68,14 @@ ToolQuery query_for(const Path& nvcc, Strings arguments) {
 }
 
 NvccTrace dry_run(const Host& host, const Path& nvcc, const Path& host_compiler) {
-  // On Windows it would run vcvars, which takes seconds, and every layout there is the plain one.
+  // Skipped on Windows, where it would run vcvars, which takes seconds, and the layout is always the standard one.
   if (host_compiler.empty() || host.is_windows()) return NvccTrace("");
   const Strings arguments{"--dryrun", "-ccbin", host_compiler.text(), "-E", "-x", "cu", "/dev/null"};
   const Outcome answer = query_tool(host, query_for(nvcc, arguments));
   return NvccTrace(answer.succeeded() ? answer.err : "");
 }
 
-// A script or a launcher, such as the HPC SDK's, gives away the nvcc that it ran.
+// The real nvcc behind a script or launcher, such as the HPC SDK's, according to the trace of a dry run.
 Path nvcc_behind(const Host& host, const Path& nvcc, const NvccTrace& trace) {
   const std::string dir = trace.variable("_HERE_");
   return dir.empty() ? nvcc : resolve(host.files, host.path(dir) / "nvcc");
@@ -92,7 +87,7 @@ Finding broken(const ToolQuery& query, const Outcome& answer) {
 }
 
 Toolkit with_headers_checked(Toolkit toolkit) {
-  if (toolkit.problem || toolkit.header_version == toolkit.version().first(2)) return toolkit;
+  if (toolkit.problem || toolkit.header_version == toolkit.release()) return toolkit;
   toolkit.problem = {Code::header_version_mismatch,
                      fmt::format("The toolkit in {} has nvcc {}, but the headers of CUDA {}.", toolkit.root,
                                  toolkit.version(), toolkit.header_version),
@@ -102,7 +97,7 @@ Toolkit with_headers_checked(Toolkit toolkit) {
   return toolkit;
 }
 
-// nvcc holds the text of its --version. Its architectures and standards stay unknown.
+// For an nvcc that cannot be run: reads its version from the binary. Architectures and standards stay unknown.
 Toolkit described_by_files(const Host& host, Toolkit toolkit) {
   std::optional<Version> version;
   search_file(host.files, toolkit.real_compiler, "Cuda compilation tools, release ", [&](std::string_view rest) {
@@ -146,24 +141,18 @@ std::vector<Toolkit> find_toolkits(const Host& host, const Places& dirs, const P
   });
 
   std::vector<Toolkit> toolkits;
-  for (const Toolkit& toolkit : examined) {
-    Toolkit* known =
-        first_where(toolkits, [&](const Toolkit& other) { return other.real_compiler == toolkit.real_compiler; });
-    if (known == nullptr) known = &toolkits.emplace_back(toolkit);
-    known->provenance.merge(toolkit.provenance);
-  }
+  for (const Toolkit& toolkit : examined) add_or_merge(toolkits, toolkit, &Toolkit::real_compiler);
   return toolkits;
 }
 
 bool is_named_by(const Host& host, const Toolkit& toolkit, const Path& path) {
   const auto nvcc = nvcc_at(host, path);
   if (nvcc == toolkit.real_compiler) return true;
-  // Only a run tells where a launcher leads. If it was pinned, its toolkit is one of those that a pin led to.
+  // Finding a launcher's real nvcc takes a run, so try that only for toolkits that were found through a pin.
   if (!nvcc || toolkit.provenance.priority != priority::pinned) return false;
   for (const char* name : {"g++", "clang++", "c++"}) {
-    if (const auto compiler = find_program(host.files, host.environment.paths("PATH"), name)) {
+    if (const auto compiler = host.find_on_path(name))
       return nvcc_behind(host, *nvcc, dry_run(host, *nvcc, *compiler)) == toolkit.real_compiler;
-    }
   }
   return false;
 }

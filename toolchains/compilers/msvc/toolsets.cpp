@@ -12,8 +12,15 @@ namespace {
 
 constexpr std::string_view mark = "KITPROBE-ENVIRONMENT";
 
-// Real ones take seconds, and far longer on a runner's first start.
+// vcvars takes seconds, and far longer the first time that it runs on a CI machine.
 constexpr int deadline_factor = 4;
+
+Finding no_windows_sdk() {
+  return {Code::windows_sdk_missing, "No Windows SDK was found, and MSVC cannot link without one.",
+          "looked for Windows.h with kernel32.lib",
+          "In the Visual Studio Installer, add the component Microsoft.VisualStudio.Component.Windows11SDK.26100, or a "
+          "later one."};
+}
 
 Environment clean_base(const Environment& caller) {
   Environment base(Syntax::windows);
@@ -30,21 +37,21 @@ Environment clean_base(const Environment& caller) {
   return base;
 }
 
-std::string widened(std::string_view ascii) {
+std::string ascii_to_utf16(std::string_view ascii) {
   std::string wide;
   for (const char letter : ascii) wide.append({letter, '\0'});
   return wide;
 }
 
-// With /u, cmd itself writes UTF-16, whatever the display language. Programs that the script starts do not, so the
-// text is known to be UTF-16 only from where `start` stands in that form.
+// With /u, cmd writes UTF-16 in any display language, but programs that the script starts do not. So decoding begins
+// where `start` first appears in UTF-16.
 std::string decoded_from(std::string_view bytes, std::string_view start) {
-  bytes.remove_prefix(std::min(bytes.find(widened(start)), bytes.size()));
+  bytes.remove_prefix(std::min(bytes.find(ascii_to_utf16(start)), bytes.size()));
   return from_utf16(bytes);
 }
 
 // Platform breaks some projects, and VCPKG_ROOT would replace the user's own.
-bool is_of_no_use(const std::string& name) {
+bool is_ignored_variable(const std::string& name) {
   return name.empty() || name.starts_with("__") || name.starts_with("WINE") ||
          has(Strings{"PLATFORM", "VCPKG_ROOT", "PROMPT"}, name) || name.find_first_of("(){} $") != std::string::npos;
 }
@@ -54,19 +61,20 @@ std::map<std::string, std::string> changes_in(std::string_view listing, const En
   for (const std::string_view line : lines_of(listing)) {
     const std::string name = uppercase(before(line, "="));
     const auto value = after(line, "=");
-    if (value && !is_of_no_use(name) && base.find(name) != *value) changed[name] = *value;
+    if (value && !is_ignored_variable(name) && base.find(name) != *value) changed[name] = *value;
   }
-  // Behind the old PATH it adds the bundled CMake and its kind, which the kit chooses for itself.
-  if (changed.contains("PATH"))
-    changed["PATH"] = join(
-        map_to(split(before(changed["PATH"], base.get("PATH")), ";"), [](auto dir) { return std::string(dir); }), ";");
+  // Drop what vcvars appends after the old PATH: bundled tools such as CMake, which the kit chooses itself.
+  if (changed.contains("PATH")) {
+    const auto prepended = split(before(changed["PATH"], base.get("PATH")), ";");
+    changed["PATH"] = join({prepended.begin(), prepended.end()}, ";");
+  }
   return changed;
 }
 
-// An error of an extension, such as Team Explorer's, does not bear on a build.
+// The first error from the compiler's or the SDK's scripts. Errors from extensions don't affect a build.
 std::string error_in(std::string_view bytes) {
-  const std::string start = widened("[ERROR:");
-  bytes = before(bytes, widened(mark));
+  const std::string start = ascii_to_utf16("[ERROR:");
+  bytes = before(bytes, ascii_to_utf16(mark));
   for (auto at = bytes.find(start); at != std::string_view::npos; at = bytes.find(start, at + 1)) {
     std::string line = excerpt(decoded_from(bytes.substr(at), "[ERROR:"));
     const std::string script = lowercase(before(line, "]"));
@@ -75,7 +83,7 @@ std::string error_in(std::string_view bytes) {
   return "";
 }
 
-// A script that failed may exit 0, so it is judged by what it left.
+// vcvars may exit 0 after a failure, so check the variables that it set.
 Vcvars check(const Outcome& outcome, const Environment& base, const VisualStudio& studio, const Toolset& toolset) {
   Vcvars vcvars{.variables = changes_in(decoded_from(outcome.out, mark), base)};
   const auto value = [&](const std::string& name) {
@@ -102,7 +110,7 @@ Vcvars check(const Outcome& outcome, const Environment& base, const VisualStudio
   return vcvars;
 }
 
-// The toolset of the developer prompt around kitprobe; else what vcvars takes unasked; and a preview last.
+// The active developer prompt's toolset ranks first, then vcvars' default, and previews last.
 Provenance provenance_of(const Host& host, const VisualStudio& studio, const Toolset& toolset) {
   Provenance provenance{studio.provenance.found_by,
                         priority::on_path + (toolset.is_default ? 0 : 1) + (studio.is_preview ? 2 : 0)};
@@ -129,13 +137,13 @@ Compiler examine(const Host& host, const VisualStudio& studio, const Toolset& to
                         describe_outcome(query, answer), "Repair that instance in the Visual Studio Installer."};
   }
 
-  const MsvcFacts msvc{
-      .cl = cl.value_or(Version{19, toolset.version.minor()}),
-      .least_cuda = read_least_cuda(read_text(host.files, toolset.dir / "include/yvals_core.h").value_or("")),
-      .sdk = answer.ending == Ending::refused && !sdks.empty() ? sdks.front().version
-                                                               : vcvars.sdk,  // vcvars takes the newest
-      .environment = vcvars.variables,
-      .studio = studio};
+  const MsvcFacts msvc{.cl = cl.value_or(Version{19, toolset.version.minor()}),
+                       .least_cuda = read_least_cuda(read_or_empty(host.files, toolset.dir / "include/yvals_core.h")),
+                       .sdk = answer.ending == Ending::refused && !sdks.empty()
+                                  ? sdks.front().version
+                                  : vcvars.sdk,  // vcvars takes the newest
+                       .environment = vcvars.variables,
+                       .studio = studio};
   Strings identity{msvc.cl.text()};
   for (const auto& [name, value] : msvc.environment) identity.insert(identity.end(), {name, value});
   compiler.facts = {.family = Family::msvc,
@@ -152,18 +160,11 @@ Compiler examine(const Host& host, const VisualStudio& studio, const Toolset& to
 
 }  // namespace
 
-Finding no_windows_sdk() {
-  return {Code::windows_sdk_missing, "No Windows SDK was found, and MSVC cannot link without one.",
-          "looked for Windows.h with kernel32.lib",
-          "In the Visual Studio Installer, add the component Microsoft.VisualStudio.Component.Windows11SDK.26100, or a "
-          "later one."};
-}
-
 Vcvars capture_vcvars(const Host& host, const VisualStudio& studio, const Toolset& toolset,
                       const std::vector<WindowsSdk>& sdks) {
   const Environment base = clean_base(host.environment);
   Strings key{"vcvars", studio.version.text(), toolset.dir.text()};
-  append(key, base.assignments());  // an answer from another base would pass its TEMP off as the script's work
+  append(key, base.assignments());  // under another base, a cached TEMP would look as if vcvars had set it
   for (const Path& file :
        {studio.vcvars64, studio.vcvars64.parent(), studio.root / "Common7/Tools/VsDevCmd.bat", toolset.dir}) {
     key.push_back(stamp_of(host.files, file));
@@ -172,7 +173,7 @@ Vcvars capture_vcvars(const Host& host, const VisualStudio& studio, const Toolse
   const std::string query = join(key, "\n");
   if (const auto cached = host.tool_cache.look_up(query)) return check(*cached, base, studio, toolset);
 
-  // Started in its own directory, the script's path is on no command line, where cmd would act on its % and &.
+  // Run the script from its own directory, so that cmd cannot interpret a % or & in its path.
   const Outcome outcome =
       host.processes.run({.program = Path(base.get("ComSpec"), Syntax::windows),
                           .arguments = {"/d", "/u", "/c", R"(.\vcvars64.bat)", "-vcvars_ver=" + toolset.version.text(),

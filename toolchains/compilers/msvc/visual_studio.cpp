@@ -13,6 +13,12 @@ namespace {
 using nlohmann::json;
 
 constexpr int oldest_major = 15;
+constexpr std::string_view cpp_component = "Microsoft.VisualStudio.Component.VC.Tools.x86.x64";
+
+Path first_existing(const Files& files, const Path& root, std::initializer_list<std::string_view> names) {
+  const auto* name = first_where(names, [&](std::string_view one) { return exists(files, root / one); });
+  return name == nullptr ? Path() : root / *name;
+}
 
 const json& at(const json& object, const char* pointer) {
   static const json null;
@@ -25,7 +31,7 @@ std::string text_at(const json& object, const char* pointer) {
   return value.is_string() ? value.get<std::string>() : "";
 }
 
-// vswhere's entries and state.json share most keys, and name the rest apart.
+// Reads a vswhere entry or a state.json. They share most keys; where they differ, both spellings are read.
 VisualStudio described_by(const json& entry, const std::string& source) {
   const std::string product = text_at(entry, "/productId") + text_at(entry, "/product/id");
   return {.root = Path(text_at(entry, "/installationPath"), Syntax::windows),
@@ -46,7 +52,7 @@ Paths program_files(const Host& host) {
   return bases;
 }
 
-// Its answer changes with no change to its own file, so it is asked each time.
+// vswhere's output can change while its file stays the same, so it is never cached.
 std::vector<VisualStudio> from_vswhere(const Host& host) {
   const Paths dirs =
       map_to(program_files(host), [](const Path& base) { return base / "Microsoft Visual Studio/Installer"; });
@@ -71,27 +77,26 @@ std::vector<VisualStudio> from_state_files(const Host& host) {
   std::vector<VisualStudio> found;
   for (const Path& cache : caches) {
     for (const Path& file : cache.is_absolute() ? glob(host.files, cache, "_Instances/*/state.json") : Paths()) {
-      found.push_back(
-          described_by(json::parse(read_text(host.files, file).value_or(""), nullptr, false), "installer state"));
+      found.push_back(described_by(json::parse(read_or_empty(host.files, file), nullptr, false), "installer state"));
     }
   }
   return found;
 }
 
-// A directory is named by the year until 2022, and by the major version since.
-VisualStudio in_dir(const Files& files, const Path& root, const std::string& source) {
+// The parent directory is named by year up to 2022, and by major version after that.
+VisualStudio in_default_dir(const Files& files, const Path& root) {
   const int number = parse_int(root.parent().name()).value_or(0);
   int major = number < 2000 ? number : 0;
   for (int known = oldest_major; year_of_visual_studio(known); ++known) {
     if (year_of_visual_studio(known) == number) major = known;
   }
-  const std::string settings = read_text(files, root / "Common7/IDE/devenv.isolation.ini").value_or("");
+  const std::string settings = read_or_empty(files, root / "Common7/IDE/devenv.isolation.ini");
   return {
       .root = root,
       .version = Version::parse_start(after(settings, "InstallationVersion=").value_or("")).value_or(Version{major, 0}),
       .edition = root.name(),
       .is_preview = has(Strings{"preview", "insiders"}, lowercase(root.name())),
-      .provenance = {{source}}};
+      .provenance = {{"default folder"}}};
 }
 
 std::vector<VisualStudio> from_dirs(const Host& host) {
@@ -99,34 +104,24 @@ std::vector<VisualStudio> from_dirs(const Host& host) {
   for (const Path& base : program_files(host)) {
     for (const Path& root : glob(host.files, base, "Microsoft Visual Studio/*/*")) {
       // An uninstall leaves directories behind, but not these files.
-      if (exists(host.files, root / "Common7/Tools/VsDevCmd.bat") ||
-          exists(host.files, root / "VC/Auxiliary/Build/vcvars64.bat")) {
-        found.push_back(in_dir(host.files, root, "default folder"));
-      }
+      const Path script =
+          first_existing(host.files, root, {"Common7/Tools/VsDevCmd.bat", "VC/Auxiliary/Build/vcvars64.bat"});
+      if (!script.empty()) found.push_back(in_default_dir(host.files, root));
     }
   }
   return found;
 }
 
-constexpr std::string_view cpp_component = "Microsoft.VisualStudio.Component.VC.Tools.x86.x64";
-
-Path first_of(const Files& files, const Path& root, std::initializer_list<std::string_view> names) {
-  for (const std::string_view name : names) {
-    if (exists(files, root / name)) return root / name;
-  }
-  return {};
-}
-
-// The vcvars of 2022 prefers the file that is named for its own platform toolset.
+// Visual Studio 2022's vcvars prefers the file that is named after its platform toolset, v143.
 std::optional<Version> default_toolset(const Files& files, const VisualStudio& studio) {
   const Path dir = studio.root / "VC/Auxiliary/Build";
   Path file = dir / "Microsoft.VCToolsVersion.v143.default.txt";
   if (studio.version.major() != 17 || !exists(files, file)) file = dir / "Microsoft.VCToolsVersion.default.txt";
-  const std::string text = read_text(files, file).value_or("");
+  const std::string text = read_or_empty(files, file);
   return Version::parse_start(text.substr(std::min(text.find_first_of("0123456789"), text.size())));
 }
 
-// A component that the installer lists may have no files. Only a cl.exe counts.
+// The installer may list a component that has no files, so a toolset counts only if it has a cl.exe.
 std::vector<Toolset> toolsets_of(const Files& files, const VisualStudio& studio) {
   std::vector<Toolset> toolsets;
   for (const Path& dir : glob(files, studio.root, "VC/Tools/MSVC/*")) {
@@ -136,20 +131,19 @@ std::vector<Toolset> toolsets_of(const Files& files, const VisualStudio& studio)
   }
   std::ranges::sort(toolsets, std::greater(), &Toolset::version);
   const auto named = default_toolset(files, studio);
-  Toolset* usual = first_where(toolsets, [&](const Toolset& toolset) { return toolset.version == named; });
-  if (!toolsets.empty()) (usual == nullptr ? toolsets.front() : *usual).is_default = true;
+  Toolset* default_one = first_where(toolsets, [&](const Toolset& toolset) { return toolset.version == named; });
+  if (!toolsets.empty()) (default_one == nullptr ? toolsets.front() : *default_one).is_default = true;
   return toolsets;
 }
 
 std::optional<Finding> problem_of(const VisualStudio& studio) {
-  const bool can_compile = !studio.toolsets.empty() && !studio.vcvars64.empty();
   if (!studio.is_complete) {
     return Finding{
         Code::vs_install_incomplete, fmt::format("The install of {} was not finished.", studio.label()),
         studio.root.text(),
         fmt::format("Open the Visual Studio Installer and resume or repair it, with the component {}.", cpp_component)};
   }
-  if (can_compile) return std::nullopt;
+  if (!studio.toolsets.empty() && !studio.vcvars64.empty()) return std::nullopt;
   return Finding{Code::vs_cpp_tools_missing, fmt::format("{} has no C++ tools for x64.", studio.label()),
                  fmt::format("{} has no {}", studio.root, studio.toolsets.empty() ? "cl.exe" : "vcvars64.bat"),
                  fmt::format("In the Visual Studio Installer, add the component {}.", cpp_component)};
@@ -158,18 +152,17 @@ std::optional<Finding> problem_of(const VisualStudio& studio) {
 }  // namespace
 
 std::vector<VisualStudio> locate_visual_studios(const Host& host) {
-  std::vector<VisualStudio> mentions = from_vswhere(host);
-  append(mentions, from_state_files(host));
-  append(mentions, from_dirs(host));
+  std::vector<VisualStudio> candidates = from_vswhere(host);
+  append(candidates, from_state_files(host));
+  append(candidates, from_dirs(host));
 
   std::vector<VisualStudio> studios;
-  for (VisualStudio& mention : mentions) {
-    if (!mention.root.is_absolute() || !is_directory(host.files, mention.root) ||
-        mention.version.major() < oldest_major)
+  for (VisualStudio& candidate : candidates) {
+    if (!candidate.root.is_absolute() || !is_directory(host.files, candidate.root) ||
+        candidate.version.major() < oldest_major)
       continue;
-    mention.root = resolve(host.files, mention.root);
-    VisualStudio* known = first_where(studios, [&](const VisualStudio& other) { return other.root == mention.root; });
-    (known == nullptr ? studios.emplace_back(mention) : *known).provenance.merge(mention.provenance);
+    candidate.root = resolve(host.files, candidate.root);
+    add_or_merge(studios, candidate, &VisualStudio::root);
   }
   std::ranges::sort(studios, [](const VisualStudio& a, const VisualStudio& b) {
     return std::tie(b.version, a.root) < std::tie(a.version, b.root);
@@ -179,7 +172,7 @@ std::vector<VisualStudio> locate_visual_studios(const Host& host) {
 
 std::optional<int> year_of_visual_studio(int major) {
   constexpr std::array years{2017, 2019, 2022, 2026};
-  const auto index = static_cast<std::size_t>(major - 15);
+  const auto index = static_cast<std::size_t>(major - oldest_major);
   return index < years.size() ? std::optional(years.at(index)) : std::nullopt;
 }
 
@@ -191,17 +184,18 @@ std::string VisualStudio::label() const {
 void read_instance(const Files& files, VisualStudio& studio) {
   const Path& root = studio.root;
   const Path bundled = root / "Common7/IDE/CommonExtensions/Microsoft/CMake";
-  studio.vcvars64 = first_of(files, root, {"VC/Auxiliary/Build/vcvars64.bat"});
+  studio.vcvars64 = first_existing(files, root, {"VC/Auxiliary/Build/vcvars64.bat"});
   studio.toolsets = toolsets_of(files, studio);
-  studio.cmake = first_of(files, bundled, {"CMake/bin/cmake.exe"});
-  studio.ninja = first_of(files, bundled, {"Ninja/ninja.exe"});
-  studio.clang_cl = first_of(files, root, {"VC/Tools/Llvm/x64/bin/clang-cl.exe", "VC/Tools/Llvm/bin/clang-cl.exe"});
-  studio.msbuild = first_of(files, root, {"MSBuild/Current/Bin/MSBuild.exe", "MSBuild/15.0/Bin/MSBuild.exe"});
+  studio.cmake = first_existing(files, bundled, {"CMake/bin/cmake.exe"});
+  studio.ninja = first_existing(files, bundled, {"Ninja/ninja.exe"});
+  studio.clang_cl =
+      first_existing(files, root, {"VC/Tools/Llvm/x64/bin/clang-cl.exe", "VC/Tools/Llvm/bin/clang-cl.exe"});
+  studio.msbuild = first_existing(files, root, {"MSBuild/Current/Bin/MSBuild.exe", "MSBuild/15.0/Bin/MSBuild.exe"});
 
   const Path customizations =
-      first_of(files, root,
-               {fmt::format("MSBuild/Microsoft/VC/v{}0/BuildCustomizations", studio.version.major()),
-                "Common7/IDE/VC/VCTargets/BuildCustomizations"});
+      first_existing(files, root,
+                     {fmt::format("MSBuild/Microsoft/VC/v{}0/BuildCustomizations", studio.version.major()),
+                      "Common7/IDE/VC/VCTargets/BuildCustomizations"});
   for (const Path& file : customizations.empty() ? Paths() : glob(files, customizations, "CUDA *.props")) {
     const std::string name = file.name();
     if (const auto version = Version::parse_start(after(name, " ").value_or("")))

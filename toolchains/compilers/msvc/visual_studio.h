@@ -1,4 +1,4 @@
-// The instances of Visual Studio, from 2017 on, and the Windows SDKs. This is ordinary code that builds everywhere.
+// Finding Visual Studio (2017 and later) and the Windows SDKs. This uses no Windows API, so it builds everywhere.
 #pragma once
 
 #include <optional>
@@ -15,7 +15,7 @@ struct Toolset {
   Version version;  // as its directory is named, such as 14.44.35207
   Path dir;
   Path cl;
-  bool is_default = false;  // the one that vcvars takes unasked
+  bool is_default = false;  // the one that vcvars selects by default
 };
 
 struct VisualStudio {
@@ -33,7 +33,7 @@ struct VisualStudio {
   Path ninja;
   Path clang_cl;
   Path msbuild;
-  std::vector<Version> cuda_integrations;  // the toolkits whose MSBuild files it holds
+  std::vector<Version> cuda_integrations;  // the CUDA releases whose MSBuild files are installed in it
   std::optional<Finding> problem;
 
   // Such as "Visual Studio 2022 BuildTools".
@@ -45,16 +45,16 @@ struct WindowsSdk {
   Path root;
 };
 
-// The year in a release's name, such as 2022 for 17. Nothing for one that came after this table.
+// The year in a release's name, such as 2022 for 17. Returns nothing for an unknown release.
 std::optional<int> year_of_visual_studio(int major);
 
-// Newest first. Only the instances' own facts; read_instance fills in the rest.
+// Newest first. Asks vswhere, the installer's state files and the default directories, since any may be missing.
 std::vector<VisualStudio> locate_visual_studios(const Host& host);
 
-// What the files under its root tell.
+// Fills in the toolsets, bundled tools and `problem` of a located instance from its files.
 void read_instance(const Files& files, VisualStudio& studio);
 
-// Those that can link a program, newest first.
+// The SDKs that are complete enough to link a program, newest first.
 std::vector<WindowsSdk> detect_windows_sdks(const Host& host);
 
 }  // namespace kitprobe
