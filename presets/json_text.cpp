@@ -163,7 +163,7 @@ void JsonText::erase(const Span& container, std::size_t index) {
   }
   const bool follows_opener = from == container.value + 1;
   if (follows_opener && text_.compare(from, 2 * newline_.size(), newline_ + newline_) == 0) {
-    if (!is_only) from += newline_.size();  // append()'s empty line passes to the next item
+    if (!is_only) from += newline_.size();  // keep the empty line that append() left as a marker
   } else if (follows_opener && is_only && is_line_start(text_.substr(to, container.end - 1 - to), newline_)) {
     to = container.end - 1;
   }

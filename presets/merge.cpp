@@ -134,7 +134,8 @@ class Merger {
 
   void restore_version() {
     const Json content = file_.value_at(file_.root());
-    for (int version = schema_with_include - 1; version > 0; --version) {  // it may have been raised twice
+    for (int version = schema_with_include - 1; version > 0;
+         --version) {  // try each, since it may have been raised twice
       if (has(added_, version_label(content, version))) file_.replace(*root("version"), version);
     }
   }

@@ -126,17 +126,12 @@ std::string as_cmake(const Setting& setting, const std::string& separator) {
 
 std::string as_shell(const Setting& setting) {
   const std::string value = shell_quote(setting.value);
-  switch (setting.mode) {
-    case Setting::Mode::prepend_path:
-      return fmt::format("case \"${{{0}-}}:\" in {1}:*) ;; *) export {0}={1}\"${{{0}:+:${0}}}\" ;; esac\n",
-                         setting.name, value);
-    case Setting::Mode::append_flag:
-      return fmt::format("case \"${{{0}-}}\" in *{1}) ;; *) export {0}=\"${{{0}:+${0} }}\"{1} ;; esac\n", setting.name,
-                         value);
-    case Setting::Mode::assign:
-      break;
-  }
-  return fmt::format("export {}={}\n", setting.name, value);
+  if (setting.mode == Setting::Mode::assign) return fmt::format("export {}={}\n", setting.name, value);
+  if (setting.mode == Setting::Mode::append_flag)
+    return fmt::format("case \"${{{0}-}}\" in *{1}) ;; *) export {0}=\"${{{0}:+${0} }}\"{1} ;; esac\n", setting.name,
+                       value);
+  return fmt::format("case \"${{{0}-}}:\" in {1}:*) ;; *) export {0}={1}\"${{{0}:+:${0}}}\" ;; esac\n", setting.name,
+                     value);
 }
 
 std::string environment_section(const Kit& kit) {

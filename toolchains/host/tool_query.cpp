@@ -3,6 +3,7 @@
 #include "toolchains/base/format.h"
 
 namespace kitprobe {
+
 Outcome query_tool(const Host& host, const ToolQuery& query) {
   Command command{.program = query.program,
                   .arguments = query.arguments,

@@ -97,13 +97,13 @@ void enforce_architectures(const Pairing& pairing, Kit& kit) {
 
 void enforce_standard(const Pairing& pairing, Kit& kit) {
   if (kit.has_broken_part() || !kit.compiler.facts) return;
-  const auto& toolkit = kit.toolkit;
-  const std::vector<int> known = toolkit && toolkit->facts ? toolkit->facts->standards : std::vector<int>();
-  if (toolkit && !known.empty() && !has(known, kit.standard)) {
-    kit.findings.push_back({Code::standard_too_new,
-                            fmt::format("{} does not know C++{}.", toolkit->label(), kit.standard),
-                            fmt::format("`{} --help` ends at C++{}", toolkit->backend->name, std::ranges::max(known)),
-                            "Use a newer toolkit, or a lower `--std`."});
+  if (const auto& toolkit = kit.toolkit; toolkit && toolkit->facts) {
+    if (const std::vector<int>& known = toolkit->facts->standards; !known.empty() && !has(known, kit.standard)) {
+      kit.findings.push_back({Code::standard_too_new,
+                              fmt::format("{} does not know C++{}.", toolkit->label(), kit.standard),
+                              fmt::format("`{} --help` ends at C++{}", toolkit->backend->name, std::ranges::max(known)),
+                              "Use a newer toolkit, or a lower `--std`."});
+    }
   }
   if (kit.compiler.facts->newest_standard() >= kit.standard) return;
   kit.findings.push_back({Code::host_compiler_too_old,

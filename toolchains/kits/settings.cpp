@@ -136,7 +136,7 @@ Settings direct_build_environment(const Kit& kit, bool generator_was_asked_for) 
       settings.push_back({name, value, name == "PATH" ? Setting::Mode::prepend_path : Setting::Mode::assign});
     }
   }
-  if (msvc != nullptr) settings.push_back({"DISTUTILS_USE_SDK", "1"});  // or setuptools runs vcvars itself
+  if (msvc != nullptr) settings.push_back({"DISTUTILS_USE_SDK", "1"});  // otherwise setuptools runs vcvars itself
 
   for (const BuildTool* tool : {&kit.build_program, &kit.cmake}) {
     const bool is_needed = tool == &kit.cmake || generator_was_asked_for || msvc != nullptr;

@@ -20,7 +20,7 @@ class Dice {
   bool flip() { return below(2) == 0; }
   std::string one_of(const Strings& choices) { return choices[below(choices.size())]; }
 
-  // From few numbers, so that equal parts are common.
+  // Uses few distinct numbers, so that equal parts are common.
   std::string version() {
     Strings parts(1 + below(3));
     for (std::string& part : parts) part = one_of({"0", "1", "2", "02", "10", "131"});
@@ -32,7 +32,7 @@ class Dice {
     return sign + version();
   }
 
-  // Full of what means something to a shell, to CMake or to a preset.
+  // Full of characters that are special to a shell, to CMake or to a preset.
   std::string awkward_text() {
     std::string text;
     for (std::size_t left = below(8); left > 0; --left) {

@@ -108,7 +108,7 @@ HostLimits read_host_limits(std::string_view header) {
 Toolkit read_layout(const Host& host, const Path& real_nvcc, const NvccTrace& trace) {
   Toolkit toolkit{.backend = &backend(), .product = "CUDA", .compiler = real_nvcc, .real_compiler = real_nvcc};
   toolkit.root = real_nvcc.parent().parent();
-  if (toolkit.root.text() == debian_dir) {  // CMake finds the scattered headers only from the script in /usr/bin
+  if (toolkit.root.text() == debian_dir) {  // CMake finds Debian's headers only via the /usr/bin script
     toolkit.root = host.path("/usr");
     toolkit.compiler = toolkit.root / "bin/nvcc";
   }

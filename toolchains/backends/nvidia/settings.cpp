@@ -50,7 +50,7 @@ Settings toolkit_environment(const Kit& kit, const Toolkit& toolkit) {
     if (!contains(flag, " ")) settings.push_back({name, flag, Setting::Mode::append_flag});
   };
   if (toolkit.root.is_windows()) {
-    add_flag("NVCC_APPEND_FLAGS", "--use-local-env");  // or nvcc runs vcvars again, for the default toolset
+    add_flag("NVCC_APPEND_FLAGS", "--use-local-env");  // otherwise nvcc reruns vcvars for the default toolset
     return settings;
   }
   const Version first_to_read_ccbin{12, 9};

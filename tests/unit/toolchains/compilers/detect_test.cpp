@@ -15,7 +15,7 @@ Strings labels_of(const Machine& machine) {
   return map_to(machine.scan().compilers, &Compiler::label);
 }
 
-// The one compiler that a pin admits.
+// The one compiler that matches a pin.
 Compiler pinned(const Machine& machine, std::string_view pin) {
   std::vector<Kit> kits = machine.kits({.compiler = machine.compiler(pin)});
   std::erase_if(kits, std::mem_fn(&Kit::is_rejected));

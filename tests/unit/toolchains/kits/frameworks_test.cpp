@@ -1,4 +1,4 @@
-// --match-python, with a Python that only answers. tests/faults/test_match_python.py has the real wheels.
+// --match-python, with a fake Python. tests/faults/test_match_python.py has the real wheels.
 
 #include "tests/unit/machine.h"
 #include "tests/unit/testing.h"

@@ -5,7 +5,7 @@
 namespace kitprobe {
 namespace {
 
-// Those of ASCII's punctuation, and the tab, that are refused in a path.
+// The characters among ASCII punctuation and the tab that are refused in a path.
 std::string refused_in(PathRole role, bool reaches_nvcc) {
   std::string refused = "\t !\"#$%&'()*+,-.:;<=>?@[\\]^_`{|}~";
   std::erase_if(refused, [&](char one) {

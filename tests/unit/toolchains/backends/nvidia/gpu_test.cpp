@@ -57,7 +57,7 @@ TEST_CASE_METHOD(Node, "A card that nouveau has claimed is told from one that ha
 
 TEST_CASE_METHOD(H100Node, "How the device refuses to open tells a group from a cgroup") {
   driver_answer.node_error = EACCES;
-  CHECK_FALSE(survey().fault);  // CUDA reached it all the same
+  CHECK_FALSE(survey().fault);  // CUDA can still use it
   CHECK(code_of(fault_when(cuda_error::no_device)) == "device-permissions");
   driver_answer.node_error = EPERM;
   CHECK(code_of(survey().fault) == "container-lost-gpu");
@@ -148,7 +148,7 @@ TEST_CASE_METHOD(H100Node, "A kernel's error names the architecture to build, an
 TEST_CASE_METHOD(H100Node,
                  "Throttling and lost lanes are warnings, a memory error is an error, and a sound GPU has none") {
   DriverGpu& gpu = driver_answer.nvml_gpus[0];
-  gpu.most_link_lanes = 16;  // and the lanes in use are not told
+  gpu.most_link_lanes = 16;  // NVML does not report the lanes in use
   CHECK(survey().gpus[0].health.empty());
   gpu.link_lanes = 8;
   gpu.is_throttled = true;
@@ -178,7 +178,7 @@ TEST_CASE_METHOD(NodeWithUnlistedCard, "A card whose configuration space reads a
   REQUIRE(code_of(survey().lost) == "gpu-lost");
   CHECK(contains(survey().lost.value().evidence, "0000:65:00.0"));
   CHECK(survey().visible().size() == 1);
-  add_file("/.dockerenv");  // which sees the cards of other containers too
+  add_file("/.dockerenv");  // a container also sees the cards of other containers
   CHECK_FALSE(survey().lost);
 }
 
