@@ -17,13 +17,15 @@ namespace kitprobe {
 namespace {
 
 // Warns if the kit cannot compile <immintrin.h>, which the suite does not need but some projects include.
-Findings check_intrinsics_header(const Host& host, const Kit& kit, const std::string& fingerprint) {
+Findings check_intrinsics_header(const Host& host, const Kit& kit, const std::string& fingerprint,
+                                 bool is_unprivileged) {
   if (!kit.toolkit || host.is_windows() || host.processor != "x86_64") return {};
   const std::string query = "immintrin.h with " + fingerprint;
   auto outcome = host.tool_cache.look_up(query);
   if (!outcome) {
     const TemporaryDirectory scratch;
     write_file(scratch.path() / "intrinsics.cu", "#include <immintrin.h>\n");
+    if (is_unprivileged) give_to_unprivileged_user(scratch.path());
     outcome = host.processes.run(
         {.program = kit.toolkit->compiler,
          .arguments = {backend_of(kit).host_compiler_flags.front(), kit.compiler.cxx.text(), "-c", "intrinsics.cu"},
@@ -69,10 +71,7 @@ class Proof {
     if (!options_.only_lists_checks) {
       run_checks();
     } else if (!build_.failure()) {
-      evidence_.is_only_a_list = true;
-      evidence_.on_host = map_to(suite().gpu_checks(), [](const std::string& name) {
-        return CheckResult{{.name = name, .message = "`--list`"}};
-      });
+      suite().list(evidence_);
     }
     if (something_went_wrong()) evidence_.log = build_.keep_log();
     if (options_.take_programs && !build_.failure()) options_.take_programs(build_.record().programs);
@@ -165,7 +164,8 @@ class Proof {
     }
     if (!build_.failure()) add_identity_check();
     if (kit_ && config_.level == Level::full && !build_.failure())
-      append(evidence_.findings, check_intrinsics_header(host_, *kit_, fingerprint_));
+      append(evidence_.findings,
+             check_intrinsics_header(host_, *kit_, fingerprint_, target_.build_spec.is_unprivileged));
     if (options_.tries_project) add_project_check();
   }
 

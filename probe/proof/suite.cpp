@@ -126,8 +126,14 @@ void Selection::require_sense(const Strings& checks, const Version& cuda) const 
   if (!checks.empty() && std::ranges::none_of(checks, runs)) refuse("No check on the GPU is left to run.");
 }
 
-Strings Suite::gpu_checks() const {
-  return gpu_checks_in(list_all(*this));
+void Suite::list(ProofEvidence& evidence) const {
+  evidence.is_only_a_list = true;
+  for (const SuiteProgram::Listing& listing : list_all(*this)) {
+    for (const std::string& name : listing.gpu_checks)
+      evidence.on_host.push_back({{.name = name, .message = "`--list`"}});
+    if (!listing.failure) continue;
+    evidence.on_host.emplace_back(*listing.failure).findings.push_back(cause_of(*listing.failure, surroundings));
+  }
 }
 
 void Suite::run(ProofEvidence& evidence) const {
@@ -152,9 +158,12 @@ void Suite::run(ProofEvidence& evidence) const {
   }
   if (baseline) append(evidence.findings, baseline->not_compared(results));
 
-  // An idle GPU is never throttled, so its health is read again right after the full level's load.
+  // The full level's load can throttle a GPU or knock it off the bus, so the driver is asked again right after it.
   if (level != Level::full || evidence.on_gpus.empty()) return;
-  for (const Gpu& loaded : survey.backend->survey_gpus(host, environment).visible()) {
+  const GpuSurvey after_load = survey.backend->survey_gpus(host, environment);
+  if (after_load.fault) evidence.gpus.fault = after_load.fault;
+  if (after_load.lost) evidence.gpus.lost = after_load.lost;
+  for (const Gpu& loaded : after_load.visible()) {
     if (Gpu* gpu = first_where(evidence.gpus.gpus, [&](const Gpu& one) { return one.uuid == loaded.uuid; }))
       gpu->health = loaded.health;
   }

@@ -34,7 +34,8 @@ struct Suite {
   const std::optional<Baseline>& baseline;
   bool is_whole = true;  // false where some programs failed to build
 
-  Strings gpu_checks() const;
+  // Adds the name of each GPU check to `evidence`, and runs none.
+  void list(ProofEvidence& evidence) const;
   // Runs the checks, and adds each result and its cause to `evidence`.
   void run(ProofEvidence& evidence) const;
 };

@@ -178,7 +178,9 @@ Paths SuiteBuild::inputs() const {
 
 Path SuiteBuild::keep_log() {
   if (!slot_.scratch) return slot_.dir / log_name;
-  if (kept_log_.empty()) kept_log_ = make_temporary_directory() / log_name;
+  // A daemon proves again and again, so it keeps only its latest log.
+  if (kept_log_.empty())
+    kept_log_ = (spec_.is_unprivileged ? context_.cache.persistent_dir() : make_temporary_directory()) / log_name;
   write_file(kept_log_, log_);
   return kept_log_;
 }

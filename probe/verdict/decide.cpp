@@ -19,8 +19,8 @@ Findings faults_of(const GpuSurvey& survey, Level level) {
   return found;
 }
 
-// With the GPU mode off, hardware requirements are not checked. This warns about them.
-Findings unchecked_hardware(const Config& config, const Requirements& wanted) {
+// Warns of the hardware requirements, in a run that does not look at the GPUs for the given reason.
+Findings unchecked_hardware(const Config& config, const Requirements& wanted, const std::string& reason) {
   Strings names = config.waives_gpu_proof ? Strings{"gpu require"} : Strings();
   for (const RequirementRow& row : requirement_table()) {
     if (!row.is_about_kit() && row.id != Requirement::gpu && row.value.is_set(wanted))
@@ -28,11 +28,11 @@ Findings unchecked_hardware(const Config& config, const Requirements& wanted) {
   }
   if (names.empty()) return {};
   return {{Code::requirement_not_checked, "The requirements on the driver and the GPUs were not checked.",
-           "the GPU mode is off; not checked: " + join(names, ", "), "Run `kitprobe validate` where the GPUs are."}};
+           reason + "; not checked: " + join(names, ", "), "Run `kitprobe validate` where the GPUs are."}};
 }
 
 Findings check_hardware(const Config& config, const Requirements& wanted, const GpuSurvey& survey, bool has_toolkit) {
-  if (wanted.gpu == GpuMode::off) return unchecked_hardware(config, wanted);
+  if (wanted.gpu == GpuMode::off) return unchecked_hardware(config, wanted, "the GPU mode is off");
   const bool is_required = wanted.gpu == GpuMode::require || wanted.names_hardware();
   if (!is_required && !has_toolkit) return {};
   Findings found = faults_of(survey, config.level);
@@ -108,16 +108,18 @@ Findings why_no_kernel_ran(const Requirements& wanted, const ProofEvidence& proo
   return {{Code::gpu_missing, "This machine has no GPU, so no kernel was run.", "", "", Severity::note}};
 }
 
-// The findings of a kit that the command reports. If several kits must work, each failure names its kit.
-Findings share_of(const KitEvidence& kit, const KitDecision& decision) {
+// The findings of a kit that the command reports. Of a kit that must work beside others, those are its errors, which
+// name it, and its warnings about the machine.
+Findings findings_to_report(const KitEvidence& kit, const KitDecision& decision) {
   if (kit.role == Role::chosen) return decision.findings;
-  Findings share;
+  Findings reported;
   for (const Finding& finding : kit.role == Role::required ? decision.findings : Findings()) {
-    if (!finding.is_error() && finding.code != Code::gpu_missing) continue;
-    const bool is_its_own = decision.verdict == Verdict::failed && finding.exit == Exit::broken;
-    share.push_back(is_its_own ? finding.saying(kit.name + ": " + finding.message) : finding);
+    const bool is_of_machine = facts_of(finding.code).topic == Topic::driver;
+    if (!finding.is_error() && !is_of_machine && finding.code != Code::requirement_not_checked) continue;
+    const bool is_its_own = finding.is_error() && decision.verdict == Verdict::failed && finding.exit == Exit::broken;
+    reported.push_back(is_its_own ? finding.saying(kit.name + ": " + finding.message) : finding);
   }
-  return share;
+  return reported;
 }
 
 // A proof checks the GPUs as its preset sees them. For an entry with no proof, check them as the inventory has them.
@@ -166,7 +168,10 @@ KitDecision decide_kit(const Config& config, const KitEvidence& kit) {
   add_results(proof.on_host, decision);
   for (const auto& [ordinal, results] : proof.on_gpus) add_results(results, decision);
   append(findings, of_pairing);
-  if (proof.is_only_a_list) return decision;
+  if (proof.is_only_a_list) {
+    append(findings, unchecked_hardware(config, wanted, "`--list` runs no check"));
+    return decision;
+  }
 
   append(findings, proof.findings);
   if (proof.built_with) append(findings, unmet_by_build(wanted, *proof.built_with));
@@ -193,7 +198,7 @@ Decision decide(const Config& config, const Evidence& evidence) {
   Decision decision{.findings = evidence.findings};
   for (const KitEvidence& kit : evidence.kits) {
     const KitDecision& of_kit = decision.kits.emplace_back(decide_kit(config, kit));
-    append(decision.findings, share_of(kit, of_kit));
+    append(decision.findings, findings_to_report(kit, of_kit));
   }
   append(decision.findings, check_hardware_without_proof(config, evidence));
   decision.findings = in_order(std::move(decision.findings));

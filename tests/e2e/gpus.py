@@ -10,7 +10,11 @@ BUNDLE_CHECKS = ("launch", "saxpy")
 # The driver answers for any program that loads it and was started with `run DEVICE CHECK...`.
 PROGRAM = f"""\
 #!/bin/sh
-[ "$1" = list ] || exec env LD_PRELOAD=libcuda.so.1 true "$@"
+if [ "$1" = run ]; then
+  env LD_PRELOAD=libcuda.so.1 true "$@"
+  [ ! -e "$STAND_IN_DRIVER_GPUS.after-$2" ] || mv "$STAND_IN_DRIVER_GPUS.after-$2" "$STAND_IN_DRIVER_GPUS"
+  exit
+fi
 printf '{{"protocol":1,"event":"listed","check":"%s","place":"gpu"}}\\n' {" ".join(BUNDLE_CHECKS)}
 """
 
@@ -25,6 +29,10 @@ class Gpus:
     def set(self, *lines):
         """Takes a line for each GPU, in the words of stand_ins/driver.c. A running daemon never sees half of them."""
         self.box.write(self.file.with_name("draft"), "".join(f"{line}\n" for line in lines)).replace(self.file)
+
+    def set_after_checks_on(self, ordinal, *lines):
+        """Like set(), once the bundle's checks have run on that GPU."""
+        self.box.write(self.file.with_name(f"lines.after-{ordinal}"), "".join(f"{line}\n" for line in lines))
 
     def bundle(self, level="quick"):
         """The flags that run a bundle of format 1, which says that CUDA 12.4 and GCC 8 built it."""

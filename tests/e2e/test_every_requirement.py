@@ -159,6 +159,12 @@ def test_a_file_that_asks_for_no_cuda_and_for_gpus_gets_the_gpus_checked(box, gp
     assert "requirement-not-checked" not in box.validate().codes
 
 
+@pytest.mark.parametrize("flags", [("--all", "--gpu", "off"), ("--gpu", "off"), ("--list",)])
+def test_a_run_that_does_not_look_at_the_gpus_warns_of_what_it_left_unchecked(box, flags):
+    box.write("kitprobe.json", {"cuda": "none", "compiler": str(wrapped_gcc(box, "own")), "gpus": {"count": 8}})
+    assert "gpus.count 8" in box.validate(*flags).says("requirement-not-checked")
+
+
 def test_a_scan_that_requires_a_gpu_exits_3_without_one(box, no_gpu):
     assert "asked for by `--gpu`" in box.kitprobe("scan", "--gpu", "require", status=3).says("gpu-missing")
 

@@ -15,6 +15,12 @@ def test_the_full_suite_builds_with_the_oldest_kit_and_each_check_has_a_planted_
         assert (REPOSITORY / "kernels" / fault["file"]).read_text().count(fault["from"]) == 1, fault
 
 
+def test_listing_the_checks_fails_when_the_suite_cannot_start(box):
+    header = box.write("abort.h", "#include <stdlib.h>\nstatic int stops = (abort(), 0);\n")
+    box.project_presets({"name": "mine", "cacheVariables": {"CMAKE_CXX_FLAGS": f"-include {header}"}})
+    assert box.validate("--preset", "mine", "--list", *CPU, status=1).errors == {"check-crashed"}
+
+
 def test_a_narrowed_run_says_that_it_is_partial_and_why(box, old_kit):
     assert "partial" not in box.validate(*old_kit)
     rules = [{"check": "fp16", "cuda": "<12.5", "reason": "ours"}, {"check": "saxpy", "cuda": "13", "reason": "later"}]

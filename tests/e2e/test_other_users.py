@@ -77,6 +77,19 @@ def test_a_root_daemon_is_not_ready_when_only_root_can_read_the_projects_files(b
     assert not report["daemon"]["ready"] and report.errors
 
 
+@needs_root
+def test_a_root_daemon_whose_proofs_fail_keeps_only_the_latest_log(box, serve):
+    box.write("own.cmake", 'message(FATAL_ERROR "not today")\n')
+    bring_in_own_cmake(box, "a parent preset")
+    box.env["TMPDIR"] = temporary = box.folder / "temporary"
+    temporary.mkdir()
+    daemon = serve()
+    daemon.settled()
+    assert daemon.ask("/v1/validate", "POST").status == 202
+    assert not daemon.settled(2)["daemon"]["ready"]
+    assert ["not today" in log.read_text() for log in temporary.rglob("build.log")] == [True]
+
+
 def listener_in(folder):
     listener = socket.create_server(str(folder / "kitprobe.sock"), family=socket.AF_UNIX)
     (folder / "kitprobe.sock").chmod(0o777)

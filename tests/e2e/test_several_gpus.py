@@ -65,6 +65,14 @@ def test_a_lost_gpu_exits_1_and_the_others_are_still_checked(box, gpus, lost, pl
     assert passed_on(report) == every_check_on(0, 1)
 
 
+@pytest.mark.parametrize("fault, code", [(ECC_COUNT, "ecc-errors"), *((lost, "gpu-lost") for lost in LOST)])
+def test_a_fault_that_the_full_levels_load_brings_on_exits_1_though_every_check_passed(box, gpus, fault, code):
+    gpus.set("healthy", "healthy")
+    gpus.set_after_checks_on(1, "healthy", fault)
+    report = box.validate(*gpus.bundle("full"), status=1)
+    assert (report.errors, report.kit["verdict"], passed_on(report)) == ({code}, "built", every_check_on(0, 1))
+
+
 @pytest.mark.parametrize(
     "other, env",
     [

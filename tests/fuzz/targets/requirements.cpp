@@ -6,6 +6,7 @@
 #include "probe/config/record.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/unit/fake_host.h"
+#include "toolchains/base/lists.h"
 
 namespace kitprobe {
 namespace {
@@ -23,10 +24,10 @@ void read_as_flags(const Host& host, const std::string& value) {
   const Path& dir = host.working_dir;
   read_and_reread(value, [](const std::string& text) { return parse_versions(text).text(); });
   read_and_reread(value, [](const std::string& text) { return text_of(parse_architectures(text), ","); });
-  read_and_reread(value, [](const std::string& text) { return parse_library_need(text).text(); });
+  read_and_reread(
+      value, [](const std::string& text) { return join(map_to(parse_library_needs(text), &LibraryNeed::text), ","); });
   may_stop([&] { parse_cuda_pin(host, dir, value).text(); });
   may_stop([&] { parse_compiler_pin(host, dir, value).text(); });
-  may_stop([&] { parse_library_needs(value); });
   may_stop([&] { parse_standard(value); });
   may_stop([&] { parse_generator_name(value); });
   may_stop([&] { parse_versions(value).holds(Version::parse_start(value).value_or(Version{12, 4})); });
