@@ -20,10 +20,10 @@ const std::string build_type_variable = "CMAKE_BUILD_TYPE";
 
 class Emitter {
  public:
-  Emitter(const PresetPlan& plan, const Kit& kit, const Json& record, bool is_chosen)
+  Emitter(const PresetPlan& plan, const Kit& kit, const Json& record, bool is_primary)
       : plan_(plan),
         kit_(kit),
-        is_chosen_(is_chosen),
+        is_primary_(is_primary),
         record_(record),
         files_(toolchain_files(kit, plan.inherited.toolchain_file)),
         toolchain_(fmt::format("${{sourceDir}}/{}/{}", own_dir_name, files_.front().name)) {}
@@ -58,7 +58,7 @@ class Emitter {
     const Path fixed = Path(escape_option(*plan_.options.build_dir), plan_.dir.syntax()).normal();
     const bool is_anchored =
         fixed.is_absolute() || fixed.text().starts_with("${sourceDir}") || fixed.text().starts_with("$penv{");
-    return (is_anchored ? "" : "${sourceDir}/") + fixed.text() + (is_chosen_ ? "" : "-" + kit_.name);
+    return (is_anchored ? "" : "${sourceDir}/") + fixed.text() + (is_primary_ ? "" : "-" + kit_.name);
   }
 
   // The project's own value for a cache variable, escaped for a preset.
@@ -168,7 +168,7 @@ class Emitter {
                                 {"inherits", kit_.name},
                                 {"binaryDir", build_dir() + "-debug"},
                                 {"cacheVariables", {{build_type_variable, "Debug"}}}});
-    for (const std::string& suffix : is_chosen_ ? Strings{"", "-debug"} : Strings()) {
+    for (const std::string& suffix : is_primary_ ? Strings{"", "-debug"} : Strings()) {
       add(PresetKind::configure, {{"name", std::string(alias_name) + suffix},
                                   {"displayName", fmt::format("The chosen kit: {}{}", kit_.name, suffix)},
                                   {"inherits", kit_.name + suffix}});
@@ -199,7 +199,7 @@ class Emitter {
   }
 
   void add_companions(PresetKind kind, const InheritedPreset& inherited) {
-    for (const std::string& stem : is_chosen_ ? Strings{kit_.name, std::string(alias_name)} : Strings{kit_.name}) {
+    for (const std::string& stem : is_primary_ ? Strings{kit_.name, std::string(alias_name)} : Strings{kit_.name}) {
       add(kind, companion(kind, inherited, stem));
       add(kind, companion(kind, inherited, stem + "-debug"));
     }
@@ -217,7 +217,7 @@ class Emitter {
 
   const PresetPlan& plan_;
   const Kit& kit_;
-  bool is_chosen_;
+  bool is_primary_;
   const Json& record_;
   GeneratedFiles files_;
   std::string toolchain_;
@@ -227,8 +227,8 @@ class Emitter {
 
 }  // namespace
 
-GeneratedPresets emit(const Files& files, const PresetPlan& plan, const Kit& kit, const Json& record, bool is_chosen) {
-  return Emitter(plan, kit, record, is_chosen).emit(files);
+GeneratedPresets emit(const Files& files, const PresetPlan& plan, const Kit& kit, const Json& record, bool is_primary) {
+  return Emitter(plan, kit, record, is_primary).emit(files);
 }
 
 }  // namespace kitprobe

@@ -24,6 +24,6 @@ struct GeneratedPresets {
 // Generates the presets <kit> and <kit>-debug of each kind, and aliases for the chosen kit. `record` goes into their
 // "vendor" entry. An option that conflicts with the kit stops the command.
 GeneratedPresets emit(const Files& files, const PresetPlan& plan, const Kit& kit, const nlohmann::ordered_json& record,
-                      bool is_chosen);
+                      bool is_primary);
 
 }  // namespace kitprobe

@@ -179,7 +179,7 @@ void ResolvedPreset::replace(const std::string& from, const std::string& to) {
   }
 }
 
-std::string flat_presets(const ResolvedPreset& preset, const std::string& name) {
+std::string standalone_presets_text(const ResolvedPreset& preset, const std::string& name) {
   Json configure{{"name", name}, {"binaryDir", "${sourceDir}/build"}};
   Json build{{"name", name}, {"configurePreset", name}, {"inheritConfigureEnvironment", false}};
   if (!preset.generator.empty()) configure["generator"] = preset.generator;

@@ -39,7 +39,7 @@ struct ResolvedPreset {
 ResolvedPreset resolve_preset(const Host& host, const PresetCatalog& catalog, const Preset& preset);
 
 // A CMakePresets.json with one configure and one build preset of that name, which build in `build` beside the file.
-std::string flat_presets(const ResolvedPreset& preset, const std::string& name);
+std::string standalone_presets_text(const ResolvedPreset& preset, const std::string& name);
 
 Environment with_variables(Environment environment, const Variables& variables);
 

@@ -153,7 +153,7 @@ bool show(const Report& report, const TextStyle& style, bool wants_json) {
 
 int execute(const Strings& words, Run& run, Report& report) {
   for (const Backend* backend : backends()) {
-    if (words == Strings{std::string(driver_query_command), backend->name})
+    if (words == Strings{std::string(driver_query_command), backend->compiler_name})
       return print(stdout, backend->query_driver(open_shared_library, RealFiles(), own_environment())) ? 0 : 1;
   }
   handle_interrupts();

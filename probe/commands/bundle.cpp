@@ -24,7 +24,7 @@ void run_bundle(const Context& context, const Arguments& arguments, Run& run) {
   const Host& host = context.host;
   const std::string name = arguments.last("--output").value_or("");
   if (name.empty()) throw Stop({Code::usage, "`bundle` needs a folder to write.", "", "Name one with `-o DIR`."});
-  const Invocation invocation = invocation_of(host, arguments, Goal::check, GpuMode::off);
+  const Invocation invocation = invocation_of(host, arguments, Goal::kit_and_gpus, GpuMode::off);
   const Path dir = host.path(name);
   require_room_for_bundle(host.files, dir);
   Project project = open_project(host, invocation);
@@ -37,7 +37,7 @@ void run_bundle(const Context& context, const Arguments& arguments, Run& run) {
                                     ? std::vector{unchanged_kit(pairing, *config.record)}
                                     : pairing.all_kits();
   run.add(why_best_is_unusable(pairing, kits));
-  run.add(why_other_kits_are_missing(host, project, inventory));
+  run.add(why_further_requests_are_unmet(host, project, inventory));
   if (run.has_failed()) return;
 
   const Kit& kit = kits.front();

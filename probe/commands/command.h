@@ -86,7 +86,7 @@ Flags common_flags();
 template <typename Number>
 Number number_of(const Arguments& arguments, const std::string& flag, Number otherwise, Number most);
 
-Invocation invocation_of(const Host& host, const Arguments& arguments, Goal goal = Goal::check,
+Invocation invocation_of(const Host& host, const Arguments& arguments, Goal goal = Goal::kit_and_gpus,
                          GpuMode default_gpu_mode = GpuMode::automatic);
 
 }  // namespace kitprobe

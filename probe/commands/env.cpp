@@ -30,7 +30,7 @@ Exports exports_of_written(const Host& host, const Project& project, const Kit& 
   const Preset& preset = *project.catalog.find(PresetKind::configure, alias_name);
   require_current_options(project, preset);
   evidence.preset = preset.name();
-  evidence.build_dir = target_for_written(host, project, preset, kit).build_spec.preset.build_dir;
+  evidence.build_dir = proof_target_for_written(host, project, preset, kit).build_spec.preset.build_dir;
   return exports_of(host, project.catalog, preset, direct_build_settings(project, kit));
 }
 
@@ -67,7 +67,7 @@ std::optional<Kit> written_kit(const Config& config, const Pairing& pairing) {
 // Leaves the kit's environment in the run's details, unless the run has failed. main then runs the command.
 void run_exec(const Context& context, const Arguments& arguments, Run& run) {
   const Host& host = context.host;
-  const Invocation invocation = invocation_of(host, arguments, Goal::choose);
+  const Invocation invocation = invocation_of(host, arguments, Goal::kit);
   Project project = open_project(host, invocation);
   if (invocation.config_file) project.config.file_has_changed = true;  // setup may not have seen that file
   run.config = project.config;
@@ -79,7 +79,7 @@ void run_exec(const Context& context, const Arguments& arguments, Run& run) {
   const Pairing pairing = project.pairing(host, inventory);
   const std::vector<Kit> kits = written ? std::vector{*written} : pairing.all_kits();
   run.add(pairing.why_no_kit(kits));
-  run.add(why_other_kits_are_missing(host, project, inventory));
+  run.add(why_further_requests_are_unmet(host, project, inventory));
   if (run.has_failed()) return;
 
   const Kit& kit = kits.front();
@@ -90,7 +90,7 @@ void run_exec(const Context& context, const Arguments& arguments, Run& run) {
   if (written) return;
   run.add({{Code::kit_untested, fmt::format("The kit {} is untested; `kitprobe setup` proves one.", kit.name),
             versions_of(kit), ""}});
-  run.add(fallback_warning(pairing));
+  run.add(cpu_only_warning(pairing));
 }
 
 // The runner reads these files when the step ends. It prepends each line of GITHUB_PATH, so the order is reversed.

@@ -12,14 +12,14 @@ void run_kits(const Context& context, const Arguments& arguments, Run& run) {
                         .needs = cmake_needs_of(host.files, {.dir = invocation.dir})};
   const Requirements& wanted = project.config.wanted();
   run.config = project.config;
-  if (run.config.kits.size() == 1 && !wanted.constrains_kit() && !wanted.needs_toolkit())
+  if (run.config.kit_requests.size() == 1 && !wanted.constrains_kit() && !wanted.needs_toolkit())
     run.config.goal = Goal::describe;
 
   const Inventory& inventory = take_inventory(host, run.config.search_options(), run);
   const Pairing pairing = project.pairing(host, inventory);
   std::vector<Kit> kits = pairing.all_kits();
   run.add(pairing.why_no_kit(kits));
-  run.add(why_other_kits_are_missing(host, project, inventory));
+  run.add(why_further_requests_are_unmet(host, project, inventory));
   const bool shows_fingerprints = arguments.has("--json");
   for (Kit& kit : kits) run.evidence.kits.push_back(untried(host, std::move(kit), shows_fingerprints));
 }

@@ -146,7 +146,7 @@ void run_lock(const Context& context, const Arguments& arguments, Run& run) {
   Invocation invocation = invocation_of(host, arguments);
   invocation.dir = nowhere.path();
   Project project = open_project(host, invocation);
-  std::vector<Requirements>& entries = project.config.kits;
+  std::vector<Requirements>& entries = project.config.kit_requests;
   if (entries.size() > 1) {
     throw Stop({Code::usage, "`lock` makes a list of kits, and takes none.", "the file of `--config` has one",
                 "Leave `--config` out, or check the file against this machine with `kitprobe validate`."});

@@ -41,7 +41,7 @@ Findings missing_kits(const Host& host, const Inventory& inventory, const Config
   const Project project{.config = config, .needs = cmake_needs_of(host.files, {.dir = dir})};
   const Pairing pairing = project.pairing(host, inventory);
   Findings causes = pairing.why_no_kit(pairing.all_kits());
-  append(causes, why_other_kits_are_missing(host, project, inventory));
+  append(causes, why_further_requests_are_unmet(host, project, inventory));
   return causes;
 }
 
@@ -81,7 +81,7 @@ void scan_image(const Host& real, const Path& root, const Arguments& arguments, 
   run.config = merge_config({.search = search, .default_gpu_mode = GpuMode::off}, asked, false, {});
 
   const Inventory& inventory = take_inventory(host, run.config.search_options(), run);
-  const std::string& compiler = default_backend().name;
+  const std::string& compiler = default_backend().compiler_name;
   run.add(
       {{Code::files_only, "Nothing in the image was run, and its files do not tell whether a tool works.",
         fmt::format("also unknown: the driver, the GPUs, the image's own variables and registry, and {}'s "
@@ -90,7 +90,8 @@ void scan_image(const Host& real, const Path& root, const Arguments& arguments, 
         fmt::format(
             "They do not tell of a driver, a GPU, or {}'s architectures either; `kitprobe validate` in the image does.",
             compiler)}});
-  if (std::ranges::any_of(run.config.kits, [](const Requirements& kit) { return kit.architectures || kit.standard; })) {
+  if (std::ranges::any_of(run.config.kit_requests,
+                          [](const Requirements& kit) { return kit.architectures || kit.standard; })) {
     run.add({{Code::requirement_not_checked,
               fmt::format("Whether {} knows the architectures and the standard was not checked.", compiler),
               "only running it tells", "Run `kitprobe validate --gpu off` in the image."}});

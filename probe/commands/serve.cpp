@@ -31,7 +31,7 @@ void run_serve(const Context& context, const Arguments& arguments, Run&) {
   schedule.interval = Seconds(
       arguments.last("--interval") == "0" ? 0 : number_of(arguments, "--interval", schedule.interval.count(), a_year));
   schedule.poll = Seconds(number_of(arguments, "--poll", schedule.poll.count(), a_year));
-  serve(context, invocation_of(host, arguments, Goal::check, GpuMode::require), options);
+  serve(context, invocation_of(host, arguments, Goal::kit_and_gpus, GpuMode::require), options);
 }
 
 }  // namespace

@@ -14,9 +14,12 @@ namespace {
 std::vector<Kit> candidates(const Config& config, const Pairing& pairing) {
   std::vector<Kit> kits = pairing.all_kits();
   const auto& record = config.record;
-  if (!record || config.overrides_record || record->device_compiler.empty() != pairing.is_without_cuda()) return kits;
+  if (!record || config.overrides_record) return kits;
+  // A recorded CPU kit is dropped once there is a toolkit to use, and a CUDA kit once there is none.
+  if (record->device_compiler.empty() != pairing.is_without_cuda()) return kits;
   auto kept = recorded_kit(pairing, *record, !config.file_has_changed);
-  if (kept && kept->is_rejected()) kept = recorded_kit(pairing, *record, false);  // as after a new GPU
+  // The recorded choices may no longer work, as after a change of GPU. Keep the toolkit and compiler, and choose again.
+  if (kept && kept->is_rejected()) kept = recorded_kit(pairing, *record, false);
   if (!kept || kept->is_rejected()) return kits;
 
   const auto is_same_pair = [&](const Kit& kit) {
@@ -30,7 +33,7 @@ std::vector<Kit> candidates(const Config& config, const Pairing& pairing) {
 
 // Reports problems that would prevent the write now, before time is spent on the proof.
 void refuse_early(const Host& host, const Project& project, const Kit& best) {
-  const ProofTarget target = target_for_kit(host, project, best, true);
+  const ProofTarget target = proof_target_for_kit(host, project, best, true);
   const Path& dir = project.catalog.dir;
   const Path& build_dir = target.build_spec.preset.build_dir;
   const Backend* backend = best.toolkit ? best.toolkit->backend : nullptr;
@@ -44,16 +47,16 @@ void refuse_early(const Host& host, const Project& project, const Kit& best) {
 
 // Tries the kits in order and chooses the first that passes. If none does, the command fails with the best kit's error.
 // With `wants_all`, every later kit that passes is taken too.
-void choose_working_kits(const Context& context, const Project& project, const std::optional<ProofOptions>& proof,
-                         bool wants_all, Run& run) {
+void choose_working_kits(const Context& context, const Project& project,
+                         const std::optional<ProofOptions>& proof_options, bool wants_all, Run& run) {
   std::vector<KitEvidence>& kits = run.evidence.kits;
   const auto works = [&](const KitEvidence& kit) {
     return kit.generated && decide_kit(project.config, kit).is_acceptable();
   };
   for (std::size_t index = 0; index < kits.size() && !kits[index].kit->is_rejected(); ++index) {
-    kits[index] = try_kit(context, project, *run.evidence.inventory, *kits[index].kit, true, proof);
+    kits[index] = try_kit(context, project, *run.evidence.inventory, *kits[index].kit, true, proof_options);
     if (works(kits[index])) {
-      if (wants_all) try_each_kit(context, project, index + 1, proof, run);
+      if (wants_all) try_each_kit(context, project, index + 1, proof_options, run);
       break;
     }
     if (decide_kit(project.config, kits[index]).rules_out_other_kits) {
@@ -90,7 +93,7 @@ void write_presets(const Host& host, const PresetCatalog& catalog, const Generat
 }
 
 // Writes exactly the presets and files that were proved, and resets build directories that another kit configured.
-void install(const Host& host, const Project& project, WriteMode mode, Run& run) {
+void write_presets_and_reset_builds(const Host& host, const Project& project, WriteMode mode, Run& run) {
   const Path& dir = project.catalog.dir;
   std::vector<KitEvidence*> taken;
   GeneratedPresets generated{.findings = run.evidence.kits.front().generated->findings};
@@ -109,7 +112,8 @@ void install(const Host& host, const Project& project, WriteMode mode, Run& run)
   const PresetCatalog catalog = load_catalog(host, dir);  // reload: the user may have edited it during the proof
   std::vector<std::pair<Path, std::string>> build_dirs;   // each with the mark expected in its CMake cache
   for (const KitEvidence* kit : taken) {
-    if (flat_presets(resolved(catalog, kit->name), "") != flat_presets(resolved(project.catalog, kit->name), ""))
+    if (standalone_presets_text(resolved(catalog, kit->name), "") !=
+        standalone_presets_text(resolved(project.catalog, kit->name), ""))
       throw Stop({Code::presets_outdated, "A parent preset was changed during the proof.", kit->name,
                   "Run `kitprobe setup` again."});
     for (const char* suffix : {"", "-debug"}) {
@@ -160,13 +164,13 @@ std::string next_step(const Host& host, const Path& dir, const Kit& kit) {
                      shown == "." ? "" : "cd " + quoted(shown) + " && ", cmake, alias_name);
 }
 
-void set_up(const Context& context, const Invocation& invocation, const std::optional<ProofOptions>& proof,
+void set_up(const Context& context, const Invocation& invocation, const std::optional<ProofOptions>& proof_options,
             bool wants_all, WriteMode mode, Run& run) {
   const Host& host = context.host;
   Project project = open_project(host, invocation);
   project.read_inherited_settings(host);
   const Config& config = run.config = project.config;
-  if (!proof && has(map_to(config.kits, &Requirements::gpu), GpuMode::require))
+  if (!proof_options && has(map_to(config.kit_requests, &Requirements::gpu), GpuMode::require))
     throw Stop({Code::usage, "`--no-validate` cannot meet a GPU mode of require.", "",
                 "Add `--gpu auto`, or let the kit be proved."});
   run.add(project.findings);
@@ -180,18 +184,19 @@ void set_up(const Context& context, const Invocation& invocation, const std::opt
 
   if (causes.empty()) {
     refuse_early(host, project, kits.front());
-    choose_working_kits(context, project, proof, wants_all, run);
+    choose_working_kits(context, project, proof_options, wants_all, run);
   }
   if (run.has_failed()) {
-    run.add(why_other_kits_are_missing(host, project, inventory));  // after a failure they are not worth building
+    // Setup has failed, so don't build the other required kits. Only report those that are not installed.
+    run.add(why_further_requests_are_unmet(host, project, inventory));
     return;
   }
-  try_other_kits(context, project, proof, run);
+  try_further_requests(context, project, proof_options, run);
   if (run.has_failed()) return;
 
-  install(host, project, mode, run);
-  run.add(advice_on_project(host, project.catalog, proof && proof->tries_project));
-  run.add(fallback_warning(pairing));
+  write_presets_and_reset_builds(host, project, mode, run);
+  run.add(advice_on_project(host, project.catalog, proof_options && proof_options->tries_project));
+  run.add(cpu_only_warning(pairing));
   if (mode != WriteMode::dry_run && !run.has_failed())
     std::get<SetupDetails>(run.details).next = next_step(host, invocation.dir, *run.evidence.kits.front().kit);
 }
@@ -199,18 +204,19 @@ void set_up(const Context& context, const Invocation& invocation, const std::opt
 void run_setup(const Context& context, const Arguments& arguments, Run& run) {
   const Host& host = context.host;
   const bool proves = !arguments.has("--no-validate");
-  const Invocation invocation = invocation_of(host, arguments, proves ? Goal::check : Goal::choose);
+  const Invocation invocation = invocation_of(host, arguments, proves ? Goal::kit_and_gpus : Goal::kit);
   WriteMode mode = arguments.has("--check") ? WriteMode::check : WriteMode::write;
   if (arguments.has("--dry-run")) mode = WriteMode::dry_run;
-  run.details = SetupDetails{.shows_file_texts = mode == WriteMode::dry_run};
-  if (arguments.has("--remove")) {
+  const bool removes = arguments.has("--remove");
+  run.details = SetupDetails{.removes = removes, .shows_file_texts = mode == WriteMode::dry_run};
+  if (removes) {
     require_directory(host.files, invocation.dir);
     const DirectoryLock lock(invocation.dir);
     write_presets(host, load_catalog(host, invocation.dir), {}, mode, [] {}, run);
     return;
   }
-  const ProofOptions proof{.tries_project = arguments.has("--project")};
-  set_up(context, invocation, proves ? std::optional(proof) : std::nullopt, arguments.has("--all"), mode, run);
+  const ProofOptions proof_options{.tries_project = arguments.has("--project")};
+  set_up(context, invocation, proves ? std::optional(proof_options) : std::nullopt, arguments.has("--all"), mode, run);
 }
 
 }  // namespace

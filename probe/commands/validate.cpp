@@ -22,7 +22,7 @@ Paths unpack_into(const Path& dir, const Bundle& bundle) {
 Findings what_a_bundle_cannot_show(const BundleFacts& facts, const Config& config) {
   Findings remarks{{Code::built_elsewhere, fmt::format("The suite was built elsewhere, with {}.", facts.versions),
                     facts.dir.text(), "No compiler of this machine was tried."}};
-  Strings keys = config.kits.size() > 1 ? Strings{"the later entries of kits"} : Strings();
+  Strings keys = config.kit_requests.size() > 1 ? Strings{"the later entries of kits"} : Strings();
   for (const RequirementRow& row : requirement_table()) {
     if (!row.is_about_kit() || !row.value.is_set(config.wanted())) continue;
     if (row.check_build == nullptr || contains(join(row.value.texts(config.wanted()), ""), "/"))
@@ -81,7 +81,7 @@ Strings patterns_of(const Arguments& arguments, const std::string& flag) {
 void run_validate(const Context& context, const Arguments& arguments, Run& run) {
   const Host& host = context.host;
   const bool only_lists = arguments.has("--list");
-  Invocation invocation = invocation_of(host, arguments, Goal::check, GpuMode::require);
+  Invocation invocation = invocation_of(host, arguments, Goal::kit_and_gpus, GpuMode::require);
   if (arguments.has("--baseline") && !arguments.has("--level")) invocation.level = Level::full;
   if (arguments.has("--baseline") ? invocation.level != Level::full : arguments.has("--tolerance")) {
     throw Stop({Code::usage, "`--tolerance` needs `--baseline`, and that needs the full level.", "",

@@ -26,7 +26,9 @@ ConfigLayer without_keys_of_file(ConfigLayer recorded, const ConfigLayer& file) 
   return recorded;
 }
 
-// `cuda: none` turns the GPU mode off, unless a source of equal or higher precedence has hardware requirements.
+// A kit with no CUDA does not look at the GPUs, so `cuda: none` turns the GPU mode off. Hardware requirements still
+// hold if they come from the same place as `cuda: none` or one that overrides it, or if kitprobe.json has since
+// changed.
 void resolve_mode_without_cuda(Config& config, Requirements& wanted) {
   const Origin::Source of_cuda = wanted.origins[Requirement::cuda].source;
   const bool is_outdated = of_cuda == Origin::Source::record && config.file_has_changed;
@@ -39,17 +41,16 @@ void resolve_mode_without_cuda(Config& config, Requirements& wanted) {
                           "cuda is none, and gpu is require", "Drop one of the two."};
       throw Stop(wanted.with_origin(wanted.with_origin(clash, Requirement::cuda), Requirement::gpu));
     }
-    config.waives_gpu_proof = true;
+    config.skips_required_gpu_proof = true;
   }
-  constexpr std::array of_hardware{Requirement::driver, Requirement::gpu_count, Requirement::gpu_name,
-                                   Requirement::gpu_memory};
-  wanted.gpu =
-      wanted.gpu != GpuMode::off && std::ranges::any_of(of_hardware, is_binding) ? GpuMode::automatic : GpuMode::off;
+  const bool needs_hardware = std::ranges::any_of(
+      requirement_table(), [&](const RequirementRow& row) { return row.is_about_hardware() && is_binding(row.id); });
+  wanted.gpu = wanted.gpu != GpuMode::off && needs_hardware ? GpuMode::automatic : GpuMode::off;
 }
 
 void resolve_gpu_modes(Config& config, const Invocation& invocation) {
-  const bool some_kit_has_cuda = !std::ranges::all_of(config.kits, &Requirements::wants_no_cuda);
-  for (Requirements& wanted : config.kits) {
+  const bool some_kit_has_cuda = !std::ranges::all_of(config.kit_requests, &Requirements::wants_no_cuda);
+  for (Requirements& wanted : config.kit_requests) {
     if (wanted.wants_no_cuda() && some_kit_has_cuda) {  // the CUDA kit checks the hardware
       for (const RequirementRow& row : requirement_table()) {
         if (!row.is_about_kit()) row.assign(wanted, {.gpu = GpuMode::off});
@@ -58,7 +59,7 @@ void resolve_gpu_modes(Config& config, const Invocation& invocation) {
       resolve_mode_without_cuda(config, wanted);
     }
     if (invocation.default_gpu_mode == GpuMode::off && !invocation.flags.requirements.gpu) {
-      config.waives_gpu_proof |= wanted.gpu == GpuMode::require;
+      config.skips_required_gpu_proof |= wanted.gpu == GpuMode::require;
       wanted.gpu = GpuMode::off;
     }
     wanted.gpu = wanted.gpu.value_or(invocation.default_gpu_mode);
@@ -69,7 +70,7 @@ void resolve_gpu_modes(Config& config, const Invocation& invocation) {
 
 SearchOptions Config::search_options() const {
   SearchOptions all{.dirs = request.search};
-  for (const Requirements& kit : kits) {
+  for (const Requirements& kit : kit_requests) {
     const SearchOptions one = kit.search_options({});
     for (const auto list :
          {&SearchOptions::toolkits, &SearchOptions::compilers, &SearchOptions::cmakes, &SearchOptions::pythons})
@@ -83,8 +84,8 @@ Config merge_config(const Invocation& invocation, const ConfigLayer& file, bool 
                     std::optional<SetupRecord> record) {
   // A later run will not know the --config file, so its contents are recorded along with the flags.
   const ConfigLayer typed = is_projects_file ? invocation.flags : invocation.flags.over(file);
-  const ConfigLayer projects = is_projects_file ? file : ConfigLayer();
-  const std::string text = compact_text(to_json(projects));
+  const ConfigLayer project_layer = is_projects_file ? file : ConfigLayer();
+  const std::string text = compact_text(to_json(project_layer));
   Config config{.goal = invocation.goal,
                 .level = invocation.level,
                 .record = std::move(record),
@@ -93,23 +94,23 @@ Config merge_config(const Invocation& invocation, const ConfigLayer& file, bool 
   SetupRequest& request = config.request;
   if (const auto& earlier = config.record) {
     config.file_has_changed = earlier->request.config_digest != request.config_digest;
-    ConfigLayer recorded = earlier->request.flags;
-    if (config.file_has_changed) recorded = without_keys_of_file(recorded, projects);
+    ConfigLayer recorded = earlier->request.remembered;
+    if (config.file_has_changed) recorded = without_keys_of_file(recorded, project_layer);
     if (config.overrides_record) recorded.requirements = {};
-    request.flags = typed.over(recorded);
+    request.remembered = typed.over(recorded);
     for (const Path& dir : earlier->request.search) add_once(request.search, dir);
   }
-  const ConfigLayer merged = request.flags.over(projects);
-  request.flags.requirements.gpu.reset();  // `--gpu` applies to one run and is not recorded
+  const ConfigLayer merged = request.remembered.over(project_layer);
+  request.remembered.requirements.gpu.reset();  // `--gpu` applies to one run and is not recorded
   request.parents = merged.options.inherit.value_or(Strings());
   config.options = merged.options;
   config.skips = merged.skips;
 
   // --cuda or --compiler replaces a list of kits. Any other flag applies to each entry of the list.
   const Requirements& flags = invocation.flags.requirements;
-  config.kits = {merged.requirements};
+  config.kit_requests = {merged.requirements};
   if (!merged.kits.empty() && !flags.cuda && !flags.compiler)
-    config.kits =
+    config.kit_requests =
         map_to(merged.kits, [&](const Requirements& entry) { return flags.over(entry.over(merged.requirements)); });
   resolve_gpu_modes(config, invocation);
   return config;

@@ -9,9 +9,9 @@ enum class Level : std::uint8_t { quick, full };
 
 // What exit status 0 means for a command.
 enum class Goal : std::uint8_t {
-  describe,  // only that a report was made, whatever it says
-  choose,    // a kit meets the requirements; the GPUs matter only if a requirement names them
-  check,     // a kit meets the requirements, and the GPUs that it would use are in order
+  describe,      // only that a report was made, whatever it says
+  kit,           // a kit meets the requirements; the GPUs matter only if a requirement names them
+  kit_and_gpus,  // a kit meets the requirements, and the GPUs that it would use are in order
 };
 
 // What the user typed, and what the command itself implies.
@@ -23,17 +23,17 @@ struct Invocation {
   bool fresh = false;  // forget what an earlier setup recorded
   Level level = Level::quick;
 
-  Goal goal = Goal::check;
-  // Used if nothing sets the GPU mode. `off` means that the target is another machine, and only a flag overrides it.
+  Goal goal = Goal::kit_and_gpus;
+  // The GPU mode if no flag or file sets one. `off` is for commands about another machine: it overrides files too.
   GpuMode default_gpu_mode = GpuMode::automatic;
 };
 
 struct Config {
-  Goal goal = Goal::check;
+  Goal goal = Goal::kit_and_gpus;
   Level level = Level::quick;
-  // One entry for each kit that must work, with its GPU mode set. The first is the project's own kit.
-  std::vector<Requirements> kits;
-  bool waives_gpu_proof = false;  // a file requires a GPU proof, which this run cannot give
+  // The requirements of each kit that must work, with its GPU mode set. The first is the project's own kit.
+  std::vector<Requirements> kit_requests;
+  bool skips_required_gpu_proof = false;  // a file requires a GPU proof, which this run cannot give
   ProjectOptions options;
   std::vector<SkipRule> skips;
 
@@ -42,13 +42,13 @@ struct Config {
   bool file_has_changed = false;      // kitprobe.json has changed since that setup
   SetupRequest request;               // what a setup would record now
 
-  const Requirements& wanted() const { return kits.front(); }
+  const Requirements& wanted() const { return kit_requests.front(); }
   // Searches for every tool that any of the kits names.
   SearchOptions search_options() const;
 };
 
-// Flags override the --config file, which replaces the directory's kitprobe.json. The record overrides kitprobe.json,
-// except for the keys that the file sets if it has changed since.
+// Precedence, highest first: flags, the --config file, the record, kitprobe.json (not read if there is a --config).
+// If kitprobe.json was edited after the record was made, the keys that it sets override the record.
 Config merge_config(const Invocation& invocation, const ConfigLayer& file, bool is_projects_file,
                     std::optional<SetupRecord> record);
 // Reads the file, and merges. A missing directory, or a file that cannot be read, stops the command.

@@ -32,18 +32,18 @@ SetupRecord record_of(const Kit& kit, const SetupRequest& request) {
 Json to_json(const SetupRecord& record) {
   Json marker{{"format", record_format},
               {"kit", record.kit},
-              {"requirements", to_json(ConfigLayer{.requirements = record.request.flags.requirements})}};
+              {"requirements", to_json(ConfigLayer{.requirements = record.request.remembered.requirements})}};
   const auto add = [&](const char* key, const Json& value) {
     if (!value.empty() && value != "") marker[key] = value;
   };
-  add("options", to_json(ConfigLayer{.options = record.request.flags.options}));
+  add("options", to_json(ConfigLayer{.options = record.request.remembered.options}));
   add("search", map_to(record.request.search, &Path::text));
   add("parents", record.request.parents);
   add("ambient_toolchain", record.request.ambient_toolchain.text());
   add("config_digest", record.request.config_digest);
   add("id", record.id);
   add("versions", record.versions);
-  add(default_backend().name.c_str(), record.device_compiler.text());
+  add(default_backend().compiler_name.c_str(), record.device_compiler.text());
   add("compiler", record.compiler.text());
   add("launcher", record.launcher.text());
   add("build_program", record.build_program.text());
@@ -72,13 +72,13 @@ std::optional<SetupRecord> find_record(const Host& host, const PresetCatalog& ca
   return SetupRecord{.kit = holder->name(),
                      .id = text_member(marker, "id"),
                      .versions = text_member(marker, "versions"),
-                     .device_compiler = path(text_member(marker, default_backend().name)),
+                     .device_compiler = path(text_member(marker, default_backend().compiler_name)),
                      .compiler = path(text_member(marker, "compiler")),
                      .launcher = path(text_member(marker, "launcher")),
                      .build_program = path(text_member(marker, "build_program")),
                      .libraries = map_to(texts_member(marker, "libraries"), path),
                      .choices = config("choices").requirements,
-                     .request = {.flags = {config("requirements").requirements, config("options").options},
+                     .request = {.remembered = {config("requirements").requirements, config("options").options},
                                  .search = map_to(texts_member(marker, "search"), path),
                                  .config_digest = text_member(marker, "config_digest"),
                                  .parents = texts_member(marker, "parents"),

@@ -16,7 +16,7 @@ constexpr int record_format = 1;
 
 // What was asked of setup, except for kitprobe.json, which later runs read again.
 struct SetupRequest {
-  ConfigLayer flags;
+  ConfigLayer remembered;  // the flags and the --config file of this setup, over those of earlier ones
   Paths search;
   std::string config_digest;  // of kitprobe.json at that time
   Strings parents;            // every requested parent preset, even a missing one

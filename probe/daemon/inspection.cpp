@@ -167,7 +167,7 @@ Scan scan_machine(const Context& context, const Invocation& invocation) {
     const std::vector<Kit> kits = pairing.all_kits();
     run.evidence.kits = list_untried(host, kits);
     run.add(pairing.why_no_kit(kits));
-    run.add(why_other_kits_are_missing(host, project, inventory));
+    run.add(why_further_requests_are_unmet(host, project, inventory));
     append(assumptions, describe(inventory.gpu));
     assumptions.push_back(state_of(files, project.catalog.files));
     scan.gpu_is_in_use =
@@ -177,7 +177,8 @@ Scan scan_machine(const Context& context, const Invocation& invocation) {
   scan.watched_paths = recorder.watched_paths();
   scan.assumptions = digest(assumptions);
   Run installed = run;
-  installed.config.kits.clear();  // leave out GPU health, which fluctuates; serious faults are in the assumptions
+  installed.config.kit_requests
+      .clear();  // leave out GPU health, which fluctuates; serious faults are in the assumptions
   scan.outcome = digest({as_json(report_of("serve", installed))});
   return scan;
 }

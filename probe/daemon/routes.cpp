@@ -26,7 +26,7 @@ Json heading(const KitReport& entry) {
 // The daemon's report, limited to the kits that also meet `asked`. Only the kit that it proved has a verdict.
 Report report_for(const Host& host, const Snapshot& snapshot, const Requirements& asked) {
   Run run = snapshot.run;
-  if (!asked.constrains_kit() || !run.evidence.inventory || run.config.kits.empty()) return snapshot.report;
+  if (!asked.constrains_kit() || !run.evidence.inventory || run.config.kit_requests.empty()) return snapshot.report;
   Requirements wanted = asked.over(run.config.wanted());
   if (wanted.wants_no_cuda()) wanted.gpu = GpuMode::off;
   const Pairing pairing{host, *run.evidence.inventory, wanted, snapshot.needs};
@@ -43,7 +43,7 @@ Report report_for(const Host& host, const Snapshot& snapshot, const Requirements
     return report_of("serve", run);
   }
 
-  run.config.kits = {wanted};
+  run.config.kit_requests = {wanted};
   run.evidence = {run.evidence.inventory, pairing.why_no_kit(kits), listed};
   if (run.evidence.findings.empty()) {
     run.add({{Code::no_verdict, fmt::format("The daemon has not proved {}.", kits.front().name), "",

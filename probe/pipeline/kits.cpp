@@ -27,15 +27,15 @@ Findings why_best_is_unusable(const Pairing& pairing, const std::vector<Kit>& ki
   return missing_installs(pairing.host, pairing.inventory, pairing.wanted, true);
 }
 
-Findings fallback_warning(const Pairing& pairing) {
+Findings cpu_only_warning(const Pairing& pairing) {
   if (!pairing.is_without_cuda() || pairing.wanted.wants_no_cuda()) return {};
   return {{Code::toolkit_missing, "No CUDA toolkit was found, so the kit builds C and C++ only.", "",
            "Install a toolkit and run setup again, or say `--cuda none`.", Severity::warning}};
 }
 
 KitEvidence try_kit(const Context& context, const Project& project, const Inventory& inventory, const Kit& kit,
-                    bool is_chosen, const std::optional<ProofOptions>& proof) {
-  const ProofTarget target = target_for_kit(context.host, project, kit, is_chosen);
+                    bool is_primary, const std::optional<ProofOptions>& proof) {
+  const ProofTarget target = proof_target_for_kit(context.host, project, kit, is_primary);
   if (proof) return prove(context, project, inventory, target, *proof);
   KitEvidence evidence = untried(context.host, kit);
   evidence.generated = target.generated;
@@ -52,19 +52,19 @@ void try_each_kit(const Context& context, const Project& project, std::size_t fi
   });
 }
 
-Findings why_other_kits_are_missing(const Host& host, const Project& project, const Inventory& inventory) {
+Findings why_further_requests_are_unmet(const Host& host, const Project& project, const Inventory& inventory) {
   Findings causes;
-  for (std::size_t entry = 1; entry < project.config.kits.size(); ++entry) {
-    const Pairing pairing = project.pairing(host, inventory, entry);
+  for (std::size_t request_index = 1; request_index < project.config.kit_requests.size(); ++request_index) {
+    const Pairing pairing = project.pairing(host, inventory, request_index);
     append(causes, why_best_is_unusable(pairing, pairing.all_kits()));
   }
   return causes;
 }
 
-void try_other_kits(const Context& context, const Project& project, std::optional<ProofOptions> proof, Run& run) {
+void try_further_requests(const Context& context, const Project& project, std::optional<ProofOptions> proof, Run& run) {
   const Inventory& inventory = *run.evidence.inventory;
-  for (std::size_t entry = 1; entry < project.config.kits.size(); ++entry) {
-    const Pairing pairing = project.pairing(context.host, inventory, entry);
+  for (std::size_t request_index = 1; request_index < project.config.kit_requests.size(); ++request_index) {
+    const Pairing pairing = project.pairing(context.host, inventory, request_index);
     const std::vector<Kit> kits = pairing.all_kits();
     const Findings causes = why_best_is_unusable(pairing, kits);
     run.add(causes);
@@ -78,10 +78,10 @@ void try_other_kits(const Context& context, const Project& project, std::optiona
     Kit kit = kits.front();
     if (is_taken([&](const Kit& other) { return id_of(other) == id_of(kit); })) continue;
     if (is_taken([&](const Kit& other) { return other.name == kit.name; })) kit.name += "-" + id_of(kit).substr(0, 4);
-    if (proof) proof->entry = entry;
+    if (proof) proof->request_index = request_index;
     KitEvidence tried = try_kit(context, project, inventory, kit, false, proof);
     tried.role = Role::required;
-    tried.entry = entry;
+    tried.request_index = request_index;
     put_behind_tried(run.evidence.kits, std::move(tried));
   }
 }

@@ -26,8 +26,8 @@ KitEvidence prove_preset(const Context& context, const Project& project, const P
   const auto kit = record ? std::optional(unchanged_kit(pairing, *record)) : std::nullopt;
   if (kit && kit->is_rejected()) return untried(host, *kit);
   require_current_options(project, preset);
-  const ProofTarget target =
-      kit ? target_for_written(host, project, preset, *kit) : target_for_hand_written(pairing, project, preset);
+  const ProofTarget target = kit ? proof_target_for_written(host, project, preset, *kit)
+                                 : proof_target_for_hand_written(pairing, project, preset);
   require_accepted_presets(host, target.build_spec.cmake, project.catalog);
   KitEvidence evidence = prove(context, project, pairing.inventory, target, options);
   evidence.preset = preset.name();
@@ -78,11 +78,11 @@ void validate(const Context& context, const Invocation& invocation, const Valida
   }
 
   if (options.proof.only_lists_checks) {
-    run.config.kits.resize(1);  // `--list` does not check the other kits
+    run.config.kit_requests.resize(1);  // `--list` does not check the other kits
   } else if (options.preset.empty()) {
-    try_other_kits(context, project, options.proof, run);
+    try_further_requests(context, project, options.proof, run);
   } else {
-    run.add(why_other_kits_are_missing(host, project, inventory));
+    run.add(why_further_requests_are_unmet(host, project, inventory));
   }
 }
 

@@ -69,12 +69,13 @@ SearchOptions Project::search_options(const Files& files, bool with_recorded_too
   return options;
 }
 
-Pairing Project::pairing(const Host& host, const Inventory& inventory, std::size_t entry) const {
-  return {host, inventory, config.kits.at(entry).over(preferences_of(plan.inherited, plan.options)), needs};
+Pairing Project::pairing(const Host& host, const Inventory& inventory, std::size_t request_index) const {
+  return {host, inventory, config.kit_requests.at(request_index).over(preferences_of(plan.inherited, plan.options)),
+          needs};
 }
 
-GeneratedPresets Project::presets_for(const Files& files, const Kit& kit, bool is_chosen) const {
-  return emit(files, plan, kit, to_json(record_of(kit, config.request)), is_chosen);
+GeneratedPresets Project::presets_for(const Files& files, const Kit& kit, bool is_primary) const {
+  return emit(files, plan, kit, to_json(record_of(kit, config.request)), is_primary);
 }
 
 }  // namespace kitprobe

@@ -18,13 +18,13 @@ struct Project {
   void read_inherited_settings(const Host& host);
   // `with_recorded_tools` adds the tools of the earlier setup, even if they are not on this run's PATH.
   SearchOptions search_options(const Files& files, bool with_recorded_tools) const;
-  // Pairs toolkits with compilers under the requirements of `config.kits[entry]`.
-  Pairing pairing(const Host& host, const Inventory& inventory, std::size_t entry = 0) const;
-  // The presets and files for a kit. The chosen kit also gets the name `kitprobe`.
-  GeneratedPresets presets_for(const Files& files, const Kit& kit, bool is_chosen) const;
+  // Pairs toolkits with compilers under the requirements of `config.kit_requests[request_index]`.
+  Pairing pairing(const Host& host, const Inventory& inventory, std::size_t request_index = 0) const;
+  // The presets and files for a kit. The primary kit also gets the name `kitprobe`.
+  GeneratedPresets presets_for(const Files& files, const Kit& kit, bool is_primary) const;
 };
 
-// If setup wrote `preset`, its record is merged into the config.
+// Reads the project's presets and merges its config, with the record of `preset` if setup wrote that.
 Project open_project(const Host& host, const Invocation& invocation, std::string_view preset = alias_name);
 
 }  // namespace kitprobe

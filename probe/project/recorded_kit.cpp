@@ -10,7 +10,7 @@
 
 namespace kitprobe {
 
-std::optional<Kit> recorded_kit(const Pairing& pairing, const SetupRecord& record, bool keeps_choices) {
+std::optional<Kit> recorded_kit(const Pairing& pairing, const SetupRecord& record, bool reuses_recorded_choices) {
   const Host& host = pairing.host;
   Inventory inventory = pairing.inventory;
   const Compiler* compiler = first_where(
@@ -35,9 +35,9 @@ std::optional<Kit> recorded_kit(const Pairing& pairing, const SetupRecord& recor
   if (as_named.launcher.empty() && is_program(host.files, record.launcher)) as_named.launcher = record.launcher;
   if (as_named.cxx != record.compiler) as_named.other_names.push_back(std::exchange(as_named.cxx, record.compiler));
 
-  const Requirements wanted = keeps_choices ? pairing.wanted.over(record.choices) : pairing.wanted;
-  Kit kit = Pairing{host, inventory, wanted, pairing.project}.pair(toolkit ? std::optional(*toolkit) : std::nullopt,
-                                                                   as_named);
+  const Requirements wanted = reuses_recorded_choices ? pairing.wanted.over(record.choices) : pairing.wanted;
+  Kit kit = Pairing{host, inventory, wanted, pairing.cmake_needs}.pair(toolkit ? std::optional(*toolkit) : std::nullopt,
+                                                                       as_named);
   if (record.kit.starts_with(kit.name + "-")) kit.name = record.kit;  // keep the suffix that made the name unique
   return kit;
 }

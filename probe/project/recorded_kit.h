@@ -7,8 +7,9 @@
 namespace kitprobe {
 
 // The kit of an earlier setup, rebuilt from what is installed now and checked against the current requirements. Its id
-// shows whether it has changed. Returns nothing if its toolkit or compiler is gone.
-std::optional<Kit> recorded_kit(const Pairing& pairing, const SetupRecord& record, bool keeps_choices);
+// shows whether it has changed. Returns nothing if its toolkit or compiler is gone. With `reuses_recorded_choices` it
+// keeps its architectures, standard and generator, unless a requirement sets them.
+std::optional<Kit> recorded_kit(const Pairing& pairing, const SetupRecord& record, bool reuses_recorded_choices);
 
 // The kit exactly as setup wrote it, though it may now be rejected. Stops the command if it has changed.
 Kit unchanged_kit(const Pairing& pairing, const SetupRecord& record);

@@ -15,8 +15,8 @@ namespace {
 constexpr std::string_view inputs_name = "inputs";
 
 // The linker, and the assembler and archiver next to it, which the compiler runs implicitly. Some may not exist.
-Paths binary_tools(const Host& host, const BuildRecord& record) {
-  const Path linker = host.path(record.value("CMAKE_LINKER"));
+Paths binary_tools(const Host& host, const BuildRecord& build) {
+  const Path linker = host.path(build.value("CMAKE_LINKER"));
   Paths tools{linker};
   if (const std::string name = linker.name(); name.ends_with("ld")) {
     for (const char* tool : {"as", "ar", "ranlib"})
@@ -91,16 +91,16 @@ void add_searched_dirs(std::set<Path>& paths, const Environment& environment, co
   }
 }
 
-Paths inputs_of(const Host& host, const Path& dir, const ResolvedPreset& preset, const BuildRecord& record) {
-  const Paths read = files_read_by(host, dir, preset, record);
+Paths inputs_of(const Host& host, const Path& dir, const ResolvedPreset& preset, const BuildRecord& build) {
+  const Paths read = files_read_by(host, dir, preset, build);
   std::set<Path> paths(read.begin(), read.end());
-  for (const Paths* files : {&record.headers, &record.linked}) {
+  for (const Paths* files : {&build.headers, &build.linked}) {
     for (const Path& file : *files) paths.insert(file.parent());
   }
-  for (const auto& [name, values] : record.variables) {
+  for (const auto& [name, values] : build.variables) {
     for (const std::string& value : values) paths.emplace(value, host.environment.syntax());
   }
-  for (const Path& tool : binary_tools(host, record)) paths.insert(tool);
+  for (const Path& tool : binary_tools(host, build)) paths.insert(tool);
   add_searched_dirs(paths, with_variables(host.environment, preset.build_environment), preset);
   std::erase_if(paths, [](const Path& path) { return !path.is_absolute(); });
   return {paths.begin(), paths.end()};
@@ -117,25 +117,25 @@ std::string state_of(const Host& host, const Paths& paths, std::string_view vari
 
 }  // namespace
 
-Paths files_read_by(const Host& host, const Path& dir, const ResolvedPreset& preset, const BuildRecord& record) {
-  Paths files = binary_tools(host, record);
+Paths files_read_by(const Host& host, const Path& dir, const ResolvedPreset& preset, const BuildRecord& build) {
+  Paths files = binary_tools(host, build);
   std::erase_if(files, [&](const Path& tool) { return !is_program(host.files, tool); });
   append(files, files_in_commands(host, dir, with_variables(host.environment, preset.build_environment)));
   append(files, cmake_inputs(host.files, dir));
-  append(files, record.headers);
-  append(files, record.linked);
+  append(files, build.headers);
+  append(files, build.linked);
   return files;
 }
 
-void record_build_inputs(const Host& host, const Path& dir, const ResolvedPreset& preset, const BuildRecord& record,
+void record_build_inputs(const Host& host, const Path& dir, const ResolvedPreset& preset, const BuildRecord& build,
                          const std::string& fingerprint, WallTime started) {
   const Paths scripts = cmake_inputs(host.files, dir);
-  if (scripts.empty() || record.headers.empty() || record.linked.empty()) return;  // its inputs are unknown
-  const Paths inputs = inputs_of(host, dir, preset, record);
+  if (scripts.empty() || build.headers.empty() || build.linked.empty()) return;  // its inputs are unknown
+  const Paths inputs = inputs_of(host, dir, preset, build);
   const std::string variable_names = join(variables_read_by(host.files, scripts), " ");
 
   Paths paths = inputs;
-  append(paths, record.programs);
+  append(paths, build.programs);
   append(paths, glob(host.files, dir / "build/out", "*"));  // with their own shared libraries
   append(paths, {dir / "build.log", dir / "build/evidence.txt"});
   append(paths, glob(host.files, dir / "build", "programs-*.txt"));

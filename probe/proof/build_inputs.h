@@ -8,10 +8,10 @@
 namespace kitprobe {
 
 // The files outside `dir` that the build there read or ran: CMake's scripts, headers, libraries and programs.
-Paths files_read_by(const Host& host, const Path& dir, const ResolvedPreset& preset, const BuildRecord& record);
+Paths files_read_by(const Host& host, const Path& dir, const ResolvedPreset& preset, const BuildRecord& build);
 
 // Does nothing if an input has changed since the build `started`, as it may then have read either version.
-void record_build_inputs(const Host& host, const Path& dir, const ResolvedPreset& preset, const BuildRecord& record,
+void record_build_inputs(const Host& host, const Path& dir, const ResolvedPreset& preset, const BuildRecord& build,
                          const std::string& fingerprint, WallTime started);
 
 // The fingerprint of the kit that made the build in `dir`, if nothing that it read or made has changed since.

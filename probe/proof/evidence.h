@@ -43,7 +43,7 @@ using CheckResults = std::vector<CheckResult>;
 
 // What building and running the suite showed.
 struct ProofEvidence {
-  CheckResults on_host;                 // with the build's steps, and the GPU checks that did not run
+  CheckResults not_on_a_gpu;            // the build's steps, host checks, and GPU checks that did not run
   std::map<int, CheckResults> on_gpus;  // by ordinal
   GpuSurvey gpus;                       // as seen in the preset's environment
   bool has_toolkit = true;
@@ -67,11 +67,11 @@ struct KitEvidence {
   std::shared_ptr<const Kit> kit;  // null for a bundle, and for a hand-written preset that CMake could not configure
   std::string fingerprint;
   Role role = Role::listed;
-  std::size_t entry = 0;  // its index in Config::kits
+  std::size_t request_index = 0;  // its index in Config::kit_requests
   // The presets and files that were proved. setup writes exactly these bytes.
   std::shared_ptr<const GeneratedPresets> generated;
   std::shared_ptr<const ProofEvidence> proof;  // null where nothing was built
-  std::string preset;                          // these two are set where the preset is in the project's directory
+  std::string preset;                          // like `build_dir`, empty until the preset is in the project
   Path build_dir;
 };
 

@@ -8,10 +8,10 @@ namespace kitprobe {
 namespace {
 
 // The preset's standard if it is below C++17, or else empty. The suite raises it to 17, but the project would get it.
-std::string standard_below_17(const BuildRecord& record, const std::string& language) {
-  std::string standard = record.value("CMAKE_" + language + "_STANDARD");
+std::string standard_below_17(const BuildRecord& build, const std::string& language) {
+  std::string standard = build.value("CMAKE_" + language + "_STANDARD");
   for (const std::string& flag :
-       standard.empty() ? shell_words(record.value("CMAKE_" + language + "_FLAGS")) : Strings()) {
+       standard.empty() ? shell_words(build.value("CMAKE_" + language + "_FLAGS")) : Strings()) {
     if (contains(flag, "std") && contains(flag, "++")) standard = after(flag, "++").value_or("");
   }
   return has(std::array{"98", "03", "0x", "11", "1y", "14"}, standard) ? standard : "";
@@ -19,27 +19,27 @@ std::string standard_below_17(const BuildRecord& record, const std::string& lang
 
 class IdentityCheck {
  public:
-  IdentityCheck(const Host& host, const Kit& kit, const BuildRecord& record, const Variables& observed)
-      : host_(host), kit_(kit), backend_(backend_of(kit)), record_(record), observed_(observed) {}
+  IdentityCheck(const Host& host, const Kit& kit, const BuildRecord& build, const Variables& observed)
+      : host_(host), kit_(kit), backend_(backend_of(kit)), build_(build), observed_(observed) {}
 
   const Findings& findings() const { return findings_; }
 
   void cxx_compiler(const CompilerFacts& facts) {
-    expect_compiler("The C++ compiler", record_.value("CMAKE_CXX_COMPILER"));
+    expect_compiler("The C++ compiler", build_.value("CMAKE_CXX_COMPILER"));
     // _MSC_FULL_VER is cl's version without its dots.
     const std::string version = facts.msvc ? replace_all(facts.msvc->cl.text(), ".", "") : facts.version.text();
     expect_equal("The C++ compiler", reported("cxx-compiler"), fmt::format("{} {}", name_of(facts.family), version));
   }
 
   void prescribed_choices(const CompilerFacts& facts) {
-    if (!kit_.compiler.cc.empty()) expect_compiler("The C compiler", record_.value("CMAKE_C_COMPILER"));
+    if (!kit_.compiler.cc.empty()) expect_compiler("The C compiler", build_.value("CMAKE_C_COMPILER"));
     const std::string library =
         facts.msvc ? "msvc" : fmt::format("{} {}", name_of(facts.library), facts.library_release);
     expect(reported("cxx-library").starts_with(library), "The C++ library", reported("cxx-library"), library);
     if (!kit_.toolkit) return;
     // No two builds of cl.exe share a version, and device_compiler() compares the one that built each kind of source.
-    if (!facts.msvc) expect_compiler(backend_.name + "'s host compiler", record_.trace.host_compiler.text());
-    expect_equal("The list of architectures", text_of(record_.trace.architectures, ","),
+    if (!facts.msvc) expect_compiler(backend_.name + "'s host compiler", build_.trace.host_compiler.text());
+    expect_equal("The list of architectures", text_of(build_.trace.architectures, ","),
                  text_of(kit_.architectures, ","));
     const int standard = observed_standard(observed_, "cuda-standard");
     expect(standard >= kit_.standard, "The standard of CUDA sources", std::to_string(standard),
@@ -47,8 +47,8 @@ class IdentityCheck {
   }
 
   void device_compiler(const Toolkit& toolkit) {
-    const CompilerTrace& trace = record_.trace;
-    const std::string named = record_.value(backend_.cmake_variable("COMPILER"));
+    const CompilerTrace& trace = build_.trace;
+    const std::string named = build_.value(backend_.cmake_variable("COMPILER"));
     expect(!named.empty() && backend_.is_named_by(host_, toolkit, host_.path(named)), backend_.name, named,
            toolkit.compiler.text());
     expect_file(backend_.name, trace.compiler_dir / toolkit.real_compiler.name(), toolkit.real_compiler);
@@ -73,14 +73,14 @@ class IdentityCheck {
     const std::size_t before_headers = findings_.size();
     // MSBuild writes no dependency files, so only the headers' version can be checked.
     if (!is_visual_studio(kit_.generator))
-      expect_all(record_.headers, backend_.runtime_header + "*.h", toolkit.include_dir);
+      expect_all(build_.headers, backend_.runtime_header + "*.h", toolkit.include_dir);
     expect_equal("The CUDA headers' version", version("cuda-headers"), release);
     for (std::size_t index = before_headers; index < findings_.size(); ++index) {
       findings_[index].code = Code::header_version_mismatch;
     }
-    expect_all(record_.linked, (host_.is_windows() ? "" : "lib") + backend_.runtime_library + "*", toolkit.library_dir);
+    expect_all(build_.linked, (host_.is_windows() ? "" : "lib") + backend_.runtime_library + "*", toolkit.library_dir);
     expect_equal("The CUDA runtime's version", version("cuda-runtime"), release);
-    const Path found = as_path(record_.value(backend_.cmake_package + "_INCLUDE_DIRS"));
+    const Path found = as_path(build_.value(backend_.cmake_package + "_INCLUDE_DIRS"));
     const std::string header = backend_.runtime_header + ".h";
     expect_file(fmt::format("What find_package({}) found", backend_.cmake_package), found / header,
                 toolkit.include_dir / header);
@@ -138,7 +138,7 @@ class IdentityCheck {
   const Host& host_;
   const Kit& kit_;
   const Backend& backend_;
-  const BuildRecord& record_;
+  const BuildRecord& build_;
   const Variables& observed_;
   Findings findings_;
 };
@@ -161,9 +161,9 @@ int observed_standard(const Variables& observed, const std::string& key) {
   return date > 201402 ? 17 : 14;
 }
 
-Findings check_identity(const Host& host, const Kit& kit, bool is_prescribed, const BuildRecord& record,
+Findings check_identity(const Host& host, const Kit& kit, bool is_prescribed, const BuildRecord& build,
                         const Variables& observed) {
-  IdentityCheck check(host, kit, record, observed);
+  IdentityCheck check(host, kit, build, observed);
   const CompilerFacts facts = kit.compiler.facts.value_or(CompilerFacts());
   check.cxx_compiler(facts);
   if (kit.toolkit) {
@@ -175,26 +175,26 @@ Findings check_identity(const Host& host, const Kit& kit, bool is_prescribed, co
   return check.findings();
 }
 
-BuiltWith built_with(const BuildRecord& record, const Variables& observed) {
-  BuiltWith built{.architectures = record.trace.architectures, .generator = record.value("CMAKE_GENERATOR")};
+BuiltWith built_with(const BuildRecord& build, const Variables& observed) {
+  BuiltWith built{.architectures = build.trace.architectures, .generator = build.value("CMAKE_GENERATOR")};
   for (const std::string& language : Strings{"CXX", default_backend().language}) {
     const std::string key = lowercase(language) + "-standard";
     if (!observed.contains(key)) continue;
-    const std::string lower = standard_below_17(record, language);
+    const std::string lower = standard_below_17(build, language);
     built.standards.push_back(lower.empty() ? std::to_string(observed_standard(observed, key)) : lower);
   }
   return built;
 }
 
-std::optional<Kit> kit_shown_by(const BuildRecord& record, const Pairing& pairing, const Environment& of_build,
+std::optional<Kit> kit_shown_by(const BuildRecord& build, const Pairing& pairing, const Environment& of_build,
                                 const Paths& search_dirs) {
   // Which compiler a ccache link or a script leads to depends on the build's own PATH.
 
   Host host = pairing.host.with(pairing.host.files, of_build);
   host.own_program = {};  // the GPUs do not matter here, and waking their driver is slow
   const Backend& backend = default_backend();
-  const Path cxx(record.value("CMAKE_CXX_COMPILER"), host.environment.syntax());
-  const Path device_compiler(record.value(backend.cmake_variable("COMPILER")), host.environment.syntax());
+  const Path cxx(build.value("CMAKE_CXX_COMPILER"), host.environment.syntax());
+  const Path device_compiler(build.value(backend.cmake_variable("COMPILER")), host.environment.syntax());
   if (cxx.empty()) return std::nullopt;
 
   SearchOptions search = pairing.wanted.search_options(search_dirs);
@@ -202,7 +202,7 @@ std::optional<Kit> kit_shown_by(const BuildRecord& record, const Pairing& pairin
   if (device_compiler.is_absolute()) search.toolkits.push_back(device_compiler);
   Inventory inventory = discover(host, search);
   std::erase_if(inventory.libraries, [&](const Library& library) {
-    return std::ranges::none_of(record.linked,
+    return std::ranges::none_of(build.linked,
                                 [&](const Path& file) { return same_file(host.files, file, library.file); });
   });
 
@@ -214,16 +214,16 @@ std::optional<Kit> kit_shown_by(const BuildRecord& record, const Pairing& pairin
       (device_compiler.is_absolute() && (toolkit == nullptr || !toolkit->facts))) {
     return std::nullopt;
   }
-  Kit kit = Pairing{host, inventory, pairing.wanted, pairing.project}.pair(
+  Kit kit = Pairing{host, inventory, pairing.wanted, pairing.cmake_needs}.pair(
       toolkit ? std::optional(*toolkit) : std::nullopt, *compiler);
   std::erase_if(kit.findings, std::not_fn(is_about_requirements));
-  kit.architectures = record.trace.architectures;
+  kit.architectures = build.trace.architectures;
   for (const std::string& text :
-       kit.architectures.empty() ? record.values(backend.cmake_variable("ARCHITECTURES")) : Strings()) {
+       kit.architectures.empty() ? build.values(backend.cmake_variable("ARCHITECTURES")) : Strings()) {
     if (const auto named = Architecture::parse(text)) kit.architectures.push_back(*named);  // the build stopped early
   }
-  kit.generator = parse_generator(record.value("CMAKE_GENERATOR")).value_or(kit.generator);
-  kit.build_program.path = Path(record.value("CMAKE_MAKE_PROGRAM"), host.environment.syntax());
+  kit.generator = parse_generator(build.value("CMAKE_GENERATOR")).value_or(kit.generator);
+  kit.build_program.path = Path(build.value("CMAKE_MAKE_PROGRAM"), host.environment.syntax());
   return kit;
 }
 

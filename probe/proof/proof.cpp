@@ -52,7 +52,7 @@ class Proof {
       : context_(context),
         host_(context.host),
         config_(config),
-        wanted_(config.kits.at(options.entry)),
+        wanted_(config.kit_requests.at(options.request_index)),
         pairing_(pairing),
         target_(target),
         options_(options),
@@ -80,7 +80,7 @@ class Proof {
     return {.name = target_.name,
             .kit = kit_ ? std::make_shared<const Kit>(*kit_) : nullptr,
             .fingerprint = fingerprint_,
-            .entry = options_.entry,
+            .request_index = options_.request_index,
             .generated = target_.generated,
             .proof = std::make_shared<const ProofEvidence>(evidence_)};
   }
@@ -90,7 +90,7 @@ class Proof {
   const Toolkit* toolkit() const { return kit_ && kit_->toolkit ? &*kit_->toolkit : nullptr; }
 
   CheckResults all_results() const {
-    CheckResults results = evidence_.on_host;
+    CheckResults results = evidence_.not_on_a_gpu;
     for (const auto& [ordinal, on_gpu] : evidence_.on_gpus) append(results, on_gpu);
     return results;
   }
@@ -140,7 +140,7 @@ class Proof {
     }
     for (const Check& step : build_.steps()) {
       const auto& failure = build_.failure();
-      evidence_.on_host.push_back(
+      evidence_.not_on_a_gpu.push_back(
           {.check = step, .findings = failure && step.went_wrong() ? explain_build_failure(*failure) : Findings()});
     }
   }
@@ -171,7 +171,7 @@ class Proof {
 
   void add_check(const std::string& name, const Findings& findings, double seconds = 0) {
     const Finding* fault = first_error(findings);
-    evidence_.on_host.push_back(
+    evidence_.not_on_a_gpu.push_back(
         {.check = {name, fault ? Status::failed : Status::passed, fault ? fault->message : "", seconds},
          .findings = findings});
   }
@@ -181,7 +181,7 @@ class Proof {
     for (const CheckResult& result : all_results()) {
       observed.insert(result.observed.begin(), result.observed.end());
       if (!result.check.went_wrong() || result.check.gpu || result.check.name.starts_with("filesystem")) continue;
-      evidence_.on_host.push_back({{.name = "identity", .message = "a program that tells it did not run"}});
+      evidence_.not_on_a_gpu.push_back({{.name = "identity", .message = "a program that tells it did not run"}});
       return;
     }
     const BuildRecord& record = build_.record();
@@ -190,7 +190,7 @@ class Proof {
       add_check("identity",
                 {{Code::identity_mismatch, "The preset builds with a tool that kitprobe cannot identify.",
                   record.value("CMAKE_CXX_COMPILER") + " " + record.value(backend.cmake_variable("COMPILER")),
-                  fmt::format("Use GCC or clang for C++, and {} for {}.", backend.name, backend.language)}});
+                  fmt::format("Use GCC or clang for C++, and {} for {}.", backend.compiler_name, backend.language)}});
       return;
     }
     if (!target_.kit) {
@@ -203,7 +203,7 @@ class Proof {
 
   void add_project_check() {
     if (!kit_ || something_went_wrong()) {
-      evidence_.on_host.push_back({{.name = "project", .message = "the kit failed"}});
+      evidence_.not_on_a_gpu.push_back({{.name = "project", .message = "the kit failed"}});
       return;
     }
     const ProjectTrial trial{
@@ -260,7 +260,8 @@ KitEvidence prove(const Context& context, const Project& project, const Inventor
                   const ProofOptions& options) {
   const Host& real = context.host;
   if (context.files_for_unprivileged_user == nullptr || !uses_project_files(real, target))
-    return Proof(context, project.config, project.pairing(real, inventory, options.entry), target, options).run();
+    return Proof(context, project.config, project.pairing(real, inventory, options.request_index), target, options)
+        .run();
 
   // Nothing that the unprivileged user builds may get into root's cache.
   const UnprivilegedProcesses processes(real.processes);
@@ -270,8 +271,8 @@ KitEvidence prove(const Context& context, const Project& project, const Inventor
                   real.processor, real.deadline, real.jobs, real.registry,    real.own_program};
   ProofTarget confined = target;
   confined.build_spec.is_unprivileged = true;
-  return Proof({host, no_cache, context.progress}, project.config, project.pairing(host, inventory, options.entry),
-               confined, options)
+  return Proof({host, no_cache, context.progress}, project.config,
+               project.pairing(host, inventory, options.request_index), confined, options)
       .run();
 }
 

@@ -7,7 +7,7 @@
 namespace kitprobe {
 
 struct ProofOptions {
-  std::size_t entry = 0;  // an index into Config::kits
+  std::size_t request_index = 0;  // an index into Config::kit_requests
   bool tries_project = false;
   Strings only;  // `--only` and `--skip`: patterns of GPU check names
   Strings skip;
@@ -21,7 +21,7 @@ struct ProofOptions {
 KitEvidence prove(const Context& context, const Project& project, const Inventory& inventory, const ProofTarget& target,
                   const ProofOptions& options);
 
-// A kit that was not built. Its fingerprint is slow to take, and only JSON shows it.
+// The evidence for a kit that was not built. Text reports do without the fingerprint, which is slow to compute.
 KitEvidence untried(const Host& host, Kit kit, bool with_fingerprint = true);
 
 }  // namespace kitprobe

@@ -115,7 +115,7 @@ std::string Selection::reason_to_leave_out(const std::string& check, const Versi
   return rule == nullptr ? "" : "left out by kitprobe.json: " + rule->reason;
 }
 
-void Selection::require_sense(const Strings& checks, const Version& cuda) const {
+void Selection::require_matching_checks(const Strings& checks, const Version& cuda) const {
   for (const Strings* patterns : {&only, &skip}) {
     for (const std::string& pattern : *patterns) {
       const auto is_it = [&](const std::string& check) { return fits_pattern(check, pattern); };
@@ -130,9 +130,9 @@ void Suite::list(ProofEvidence& evidence) const {
   evidence.is_only_a_list = true;
   for (const SuiteProgram::Listing& listing : list_all(*this)) {
     for (const std::string& name : listing.gpu_checks)
-      evidence.on_host.push_back({{.name = name, .message = "`--list`"}});
+      evidence.not_on_a_gpu.push_back({{.name = name, .message = "`--list`"}});
     if (!listing.failure) continue;
-    evidence.on_host.emplace_back(*listing.failure).findings.push_back(cause_of(*listing.failure, surroundings));
+    evidence.not_on_a_gpu.emplace_back(*listing.failure).findings.push_back(cause_of(*listing.failure, surroundings));
   }
 }
 
@@ -142,7 +142,7 @@ void Suite::run(ProofEvidence& evidence) const {
   const auto started = [](const SuiteProgram::Listing& listing) { return !listing.failure; };
   // The names of a program that did not start are not known.
   if (is_whole && std::ranges::all_of(listings, started))
-    selection.require_sense(gpu_checks_in(listings), toolkit_version);
+    selection.require_matching_checks(gpu_checks_in(listings), toolkit_version);
 
   std::vector<CheckResults> by_program(programs.size());
   in_parallel(programs.size(), host.jobs, [&](std::size_t index) {
@@ -154,7 +154,7 @@ void Suite::run(ProofEvidence& evidence) const {
     compare_gpu_count(result, survey);
     if (result.check.went_wrong()) result.findings.push_back(cause_of(result, surroundings));
     append(result.findings, check_bandwidth(result, survey));
-    (result.check.gpu ? evidence.on_gpus[*result.check.gpu] : evidence.on_host).push_back(result);
+    (result.check.gpu ? evidence.on_gpus[*result.check.gpu] : evidence.not_on_a_gpu).push_back(result);
   }
   if (baseline) append(evidence.findings, baseline->not_compared(results));
 

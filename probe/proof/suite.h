@@ -21,7 +21,7 @@ struct Selection {
   std::string reason_to_leave_out(const std::string& check, const Version& cuda) const;
 
   // Stops the command if a pattern matches none of `checks`, as with a typo, or if no check is left to run.
-  void require_sense(const Strings& checks, const Version& cuda) const;
+  void require_matching_checks(const Strings& checks, const Version& cuda) const;
 };
 
 struct Suite {

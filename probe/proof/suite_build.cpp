@@ -29,7 +29,7 @@ std::string key_of(const Host& host, SuiteBuildSpec build_spec, const std::strin
   Strings parts{std::string(suite_digest()),
                 KITPROBE_VERSION,
                 fingerprint,
-                flat_presets(build_spec.preset, preset_name),
+                standalone_presets_text(build_spec.preset, preset_name),
                 build_spec.cmake.text(),
                 stamp_of(host.files, build_spec.cmake),
                 build_spec.with_cuda ? "cuda" : "",
@@ -87,7 +87,7 @@ void SuiteBuild::write_sources() const {
   remove_tree(slot_.dir);
   for (const SuiteFile& file : suite_files()) write(slot_.dir / file.name, file.text);
   for (const GeneratedFile& file : spec_.staged) write(slot_.dir / own_dir_name / file.name, file.text);
-  write(slot_.dir / "CMakePresets.json", flat_presets(spec_.preset, preset_name));
+  write(slot_.dir / "CMakePresets.json", standalone_presets_text(spec_.preset, preset_name));
   write(slot_.dir / "options.cmake",
         fmt::format("set(SUITE_CUDA {})\nset(SUITE_FULL {})\nset(SUITE_JOBS {})\nset(SUITE_LIBRARIES \"{}\")\n",
                     spec_.with_cuda ? "ON" : "OFF", spec_.level == Level::full ? "ON" : "OFF", context_.host.jobs,

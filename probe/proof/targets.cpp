@@ -19,16 +19,16 @@ ProofTarget target_of(const Project& project, const Kit& kit, ResolvedPreset pre
 
 }  // namespace
 
-ProofTarget target_for_kit(const Host& host, const Project& project, const Kit& kit, bool is_chosen) {
-  const auto generated = std::make_shared<const GeneratedPresets>(project.presets_for(host.files, kit, is_chosen));
+ProofTarget proof_target_for_kit(const Host& host, const Project& project, const Kit& kit, bool is_primary) {
+  const auto generated = std::make_shared<const GeneratedPresets>(project.presets_for(host.files, kit, is_primary));
   const PresetCatalog catalog = project.catalog.with(generated->presets);
-  const Preset* preset = catalog.find(PresetKind::configure, is_chosen ? alias_name : kit.name);
+  const Preset* preset = catalog.find(PresetKind::configure, is_primary ? alias_name : kit.name);
   ProofTarget target = target_of(project, kit, resolve_preset(host, catalog, *preset), generated->files);
   target.generated = generated;
   return target;
 }
 
-ProofTarget target_for_written(const Host& host, const Project& project, const Preset& preset, const Kit& kit) {
+ProofTarget proof_target_for_written(const Host& host, const Project& project, const Preset& preset, const Kit& kit) {
   ResolvedPreset resolved = resolve_preset(host, project.catalog, preset);
   const Path own_dir = project.catalog.dir / own_dir_name;
   GeneratedFiles files = toolchain_files(kit, Path());
@@ -45,9 +45,9 @@ ProofTarget target_for_written(const Host& host, const Project& project, const P
   return target_of(project, kit, std::move(resolved), files);
 }
 
-ProofTarget target_for_hand_written(const Pairing& pairing, const Project& project, const Preset& preset) {
+ProofTarget proof_target_for_hand_written(const Pairing& pairing, const Project& project, const Preset& preset) {
   Kit tools;
-  enforce(row_of(Requirement::cmake), pairing, tools);
+  apply_to_kit(row_of(Requirement::cmake), pairing, tools);
   if (const Finding* lack = first_error(tools.findings)) throw Stop(*lack);
 
   SuiteBuildSpec build_spec{.project_dir = project.catalog.dir,
@@ -66,7 +66,7 @@ bool uses_project_files(const Host& host, const ProofTarget& target) {
   if (!target.kit) return true;
   const Path& dir = target.build_spec.project_dir;
   const SuiteBuildSpec bare =
-      target_for_kit(host, {.catalog = {.dir = dir}, .plan = {.dir = dir}}, *target.kit, true).build_spec;
+      proof_target_for_kit(host, {.catalog = {.dir = dir}, .plan = {.dir = dir}}, *target.kit, true).build_spec;
   const auto adds_a_path = [](const Variables& actual, const Variables& of_kit) {
     return std::ranges::any_of(actual, [&](const auto& entry) {
       return contains(entry.second, "/") && (!of_kit.contains(entry.first) || of_kit.at(entry.first) != entry.second);
@@ -83,7 +83,7 @@ bool uses_project_files(const Host& host, const ProofTarget& target) {
 }
 
 void require_accepted_presets(const Host& host, const Path& cmake, const PresetCatalog& catalog) {
-  // CMake ignores its input. Passing the files' state there makes it part of the cache key.
+  // The answer is cached by its query. CMake ignores standard input, so the files' state goes there to be in the key.
   const ToolQuery query{.program = cmake,
                         .arguments = {"-S", catalog.dir.text(), "--list-presets=configure"},
                         .input = state_of(host.files, catalog.files)};

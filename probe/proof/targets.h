@@ -14,11 +14,11 @@ struct ProofTarget {
 };
 
 // The preset that setup would write for this kit, whether or not it has.
-ProofTarget target_for_kit(const Host& host, const Project& project, const Kit& kit, bool is_chosen);
+ProofTarget proof_target_for_kit(const Host& host, const Project& project, const Kit& kit, bool is_primary);
 // A preset that setup wrote, as it is on disk now. `kit` is its recorded kit.
-ProofTarget target_for_written(const Host& host, const Project& project, const Preset& preset, const Kit& kit);
+ProofTarget proof_target_for_written(const Host& host, const Project& project, const Preset& preset, const Kit& kit);
 // A preset that someone else wrote.
-ProofTarget target_for_hand_written(const Pairing& pairing, const Project& project, const Preset& preset);
+ProofTarget proof_target_for_hand_written(const Pairing& pairing, const Project& project, const Preset& preset);
 
 // Whether the preset names any file that is not the kit's. Such a file can make a build run anything.
 bool uses_project_files(const Host& host, const ProofTarget& target);

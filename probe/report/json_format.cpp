@@ -41,7 +41,7 @@ Json toolkit_json(const Toolkit& toolkit, const Inventory& inventory) {
   }
   return {{"version", text_or_null(toolkit.version())},
           {"root", toolkit.root.text()},
-          {toolkit.backend->name, toolkit.compiler.text()},
+          {toolkit.backend->compiler_name, toolkit.compiler.text()},
           {"usable", toolkit.usable()},
           {"found_by", toolkit.provenance.found_by},
           {"include_dir", text_or_null(toolkit.include_dir)},

@@ -26,6 +26,7 @@ struct KitsDetails {};
 struct SetupDetails {
   FileChanges files;
   bool files_written = false;
+  bool removes = false;  // `--remove`
   bool shows_file_texts = false;
   std::string next;  // the command to type
 };

@@ -190,8 +190,8 @@ std::string summary_of_files(const SetupDetails& setup) {
   if (setup.files.empty()) return "";
   if (changed.empty()) return fmt::format("\nNothing to change.{}\n", next);
   if (!setup.files_written) return texts.empty() ? "" : "\n" + texts;
-  return next.empty() ? "Removed kitprobe's presets and files.\n"
-                      : fmt::format("\nWrote CMakeUserPresets.json.{}\n", next);
+  return setup.removes ? "Removed kitprobe's presets and files.\n"
+                       : fmt::format("\nWrote CMakeUserPresets.json.{}\n", next);
 }
 
 void add_machine(Lines& lines, const Report& report, const Inventory& inventory, bool verbose) {

@@ -19,11 +19,11 @@ Findings faults_of(const GpuSurvey& survey, Level level) {
   return found;
 }
 
-// Warns of the hardware requirements, in a run that does not look at the GPUs for the given reason.
+// A warning that lists the hardware requirements that this run cannot check. `reason` says why it cannot.
 Findings unchecked_hardware(const Config& config, const Requirements& wanted, const std::string& reason) {
-  Strings names = config.waives_gpu_proof ? Strings{"gpu require"} : Strings();
+  Strings names = config.skips_required_gpu_proof ? Strings{"gpu require"} : Strings();
   for (const RequirementRow& row : requirement_table()) {
-    if (!row.is_about_kit() && row.id != Requirement::gpu && row.value.is_set(wanted))
+    if (row.is_about_hardware() && row.value.is_set(wanted))
       names.push_back(fmt::format("{} {}", row.key, row.value.texts(wanted).front()));
   }
   if (names.empty()) return {};
@@ -36,7 +36,7 @@ Findings check_hardware(const Config& config, const Requirements& wanted, const 
   const bool is_required = wanted.gpu == GpuMode::require || wanted.names_hardware();
   if (!is_required && !has_toolkit) return {};
   Findings found = faults_of(survey, config.level);
-  if (!is_required && config.goal == Goal::choose)
+  if (!is_required && config.goal == Goal::kit)
     return map_to(found, [](const Finding& one) { return one.as(Severity::warning); });
   if (!survey.fault) append(found, unmet_by_gpus(wanted, survey));  // unknown if the driver has failed
   return found;
@@ -62,8 +62,8 @@ void add_merged(Findings& findings, const Finding& finding) {
   if (same != nullptr && !contains(same->evidence, finding.evidence)) same->evidence += "\n" + finding.evidence;
 }
 
-// Adds the checks of the host, or of one GPU. One fault fails many checks, with varying runtime error numbers, so only
-// its first error is reported. An error with a different exit status is always reported.
+// Adds the checks of the host, or of one GPU. One fault fails many checks, so an error is reported only for the first
+// check that has it. All errors of the GPU's runtime count as the same one, unless their exit statuses differ.
 void add_results(const CheckResults& results, KitDecision& decision) {
   std::set<std::pair<std::optional<Code>, Exit>> reported;
   for (const CheckResult& result : results) {
@@ -108,8 +108,8 @@ Findings why_no_kernel_ran(const Requirements& wanted, const ProofEvidence& proo
   return {{Code::gpu_missing, "This machine has no GPU, so no kernel was run.", "", "", Severity::note}};
 }
 
-// The findings of a kit that the command reports. Of a kit that must work beside others, those are its errors, which
-// name it, and its warnings about the machine.
+// The command reports every finding of the chosen kit, and none of a listed kit. Of a required kit it reports the
+// errors, with the kit's name, and the warnings about the machine.
 Findings findings_to_report(const KitEvidence& kit, const KitDecision& decision) {
   if (kit.role == Role::chosen) return decision.findings;
   Findings reported;
@@ -122,15 +122,16 @@ Findings findings_to_report(const KitEvidence& kit, const KitDecision& decision)
   return reported;
 }
 
-// A proof checks the GPUs as its preset sees them. For an entry with no proof, check them as the inventory has them.
+// A proof checks the GPUs as its preset sees them. For a request with no proof, check them as the inventory has them.
 Findings check_hardware_without_proof(const Config& config, const Evidence& evidence) {
   Findings found;
-  for (std::size_t entry = 0; evidence.inventory && entry < config.kits.size(); ++entry) {
+  for (std::size_t request_index = 0; evidence.inventory && request_index < config.kit_requests.size();
+       ++request_index) {
     const auto proves_it = [&](const KitEvidence& kit) {
-      return kit.proof && kit.role != Role::listed && kit.entry == entry;
+      return kit.proof && kit.role != Role::listed && kit.request_index == request_index;
     };
     if (std::ranges::any_of(evidence.kits, proves_it)) continue;
-    const Requirements& wanted = config.kits[entry];
+    const Requirements& wanted = config.kit_requests[request_index];
     const bool has_toolkit =
         !wanted.wants_no_cuda() && (!evidence.inventory->toolkits.empty() || wanted.needs_toolkit());
     append(found,
@@ -162,10 +163,10 @@ KitDecision decide_kit(const Config& config, const KitEvidence& kit) {
     return {first_error(of_pairing) != nullptr ? Verdict::rejected : Verdict::untested, false, of_pairing};
 
   const ProofEvidence& proof = *kit.proof;
-  const Requirements& wanted = config.kits.at(kit.entry);
+  const Requirements& wanted = config.kit_requests.at(kit.request_index);
   KitDecision decision;
   Findings& findings = decision.findings;
-  add_results(proof.on_host, decision);
+  add_results(proof.not_on_a_gpu, decision);
   for (const auto& [ordinal, results] : proof.on_gpus) add_results(results, decision);
   append(findings, of_pairing);
   if (proof.is_only_a_list) {

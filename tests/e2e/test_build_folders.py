@@ -46,3 +46,12 @@ def test_one_wrong_entry_of_a_cache_is_found(box, old_kit, cuda12, variable, rig
     assert warnings(box) == []
     box.run("cmake", "out", f"-D{variable}={wrong}")
     assert [finding["code"] for finding in warnings(box)] == [code]
+
+
+def test_a_folder_that_cannot_be_reset_fails_setup_which_still_says_what_it_wrote(box):
+    box.setup(*CPU, UNPROVED, "--build-dir", "out")
+    box.run("cmake", "--preset", "kitprobe")
+    (box.project / "out/CMakeCache.txt.old").mkdir()
+    done = box.text("setup", *CPU, UNPROVED, "--std", "20", status=None)
+    assert done.returncode != 0 and "CMakeCache.txt.old" in done.stdout + done.stderr
+    assert "Wrote CMakeUserPresets.json." in done.stdout + done.stderr

@@ -1,5 +1,5 @@
-// A back end is one way to compile for a GPU. All that kitprobe knows of a vendor's tools and driver is behind this
-// interface. To add one, fill in a Backend in a new directory, and list it in backend.cpp.
+// A back end is one way to compile for a GPU. What kitprobe knows of a vendor's tools and driver is behind this
+// interface. Code that has no toolkit to take a back end from uses default_backend().
 #pragma once
 
 #include <map>
@@ -25,7 +25,7 @@ using Settings = std::vector<Setting>;
 // The settings that make a build use a kit's toolkit.
 struct ToolkitSettings {
   Settings tools;         // CMake variables that name its programs
-  Settings find_modules;  // CMake variables that find modules and frameworks read in place of those
+  Settings find_modules;  // the same, under the names that CMake's find modules and frameworks read
   Settings environment;
   Settings direct_build_environment;  // extra variables for builds without a preset
   Settings flags;                     // appended to CMake's flag variables
@@ -65,7 +65,7 @@ struct DefaultBuild {
 };
 
 struct Backend {
-  std::string name;           // of its device compiler
+  std::string compiler_name;  // of its device compiler, such as "nvcc"
   std::string language;       // as CMake names it, such as "CUDA"
   std::string cmake_package;  // that finds its toolkit
   // Such as CMAKE_<language>_COMPILER, for "COMPILER".

@@ -230,7 +230,7 @@ void choose_cmake(const Pairing& pairing, Kit& kit) {
   if (broken != nullptr) reason = broken->get().problem.value_or(reason).as(Severity::error);
 
   const auto is_too_new = [&](const BuildTool& one) {
-    return pairing.project.predates_3_5 && one.version >= Version{4};
+    return pairing.cmake_needs.predates_3_5 && one.version >= Version{4};
   };
   std::ranges::stable_partition(cmakes, std::not_fn(is_too_new));
   const std::vector<CmakeFeature> features = features_needed(kit, project);

@@ -32,7 +32,8 @@ Paths foreign_dirs(const Host& host, const Inventory& inventory, const std::opti
   for (const std::string& default_root : toolkit.backend->default_roots) {
     const Path link = host.path(default_root);
     const auto real = host.files.real_path(link);
-    if (!real || toolkit.root.is_within(*real) || !is_program(host.files, *real / "bin" / toolkit.backend->name))
+    if (!real || toolkit.root.is_within(*real) ||
+        !is_program(host.files, *real / "bin" / toolkit.backend->compiler_name))
       continue;
     for (const Path& root : {link, *real}) {
       for (const char* part : {"", "bin", "include", "lib", "lib64", "targets/*/include", "targets/*/lib"}) {
@@ -43,7 +44,7 @@ Paths foreign_dirs(const Host& host, const Inventory& inventory, const std::opti
   return dirs;
 }
 
-// Lower is better.
+// Kits are sorted by these four faults, the worst first. A kit without a fault comes before one with it.
 using RankClass = std::tuple<bool, bool, bool, bool>;
 using RankedKits = std::multimap<RankClass, Kit>;
 
@@ -69,10 +70,11 @@ Findings other_unmet_requirements(const Pairing& pairing) {
       return need.kind->is_part_of_toolkit() || std::ranges::any_of(inventory.libraries, matches);
     });
   }
-  const Pairing remaining{pairing.host, inventory, wanted, pairing.project};
-  enforce(row_of(Requirement::cmake), remaining, kit);
-  if (wanted.generator && !is_visual_studio(*wanted.generator)) enforce(row_of(Requirement::generator), remaining, kit);
-  enforce(row_of(Requirement::with), remaining, kit);
+  const Pairing remaining{pairing.host, inventory, wanted, pairing.cmake_needs};
+  apply_to_kit(row_of(Requirement::cmake), remaining, kit);
+  if (wanted.generator && !is_visual_studio(*wanted.generator))
+    apply_to_kit(row_of(Requirement::generator), remaining, kit);
+  apply_to_kit(row_of(Requirement::with), remaining, kit);
   std::erase_if(kit.findings, std::not_fn(&Finding::is_error));
   return map_to(kit.findings, [](const Finding& finding) { return finding.causing(Exit::unmet); });
 }
@@ -99,13 +101,13 @@ Kit complete_kit(const Pairing& pairing, Kit kit) {
   kit.standard = pairing.wanted.standard.value_or(kit.standard);
 
   for (const RequirementRow& row : requirement_table()) {
-    if (row.is_about_kit()) enforce(row, pairing, kit);
+    if (row.is_about_kit()) apply_to_kit(row, pairing, kit);
   }
   for (const auto& hazard : {check_path_characters(kit.compiler.cxx, PathRole::compiler, backend),
                              check_path_characters(toolkit ? toolkit->root : Path(), PathRole::toolkit, backend)}) {
     if (hazard) kit.findings.push_back(*hazard);
   }
-  // For a kit that was not requested, report that before its other problems.
+  // If a kit is not the one that the user asked for, say so before its other problems.
   if (kit.misses_a_pin)
     std::ranges::stable_partition(kit.findings, [](const Finding& one) { return one.code == Code::requirement_unmet; });
   for (Finding& finding : kit.findings) finding.exit = Exit::unmet;  // nothing was built, so nothing is broken
@@ -165,7 +167,7 @@ bool has_caveat(const Kit& kit) {
     return (finding.severity == Severity::warning && finding.code != Code::onednn_macro_mismatch) ||
            finding.code == Code::filesystem_missing;
   };
-  // nvcc may fail to parse the libstdc++ of a GCC that is too new for it, even under a clang that it accepts.
+  // A toolkit may fail to parse the libstdc++ of a GCC that is too new for it, even under a clang that it accepts.
   const auto& facts = kit.compiler.facts;
   const bool library_is_past_limit = kit.toolkit && facts && facts->library == StandardLibrary::libstdcxx &&
                                      facts->library_release > kit.toolkit->limits.newest_gcc.value_or(INT_MAX);

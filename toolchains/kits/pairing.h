@@ -14,7 +14,7 @@ struct Pairing {
   const Host& host;
   const Inventory& inventory;
   Requirements wanted;
-  CmakeNeeds project;
+  CmakeNeeds cmake_needs;
 
   // Whether the kits are CPU kits: by request, or because there is no toolkit and nothing asks for one.
   bool is_without_cuda() const;

@@ -99,10 +99,10 @@ void enforce_standard(const Pairing& pairing, Kit& kit) {
   if (kit.has_broken_part() || !kit.compiler.facts) return;
   if (const auto& toolkit = kit.toolkit; toolkit && toolkit->facts) {
     if (const std::vector<int>& known = toolkit->facts->standards; !known.empty() && !has(known, kit.standard)) {
-      kit.findings.push_back({Code::standard_too_new,
-                              fmt::format("{} does not know C++{}.", toolkit->label(), kit.standard),
-                              fmt::format("`{} --help` ends at C++{}", toolkit->backend->name, std::ranges::max(known)),
-                              "Use a newer toolkit, or a lower `--std`."});
+      kit.findings.push_back(
+          {Code::standard_too_new, fmt::format("{} does not know C++{}.", toolkit->label(), kit.standard),
+           fmt::format("`{} --help` ends at C++{}", toolkit->backend->compiler_name, std::ranges::max(known)),
+           "Use a newer toolkit, or a lower `--std`."});
     }
   }
   if (kit.compiler.facts->newest_standard() >= kit.standard) return;
@@ -146,7 +146,7 @@ Findings missing_installs(const Host& host, const Inventory& inventory, const Re
   }
   Finding no_toolkit{
       Code::toolkit_missing, "No CUDA toolkit was found.", "",
-      fmt::format("A driver or a runtime image has no {}. Install a toolkit{}, {}.", default_backend().name,
+      fmt::format("A driver or a runtime image has no {}. Install a toolkit{}, {}.", default_backend().compiler_name,
                   with_package(inventory, default_backend().toolkit_package), search_advice)};
   if (wanted.cuda && !inventory.toolkits.empty()) {
     no_toolkit = {Code::requirement_unmet, fmt::format("No CUDA toolkit matches {}.", wanted.cuda->text()), "",

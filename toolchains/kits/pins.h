@@ -8,7 +8,8 @@ namespace kitprobe {
 bool meets(const Host& host, const Toolkit& toolkit, const CudaPin& pin);
 bool meets(const Host& host, const Compiler& compiler, const CompilerPin& pin);
 
-// `enforce` functions for requirement_table.cpp. Each adds an error if the kit misses the requirement or cannot work.
+// `apply_to_kit` functions for requirement_table.cpp. Each adds an error if the kit misses the requirement or cannot
+// work.
 void enforce_toolkit(const Pairing& pairing, Kit& kit);
 void enforce_compiler(const Pairing& pairing, Kit& kit);
 void enforce_architectures(const Pairing& pairing, Kit& kit);

@@ -225,9 +225,9 @@ const RequirementRow& row_of(Requirement id) {
   return *std::ranges::find(rows, id, &RequirementRow::id);
 }
 
-void enforce(const RequirementRow& row, const Pairing& pairing, Kit& kit) {
+void apply_to_kit(const RequirementRow& row, const Pairing& pairing, Kit& kit) {
   const std::size_t earlier = kit.findings.size();
-  row.enforce(pairing, kit);
+  row.apply_to_kit(pairing, kit);
   for (Finding& finding : std::span(kit.findings).subspan(earlier)) {
     // A back end's check_kit also checks the frameworks, so attribute those errors to `--match-python`.
     const bool is_of_framework = facts_of(finding.code).topic == Topic::python;

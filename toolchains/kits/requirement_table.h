@@ -42,26 +42,27 @@ struct RequirementRow {
   Flag flag;
   Value value;
 
-  // A requirement on the kit has `enforce`, and one on the machine has `check_gpus`.
+  // A requirement on the kit has `apply_to_kit`, and one on the machine has `check_gpus`.
   // Makes a kit meet the requirement, or adds an error to it. If the requirement is unset, it chooses the default.
-  void (*enforce)(const Pairing&, Kit&) = nullptr;
+  void (*apply_to_kit)(const Pairing&, Kit&) = nullptr;
   // A preset can override what its kit says, so what the build really used is checked too.
   Findings (*check_build)(const Requirements&, const BuiltWith&) = nullptr;
   Findings (*check_gpus)(const Requirements&, const GpuSurvey&) = nullptr;
 
-  bool is_about_kit() const { return enforce != nullptr; }
+  bool is_about_kit() const { return apply_to_kit != nullptr; }
+  bool is_about_hardware() const { return !is_about_kit() && id != Requirement::gpu; }  // `gpu` is only a mode
   // Copies the value with its origin, or clears both where `from` has none.
   void assign(Requirements& into, const Requirements& from) const;
   // A relative path starts from `dir`. A bad value stops the command.
   void read(const Host& host, const Path& dir, std::string_view text, Origin origin, Requirements& into) const;
 };
 
-// The row order is the key order of a stored record, whose digest must not change.
+// Rows are applied to a kit in this order. Stored digests depend on it too, so add new rows without reordering these.
 std::span<const RequirementRow> requirement_table();
 const RequirementRow& row_of(Requirement id);
 
-// Calls the row's `enforce`, and adds the requirement's origin to each error that it gives.
-void enforce(const RequirementRow& row, const Pairing& pairing, Kit& kit);
+// Calls the row's `apply_to_kit`, and adds the requirement's origin to each error that it gives.
+void apply_to_kit(const RequirementRow& row, const Pairing& pairing, Kit& kit);
 // An error, with its origin, for each requirement that the build or the machine does not meet.
 Findings unmet_by_build(const Requirements& wanted, const BuiltWith& built);
 Findings unmet_by_gpus(const Requirements& wanted, const GpuSurvey& survey);

@@ -65,6 +65,12 @@ Finding Requirements::with_origin(Finding finding, Requirement requirement) cons
   return finding;
 }
 
+bool Requirements::names_hardware() const {
+  return std::ranges::any_of(requirement_table(), [&](const RequirementRow& row) {
+    return row.is_about_hardware() && row.value.is_set(*this);
+  });
+}
+
 bool Requirements::needs_toolkit() const {
   const auto needs_one = [](const LibraryNeed& need) { return !need.optional && need.kind->needs_toolkit(); };
   return (cuda && !cuda->none) || architectures || gpu == GpuMode::require || names_hardware() ||

@@ -100,7 +100,7 @@ struct Requirements {
   Finding with_origin(Finding finding, Requirement requirement) const;
 
   bool wants_no_cuda() const { return cuda && cuda->none; }
-  bool names_hardware() const { return driver || gpu_count || gpu_name || gpu_memory_gib; }
+  bool names_hardware() const;
   // Whether the requirements rule out falling back on a kit with no toolkit.
   bool needs_toolkit() const;
   // Whether any requirement affects the choice of kit, and not only the machine.

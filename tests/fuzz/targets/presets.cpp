@@ -103,7 +103,7 @@ void fuzz(const std::string& input) {
   edits_to_be_lost(catalog);
   for (const Preset& preset : catalog.presets) {
     if (preset.kind() != PresetKind::configure) continue;
-    may_stop([&] { flat_presets(resolve_preset(host, catalog, preset), "flat"); });
+    may_stop([&] { standalone_presets_text(resolve_preset(host, catalog, preset), "flat"); });
   }
   merge_and_take_out(machine, catalog, input.size() % 2 == 1);
 }

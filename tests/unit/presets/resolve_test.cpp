@@ -193,7 +193,7 @@ TEST_CASE("a flat preset resolves to what it was made from") {
   dir.add_presets(R"({"name": "a", "generator": "Ninja", "environment": {"E": "${dollar}env{HOME}"},
       "cacheVariables": {"R": "$ORIGIN", "S": {"type": "STRING", "value": "${dollar}{sourceDir}"}}})");
   const ResolvedPreset original = dir.resolved("a");
-  dir.add_file("CMakePresets.json", flat_presets(original, "flat"));
+  dir.add_file("CMakePresets.json", standalone_presets_text(original, "flat"));
   const ResolvedPreset flat = dir.resolved("flat");
   CHECK(flat.cache == original.cache);
   CHECK(flat.environment == Variables{{"E", "$env{HOME}"}});

@@ -189,7 +189,7 @@ std::string query_driver(LibraryOpener open_library, const Files& files, const E
 DriverAnswer ask_driver(const Host& host, const Environment& environment) {
   if (host.own_program.empty() || (!host.is_windows() && is_driver_absent(host.files, environment))) return {};
   const Outcome outcome = host.processes.run({.program = host.own_program,
-                                              .arguments = {std::string(driver_query_command), backend().name},
+                                              .arguments = {std::string(driver_query_command), backend().compiler_name},
                                               .environment = environment,
                                               .deadline = host.deadline});
   if (!outcome.succeeded()) return {.breakdown = outcome.ending_text()};

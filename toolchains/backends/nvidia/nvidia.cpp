@@ -66,7 +66,7 @@ std::vector<PathHazard> path_hazards() {
 
 const Backend& backend() {
   static const Backend nvcc{
-      .name = "nvcc",
+      .compiler_name = "nvcc",
       .language = "CUDA",
       .cmake_package = "CUDAToolkit",
       .places = places(),

@@ -17,7 +17,7 @@ ConfigLayer layer(const std::string& text, Source source) {
 Config merged(const std::string& flags, const std::string& file, const std::string& recorded = "{}",
               const std::string& earlier_file = "{}") {
   SetupRecord record{.request = merge_config({}, layer(earlier_file, Source::project_file), true, {}).request};
-  record.request.flags = layer(recorded, Source::record);
+  record.request.remembered = layer(recorded, Source::record);
   return merge_config({.flags = layer(flags, Source::flag), .default_gpu_mode = GpuMode::require},
                       layer(file, Source::project_file), true, record);
 }
@@ -44,15 +44,15 @@ TEST_CASE("no CUDA turns the GPU mode off only over a weaker source") {
   CHECK(merged("{}", gpus, none, gpus).wanted().gpu == GpuMode::off);
   CHECK(merged("{}", gpus, none).wanted().gpu == GpuMode::automatic);
   CHECK(merged("{}", R"({"cuda": "none", "driver": 550})").wanted().gpu == GpuMode::automatic);
-  CHECK(merged(none, R"({"gpu": "require"})").waives_gpu_proof);
+  CHECK(merged(none, R"({"gpu": "require"})").skips_required_gpu_proof);
   CHECK_FALSE(merged("{}", R"({"gpu": "require"})", none).wanted().wants_no_cuda());
   CHECK(code_of(stop_of([&] { merged(R"({"gpu": "require"})", none); })) == "usage");
 }
 
 TEST_CASE("in a list of kits, those with a toolkit answer for the hardware") {
   const Config config = merged("{}", R"({"driver": 550, "kits": [{"cuda": "none"}, {"cuda": 12}]})");
-  CHECK((config.kits.at(0).gpu == GpuMode::off && !config.kits.at(0).driver));
-  CHECK((config.kits.at(1).gpu == GpuMode::require && config.kits.at(1).driver));
+  CHECK((config.kit_requests.at(0).gpu == GpuMode::off && !config.kit_requests.at(0).driver));
+  CHECK((config.kit_requests.at(1).gpu == GpuMode::require && config.kit_requests.at(1).driver));
 }
 
 }  // namespace kitprobe

@@ -21,7 +21,7 @@ CheckResult failure_on(std::optional<int> gpu, Code cause, int runtime_error = 0
 // A proof of one kit, which passes on every GPU until a test changes it.
 struct Case {
   explicit Case(int gpus, GpuMode mode = GpuMode::require) : config{.kits = {{.gpu = mode}}} {
-    proof.on_host = {result_on(std::nullopt)};
+    proof.not_on_a_gpu = {result_on(std::nullopt)};
     proof.gpus.driver_version = {580};
     proof.built_with = {parse_architectures("90"), {"17"}, "Ninja"};
     for (int ordinal = 0; ordinal < gpus; ++ordinal) {
@@ -59,7 +59,7 @@ class Dice {
 void add_fault(Dice& dice, Case& to) {
   std::vector<Gpu>& gpus = to.proof.gpus.gpus;
   const int kind = gpus.empty() ? dice.below(4) : dice.below(9);
-  if (kind == 0) to.proof.on_host.push_back(failure_on(std::nullopt, Code::identity_mismatch));
+  if (kind == 0) to.proof.not_on_a_gpu.push_back(failure_on(std::nullopt, Code::identity_mismatch));
   if (kind == 1) to.findings.push_back(general_finding(dice.one_of({Code::cmake_missing, Code::presets_outdated}), ""));
   if (kind == 2) to.proof.gpus.lost = general_finding(Code::gpu_lost, "");
   if (kind == 3) to.proof.gpus.fault = general_finding(Code::driver_unresponsive, "");
@@ -95,7 +95,7 @@ void add_requirement(Dice& dice, Requirements& to) {
 Case random_case(Dice& dice) {
   Case made(dice.below(5), dice.one_of({GpuMode::require, GpuMode::automatic, GpuMode::off}));
   made.role = dice.one_of({Role::chosen, Role::required});
-  made.config.goal = dice.one_of({Goal::check, Goal::choose});
+  made.config.goal = dice.one_of({Goal::kit_and_gpus, Goal::kit});
   for (int faults = dice.below(3); faults > 0; --faults) add_fault(dice, made);
   return made;
 }
@@ -120,7 +120,7 @@ TEST_CASE("a kit is proven only by passed checks on every GPU, with none skipped
     two.proof.on_gpus[0].push_back(result_on(0, Status::skipped));
   }
   SECTION("a check on the host was skipped") {
-    two.proof.on_host.push_back(result_on(std::nullopt, Status::skipped));
+    two.proof.not_on_a_gpu.push_back(result_on(std::nullopt, Status::skipped));
   }
   SECTION("a third GPU is lost") {
     two.proof.gpus.lost = general_finding(Code::gpu_lost, "");
@@ -132,7 +132,7 @@ TEST_CASE("a kit is proven only by passed checks on every GPU, with none skipped
 TEST_CASE("a check that went wrong fails the kit and the command, even where no cause was found") {
   for (const Status status : {Status::failed, Status::timeout, Status::crashed}) {
     Case one(1, GpuMode::automatic);
-    one.proof.on_host.push_back(result_on(std::nullopt, status));
+    one.proof.not_on_a_gpu.push_back(result_on(std::nullopt, status));
     CHECK(one.verdict() == "failed");
     CHECK(one.decided().exit == Exit::broken);
   }
@@ -142,7 +142,7 @@ TEST_CASE("a check that does not apply or was left out neither proves a kit nor 
   Case one(1);
   one.proof.on_gpus[0].push_back({{.name = "peer", .gpu = 0, .is_inapplicable = true}});
   CHECK_FALSE(one.decided().kits.at(0).is_partial);
-  one.proof.on_host.push_back({{.name = "copy", .is_left_out = true}});
+  one.proof.not_on_a_gpu.push_back({{.name = "copy", .is_left_out = true}});
   CHECK(one.verdict() == "proven");
   CHECK(one.decided().kits.at(0).is_partial);
   one.proof.on_gpus[0].erase(one.proof.on_gpus[0].begin());
@@ -179,7 +179,7 @@ TEST_CASE("one more requirement never improves the exit status") {
     Case one = random_case(dice);
     for (int step = 0; step < 4; ++step) {
       const int before = badness_of(one);
-      add_requirement(dice, one.config.kits[0]);
+      add_requirement(dice, one.config.kit_requests[0]);
       REQUIRE(badness_of(one) >= before);
     }
   }

@@ -43,7 +43,7 @@ TEST_CASE("Every requirement has one row, which enforces it on the kit or checks
   for (std::size_t index = 0; const RequirementRow& row : requirement_table()) {
     CAPTURE(row.key);
     CHECK(static_cast<std::size_t>(row.id) == index++);
-    CHECK((row.enforce == nullptr) != (row.check_gpus == nullptr));
+    CHECK((row.apply_to_kit == nullptr) != (row.check_gpus == nullptr));
   }
   CHECK(requirement_table().back().id == Requirement::gpu_memory);
 }
