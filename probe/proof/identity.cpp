@@ -38,7 +38,7 @@ class IdentityCheck {
     expect(reported("cxx-library").starts_with(library), "The C++ library", reported("cxx-library"), library);
     if (!kit_.toolkit) return;
     // No two builds of cl.exe share a version, and device_compiler() compares the one that built each kind of source.
-    if (!facts.msvc) expect_compiler(backend_.name + "'s host compiler", build_.trace.host_compiler.text());
+    if (!facts.msvc) expect_compiler(backend_.compiler_name + "'s host compiler", build_.trace.host_compiler.text());
     expect_equal("The list of architectures", text_of(build_.trace.architectures, ","),
                  text_of(kit_.architectures, ","));
     const int standard = observed_standard(observed_, "cuda-standard");
@@ -49,10 +49,10 @@ class IdentityCheck {
   void device_compiler(const Toolkit& toolkit) {
     const CompilerTrace& trace = build_.trace;
     const std::string named = build_.value(backend_.cmake_variable("COMPILER"));
-    expect(!named.empty() && backend_.is_named_by(host_, toolkit, host_.path(named)), backend_.name, named,
+    expect(!named.empty() && backend_.is_named_by(host_, toolkit, host_.path(named)), backend_.compiler_name, named,
            toolkit.compiler.text());
-    expect_file(backend_.name, trace.compiler_dir / toolkit.real_compiler.name(), toolkit.real_compiler);
-    expect_equal(backend_.name, reported(backend_.name), toolkit.version().text());
+    expect_file(backend_.compiler_name, trace.compiler_dir / toolkit.real_compiler.name(), toolkit.real_compiler);
+    expect_equal(backend_.compiler_name, reported(backend_.compiler_name), toolkit.version().text());
     for (const auto& [name, helper] : toolkit.helpers)
       expect_file(name, trace.helpers.contains(name) ? trace.helpers.at(name) : Path(), helper);
     const std::string for_cuda =
@@ -60,7 +60,7 @@ class IdentityCheck {
     const std::string for_cxx = fmt::format("{} with {}", reported("cxx-compiler"), reported("cxx-library"));
     if (for_cuda == for_cxx) return;
     findings_.push_back({Code::host_compiler_mixed, "CUDA and C++ sources were built with different compilers.",
-                         fmt::format("{} used {}; C++ sources got {}", backend_.name, for_cuda, for_cxx),
+                         fmt::format("{} used {}; C++ sources got {}", backend_.compiler_name, for_cuda, for_cxx),
                          fmt::format("Give CMAKE_{0}_HOST_COMPILER and {0}HOSTCXX the value of CMAKE_CXX_COMPILER.",
                                      backend_.language)});
   }

@@ -113,9 +113,10 @@ class Inspection {
     const Traced* by_flag = first_where(
         group.flags, [](const Traced& flag) { return !flag.origin.empty() && contains(flag.text, "arch"); });
     report(Code::project_overrides_arch,
-           fmt::format("The project builds for {}, not the kit's {}.",
-                       built.empty() ? fmt::format("architectures that {} picks", backend_.name) : text_of(built, ","),
-                       text_of(kit_.architectures, ",")),
+           fmt::format(
+               "The project builds for {}, not the kit's {}.",
+               built.empty() ? fmt::format("architectures that {} picks", backend_.compiler_name) : text_of(built, ","),
+               text_of(kit_.architectures, ",")),
            where, by_flag ? by_flag->origin : "", architecture_names_);
   }
 
@@ -127,7 +128,7 @@ class Inspection {
   void check_toolkit_files(const Toolkit& own) {
     std::vector<Traced> paths = model_.paths;
     Strings names = backend_.legacy_toolkit_variables;
-    names.push_back(fmt::format("{}_{}_EXECUTABLE", backend_.cmake_package, uppercase(backend_.name)));
+    names.push_back(fmt::format("{}_{}_EXECUTABLE", backend_.cmake_package, uppercase(backend_.compiler_name)));
     for (const std::string& name : names) {
       if (model_.cache.contains(name)) paths.push_back({model_.cache.at(name).value, ""});
     }

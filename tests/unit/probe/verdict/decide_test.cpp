@@ -20,7 +20,7 @@ CheckResult failure_on(std::optional<int> gpu, Code cause, int runtime_error = 0
 
 // A proof of one kit, which passes on every GPU until a test changes it.
 struct Case {
-  explicit Case(int gpus, GpuMode mode = GpuMode::require) : config{.kits = {{.gpu = mode}}} {
+  explicit Case(int gpus, GpuMode mode = GpuMode::require) : config{.kit_requests = {{.gpu = mode}}} {
     proof.not_on_a_gpu = {result_on(std::nullopt)};
     proof.gpus.driver_version = {580};
     proof.built_with = {parse_architectures("90"), {"17"}, "Ninja"};
