@@ -115,14 +115,14 @@ class Emitter {
   Json environment_over(const Variables& of_parents) {
     Variables own;
     for (const auto& [name, value] : plan_.options.environment) own[canonical_name(name)] = escape_option(value);
-    Variables inherited;
-    for (const auto& [name, value] : of_parents) inherited[canonical_name(name)] = value;
+    Variables below_kit;  // the user's over the inherited
+    for (const auto& [name, value] : of_parents) below_kit[canonical_name(name)] = value;
+    for (const auto& [name, value] : own) below_kit[name] = value;
     Json variables{{toolchain_variable, toolchain_}};
     for (const Setting& setting : kit_environment(kit_)) {
       const std::string& name = setting.name;
       const std::string value = escape_macros(setting.value);
-      std::optional<std::string> base = inherited.contains(name) ? std::optional(inherited.at(name)) : std::nullopt;
-      if (own.contains(name)) base = own.at(name);
+      const auto base = below_kit.contains(name) ? std::optional(below_kit.at(name)) : std::nullopt;
       if (setting.mode == Setting::Mode::assign) {
         if (own.contains(name) && base != value) refuse_option(plan_.options, name);
         if (base && base != value) add_once(overridden_, name);

@@ -90,9 +90,8 @@ std::optional<Path> program_named(const Files& files, const Path& named, const P
 }
 
 // Returns only where the command cannot be started.
-int run_in_place(const Strings& words, Environment environment, Run& run) {
-  for (const Export& one : std::get<OutputDetails>(run.details).exports.value_or(Exports()))
-    environment.set(one.name, one.value);
+int run_in_place(const Strings& words, Environment environment, const Exports& exports, Run& run) {
+  for (const Export& one : exports) environment.set(one.name, one.value);
   const RealFiles files;
   const Path named(words.front());
   const auto program = program_named(files, named, environment.paths("PATH"));
@@ -180,10 +179,10 @@ int execute(const Strings& words, Run& run, Report& report) {
   if (!runs_command) return static_cast<int>(show(report, style, wants_json) ? report.exit : Exit::usage);
 
   int status = exec_failed;
-  if (report.exit == Exit::ok) {
+  if (const auto* output = report.as<OutputDetails>(); output && output->exports && report.exit == Exit::ok) {
     show(report, style, false);
     uninterrupted.unlock();
-    status = run_in_place(line.command_to_run, environment, run);
+    status = run_in_place(line.command_to_run, environment, *output->exports, run);
   }
   show(report_of(name, run), style, wants_json);
   return status;

@@ -160,11 +160,12 @@ void serve(const Context& context, const Invocation& invocation, const ServeOpti
 
   manager.notify("READY=1");
   if (const auto period = manager.watchdog_period()) server.every(*period, [&] { manager.notify("WATCHDOG=1"); });
+  const auto current_access = [&] {
+    const std::scoped_lock lock(access_mutex);
+    return access;
+  };
   const auto answer = [&](const HttpRequest& request) {
-    std::unique_lock lock(access_mutex);
-    const auto current = access;
-    lock.unlock();
-    return Routes{host, *current, monitor.snapshot(), [&] { monitor.request_proof(); }}.answer(request);
+    return Routes{host, *current_access(), monitor.snapshot(), [&] { monitor.request_proof(); }}.answer(request);
   };
   server.run(answer, is_answered_at_once);
 }

@@ -36,14 +36,12 @@ Paths cmake_inputs(const Files& files, const Path& dir) {
   return inputs;
 }
 
-// Every file that a command of the generated build names, such as a launcher, an archiver or a response file. A word
-// without a slash counts if it is a program on PATH.
-Paths files_in_commands(const Host& host, const Path& dir, const Environment& environment) {
+std::set<std::string> words_of_commands(const Files& files, const Path& dir) {
   // CMake's own tests of the compiler leave no commands behind, but their tools are in the cache.
   const Strings scripts{".ninja", "build.make", "flags.make", "link.txt", "CMakeCache.txt"};
   std::set<std::string> words;
-  for (const Path& script : files_under(host.files, dir / "build", scripts)) {
-    const std::string text = replace_all(read_text(host.files, script).value_or(""), "$$", "$");
+  for (const Path& script : files_under(files, dir / "build", scripts)) {
+    const std::string text = replace_all(read_text(files, script).value_or(""), "$$", "$");
     for (const std::string_view line : lines_of(text)) {
       if (line.starts_with('#') || line.starts_with("//")) continue;
       words.emplace(after(line, "=").value_or(""));
@@ -53,8 +51,14 @@ Paths files_in_commands(const Host& host, const Path& dir, const Environment& en
       }
     }
   }
+  return words;
+}
+
+// Every file that a command of the generated build names, such as a launcher, an archiver or a response file. A word
+// without a slash counts if it is a program on PATH.
+Paths files_in_commands(const Host& host, const Path& dir, const Environment& environment) {
   Paths found;
-  for (const std::string& word : words) {
+  for (const std::string& word : words_of_commands(host.files, dir)) {
     Path file(word.starts_with('-') && contains(word, "/") ? word.substr(word.find('/')) : word, dir.syntax());
     if (!word.starts_with('-') && file.text() == file.name())
       file = find_program(host.files, environment.paths("PATH"), word).value_or(Path());

@@ -128,11 +128,12 @@ void Selection::require_matching_checks(const Strings& checks, const Version& cu
 
 void Suite::list(ProofEvidence& evidence) const {
   evidence.is_only_a_list = true;
+  evidence.not_on_a_gpu.clear();  // the steps of the build are no checks that `--only` could name
   for (const SuiteProgram::Listing& listing : list_all(*this)) {
     for (const std::string& name : listing.gpu_checks)
       evidence.not_on_a_gpu.push_back({{.name = name, .message = "`--list`"}});
-    if (!listing.failure) continue;
-    evidence.not_on_a_gpu.emplace_back(*listing.failure).findings.push_back(cause_of(*listing.failure, surroundings));
+    if (const std::optional<CheckResult>& failure = listing.failure)
+      evidence.not_on_a_gpu.emplace_back(*failure).findings.push_back(cause_of(*failure, surroundings));
   }
 }
 

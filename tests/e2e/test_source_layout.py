@@ -7,7 +7,8 @@ from sandbox import REPOSITORY
 
 # A directory may include only itself and those before it.
 LAYERS = [
-    *(f"toolchains/{name}" for name in "base host platforms compilers build_tools model backends libraries kits".split()),
+    *(f"toolchains/{name}" for name in "base host platforms compilers build_tools".split()),
+    *(f"toolchains/{name}" for name in "model backends libraries kits".split()),
     "presets",
     *(f"probe/{name}" for name in "system cache config project diagnose proof verdict images report".split()),
     *(f"probe/{name}" for name in "pipeline daemon commands cli".split()),

@@ -191,7 +191,8 @@ double parse_gibibytes(std::string_view text) {
   const std::string digits(trim(text));
   char* end = nullptr;
   const double number = std::strtod(digits.c_str(), &end);
-  if (*end != '\0' || !(number > 0 && number <= 1e6)) refuse(text, "an amount of memory", "a number of GiB above 0");
+  const bool is_in_range = number > 0 && number <= 1e6;  // and so not NaN
+  if (*end != '\0' || !is_in_range) refuse(text, "an amount of memory", "a number of GiB above 0");
   return number;
 }
 

@@ -41,17 +41,21 @@ std::vector<Layout> toolkit_layouts(const Host& host, const std::vector<Toolkit>
   return layouts;
 }
 
+std::vector<Layout> layouts_in(const Host& host, const Path& root, const Provenance& provenance) {
+  std::vector<Layout> layouts;
+  if (is_directory(host.files, root / "include")) layouts.push_back(standard_layout(host, root, provenance));
+  for (const std::string& release : host.is_windows() ? host.files.list(root / "include") : Strings()) {
+    if (!Version::parse(release)) continue;
+    layouts.push_back(
+        {root, {root / "include" / release}, {root / "lib" / release / "x64"}, provenance, nullptr, release});
+  }
+  return layouts;
+}
+
 std::vector<Layout> standalone_layouts(const Host& host, const Places& program_dirs, const Paths& extra_prefixes) {
   std::vector<Layout> layouts;
   const auto add = [&](const Paths& prefixes, const Provenance& provenance) {
-    for (const Path& root : prefixes) {
-      if (is_directory(host.files, root / "include")) layouts.push_back(standard_layout(host, root, provenance));
-      for (const std::string& release : host.is_windows() ? host.files.list(root / "include") : Strings()) {
-        if (!Version::parse(release)) continue;
-        layouts.push_back(
-            {root, {root / "include" / release}, {root / "lib" / release / "x64"}, provenance, nullptr, release});
-      }
-    }
+    for (const Path& root : prefixes) append(layouts, layouts_in(host, root, provenance));
   };
   for (const LibraryKind& kind : library_kinds()) {
     for (const char* suffix : {"_ROOT", "_HOME", "_PATH"}) {
