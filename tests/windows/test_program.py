@@ -49,7 +49,8 @@ def test_a_hung_tool_is_killed_with_all_that_it_started(pc, hanging):
 
 def test_killing_kitprobe_kills_all_that_it_started(pc, hanging):
     with pc.start(EXE, "scan") as process:
-        all_started = eventually(lambda: running(hanging) == 3)
+        # Counting is not enough: while Wine starts a process, a fork of its parent has the same name.
+        all_started = eventually(lambda: "grandchild" in runs_of(hanging) and running(hanging) == 3)
         process.kill()
     assert all_started
     assert eventually(lambda: running(hanging) == 0)
