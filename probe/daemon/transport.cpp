@@ -13,10 +13,10 @@
 #include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/thread_pool.hpp>
+#include <boost/asio/write.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http/parser.hpp>
 #include <boost/beast/http/read.hpp>
-#include <boost/beast/http/span_body.hpp>
 #include <boost/beast/http/string_body.hpp>
 #include <boost/beast/http/write.hpp>
 #include <cstring>
@@ -37,7 +37,9 @@ using asio::ip::tcp;
 using boost::system::error_code;
 using Clock = std::chrono::steady_clock;
 using Protocol = asio::generic::stream_protocol;
-using Acceptor = asio::basic_socket_acceptor<Protocol>;
+// Naming the executor saves a virtual call and a copy in each step of a request.
+using Socket = asio::basic_stream_socket<Protocol, asio::io_context::executor_type>;
+using Acceptor = asio::basic_socket_acceptor<Protocol, asio::io_context::executor_type>;
 
 // Throws boost::system::system_error for a name that does not resolve.
 Protocol::endpoint endpoint_of(asio::io_context& context, const Address& address) {
@@ -64,7 +66,7 @@ void clear_dead_socket(asio::io_context& context, const Address& address) {
   const fs::file_status status = fs::symlink_status(address.socket.text(), ignored);
   if (!fs::exists(status)) return;
   if (!fs::is_socket(status)) cannot_listen(address, "a file that is no socket has that name");
-  Protocol::socket caller(context);
+  Socket caller(context);
   error_code error;
   if (caller.connect(endpoint_of(context, address), error) != asio::error::connection_refused) {
     cannot_listen(address, error ? error.message() : "another daemon is listening there");
@@ -119,9 +121,22 @@ HttpRequest plain_request(const http::request<http::string_body>& request, Query
           local_address};
 }
 
+// Written by hand, because Beast's serializer makes the daemon measurably slower. No value comes from a request.
+std::string header_of(const HttpResponse& response, bool keeps_alive) {
+  std::string header =
+      fmt::format("HTTP/1.1 {} {}\r\nContent-Type: {}\r\nContent-Length: {}\r\nConnection: {}\r\n", response.status,
+                  std::string_view(http::obsolete_reason(http::int_to_status(response.status))), response.content_type,
+                  response.body->size(), keeps_alive ? "keep-alive" : "close");
+  header +=
+      "Cache-Control: no-store\r\nX-Content-Type-Options: nosniff\r\n"
+      "Content-Security-Policy: default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'\r\n";
+  for (const auto& [name, value] : response.headers) header += fmt::format("{}: {}\r\n", name, value);
+  return header + "\r\n";
+}
+
 class Connection : public std::enable_shared_from_this<Connection> {
  public:
-  Connection(ServerState& server, Protocol::socket socket)
+  Connection(ServerState& server, Socket socket)
       : server_(server), socket_(std::move(socket)), place_(server.connections.insert(server.connections.end(), this)) {
     error_code error;
     const Protocol::endpoint local = socket_.local_endpoint(error);
@@ -195,31 +210,23 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   void write(const HttpResponse& response) {
     renew();
-    response_ = {};
-    response_.result(response.status);
-    response_.set(http::field::content_type, response.content_type);
-    response_.content_length(response.body->size());
-    response_.set(http::field::connection, keeps_alive_ ? "keep-alive" : "close");
-    response_.set(http::field::cache_control, "no-store");
-    response_.set("X-Content-Type-Options", "nosniff");
-    response_.set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'");
-    for (const auto& [name, value] : response.headers) response_.set(name, value);
-    if (wants_body_) response_.body() = {response.body->data(), response.body->size()};
-    http::async_write(socket_, response_,
-                      [self = shared_from_this(), body = response.body](error_code error, std::size_t) {
-                        if (!error && self->keeps_alive_) self->read();
-                      });
+    header_ = header_of(response, keeps_alive_);
+    const std::array parts{asio::buffer(std::as_const(header_)),
+                           asio::buffer(*response.body, wants_body_ ? SIZE_MAX : 0)};
+    asio::async_write(socket_, parts, [self = shared_from_this(), body = response.body](error_code error, std::size_t) {
+      if (!error && self->keeps_alive_) self->read();
+    });
   }
 
   ServerState& server_;
-  Protocol::socket socket_;
+  Socket socket_;
   std::list<Connection*>::iterator place_;
   std::string local_address_;
   std::atomic<bool> is_open_ = true;
   Clock::time_point deadline_;
   boost::beast::flat_buffer buffer_{longest_header + longest_body};
   std::optional<http::request_parser<http::string_body>> parser_;
-  http::response<http::span_body<const char>> response_;
+  std::string header_;  // of the response that is being written
   bool keeps_alive_ = false;
   bool wants_body_ = true;
 };
@@ -227,7 +234,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
 // When the server is full, it closes the longest idle connection. Rejecting the new one would let a few idle sockets
 // lock everyone out.
 void accept(ServerState& server, Acceptor& acceptor) {
-  acceptor.async_accept([&](error_code error, Protocol::socket socket) {
+  acceptor.async_accept([&](error_code error, Socket socket) {
     const bool is_full = error == asio::error::no_descriptors || server.connections.size() >= most_connections;
     if (is_full && !server.connections.empty()) server.connections.front()->close();
     if (!error) std::make_shared<Connection>(server, std::move(socket))->read();
@@ -293,7 +300,7 @@ std::string fetch(const Address& address, const std::string& path, const std::st
   parser.body_limit(longest_text_file);
   error_code ending = asio::error::timed_out;
   asio::io_context context;
-  Protocol::socket socket(context);
+  Socket socket(context);
   const auto on_read = [&](error_code error, std::size_t) { ending = error; };
   const auto on_connect = [&](error_code error) {
     if (!error) http::write(socket, request, error);
