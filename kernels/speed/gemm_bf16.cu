@@ -1,7 +1,10 @@
 // A BF16 matrix product on the tensor cores of any GPU from sm_80, with mma.sync. Hopper has gemm_hopper.cu.
 
-#include "speed/gemm.cuh"
-#include "speed/speed.h"
+#include <cuda_bf16.h>
+
+#include "speed/gemm_hopper.h"
+#include "speed/multiply.h"
+#include "speed/timing.cuh"
 
 namespace suite {
 namespace {
@@ -58,21 +61,23 @@ __global__ void __launch_bounds__(threads) gemm(const uint4* a, const uint4* b, 
 
 }  // namespace
 
-void check_gemm_bf16() {
-  skip_without_bf16();
+const char* why_no_bf16() {
+  const int major = device_attribute(cudaDevAttrComputeCapabilityMajor);
+  if (major < 8) return "this GPU has no tensor cores for BF16";
 #ifdef SUITE_HAS_HOPPER
-  if (device_attribute(cudaDevAttrComputeCapabilityMajor) == 9) {
-    time_gemm<__nv_bfloat16>(Layout::k_is_fast, gemm_on_hopper);
-    return;
-  }
+  if (major == 9) return nullptr;
 #endif
   cudaFuncAttributes built{};
   CUDA_CALL(cudaFuncGetAttributes(&built, gemm));
-  if (built.ptxVersion < 80) skip("the kit builds for no architecture from sm_80 that this GPU can run");
-  time_gemm<__nv_bfloat16>(Layout::k_is_fast, [](const void* a, const void* b, void* c, int size) {
-    gemm<<<dim3(size / tile, size / tile), threads>>>(static_cast<const uint4*>(a), static_cast<const uint4*>(b),
-                                                      static_cast<__nv_bfloat162*>(c), size);
-  });
+  return built.ptxVersion < 80 ? "the kit builds for no architecture from sm_80 that this GPU can run" : nullptr;
+}
+
+void multiply_bf16(const void* a, const void* b, void* c, int size) {
+#ifdef SUITE_HAS_HOPPER
+  if (device_attribute(cudaDevAttrComputeCapabilityMajor) == 9) return multiply_on_hopper(a, b, c, size);
+#endif
+  gemm<<<dim3(size / tile, size / tile), threads>>>(static_cast<const uint4*>(a), static_cast<const uint4*>(b),
+                                                    static_cast<__nv_bfloat162*>(c), size);
 }
 
 }  // namespace suite

@@ -1,7 +1,6 @@
 // An FP32 matrix product with no tensor cores. A block makes 128 by 128 results, and each thread 8 by 8 of them.
 
-#include "speed/gemm.cuh"
-#include "speed/speed.h"
+#include "speed/multiply.h"
 
 namespace suite {
 namespace {
@@ -78,11 +77,9 @@ __global__ void __launch_bounds__(threads, 2)
 
 }  // namespace
 
-void check_gemm_fp32() {
-  time_gemm<float>(Layout::k_is_slow, [](const float* a, const float* b, float* c, int size) {
-    gemm<<<dim3(size / tile, size / tile), threads>>>(
-        reinterpret_cast<const float4*>(a), reinterpret_cast<const float4*>(b), reinterpret_cast<float4*>(c), size);
-  });
+void multiply_fp32(const float* a, const float* b, float* c, int size) {
+  gemm<<<dim3(size / tile, size / tile), threads>>>(
+      reinterpret_cast<const float4*>(a), reinterpret_cast<const float4*>(b), reinterpret_cast<float4*>(c), size);
 }
 
 }  // namespace suite

@@ -3,8 +3,8 @@
 
 #include <cuda_bf16.h>
 
+#include "speed/gemm_hopper.h"
 #include "speed/hopper.cuh"
-#include "speed/speed.h"
 #include "speed/timing.cuh"
 
 namespace suite {
@@ -144,7 +144,7 @@ CUtensorMap map_of(const void* matrix, cuuint64_t size, cuuint32_t lines_in_box)
 
 }  // namespace
 
-void gemm_on_hopper(const void* a, const void* b, void* c, int size) {
+void multiply_on_hopper(const void* a, const void* b, void* c, int size) {
   CUDA_CALL(cudaFuncSetAttribute(gemm, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes));
   gemm<<<device_attribute(cudaDevAttrMultiProcessorCount), threads, shared_bytes>>>(
       map_of(a, size, tile_rows), map_of(b, size, tile_columns), static_cast<__nv_bfloat162*>(c), size);

@@ -11,7 +11,4 @@ void check_launch_latency();
 void check_gemm_fp32();
 void check_gemm_bf16();
 
-// C = A·Bᵀ for square BF16 matrices, all by rows, whose size is a multiple of 2048. Only for a GPU of sm_90.
-void gemm_on_hopper(const void* a, const void* b, void* c, int size);
-
 }  // namespace suite
