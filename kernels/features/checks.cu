@@ -16,7 +16,7 @@ const Check* checks() {
       {"cuda-graph", Place::gpu, on_device<check_cuda_graph>},
       {"device-standard", Place::gpu, on_device<check_device_standard>},
       {"sm90a", Place::gpu, on_device<check_sm90a>},
-      {"peer-copy", Place::gpu, on_device<check_peer_copy>},
+      {"peer-copy", Place::gpu, on_device<check_peer_copy>, Schedule::alone},
       {},
   };
   return table;

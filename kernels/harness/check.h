@@ -14,11 +14,18 @@ namespace suite {
 
 enum class Place { host, gpu };
 
+// When kitprobe runs a check of the GPU.
+enum class Schedule {
+  parallel,  // on several GPUs at the same time
+  alone,     // on one GPU at a time, while no other process of the suite holds any GPU
+};
+
 // A check passes by returning.
 struct Check {
   const char* name;
   Place place;
   void (*run)();
+  Schedule schedule = Schedule::parallel;
 };
 
 // Each program defines its own table, ended by a row with no name.

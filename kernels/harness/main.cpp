@@ -58,9 +58,11 @@ void end_event() {
 }
 
 void list_checks() {
+  constexpr const char* schedules[] = {"parallel", "alone"};
   for (const Check* check = checks(); check->name != nullptr; ++check) {
     begin_event("listed", check->name);
     print_text("place", check->place == Place::gpu ? "gpu" : "host");
+    if (check->place == Place::gpu) print_text("schedule", schedules[static_cast<int>(check->schedule)]);
     end_event();
   }
 }

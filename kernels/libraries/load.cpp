@@ -111,7 +111,9 @@ void load_library() {
 const Check* checks() {
   static const Check table[] = {
       {"load-" SUITE_LIBRARY, Place::host, load_library},
-#ifdef SUITE_GPU_CHECK
+#if defined(SUITE_GPU_CHECK) && defined(SUITE_NCCL)
+      {SUITE_LIBRARY, Place::gpu, check_library_on_gpu, Schedule::alone},  // it uses every GPU
+#elif defined(SUITE_GPU_CHECK)
       {SUITE_LIBRARY, Place::gpu, check_library_on_gpu},
 #endif
       {},

@@ -20,6 +20,11 @@ std::vector<Json> events_in(std::string_view output) {
   return events;
 }
 
+// The programs of an older bundle name no schedule.
+Schedule schedule_of(const Json& listed) {
+  return member(listed, "schedule") == "alone" ? Schedule::alone : Schedule::parallel;
+}
+
 void record_death(CheckResult& result, const Outcome& outcome, Seconds deadline) {
   const bool timed_out = outcome.ending == Ending::timed_out;
   result.check.status = timed_out ? Status::timeout : Status::crashed;
@@ -92,7 +97,11 @@ SuiteProgram::Listing SuiteProgram::list() const {
   const Outcome outcome = start(*this, {"list"});
   Listing listing;
   for (const Json& event : events_in(outcome.out)) {
-    (member(event, "place") == "gpu" ? listing.gpu_checks : listing.host_checks).push_back(text_member(event, "check"));
+    if (member(event, "place") == "gpu") {
+      listing.gpu_checks.push_back({text_member(event, "check"), schedule_of(event)});
+    } else {
+      listing.host_checks.push_back(text_member(event, "check"));
+    }
   }
   if (outcome.succeeded() && !(listing.host_checks.empty() && listing.gpu_checks.empty())) return listing;
   CheckResult failure{.check = {.name = file.name()}};

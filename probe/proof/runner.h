@@ -7,6 +7,16 @@
 
 namespace kitprobe {
 
+// When a check of the GPU is run. kernels/harness/check.h describes each.
+enum class Schedule : std::uint8_t { parallel, alone };
+
+struct ListedCheck {
+  std::string name;
+  Schedule schedule = Schedule::parallel;
+
+  bool operator==(const ListedCheck&) const = default;
+};
+
 struct SuiteProgram {
   const Host& host;
   Path file;
@@ -14,7 +24,7 @@ struct SuiteProgram {
 
   struct Listing {
     Strings host_checks;
-    Strings gpu_checks;
+    std::vector<ListedCheck> gpu_checks;
     std::optional<CheckResult> failure;  // where the program cannot even start
   };
 

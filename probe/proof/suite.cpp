@@ -3,7 +3,7 @@
 #include <future>
 #include <mutex>
 
-#include "probe/proof/runner.h"
+#include "probe/proof/schedule.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
 #include "toolchains/base/parallel.h"
@@ -34,7 +34,7 @@ Listings list_all(const Suite& suite) {
 
 Strings gpu_checks_in(const Listings& listings) {
   Strings names;
-  for (const SuiteProgram::Listing& listing : listings) append(names, listing.gpu_checks);
+  for (const SuiteProgram::Listing& listing : listings) append(names, map_to(listing.gpu_checks, &ListedCheck::name));
   return names;
 }
 
@@ -65,30 +65,26 @@ void compare_gpu_count(CheckResult& result, const GpuSurvey& survey) {
       fmt::format("the program sees {} GPUs, and the driver listed {}", result.observed.at("devices"), listed);
 }
 
-CheckResults run_on_gpus(const Suite& suite, const SuiteProgram& program, const Strings& listed) {
+CheckResults run_on_gpus(const Suite& suite, const SuiteProgram& program, const std::vector<ListedCheck>& listed) {
   const std::string obstacle = reason_to_skip_gpus(suite.gpu_mode, suite.surroundings.survey);
   CheckResults results;
-  Strings names;
-  for (const std::string& name : listed) {
+  std::vector<ListedCheck> to_run;
+  for (const auto& [name, schedule] : listed) {
     const std::string left_out = suite.selection.reason_to_leave_out(name, suite.toolkit_version);
     if (left_out.empty() && obstacle.empty()) {
-      names.push_back(name);
+      to_run.push_back({name, schedule});
     } else {
       results.push_back(
           {.check = {
                .name = name, .message = left_out.empty() ? obstacle : left_out, .is_left_out = !left_out.empty()}});
     }
   }
-  if (names.empty()) return results;
+  if (to_run.empty()) return results;
 
   // A GPU in an exclusive mode admits one process, and a timed check needs it alone.
   static std::mutex one_program_at_a_time;
   const std::scoped_lock lock(one_program_at_a_time);
-  const std::vector<Gpu> gpus = suite.surroundings.survey.visible();
-  std::vector<CheckResults> by_gpu(gpus.size());
-  in_parallel(gpus.size(), suite.surroundings.host.jobs,
-              [&](std::size_t index) { by_gpu[index] = program.run(names, gpus[index].ordinal); });
-  for (const CheckResults& some : by_gpu) append(results, some);
+  append(results, run_as_scheduled(program, to_run, suite.surroundings.survey));
   for (CheckResult& result : results) {
     if (!suite.baseline) break;
     compare_with_baseline(*suite.baseline, program, result);
@@ -130,8 +126,8 @@ void Suite::list(ProofEvidence& evidence) const {
   evidence.is_only_a_list = true;
   evidence.not_on_a_gpu.clear();  // the steps of the build are no checks that `--only` could name
   for (const SuiteProgram::Listing& listing : list_all(*this)) {
-    for (const std::string& name : listing.gpu_checks)
-      evidence.not_on_a_gpu.push_back({{.name = name, .message = "`--list`"}});
+    for (const ListedCheck& check : listing.gpu_checks)
+      evidence.not_on_a_gpu.push_back({{.name = check.name, .message = "`--list`"}});
     if (const std::optional<CheckResult>& failure = listing.failure)
       evidence.not_on_a_gpu.emplace_back(*failure).findings.push_back(cause_of(*failure, surroundings));
   }

@@ -8,15 +8,19 @@ BUSY, EXCLUSIVE, ECC_IN_A_CHECK, WRONG_ANSWER = "job error=2", "job error=46", "
 BUNDLE_CHECKS = ("launch", "saxpy")
 
 # The driver answers for any program that loads it and was started with `run DEVICE CHECK...`.
-PROGRAM = f"""\
+PROGRAM = """\
 #!/bin/sh
 if [ "$1" = run ]; then
   env LD_PRELOAD=libcuda.so.1 true "$@"
   [ ! -e "$STAND_IN_DRIVER_GPUS.after-$2" ] || mv "$STAND_IN_DRIVER_GPUS.after-$2" "$STAND_IN_DRIVER_GPUS"
   exit
 fi
-printf '{{"protocol":1,"event":"listed","check":"%s","place":"gpu"}}\\n' {" ".join(BUNDLE_CHECKS)}
 """
+
+
+def listing_of(name, schedule):
+    event = {"protocol": 1, "event": "listed", "check": name, "place": "gpu"}
+    return f"echo '{compact({**event, 'schedule': schedule} if schedule else event)}'\n"
 
 
 class Gpus:
@@ -34,8 +38,13 @@ class Gpus:
         """Like set(), once the bundle's checks have run on that GPU."""
         self.box.write(self.file.with_name(f"lines.after-{ordinal}"), "".join(f"{line}\n" for line in lines))
 
-    def bundle(self, level="quick"):
-        """The flags that run a bundle of format 1, which says that CUDA 12.4 and GCC 8 built it."""
+    def bundle(self, level="quick", more=None):
+        """The flags that run a bundle of format 1, which says that CUDA 12.4 and GCC 8 built it.
+
+        `more` has further checks, each with its schedule or None.
+        """
+        checks = {**dict.fromkeys(BUNDLE_CHECKS), **(more or {})}
+        program = PROGRAM + "".join(listing_of(name, schedule) for name, schedule in checks.items())
         manifest = {
             "format": 1,
             "kitprobe": "0.1.0",
@@ -46,9 +55,9 @@ class Gpus:
             "architectures": ["80"],
             "level": level,
             "programs": ["checks"],
-            "files": {"checks": digest(PROGRAM)},
+            "files": {"checks": digest(program)},
         }
         folder = self.box.folder / f"{level}-bundle"
-        self.box.write(folder / "bin/checks", PROGRAM)
+        self.box.write(folder / "bin/checks", program)
         self.box.write(folder / "kitprobe-bundle.json", {**manifest, "checksum": digest(compact(manifest))})
         return ("--bundle", folder)

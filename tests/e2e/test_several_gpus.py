@@ -28,6 +28,14 @@ def test_healthy_gpus_are_each_checked_and_proven(box, gpus):
     assert len({gpu["uuid"] for gpu in report["gpus"]}) == 4
 
 
+def test_a_check_that_needs_every_gpu_runs_alone_and_so_passes_in_exclusive_mode(box, gpus):
+    gpus.set("exclusive", "exclusive", "exclusive")
+    report = box.validate(*gpus.bundle("full", {"peer-copy": "alone"}), "-j", 3)
+    assert report.kit["verdict"] == "proven" and {(gpu, "peer-copy") for gpu in range(3)} <= passed_on(report)
+    undeclared = box.validate(*gpus.bundle("full", {"peer-copy": None}), "-j", 3, status=3)
+    assert undeclared.errors == {"gpu-exclusive"}
+
+
 @pytest.mark.parametrize("busy, code", [(BUSY, "gpu-busy"), (EXCLUSIVE, "gpu-exclusive")])
 def test_a_busy_gpu_beside_a_healthy_one_exits_3(box, gpus, busy, code):
     gpus.set(busy, "healthy")

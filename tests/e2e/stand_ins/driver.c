@@ -17,19 +17,22 @@
 //   not-in-cuda    NVML lists it, and CUDA does not
 //   mig            it is in MIG mode
 //   job            a job is using it
+//   exclusive      it admits one process, and a check takes 0.1 s. peer-copy needs every GPU
 //   ecc=N          NVML has counted N uncorrected memory errors
 //   error=N        every check on it fails with this CUDA error; 0 is a wrong answer
 
+#include <fcntl.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 // From cuda.h and nvml.h.
-enum { cuda_no_device = 100, cuda_invalid_device = 101, cuda_capability_major = 75 };
+enum { cuda_devices_unavailable = 46, cuda_no_device = 100, cuda_invalid_device = 101, cuda_capability_major = 75 };
 enum { nvml_invalid_argument = 2, nvml_no_permission = 4, nvml_insufficient_size = 7, nvml_gpu_is_lost = 15 };
 enum { nvml_uncorrected = 1 };
 
@@ -118,9 +121,29 @@ static int visible_count(void) {
   return count;
 }
 
+// Holds an exclusive GPU until this process ends. False if another process holds it.
+static bool take(int gpu) {
+  static bool is_held[64];
+  if (gpu < 0 || !has(gpu, "exclusive") || is_held[gpu]) return true;
+  char path[4096];
+  snprintf(path, sizeof path, "%s.held-%d", getenv("STAND_IN_DRIVER_GPUS"), gpu);
+  return is_held[gpu] = flock(open(path, O_CREAT | O_RDWR, 0600), LOCK_EX | LOCK_NB) == 0;
+}
+
+// The CUDA error with which a check fails, 0 for a wrong answer, or -1 if it passes.
+static int error_of(const char* check, int gpu) {
+  if (gpu < 0) return cuda_invalid_device;
+  if (!take(gpu)) return cuda_devices_unavailable;
+  if (has(gpu, "exclusive")) usleep(100000);
+  for (int other = 0; strcmp(check, "peer-copy") == 0 && other < visible_count(); ++other) {
+    if (!take(visible_gpu(other))) return cuda_devices_unavailable;
+  }
+  return value_of(gpu, "error");
+}
+
 static void answer_check(const char* check, int gpu) {
   static const char* const units[][2] = {{"launch", "us"}, {"saxpy", "GB/s"}, {"matmul-shared", "TFLOP/s"}};
-  const int error = gpu < 0 ? cuda_invalid_device : value_of(gpu, "error");
+  const int error = error_of(check, gpu);
   for (size_t i = 0; error < 0 && i < sizeof units / sizeof *units; ++i) {
     if (strcmp(check, units[i][0]) != 0) continue;
     printf("{\"protocol\":1,\"check\":\"%s\",\"event\":\"measured\",\"rate\":5,\"unit\":\"%s\"}\n", check, units[i][1]);

@@ -113,7 +113,7 @@ TEST_CASE("a listing parts host checks from GPU checks, and an empty or broken o
   const std::string listed = event("listed", "a", R"(,"place":"host")") + event("listed", "b", R"(,"place":"gpu")");
   const auto listing = Suite({{.out = listed}}).program().list();
   CHECK(listing.host_checks == Strings{"a"});
-  CHECK(listing.gpu_checks == Strings{"b"});
+  CHECK(listing.gpu_checks == std::vector<ListedCheck>{{"b", Schedule::parallel}});
   CHECK_FALSE(listing.failure.has_value());
 
   for (const Outcome& outcome : {Outcome(), Outcome{Ending::exited, 127, listed}, Outcome{Ending::not_started}}) {
