@@ -1,0 +1,114 @@
+"""A copy of a toolkit whose ptxas is faulty_ptxas.py, and runs of kitprobe with it.
+
+A whole build for each mutant would mostly repeat work that comes before ptxas. So a worker keeps its first, unaltered
+build with nvcc's intermediate files, and a wrapper of CMake restores that build in place of configuring. Only the
+objects whose PTX has the form are then rebuilt, by nvcc, with the kept output of cudafe++ and cicc.
+"""
+
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+import time
+from collections import namedtuple
+from pathlib import Path
+
+import ptx
+
+HERE = Path(__file__).resolve().parent
+
+# `errors` are the report's findings of that severity, and `altered` counts the instructions that ptxas mistranslated.
+Run = namedtuple("Run", "verdict errors failed_checks altered seconds")
+
+CMAKE_WRAPPER = """
+if [ "$1" = --build ]; then export NVCC_APPEND_FLAGS="$NVCC_APPEND_FLAGS --keep --objdir-as-tempdir"; fi
+if [ "$1" = --preset ] && [ -n "$KEPT_BUILD" ]; then
+  # The old log has the trace of what is not rebuilt, which the identity check reads.
+  cp -a "$KEPT_BUILD/." . && rm $STALE_OBJECTS && cat "$KEPT_BUILD/build.log"
+  exit
+fi
+{cmake} "$@"
+"""
+
+
+def write_script(file, text):
+    file.unlink(missing_ok=True)  # it may be a link to the real tool
+    file.write_text(f"#!/bin/sh\n{text}\n")
+    file.chmod(0o755)
+
+
+def link_entries(real_dir, copy_dir):
+    copy_dir.unlink(missing_ok=True)
+    copy_dir.mkdir(parents=True)
+    for entry in real_dir.iterdir():
+        (copy_dir / entry.name).symlink_to(entry)
+
+
+def make_tools(real, folder):
+    """Makes `folder`/cuda from the toolkit at `real`, and `folder`/cmake."""
+    copy = folder / "cuda"
+    for directory in (".", "bin", "nvvm", "nvvm/bin"):
+        link_entries(real / directory, copy / directory)
+    # nvcc runs the helpers that lie beside its own file, so a link to it would lead back to the real ptxas.
+    (copy / "bin/nvcc").unlink()
+    shutil.copy(real / "bin/nvcc", copy / "bin/nvcc")
+    wrapper = shlex.join([sys.executable, "-ESB", str(HERE / "faulty_ptxas.py"), str(real / "bin/ptxas")])
+    write_script(copy / "bin/ptxas", f'exec {wrapper} "$@"')
+    for name in ("bin/cudafe++", "nvvm/bin/cicc"):
+        write_script(copy / name, f'[ -n "$KEPT_BUILD" ] || exec {shlex.quote(str(real / name))} "$@"')
+    write_script(folder / "cmake", CMAKE_WRAPPER.format(cmake=shlex.quote(shutil.which("cmake"))))
+
+
+class Worker:
+    """Runs one kitprobe at a time, with a cache of its own."""
+
+    def __init__(self, kitprobe, tools, folder, flags):
+        self.command = [kitprobe, "validate", "--json", "--cuda", tools / "cuda", "--cmake", tools / "cmake", *flags]
+        self.folder = folder
+        self.kept = folder / "kept"
+        self.forms_by_object = {}
+        (folder / "project").mkdir(parents=True)
+
+    def validate(self, flags=(), **variables):
+        for builds in self.folder.glob("cache/builds-*"):
+            shutil.rmtree(builds)  # kitprobe cannot see the variable that changes what ptxas does
+        record = self.folder / "record"
+        record.write_text("")
+        environment = os.environ | variables | {"KITPROBE_CACHE_DIR": self.folder / "cache", "PTXAS_RECORD": record}
+        start = time.monotonic()
+        done = subprocess.run(
+            [*self.command, *flags], cwd=self.folder / "project", env=environment, capture_output=True, text=True
+        )
+        report = json.loads(done.stdout or "{}")
+        kit = next(iter(report.get("kits", [])), {})
+        findings = report.get("findings", []) + kit.get("findings", [])
+        return Run(
+            verdict=kit.get("verdict", f"exit {done.returncode}"),
+            errors=[finding for finding in findings if finding["severity"] == "error"],
+            failed_checks=[one["name"] for one in kit.get("checks", []) if one["status"] not in ("passed", "skipped")],
+            altered=sum(map(int, record.read_text().split())),
+            seconds=time.monotonic() - start,
+        )
+
+    def build_unaltered(self):
+        run = self.validate()
+        for log in self.folder.glob("cache/builds-*/*/build.log"):
+            subprocess.run(["cp", "-a", log.parent, self.kept], check=True)
+        for file in self.ptx_files():
+            name = str(file.relative_to(self.kept)).rpartition(".o.")[0] + ".o"  # from x.cu.o.compute_90.ptx
+            self.forms_by_object.setdefault(name, set()).update(one.form for one in ptx.instructions(file.read_text()))
+        return run
+
+    def ptx_files(self):
+        """The PTX that ptxas assembled. What only the driver compiles has no cubin beside it."""
+        files = self.kept.rglob("*.o.*ptx")
+        return [file for file in files if any(file.parent.glob(file.name.rpartition(".o.")[0] + ".o.*cubin"))]
+
+    def validate_mutant(self, form, altered, timeout, whole_build=False):
+        variables = {"PTXAS_MUTATION": f"{form} {altered}"}
+        if not whole_build:
+            stale = " ".join(name for name, forms in self.forms_by_object.items() if form in forms)
+            variables |= {"KEPT_BUILD": self.kept, "STALE_OBJECTS": stale}
+        return self.validate(["--timeout", str(timeout)], **variables)
