@@ -3,7 +3,12 @@
 #include "cuda/device.cuh"
 #include "cuda/kernels.h"
 #include "harness/compiler_identity.h"
+#include "instructions/checks.h"
+
+// The device's pass must be able to read the standard library too. See filesystem.cu.
+#ifdef __CUDA_ARCH__
 #include "harness/filesystem_exercise.h"
+#endif
 
 namespace suite {
 namespace {
@@ -24,8 +29,17 @@ void describe_toolkit() {
 const Check* checks() {
   static const Check table[] = {
       {"start-cuda", Place::host, describe_toolkit},
-      {"filesystem-cuda", Place::host, exercise_filesystem},
+      {"filesystem-cuda", Place::host, check_filesystem},
       {"launch", Place::gpu, on_device<check_launch>},
+      {"instructions-float", Place::gpu, on_device<instructions::check_float>},
+      {"instructions-conversion", Place::gpu, on_device<instructions::check_conversion>},
+      {"instructions-integer", Place::gpu, on_device<instructions::check_integer>},
+      {"instructions-load", Place::gpu, on_device<instructions::check_load>},
+      {"instructions-store", Place::gpu, on_device<instructions::check_store>},
+      {"instructions-atomic", Place::gpu, on_device<instructions::check_atomic>},
+      {"instructions-warp", Place::gpu, on_device<instructions::check_warp>},
+      {"instructions-tensor", Place::gpu, on_device<instructions::check_tensor>},
+      {"instructions-cxx", Place::gpu, on_device<instructions::check_cxx>},
       {"memcpy-to-device", Place::gpu, on_device<check_memcpy_to_device>},
       {"memcpy-to-host", Place::gpu, on_device<check_memcpy_to_host>},
       {"memcpy-on-device", Place::gpu, on_device<check_memcpy_on_device>},

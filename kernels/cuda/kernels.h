@@ -1,8 +1,9 @@
-// The checks that run on the GPU. checks.cu gives them their names and order.
+// The checks of this directory. checks.cu gives them their names and order.
 #pragma once
 
 namespace suite {
 
+void check_filesystem();
 void check_launch();
 void check_memcpy_to_device();
 void check_memcpy_to_host();

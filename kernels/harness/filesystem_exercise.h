@@ -13,7 +13,7 @@
 namespace suite {
 
 // Static, so that each language runs the copy that its own compiler made.
-static void exercise_filesystem() {
+[[maybe_unused]] static void exercise_filesystem() {
 #if __has_include(<filesystem>)
   namespace fs = std::filesystem;
 #else

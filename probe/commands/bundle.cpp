@@ -9,7 +9,9 @@ namespace kitprobe {
 namespace {
 
 // Reads the programs into the bundle, along with the suite's own shared libraries.
-void gather(const Files& files, const Paths& programs, Bundle& bundle) {
+void gather(const Files& files, const BuildRecord& build, Bundle& bundle) {
+  const Paths& programs = build.programs;
+  bundle.facts.float_flags = build.trace.float_flags;
   bundle.programs = map_to(programs, &Path::name);
   Paths all = programs;
   for (const char* pattern : {"*.so", "*.dll"}) append(all, glob(files, programs.front().parent(), pattern));
@@ -43,7 +45,7 @@ void run_bundle(const Context& context, const Arguments& arguments, Run& run) {
   const Kit& kit = kits.front();
   Bundle made{{dir, kit.name, versions_of(kit), kit.toolkit ? kit.toolkit->version() : Version(), kit.architectures,
                config.level}};
-  const ProofOptions proof{.take_programs = [&](const Paths& programs) { gather(host.files, programs, made); }};
+  const ProofOptions proof{.take_build = [&](const BuildRecord& build) { gather(host.files, build, made); }};
   run.evidence.kits.emplace_back(try_kit(context, project, inventory, kit, true, proof)).role = Role::chosen;
   if (run.has_failed()) return;
   write_bundle(host, made);

@@ -56,7 +56,7 @@ void validate_bundle(const Context& context, const Invocation& invocation, const
                       .findings = what_a_bundle_cannot_show(facts, config)};
   const BuildSlot slot = context.cache.slot_for("bundle " + dir.text());
   context.progress("Running the checks of " + facts.kit);
-  Suite{{host, host.environment, survey, nullptr, BuildRecord()},
+  Suite{{host, host.environment, survey, nullptr, {.trace = {.float_flags = facts.float_flags}}},
         unpack_into(slot.dir, bundle),
         config.wanted().gpu.value_or(GpuMode::require),
         facts.level,

@@ -83,6 +83,7 @@ void write_bundle(const Host& host, const Bundle& bundle) {
                 {"architectures", map_to(facts.architectures, &Architecture::text)},
                 {"level", facts.level == Level::full ? "full" : "quick"},
                 {"programs", bundle.programs}};
+  if (!facts.float_flags.empty()) manifest["float_flags"] = facts.float_flags;
   for (const auto& [name, bytes] : bundle.files) manifest["files"][name] = digest({bytes});
   manifest["checksum"] = checksum_of(manifest);
   // Write the manifest first. An interrupted run then leaves a damaged bundle, which the next run may replace.
@@ -105,7 +106,8 @@ Bundle read_bundle(const Host& host, const Path& dir) {
                           .kit = text_member(manifest, "kit"),
                           .versions = text_member(manifest, "versions"),
                           .cuda = Version::parse(text_member(manifest, "cuda")).value_or(Version()),
-                          .level = member(manifest, "level") == "full" ? Level::full : Level::quick},
+                          .level = member(manifest, "level") == "full" ? Level::full : Level::quick,
+                          .float_flags = texts_member(manifest, "float_flags")},
                 .programs = texts_member(manifest, "programs")};
   for (const std::string& text : texts_member(manifest, "architectures")) {
     if (const auto architecture = Architecture::parse(text)) bundle.facts.architectures.push_back(*architecture);

@@ -15,6 +15,7 @@ struct BundleFacts {
   Version cuda;  // empty for a CPU kit
   Architectures architectures;
   Level level = Level::quick;
+  Strings float_flags;
 };
 
 struct Bundle {

@@ -24,6 +24,25 @@ std::string unlinked_filesystem_library(const Check& check, const CheckSurroundi
   return linked && (is_given_to(is_cuda) || !is_given_to(!is_cuda)) ? "" : library;
 }
 
+Finding wrong_result(const CheckResult& result, const std::string& evidence) {
+  const std::string label = result.check.label();
+  if (result.suspect == Suspect::hardware) {
+    const std::string sms = result.observed.contains("wrong-sms") ? result.observed.at("wrong-sms") : "";
+    const std::string place = sms.empty() ? "" : fmt::format(" on SM{} {} only", contains(sms, ",") ? "s" : "", sms);
+    return {Code::wrong_result,
+            fmt::format("The check {} gave a wrong answer{}, which points at the hardware.", label, place), evidence,
+            "Take the GPU out of service, and look for Xid errors in `dmesg`. Another kit will not help."};
+  }
+  if (result.suspect == Suspect::toolkit) {
+    return {
+        Code::wrong_result,
+        fmt::format("The check {} gave a wrong answer on every SM, which points at the toolkit.", label), evidence,
+        "Do not trust this kit. Install the toolkit again, or use another; if the GPU runs PTX, suspect the driver."};
+  }
+  return {Code::wrong_result, fmt::format("The check {} gave a wrong answer.", label), evidence,
+          "Do not trust this kit here. If `kitprobe validate --all` fails every kit, suspect the GPU or the flags."};
+}
+
 }  // namespace
 
 Finding cause_of(const CheckResult& result, const CheckSurroundings& surroundings) {
@@ -63,8 +82,25 @@ Finding cause_of(const CheckResult& result, const CheckSurroundings& surrounding
     return {library->if_mixed, "A library that programs load is not the one that their header belongs to.", evidence,
             "Leave one copy of it on LD_LIBRARY_PATH and in /etc/ld.so.conf.d."};
   }
-  return {Code::wrong_result, fmt::format("The check {} gave a wrong answer.", check.label()), evidence,
-          "Do not trust this kit here. If `kitprobe validate --all` fails every kit, suspect the GPU or the flags."};
+  return wrong_result(result, evidence);
+}
+
+Findings remarks_on(const CheckResult& result, const CheckSurroundings& surroundings) {
+  Findings remarks = check_bandwidth(result, surroundings.survey);
+  if (const auto reached = result.observed.find("sms-reached"); reached != result.observed.end()) {
+    remarks.push_back(
+        general_finding(Code::sms_not_reached, fmt::format("{} ran on {}", result.check.name, reached->second))
+            .saying(fmt::format("Some SMs of GPU {} were not checked.", result.check.gpu.value_or(0))));
+  }
+  return remarks;
+}
+
+Findings note_float_flags(const Strings& flags) {
+  if (flags.empty()) return {};
+  return {{Code::relaxed_math,
+           "The preset sets floating-point flags, so the operations that they change were held to the bounds of those "
+           "flags.",
+           join(flags, " "), ""}};
 }
 
 Findings check_bandwidth(const CheckResult& result, const GpuSurvey& survey) {

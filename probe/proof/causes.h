@@ -17,6 +17,11 @@ struct CheckSurroundings {
 
 Finding cause_of(const CheckResult& result, const CheckSurroundings& surroundings);
 
+// Warnings about a check that need not have failed.
+Findings remarks_on(const CheckResult& result, const CheckSurroundings& surroundings);
+
+Findings note_float_flags(const Strings& flags);
+
 // A warning where a measured bandwidth is far below the peak that the check worked out for its GPU.
 Findings check_bandwidth(const CheckResult& result, const GpuSurvey& survey);
 

@@ -30,6 +30,9 @@ struct Check {
 
 using Checks = std::vector<Check>;
 
+// What a check that failed could tell about the cause.
+enum class Suspect : std::uint8_t { unknown, hardware, toolkit };
+
 struct CheckResult {
   Check check;
   int runtime_error = 0;  // the number of the GPU runtime's error, if it failed with one
@@ -37,6 +40,7 @@ struct CheckResult {
   std::string output;  // what a process that died wrote to stderr
   Variables observed;  // what it saw, such as the version of the compiler that built it
   bool is_too_slow = false;
+  Suspect suspect = Suspect::unknown;
   Findings findings;  // the cause, if it went wrong, and any remarks
 };
 using CheckResults = std::vector<CheckResult>;

@@ -74,7 +74,7 @@ class Proof {
       suite().list(evidence_);
     }
     if (something_went_wrong()) evidence_.log = build_.keep_log();
-    if (options_.take_programs && !build_.failure()) options_.take_programs(build_.record().programs);
+    if (options_.take_build && !build_.failure()) options_.take_build(build_.record());
     if (options_.lists_inputs) list_inputs();
     evidence_.seconds = stopwatch_.seconds();
     return {.name = target_.name,

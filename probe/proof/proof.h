@@ -2,6 +2,7 @@
 #pragma once
 
 #include "probe/proof/baseline.h"
+#include "probe/proof/build_record.h"
 #include "probe/proof/targets.h"
 
 namespace kitprobe {
@@ -14,7 +15,7 @@ struct ProofOptions {
   std::optional<Baseline> baseline;
   bool only_lists_checks = false;
   bool lists_inputs = false;
-  std::function<void(const Paths& programs)> take_programs;  // called while a successful build still exists
+  std::function<void(const BuildRecord&)> take_build;  // called while a successful build still exists
 };
 
 // Safe to call from several threads.

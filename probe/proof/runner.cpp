@@ -45,6 +45,8 @@ bool read_result(const std::vector<Json>& events, CheckResult& result) {
       result.check.unit = text_member(event, "unit");
     }
     if (kind != "passed" && kind != "failed" && kind != "skipped") continue;
+    if (const auto suspect = result.observed.find("suspect"); suspect != result.observed.end())
+      result.suspect = suspect->second == "hardware" ? Suspect::hardware : Suspect::toolkit;
     result.check.is_inapplicable = kind == "skipped";
     if (!result.check.is_inapplicable) result.check.status = kind == "passed" ? Status::passed : Status::failed;
     result.check.message = text_member(event, "message");

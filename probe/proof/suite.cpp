@@ -22,7 +22,10 @@ bool matches_any(const std::string& name, const Strings& patterns) {
 using Listings = std::vector<SuiteProgram::Listing>;
 
 SuiteProgram program_of(const Suite& suite, std::size_t index) {
-  return {suite.surroundings.host, suite.programs[index], suite.surroundings.environment};
+  Environment environment = suite.surroundings.environment;
+  // Always set, so that a value from the user's environment cannot loosen a check.
+  environment.set("KITPROBE_FLOAT_FLAGS", join(suite.surroundings.build.trace.float_flags, " "));
+  return {suite.surroundings.host, suite.programs[index], environment};
 }
 
 Listings list_all(const Suite& suite) {
@@ -150,9 +153,10 @@ void Suite::run(ProofEvidence& evidence) const {
   for (CheckResult& result : results) {
     compare_gpu_count(result, survey);
     if (result.check.went_wrong()) result.findings.push_back(cause_of(result, surroundings));
-    append(result.findings, check_bandwidth(result, survey));
+    append(result.findings, remarks_on(result, surroundings));
     (result.check.gpu ? evidence.on_gpus[*result.check.gpu] : evidence.not_on_a_gpu).push_back(result);
   }
+  if (!evidence.on_gpus.empty()) append(evidence.findings, note_float_flags(build.trace.float_flags));
   if (baseline) append(evidence.findings, baseline->not_compared(results));
 
   // The full level's load can throttle a GPU or knock it off the bus, so the driver is asked again right after it.

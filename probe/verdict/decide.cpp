@@ -63,20 +63,28 @@ void add_merged(Findings& findings, const Finding& finding) {
 }
 
 // Adds the checks of the host, or of one GPU. One fault fails many checks, so an error is reported only for the first
-// check that has it. All errors of the GPU's runtime count as the same one, unless their exit statuses differ.
+// check that has it, and again if a later one can name a suspect. All errors of the GPU's runtime count as the same
+// one, unless their exit statuses differ.
 void add_results(const CheckResults& results, KitDecision& decision) {
-  std::set<std::pair<std::optional<Code>, Exit>> reported;
+  std::set<std::tuple<std::optional<Code>, Exit, Suspect>> reported;
   for (const CheckResult& result : results) {
     Check& check = decision.checks.emplace_back(result.check);
     const auto reported_before = reported;
     for (const Finding& finding : result.findings) {
-      const std::pair kind(result.runtime_error == 0 ? std::optional(finding.code) : std::nullopt, finding.exit);
-      if (finding.is_error()) reported.insert(kind);
+      const auto code = result.runtime_error == 0 ? std::optional(finding.code) : std::nullopt;
+      const std::tuple kind(code, finding.exit, result.suspect);
+      if (finding.is_error()) reported.insert({kind, {code, finding.exit, Suspect::unknown}});
       if (!finding.is_error() || !reported_before.contains(kind)) add_merged(decision.findings, finding);
     }
     // A check that could not run on a busy GPU is skipped, since the kit is not at fault.
     if (result.runtime_error != 0 && exit_status(result.findings) == Exit::unmet) check.status = Status::skipped;
   }
+}
+
+bool suspects_hardware(const ProofEvidence& proof) {
+  return std::ranges::any_of(proof.on_gpus, [](const auto& on_gpu) {
+    return has(map_to(on_gpu.second, &CheckResult::suspect), Suspect::hardware);
+  });
 }
 
 Verdict verdict_of(const Checks& checks, const GpuSurvey& survey) {
@@ -181,8 +189,8 @@ KitDecision decide_kit(const Config& config, const KitEvidence& kit) {
   append(findings, of_machine);
   decision.verdict = verdict_of(decision.checks, proof.gpus);
   decision.is_partial = std::ranges::any_of(decision.checks, &Check::is_left_out);
-  decision.rules_out_other_kits =
-      first_error(of_machine) != nullptr || std::ranges::any_of(findings, affects_every_kit);
+  decision.rules_out_other_kits = first_error(of_machine) != nullptr || suspects_hardware(proof) ||
+                                  std::ranges::any_of(findings, affects_every_kit);
 
   // A safety net: every failure should have its own finding, but one that lacks it must not look like a pass.
   const bool falls_short =

@@ -54,6 +54,7 @@ struct CompilerTrace {
   std::map<std::string, Path> helpers;
   Path host_compiler;
   Architectures architectures;
+  Strings float_flags;  // those in effect that change floating-point results, such as "-ftz=true"
 };
 
 // The tools that a build would pick if none were specified. Each is null if the build would find none.

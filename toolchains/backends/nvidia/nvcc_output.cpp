@@ -1,5 +1,7 @@
 #include "toolchains/backends/nvidia/nvcc_output.h"
 
+#include <array>
+
 #include "toolchains/base/lists.h"
 #include "toolchains/host/environment.h"
 
@@ -34,6 +36,24 @@ Architectures embedded_code(const NvccTrace& trace) {
       add_code(found, before(after(word, ",sm=").value_or(""), ","), contains(word, "kind=ptx"));
   }
   return normalized(found);
+}
+
+// Read from cicc's command line, where they arrive however they were spelled and wherever they were set.
+Strings float_flags(const NvccTrace& trace) {
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 5> spellings{
+      {{"-fast-math", "--use_fast_math"},
+       {"-ftz=1", "-ftz=true"},
+       {"-prec_div=0", "-prec-div=false"},
+       {"-prec_sqrt=0", "-prec-sqrt=false"},
+       {"-fmad=0", "-fmad=false"}}};
+  Strings flags;
+  for (const std::string& line : trace.lines) {
+    const Strings words = contains(line, " -prec_div=") ? shell_words(line) : Strings();
+    for (const auto& [of_cicc, of_nvcc] : spellings) {
+      if (has(words, of_cicc)) add_once(flags, std::string(of_nvcc));
+    }
+  }
+  return flags;
 }
 
 // The file that nvcc ran for `program`, which is a path or a name on the trace's PATH.
@@ -105,7 +125,8 @@ const Strings& nvcc_helper_names() {
 
 CompilerTrace read_trace(const Files& files, std::string_view build_log) {
   const NvccTrace trace(build_log);
-  CompilerTrace used{Path(trace.variable("_HERE_"), syntax_of(trace)), {}, {}, embedded_code(trace)};
+  CompilerTrace used{
+      Path(trace.variable("_HERE_"), syntax_of(trace)), {}, {}, embedded_code(trace), float_flags(trace)};
   for (const std::string& name : nvcc_helper_names()) {
     const std::string own_dir = name == "cicc" ? trace.variable("CICC_PATH") : "";
     used.helpers[name] = locate(files, trace, own_dir.empty() ? name : own_dir + "/cicc");

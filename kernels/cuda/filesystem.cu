@@ -1,0 +1,11 @@
+// Only the host's pass reads <filesystem> here. checks.cu gives it to the device's pass, at the same time.
+
+#include "cuda/kernels.h"
+
+#ifndef __CUDA_ARCH__
+#include "harness/filesystem_exercise.h"
+
+void suite::check_filesystem() {
+  exercise_filesystem();
+}
+#endif
