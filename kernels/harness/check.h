@@ -18,6 +18,8 @@ enum class Place { host, gpu };
 enum class Schedule {
   parallel,  // on several GPUs at the same time
   alone,     // on one GPU at a time, while no other process of the suite holds any GPU
+  idle,      // like `parallel`, but not on a GPU that another job is using
+  soak,      // only under `--soak`: last, on every GPU at once, for requested_seconds()
 };
 
 // A check passes by returning.
@@ -34,6 +36,9 @@ const Check* checks();
 // The ordinal of the GPU that this process was asked to use.
 int device_ordinal();
 
+// How long a soak is to last, or 0 if none was asked for.
+double requested_seconds();
+
 // Ends the check: an answer was wrong.
 [[noreturn]] void fail(const char* format, ...) SUITE_PRINTF(1);
 
@@ -45,6 +50,12 @@ int device_ordinal();
 
 // For a check that has timed something, and found its results right.
 void report_rate(double rate, const char* unit);
+
+// For a soak: the rate of one of its loads just now.
+void report_sample(const char* load, double rate, const char* unit);
+
+// For a check of memory: how much of what was free it has found right.
+void report_coverage(std::size_t tested_bytes, std::size_t free_bytes);
 
 // Reports something that the check saw, for kitprobe to judge.
 void observe(const char* key, const char* format, ...) SUITE_PRINTF(2);

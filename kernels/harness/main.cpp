@@ -2,6 +2,8 @@
 //
 //   PROGRAM list                    {"protocol":1,"event":"listed","check":…,"place":…} for each check
 //   PROGRAM run DEVICE CHECK...     "started", any "observed" or "measured", then "passed", "failed" or "skipped"
+//
+// `--seconds N` after DEVICE gives a soak its length. docs/proof.md has every event.
 
 #include <chrono>
 #include <cstdarg>
@@ -29,6 +31,7 @@ struct Skip {
 };
 
 int chosen_device = 0;
+double chosen_seconds = 0;
 const char* running_check = "";
 
 void print_text(const char* key, const char* text) {
@@ -58,7 +61,7 @@ void end_event() {
 }
 
 void list_checks() {
-  constexpr const char* schedules[] = {"parallel", "alone"};
+  constexpr const char* schedules[] = {"parallel", "alone", "idle", "soak"};
   for (const Check* check = checks(); check->name != nullptr; ++check) {
     begin_event("listed", check->name);
     print_text("place", check->place == Place::gpu ? "gpu" : "host");
@@ -125,6 +128,10 @@ int device_ordinal() {
   return chosen_device;
 }
 
+double requested_seconds() {
+  return chosen_seconds;
+}
+
 void fail(const char* format, ...) {
   Failure failure;
   std::va_list arguments;
@@ -153,6 +160,20 @@ void report_rate(double rate, const char* unit) {
   end_event();
 }
 
+void report_sample(const char* load, double rate, const char* unit) {
+  begin_event("sampled", running_check);
+  print_text("load", load);
+  std::printf(R"(,"rate":%.6g)", rate);
+  print_text("unit", unit);
+  end_event();
+}
+
+void report_coverage(std::size_t tested_bytes, std::size_t free_bytes) {
+  begin_event("covered", running_check);
+  std::printf(R"(,"tested_bytes":%zu,"free_bytes":%zu)", tested_bytes, free_bytes);
+  end_event();
+}
+
 void observe(const char* key, const char* format, ...) {
   char value[longest_text];
   std::va_list arguments;
@@ -175,8 +196,11 @@ int main(int argc, char** argv) {
   }
   if (argc > 3 && std::strcmp(argv[1], "run") == 0) {
     suite::chosen_device = static_cast<int>(std::strtol(argv[2], nullptr, 10));
-    return suite::run_checks(argv + 3, argc - 3);
+    const bool has_seconds = argc > 5 && std::strcmp(argv[3], "--seconds") == 0;
+    if (has_seconds) suite::chosen_seconds = std::strtod(argv[4], nullptr);
+    const int first = has_seconds ? 5 : 3;
+    return suite::run_checks(argv + first, argc - first);
   }
-  std::fprintf(stderr, "usage: %s list | run DEVICE CHECK...\n", argv[0]);
+  std::fprintf(stderr, "usage: %s list | run DEVICE [--seconds N] CHECK...\n", argv[0]);
   return 2;
 }

@@ -11,12 +11,14 @@
 #include "toolchains/backends/backend.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
+#include "toolchains/base/stopwatch.h"
 #include "toolchains/host/caching_files.h"
 
 namespace kitprobe {
 namespace {
 
 // Shows the current step. A terminal gets one line that is overwritten and finally erased; a log gets a line per step.
+// Steps with the same text before a colon are updates of one step, of which a log gets one in ten seconds.
 class ProgressLine {
  public:
   explicit ProgressLine(bool is_terminal) : is_terminal_(is_terminal) {}
@@ -28,6 +30,10 @@ class ProgressLine {
 
   void show(const std::string& step) {
     const std::scoped_lock lock(mutex_);
+    const std::string_view topic = before(step, ": ");
+    if (!is_terminal_ && topic != step && topic == topic_ && since_shown_.seconds() < 10) return;
+    topic_ = topic;
+    since_shown_ = {};
     is_shown_ = true;
     print(stderr, is_terminal_ ? clear_line + printable(step) + "…" : without_ci_commands(printable(step)) + "\n");
   }
@@ -37,6 +43,8 @@ class ProgressLine {
 
   bool is_terminal_;
   bool is_shown_ = false;
+  std::string topic_;
+  Stopwatch since_shown_;
   std::mutex mutex_;
 };
 
@@ -154,6 +162,8 @@ int execute(const Strings& words, Run& run, Report& report) {
   for (const Backend* backend : backends()) {
     if (words == Strings{std::string(driver_query_command), backend->compiler_name})
       return print(stdout, backend->query_driver(open_shared_library, RealFiles(), own_environment())) ? 0 : 1;
+    if (words == Strings{std::string(sensor_query_command), backend->compiler_name})
+      return print(stdout, backend->query_sensors(open_shared_library, own_environment())) ? 0 : 1;
   }
   handle_interrupts();
 
@@ -194,6 +204,8 @@ int execute(const Strings& words, Run& run, Report& report) {
 int main(int argc, char** argv) {
   kitprobe::Run run;
   kitprobe::Report report;
-  // std::exit, unlike a return, skips destroying these two, which is slow with thousands of kits.
-  std::exit(kitprobe::execute(kitprobe::own_arguments(argc, argv), run, report));
+  const int status = kitprobe::execute(kitprobe::own_arguments(argc, argv), run, report);
+  kitprobe::yield_to_interrupt();
+  // std::exit, unlike a return, skips destroying the run and the report, which is slow with thousands of kits.
+  std::exit(status);
 }

@@ -1,5 +1,6 @@
 #include "probe/pipeline/validate.h"
 #include "probe/commands/command.h"
+#include "probe/config/duration.h"
 #include "probe/proof/suite.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/stopwatch.h"
@@ -47,6 +48,10 @@ void validate_bundle(const Context& context, const Invocation& invocation, const
   const BundleFacts& facts = bundle.facts;
   run.details = ValidateDetails{.bundle = facts};
   config.level = facts.level;
+  if (config.soak && facts.level != Level::full) {
+    throw Stop({Code::usage, "`--soak` needs the full level, and this bundle has the quick one.", dir.text(),
+                "Make it with `kitprobe bundle --level full`."});
+  }
   const GpuSurvey& survey = take_inventory(host, {.dirs = invocation.search}, run, false).gpu;
   if (options.baseline) options.baseline->require_same_models(survey);
 
@@ -62,7 +67,10 @@ void validate_bundle(const Context& context, const Invocation& invocation, const
         facts.level,
         {options.only, options.skip, config.skips},
         facts.cuda,
-        options.baseline}
+        options.baseline,
+        true,
+        config.soak,
+        context.progress}
       .run(proof);
   remove_tree(slot.dir);
   proof.seconds = stopwatch.seconds();
@@ -78,11 +86,21 @@ Strings patterns_of(const Arguments& arguments, const std::string& flag) {
   return patterns;
 }
 
+Seconds soak_duration(const std::string& text) {
+  const auto duration = parse_duration(lowercase(trim(text)));
+  if (duration && *duration >= std::chrono::seconds(1) && *duration <= std::chrono::hours(1000)) return *duration;
+  throw Stop({Code::usage, fmt::format("`--soak` cannot be \"{}\".", text), "",
+              "Write a number and one unit, such as 30s, 10m or 1.5h, from 1s to 1000h."});
+}
+
 void run_validate(const Context& context, const Arguments& arguments, Run& run) {
   const Host& host = context.host;
   const bool only_lists = arguments.has("--list");
   Invocation invocation = invocation_of(host, arguments, Goal::kit_and_gpus, GpuMode::require);
-  if (arguments.has("--baseline") && !arguments.has("--level")) invocation.level = Level::full;
+  if (const auto text = arguments.last("--soak")) invocation.soak = soak_duration(*text);
+  if ((arguments.has("--baseline") || invocation.soak) && !arguments.has("--level")) invocation.level = Level::full;
+  if (invocation.soak && invocation.level != Level::full)
+    throw Stop({Code::usage, "`--soak` needs the full level.", "", "Drop `--level`."});
   if (arguments.has("--baseline") ? invocation.level != Level::full : arguments.has("--tolerance")) {
     throw Stop({Code::usage, "`--tolerance` needs `--baseline`, and that needs the full level.", "",
                 "See `kitprobe validate --help`."});
@@ -128,6 +146,10 @@ CommandSpec validate_command() {
                      .excludes = {"--all", "--preset", "--level", "--list"}},
                     {"--baseline", "REPORT", "Fail a rate that is under that of this --json report"},
                     {"--tolerance", "PERCENT", "How far under (default: 10)"},
+                    {.name = "--soak",
+                     .value = "DURATION",
+                     .help = "Also load every GPU for this long, such as 30s, 10m or 2h, and verify each result",
+                     .excludes = {"--all", "--list"}},
                     project_flag()};
   return {.name = "validate",
           .summary = "Prove a kit or a preset on the GPU; never falls back, and writes nothing in DIR",

@@ -88,6 +88,7 @@ Config merge_config(const Invocation& invocation, const ConfigLayer& file, bool 
   const std::string text = compact_text(to_json(project_layer));
   Config config{.goal = invocation.goal,
                 .level = invocation.level,
+                .soak = invocation.soak,
                 .record = std::move(record),
                 .overrides_record = typed.requirements.constrains_kit() || !typed.kits.empty(),
                 .request = {typed, invocation.search, text == "{}" ? "" : digest({text}, 8)}};
@@ -113,6 +114,10 @@ Config merge_config(const Invocation& invocation, const ConfigLayer& file, bool 
     config.kit_requests =
         map_to(merged.kits, [&](const Requirements& entry) { return flags.over(entry.over(merged.requirements)); });
   resolve_gpu_modes(config, invocation);
+  if (config.soak && config.wanted().gpu == GpuMode::off) {
+    throw Stop({Code::usage, "`--soak` needs a kit that runs on the GPU.", "gpu is off, or cuda is none",
+                "Drop `--soak`, or that requirement."});
+  }
   return config;
 }
 

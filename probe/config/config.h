@@ -22,6 +22,7 @@ struct Invocation {
   Paths search;
   bool fresh = false;  // forget what an earlier setup recorded
   Level level = Level::quick;
+  std::optional<Seconds> soak;
 
   Goal goal = Goal::kit_and_gpus;
   // The GPU mode if no flag or file sets one. `off` is for commands about another machine: it overrides files too.
@@ -31,6 +32,7 @@ struct Invocation {
 struct Config {
   Goal goal = Goal::kit_and_gpus;
   Level level = Level::quick;
+  std::optional<Seconds> soak;  // how long to load the GPUs, with the first of the kits below
   // The requirements of each kit that must work, with its GPU mode set. The first is the project's own kit.
   std::vector<Requirements> kit_requests;
   bool skips_required_gpu_proof = false;  // a file requires a GPU proof, which this run cannot give

@@ -1,6 +1,7 @@
 #include "probe/pipeline/validate.h"
 
 #include "probe/project/recorded_kit.h"
+#include "probe/proof/soak_record.h"
 #include "toolchains/base/format.h"
 
 namespace kitprobe {
@@ -51,6 +52,10 @@ void prove_best(const Context& context, const Project& project, const Pairing& p
   }
 }
 
+bool has_interrupted_soak(const KitEvidence& kit) {
+  return kit.proof && kit.proof->soak && kit.proof->soak->was_interrupted;
+}
+
 }  // namespace
 
 void validate(const Context& context, const Invocation& invocation, const ValidateOptions& options, Run& run) {
@@ -77,8 +82,8 @@ void validate(const Context& context, const Invocation& invocation, const Valida
     prove_best(context, project, pairing, options, run);
   }
 
-  if (options.proof.only_lists_checks) {
-    run.config.kit_requests.resize(1);  // `--list` does not check the other kits
+  if (options.proof.only_lists_checks || std::ranges::any_of(run.evidence.kits, has_interrupted_soak)) {
+    run.config.kit_requests.resize(1);  // the other kits are not checked
   } else if (options.preset.empty()) {
     try_further_requests(context, project, options.proof, run);
   } else {

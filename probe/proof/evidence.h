@@ -11,6 +11,12 @@ namespace kitprobe {
 
 enum class Status : std::uint8_t { passed, failed, skipped, timeout, crashed };
 
+// How much memory a check found right.
+struct Coverage {
+  std::uint64_t tested_bytes = 0;
+  std::uint64_t free_bytes = 0;
+};
+
 struct Check {
   std::string name;
   Status status = Status::skipped;
@@ -23,6 +29,7 @@ struct Check {
   std::optional<double> rate;
   std::string unit;
   std::optional<double> baseline;
+  std::optional<Coverage> coverage;
 
   std::string label() const { return gpu ? name + " on GPU " + std::to_string(*gpu) : name; }
   bool went_wrong() const { return status != Status::passed && status != Status::skipped; }
@@ -45,6 +52,8 @@ struct CheckResult {
 };
 using CheckResults = std::vector<CheckResult>;
 
+struct Soak;
+
 // What building and running the suite showed.
 struct ProofEvidence {
   CheckResults not_on_a_gpu;            // the build's steps, host checks, and GPU checks that did not run
@@ -53,7 +62,8 @@ struct ProofEvidence {
   bool has_toolkit = true;
   bool is_only_a_list = false;  // `--list`: the checks were named but not run
   std::optional<BuiltWith> built_with;
-  Findings findings;  // not tied to a single check
+  std::shared_ptr<const Soak> soak;  // null unless one was asked for
+  Findings findings;                 // not tied to a single check
   double seconds = 0;
   Path log;
   Paths inputs;  // the files that the build read; only the daemon asks for them

@@ -4,6 +4,7 @@
 #include "probe/diagnose/log_reader.h"
 #include "probe/proof/identity.h"
 #include "probe/proof/project_trial.h"
+#include "probe/proof/soak_record.h"
 #include "probe/proof/suite.h"
 #include "probe/system/disk.h"
 #include "probe/system/service.h"
@@ -153,7 +154,9 @@ class Proof {
             .selection = {options_.only, options_.skip, config_.skips},
             .toolkit_version = toolkit() != nullptr ? toolkit()->version() : Version(),
             .baseline = options_.baseline,
-            .is_whole = !build_.failure()};
+            .is_whole = !build_.failure(),
+            .soak = options_.request_index == 0 ? config_.soak : std::nullopt,
+            .progress = context_.progress};
   }
 
   void run_checks() {
@@ -163,6 +166,7 @@ class Proof {
       suite().run(evidence_);
     }
     if (!build_.failure()) add_identity_check();
+    if (evidence_.soak && evidence_.soak->was_interrupted) return;
     if (kit_ && config_.level == Level::full && !build_.failure())
       append(evidence_.findings,
              check_intrinsics_header(host_, *kit_, fingerprint_, target_.build_spec.is_unprivileged));

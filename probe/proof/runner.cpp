@@ -3,6 +3,7 @@
 #include "presets/json.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
+#include "toolchains/base/stopwatch.h"
 
 namespace kitprobe {
 namespace {
@@ -22,7 +23,10 @@ std::vector<Json> events_in(std::string_view output) {
 
 // The programs of an older bundle name no schedule.
 Schedule schedule_of(const Json& listed) {
-  return member(listed, "schedule") == "alone" ? Schedule::alone : Schedule::parallel;
+  const std::string name = text_member(listed, "schedule");
+  if (name == "alone") return Schedule::alone;
+  if (name == "idle") return Schedule::idle;
+  return name == "soak" ? Schedule::soak : Schedule::parallel;
 }
 
 void record_death(CheckResult& result, const Outcome& outcome, Seconds deadline) {
@@ -32,6 +36,21 @@ void record_death(CheckResult& result, const Outcome& outcome, Seconds deadline)
       timed_out ? fmt::format("it did not finish in {:g} s", deadline.count()) : "it " + outcome.ending_text();
   result.exit_status = outcome.status;
   result.output = outcome.err;
+}
+
+std::optional<Coverage> coverage_in(const Json& event) {
+  const Json& tested = member(event, "tested_bytes");
+  const Json& free = member(event, "free_bytes");
+  if (!tested.is_number_unsigned() || !free.is_number_unsigned() || free == 0) return std::nullopt;
+  return Coverage{tested.get<std::uint64_t>(), free.get<std::uint64_t>()};
+}
+
+std::optional<Sample> sample_in(std::string_view line) {
+  for (const Json& event : events_in(line)) {
+    if (const Json& rate = member(event, "rate"); member(event, "event") == "sampled" && rate.is_number())
+      return Sample{text_member(event, "load"), rate.get<double>(), text_member(event, "unit")};
+  }
+  return std::nullopt;
 }
 
 // Returns false if the check never finished.
@@ -44,6 +63,7 @@ bool read_result(const std::vector<Json>& events, CheckResult& result) {
       result.check.rate = rate.get<double>();
       result.check.unit = text_member(event, "unit");
     }
+    if (kind == "covered") result.check.coverage = coverage_in(event);
     if (kind != "passed" && kind != "failed" && kind != "skipped") continue;
     if (const auto suspect = result.observed.find("suspect"); suspect != result.observed.end())
       result.suspect = suspect->second == "hardware" ? Suspect::hardware : Suspect::toolkit;
@@ -57,13 +77,17 @@ bool read_result(const std::vector<Json>& events, CheckResult& result) {
   return false;
 }
 
+Command command_for(const SuiteProgram& program, Strings arguments) {
+  return {.program = program.file,
+          .arguments = std::move(arguments),
+          .environment = program.environment,
+          .dir = program.file.parent(),
+          .deadline = program.host.deadline,
+          .output_renews_deadline = true};
+}
+
 Outcome start(const SuiteProgram& program, Strings arguments) {
-  return program.host.processes.run({.program = program.file,
-                                     .arguments = std::move(arguments),
-                                     .environment = program.environment,
-                                     .dir = program.file.parent(),
-                                     .deadline = program.host.deadline,
-                                     .output_renews_deadline = true});
+  return program.host.processes.run(command_for(program, std::move(arguments)));
 }
 
 // Runs `names` in one process, until it ends. Returns at least one result.
@@ -117,6 +141,37 @@ CheckResults SuiteProgram::run(const Strings& names, std::optional<int> gpu) con
     append(results, run_in_one_process(*this, Strings(names.begin() + std::ssize(results), names.end()), gpu));
   }
   return results;
+}
+
+CheckResult SuiteProgram::run_for(const std::string& name, int gpu, const TimedRun& timed) const {
+  const Stopwatch stopwatch;
+  // Output renews the deadline, so a program that prints for ever needs a limit of its own.
+  const Seconds limit = timed.duration + (host.deadline * 5);
+  Command command =
+      command_for(*this, {"run", std::to_string(gpu), "--seconds", fmt::format("{}", timed.duration.count()), name});
+  command.should_stop = [&] { return timed.should_stop() || stopwatch.seconds() > limit.count(); };
+  command.take_line = [&](std::string_view line) {
+    const auto sample = sample_in(line);
+    if (sample) timed.on_sample(*sample);
+    return sample || trim(line).empty();
+  };
+  Outcome outcome = host.processes.run(command);
+
+  CheckResult result{.check = {.name = name, .seconds = stopwatch.seconds(), .gpu = gpu}};
+  const bool has_ended = read_result(events_in(outcome.out), result);
+  if (has_ended && (result.check.went_wrong() || outcome.succeeded())) return result;
+  if (outcome.ending == Ending::stopped && timed.should_stop()) {
+    result.check.status = Status::skipped;
+    result.check.message = "it was interrupted";
+  } else if (outcome.ending == Ending::stopped) {
+    outcome.ending = Ending::timed_out;
+    record_death(result, outcome, limit);
+  } else {
+    record_death(result, outcome, host.deadline);
+    if (outcome.ending == Ending::timed_out)
+      result.check.message = fmt::format("it made no progress for {:g} s", host.deadline.count());
+  }
+  return result;
 }
 
 }  // namespace kitprobe

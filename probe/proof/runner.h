@@ -8,13 +8,26 @@
 namespace kitprobe {
 
 // When a check of the GPU is run. kernels/harness/check.h describes each.
-enum class Schedule : std::uint8_t { parallel, alone };
+enum class Schedule : std::uint8_t { parallel, alone, idle, soak };
 
 struct ListedCheck {
   std::string name;
   Schedule schedule = Schedule::parallel;
 
   bool operator==(const ListedCheck&) const = default;
+};
+
+// The rate of one of a soak's loads at one moment.
+struct Sample {
+  std::string name;
+  double rate = 0;
+  std::string unit;
+};
+
+struct TimedRun {
+  Seconds duration;
+  std::function<void(const Sample&)> on_sample;
+  std::function<bool()> should_stop;
 };
 
 struct SuiteProgram {
@@ -32,6 +45,8 @@ struct SuiteProgram {
 
   // One result for each name. They share a process, which is started again at the next check after one has died.
   CheckResults run(const Strings& names, std::optional<int> gpu) const;
+  // Runs a check that lasts as long as it is told to, and hands on each sample as it comes. If stopped, it is skipped.
+  CheckResult run_for(const std::string& name, int gpu, const TimedRun& timed) const;
 };
 
 }  // namespace kitprobe

@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "probe/proof/schedule.h"
+#include "probe/proof/soak.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
 #include "toolchains/base/parallel.h"
@@ -28,10 +29,18 @@ SuiteProgram program_of(const Suite& suite, std::size_t index) {
   return {suite.surroundings.host, suite.programs[index], environment};
 }
 
+bool is_soak(const ListedCheck& check) {
+  return check.schedule == Schedule::soak;
+}
+
+// A soak is listed only where one is asked for.
 Listings list_all(const Suite& suite) {
   Listings listings(suite.programs.size());
   in_parallel(listings.size(), suite.surroundings.host.jobs,
               [&](std::size_t index) { listings[index] = program_of(suite, index).list(); });
+  for (SuiteProgram::Listing& listing : listings) {
+    if (!suite.soak) std::erase_if(listing.gpu_checks, is_soak);
+  }
   return listings;
 }
 
@@ -72,7 +81,7 @@ CheckResults run_on_gpus(const Suite& suite, const SuiteProgram& program, const 
   const std::string obstacle = reason_to_skip_gpus(suite.gpu_mode, suite.surroundings.survey);
   CheckResults results;
   std::vector<ListedCheck> to_run;
-  for (const auto& [name, schedule] : listed) {
+  for (const auto& [name, schedule] : filtered(listed, std::not_fn(is_soak))) {
     const std::string left_out = suite.selection.reason_to_leave_out(name, suite.toolkit_version);
     if (left_out.empty() && obstacle.empty()) {
       to_run.push_back({name, schedule});
@@ -102,6 +111,28 @@ CheckResults run_program(const Suite& suite, const SuiteProgram& program, const 
   CheckResults results = program.run(listing.host_checks, std::nullopt);
   append(results, on_gpus.get());
   return results;
+}
+
+// Stops the command if `--soak` asks for a check that is also left out.
+void require_soak_selected(const Suite& suite, const Listings& listings) {
+  for (const SuiteProgram::Listing& listing : listings) {
+    const ListedCheck* check = first_where(listing.gpu_checks, is_soak);
+    const std::string reason = check ? suite.selection.reason_to_leave_out(check->name, suite.toolkit_version) : "";
+    if (reason.empty()) continue;
+    throw Stop({Code::usage, fmt::format("`--soak` asks for the check {}, which is left out.", check->name), reason,
+                fmt::format("Let it run, as with `--only {}`, or drop `--soak`.", check->name)});
+  }
+}
+
+CheckResults soak_gpus(const Suite& suite, const Listings& listings, Soak& soak) {
+  const GpuSurvey& survey = suite.surroundings.survey;
+  soak.obstacle = reason_to_skip_gpus(suite.gpu_mode, survey);
+  for (std::size_t index = 0; soak.obstacle.empty() && index < listings.size(); ++index) {
+    if (const ListedCheck* check = first_where(listings[index].gpu_checks, is_soak))
+      return run_soak(program_of(suite, index), check->name, survey, suite.progress, soak);
+  }
+  if (soak.obstacle.empty()) soak.obstacle = "no program of this suite has a soak";
+  return {{.check = {.name = "soak", .message = soak.obstacle}}};
 }
 
 }  // namespace
@@ -140,6 +171,7 @@ void Suite::run(ProofEvidence& evidence) const {
   const auto& [host, environment, survey, kit, build] = surroundings;
   const Listings listings = list_all(*this);
   const auto started = [](const SuiteProgram::Listing& listing) { return !listing.failure; };
+  require_soak_selected(*this, listings);
   // The names of a program that did not start are not known.
   if (is_whole && std::ranges::all_of(listings, started))
     selection.require_matching_checks(gpu_checks_in(listings), toolkit_version);
@@ -150,6 +182,11 @@ void Suite::run(ProofEvidence& evidence) const {
   });
   CheckResults results;
   for (const CheckResults& some : by_program) append(results, some);
+  if (soak) {
+    Soak record{.duration = *soak};
+    append(results, soak_gpus(*this, listings, record));
+    evidence.soak = std::make_shared<const Soak>(std::move(record));
+  }
   for (CheckResult& result : results) {
     compare_gpu_count(result, survey);
     if (result.check.went_wrong()) result.findings.push_back(cause_of(result, surroundings));

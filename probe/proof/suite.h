@@ -33,6 +33,8 @@ struct Suite {
   Version toolkit_version;
   const std::optional<Baseline>& baseline;
   bool is_whole = true;  // false where some programs failed to build
+  std::optional<Seconds> soak;
+  std::function<void(const std::string&)> progress;
 
   // Adds the name of each GPU check to `evidence`, and runs none.
   void list(ProofEvidence& evidence) const;

@@ -2,6 +2,7 @@
 
 #include "probe/report/formats.h"
 #include "probe/report/lines.h"
+#include "probe/report/soak_formats.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
 
@@ -36,6 +37,11 @@ small.bad { color: #d9534a; opacity: 1 }
 article table { table-layout: fixed }
 .bar { width: 16rem; max-width: 30vw; height: .55rem; margin: .15rem 0 }
 .bar div { height: 100%; border-radius: .15rem; background: var(--tone) }
+.charts { display: grid; grid-template-columns: repeat(auto-fill, minmax(19rem, 1fr)); gap: .8rem 1.4rem }
+svg { display: block; width: 100%; font-size: 14px }
+svg text { fill: currentColor; opacity: .7 }
+polyline { fill: none; stroke-width: 2; stroke-linejoin: round; stroke-linecap: round }
+.rule { stroke: #8885; stroke-width: 1 }
 )";
 
 std::string tag(std::string_view name, std::string_view text) {
@@ -216,7 +222,7 @@ std::string rates(const Checks& checks) {
 Strings check_row(const Check& check) {
   const std::string_view tone = check.status == Status::passed ? "good" : "plain";
   return {markup_escaped(check.label()), badge(check.went_wrong() ? "bad" : tone, name_of(check.status)),
-          prose(check.message)};
+          prose(check.message.empty() && check.coverage ? coverage_text(*check.coverage) : check.message)};
 }
 
 std::string installs(const Inventory& inventory) {
@@ -242,6 +248,9 @@ std::string as_html(const Report& report) {
     if (finding.code != Code::reports_differ) body += finding_card(finding);  // the group cards show it
   }
   body += join(map_to(report.groups(), group_card), "");
+  for (const KitReport& entry : kits) {
+    if (entry.proof && entry.proof->soak) body += section("Soak", soak_charts(*entry.proof->soak));
+  }
   if (report.inventory) body += section("Kits", matrix(*report.inventory, kits));
   for (const KitReport& entry : kits) {
     // Show the rates of only the first kit that has any.

@@ -2,6 +2,7 @@
 
 #include "presets/json.h"
 #include "probe/report/formats.h"
+#include "probe/report/soak_json.h"
 #include "toolchains/backends/backend.h"
 #include "toolchains/base/lists.h"
 
@@ -130,6 +131,8 @@ Json check_json(const Check& check) {
   if (check.gpu) json["gpu"] = *check.gpu;
   if (check.rate) json.update({{"rate", *check.rate}, {"unit", check.unit}});
   if (check.baseline) json["baseline"] = *check.baseline;
+  if (const auto& coverage = check.coverage)
+    json.update({{"tested_bytes", coverage->tested_bytes}, {"free_bytes", coverage->free_bytes}});
   if (check.cached) json["cached"] = true;
   if (!check.message.empty()) json["message"] = check.message;
   return json;
@@ -196,6 +199,7 @@ Json kit_json(const KitReport& entry) {
   if (!entry.build_dir.empty()) json["build_dir"] = entry.build_dir.text();
   if (entry.proof && !entry.proof->log.empty()) json["log"] = entry.proof->log.text();
   if (entry.proof) json["seconds"] = rounded(entry.proof->seconds);
+  if (entry.proof && entry.proof->soak) json["soak"] = soak_json(*entry.proof->soak);
   json["findings"] = map_to(entry.findings, finding_json);
   json["checks"] = map_to(entry.checks, check_json);
   return json;

@@ -39,6 +39,12 @@ std::string headline_of(const Report& report) {
                      std::ranges::all_of(tried, is_proven) ? "proven" : "built, and not proven on a GPU", ending);
 }
 
+std::string coverage_text(const Coverage& coverage) {
+  const auto tested = static_cast<double>(coverage.tested_bytes);
+  return fmt::format("{:.1f} GiB, {:.1f}% of the free memory", tested / (1U << 30U),
+                     100 * tested / static_cast<double>(coverage.free_bytes));
+}
+
 std::string_view name_of(Status status) {
   constexpr std::array names{"passed", "failed", "skipped", "timeout", "crashed"};
   return names.at(static_cast<std::size_t>(status));

@@ -98,6 +98,8 @@ std::string headline_of(const Report& report);
 
 // Such as "proven in part".
 std::string verdict_text(const KitReport& kit);
+// Such as "78.3 GiB, 99.7% of the free memory".
+std::string coverage_text(const Coverage& coverage);
 std::string_view name_of(Status status);
 std::string_view name_of(FileChange::Action action);
 

@@ -2,6 +2,7 @@
 
 #include "probe/report/formats.h"
 #include "probe/report/lines.h"
+#include "probe/report/soak_formats.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
 
@@ -110,10 +111,11 @@ Mark mark_of_verdict(const KitReport& entry) {
 
 void add_checks(Lines& lines, const Checks& checks, bool verbose) {
   for (const Check& check : checks) {
-    if (!verbose && !check.rate && !check.is_inapplicable) continue;
+    if (!verbose && !check.rate && !check.coverage && !check.is_inapplicable) continue;
 
     std::string figure = check.cached ? "from the cache" : fmt::format("{:.3f} s", check.seconds);
     if (check.rate) figure = fmt::format("{:.1f} {}", *check.rate, check.unit);
+    if (check.coverage) figure = coverage_text(*check.coverage);
     lines.detail(fmt::format("{:<8} {:<26} {}", name_of(check.status), check.label(),
                              check.message.empty() ? figure : check.message));
   }
@@ -133,6 +135,7 @@ void add_verdict(Lines& lines, const KitReport& entry, const Report& report, boo
     lines.detail("Fix: " + cause->fix);
   }
   add_checks(lines, entry.checks, verbose);
+  if (entry.proof && entry.proof->soak) add_soak(lines, *entry.proof->soak);
 }
 
 // Explains why the user's default toolkit or compiler is not in the chosen kit.

@@ -1,6 +1,9 @@
+#include <atomic>
+#include <thread>
 #include <vector>
 
 #include "probe/system/this_process.h"
+#include "toolchains/base/stopwatch.h"
 
 namespace kitprobe {
 namespace {
@@ -8,12 +11,26 @@ namespace {
 struct Registry {
   std::recursive_mutex mutex;
   std::vector<const OnInterrupt*> living;
+  std::optional<Seconds> patience;  // set while a ReportOnInterrupt exists
+  std::atomic<bool> awaits_report = false;
+  std::atomic<bool> has_reported = false;
 };
 
 // Never destroyed: an interrupt may come while the process exits.
 Registry& registry() {
   static auto* const one = new Registry;
   return *one;
+}
+
+// A second interrupt does not cut this short, since timeout(1) and other wrappers deliver one interrupt twice.
+void await_report() {
+  auto lock = defer_interrupts();
+  if (const auto patience = registry().patience) {
+    registry().awaits_report = true;
+    lock.unlock();
+    for (const Stopwatch waited; !registry().has_reported && waited.seconds() < patience->count();)
+      std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
 }
 
 }  // namespace
@@ -32,7 +49,28 @@ OnInterrupt::~OnInterrupt() {
   std::erase(registry().living, this);
 }
 
+ReportOnInterrupt::ReportOnInterrupt(Seconds patience) {
+  const auto lock = defer_interrupts();
+  registry().patience = patience;
+}
+
+// Once an interrupt has come, any further one must wait for the report too.
+ReportOnInterrupt::~ReportOnInterrupt() {
+  const auto lock = defer_interrupts();
+  if (!is_interrupted()) registry().patience.reset();
+}
+
+bool ReportOnInterrupt::is_interrupted() {
+  return registry().awaits_report;
+}
+
+void yield_to_interrupt() {
+  registry().has_reported = true;
+  while (registry().awaits_report) std::this_thread::sleep_for(std::chrono::seconds(1));
+}
+
 void OnInterrupt::run_all() {
+  await_report();
   registry().mutex.lock();
   for (auto left = registry().living.size(); left > 0; --left) registry().living[left - 1]->clean_up_();
 }

@@ -27,15 +27,29 @@ void collect(asio::readable_pipe& pipe, Block& block, std::string& text) {
   });
 }
 
+// Offers each whole line after the first `kept` bytes to the command, and removes those that it takes.
+void offer_lines(const Command& command, std::string& text, std::size_t& kept) {
+  for (std::size_t end = text.find('\n', kept); end != std::string::npos; end = text.find('\n', kept)) {
+    if (command.take_line(std::string_view(text).substr(kept, end - kept))) {
+      text.erase(kept, end + 1 - kept);
+    } else {
+      kept = end + 1;
+    }
+  }
+}
+
 // Runs the pipes until the child breaks a limit, or has exited and its output is read. It cannot just wait for the
 // pipes to close, since a server that the child started may keep them open.
 Ending watch(asio::io_context& context, const ChildProcess& child, const Command& command, Outcome& outcome) {
   auto deadline = Clock::now() + command.deadline;
+  std::size_t kept = 0;
   for (auto pause = 50us;;) {
     const bool has_exited = child.has_exited(outcome);
     const bool had_event = context.run_one_for(20ms) > 0 || context.poll_one() > 0;
+    if (had_event && command.take_line) offer_lines(command, outcome.out, kept);
     if (outcome.out.size() + outcome.err.size() > command.output_limit) return Ending::flooded;
     if (has_exited && !had_event) return outcome.ending;
+    if (command.should_stop && command.should_stop()) return Ending::stopped;
     if (had_event && command.output_renews_deadline) deadline = Clock::now() + command.deadline;
     if (Clock::now() > deadline) return Ending::timed_out;
     if (!had_event && context.stopped()) {  // the pipes are closed, so the exit is usually microseconds away

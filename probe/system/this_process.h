@@ -46,6 +46,21 @@ class OnInterrupt {
   std::function<void()> clean_up_;
 };
 
+// While one exists, an interrupt does not end the process at once. The command can see it, stop its work and report,
+// and main then calls yield_to_interrupt(). After `patience` the interrupt takes its course anyway.
+class ReportOnInterrupt {
+ public:
+  explicit ReportOnInterrupt(Seconds patience);
+  ~ReportOnInterrupt();
+  ReportOnInterrupt(const ReportOnInterrupt&) = delete;
+  ReportOnInterrupt& operator=(const ReportOnInterrupt&) = delete;
+
+  static bool is_interrupted();
+};
+
+// Lets an interrupt that is waiting for the report end the process. Returns only if there is none.
+void yield_to_interrupt();
+
 // An interrupt waits until the lock is released.
 std::unique_lock<std::recursive_mutex> defer_interrupts();
 

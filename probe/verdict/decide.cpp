@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "probe/verdict/soak_findings.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
 
@@ -188,6 +189,9 @@ KitDecision decide_kit(const Config& config, const KitEvidence& kit) {
   append(of_machine, why_no_kernel_ran(wanted, proof));
   append(findings, of_machine);
   decision.verdict = verdict_of(decision.checks, proof.gpus);
+  const Findings of_soak = proof.soak ? findings_of(*proof.soak) : Findings();
+  append(findings, of_soak);
+  if (decision.verdict == Verdict::proven && first_error(of_soak) != nullptr) decision.verdict = Verdict::built;
   decision.is_partial = std::ranges::any_of(decision.checks, &Check::is_left_out);
   decision.rules_out_other_kits = first_error(of_machine) != nullptr || suspects_hardware(proof) ||
                                   std::ranges::any_of(findings, affects_every_kit);
@@ -210,6 +214,11 @@ Decision decide(const Config& config, const Evidence& evidence) {
     append(decision.findings, findings_to_report(kit, of_kit));
   }
   append(decision.findings, check_hardware_without_proof(config, evidence));
+  const auto reports_soak = [](const KitEvidence& kit) {
+    return kit.role != Role::listed && kit.proof && kit.proof->soak;
+  };
+  if (config.soak && std::ranges::none_of(evidence.kits, reports_soak) && first_error(decision.findings) == nullptr)
+    decision.findings.push_back(general_finding(Code::soak_incomplete, "no kit was proved"));
   decision.findings = in_order(std::move(decision.findings));
   if (config.goal != Goal::describe || evidence.is_incomplete) decision.exit = exit_status(decision.findings);
   return decision;

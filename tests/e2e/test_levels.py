@@ -8,7 +8,8 @@ from sandbox import CPU, REPOSITORY
 
 def test_the_full_suite_builds_with_the_oldest_kit_and_each_check_has_a_planted_fault(box, old_kit):
     listed = box.text("validate", *old_kit, "--level", "full", "--list", "--timeout", "60").stdout.split()
-    assert len(listed) == len(set(listed)) and {"launch", "copy", "gemm-bf16", "softmax"} <= set(listed)
+    assert len(listed) == len(set(listed)) and {"launch", "copy", "gemm-bf16", "softmax", "memory"} <= set(listed)
+    assert "soak" not in listed
     faults = [one for file in (REPOSITORY / "tests/gpu/faults").iterdir() for one in json.loads(file.read_text())]
     assert set(listed) - {fault["check"] for fault in faults} <= {"peer-copy"}
     for fault in faults:

@@ -11,7 +11,8 @@ from tools import wrapped_gcc
 MARKUP = "<img src=x.png onerror=document.write(1)><script>document.write(2)</script>\"'&amp;"
 # Whatever could run or fetch is not among these.
 TAGS = "html head meta title style body header h1 h2 p b small pre code article div table tbody tr th td mark details"
-ATTRIBUTES = "lang charset name content http-equiv class title style open"
+TAGS += " svg polyline text"
+ATTRIBUTES = "lang charset name content http-equiv class title style open viewbox points stroke x y text-anchor"
 
 
 class Page(html.parser.HTMLParser):
@@ -69,6 +70,16 @@ def test_a_slow_check_is_shown_against_its_baseline_with_the_fix(box, sample_bun
     page = page_of(box, *run, status=1, env={"SAMPLE_RATE": 1300})
     assert page.tone == "bad" and "50% of the baseline" in page.text and "Fix:" in page.text
     assert 'class="bar bad"><div style="width:50.0%"' in page.source and "<details open>" in page.source
+
+
+def test_a_soak_is_plotted_with_a_line_for_each_gpu(box, gpus):
+    gpus.set("healthy", "healthy")
+    page = page_of(box, "validate", *gpus.bundle("full", {"soak": "soak"}), "--soak", "1.5s")
+    assert page.tone == "good" and all(name in page.text for name in ("gemm", "temperature", "power", "GPU 1"))
+    chart = page.source.partition("<svg")[2].partition("</svg>")[0]
+    lines = re.findall(r'stroke="#\w+" points="(.*?)"', chart)
+    faster, slower = ([float(point.split(",")[1]) for point in line.split()] for line in lines)
+    assert len(faster) == len(slower) == 30 and 0 < max(faster) < min(slower) < 160
 
 
 def test_the_matrix_says_why_a_pair_is_rejected(box, cuda12, gcc8, gcc15):

@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -20,8 +21,13 @@ def events(program, *words):
     return [json.loads(line) for line in out.splitlines() if line.startswith('{"protocol"')]
 
 
+# The memory check takes the whole GPU, so nothing else may run beside it.
+GPU = threading.Lock()
+
+
 def ending_of(program, check):
-    return events(program, "run", "0", check)[-1]["event"]
+    with GPU:
+        return events(program, "run", "0", "--seconds", "2", check)[-1]["event"]  # only the soak takes that long
 
 
 class Copy:

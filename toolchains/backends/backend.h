@@ -90,6 +90,9 @@ struct Backend {
   GpuSurvey (&survey_gpus)(const Host&, const Environment&);
   // The part of survey_gpus that loads the driver. It runs in a child process, since a driver can hang or crash.
   std::string (&query_driver)(LibraryOpener, const Files&, const Environment&);
+  // Leaves out a GPU that cannot be read. Likewise, query_sensors is the part that runs in a child process.
+  std::vector<GpuReading> (&read_sensors)(const Host&, const Environment&);
+  std::string (&query_sensors)(LibraryOpener, const Environment&);
 
   // 3. Does this toolkit go with this compiler and these GPUs?
   std::vector<PathHazard> path_hazards;
@@ -130,5 +133,7 @@ const Backend& backend_of(const Kit& kit);
 
 // kitprobe runs itself with this hidden command, and a back end's name, to call that back end's query_driver.
 constexpr std::string_view driver_query_command = "query-driver";
+// The same for query_sensors.
+constexpr std::string_view sensor_query_command = "query-sensors";
 
 }  // namespace kitprobe

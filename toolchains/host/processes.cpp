@@ -24,6 +24,8 @@ std::string Outcome::ending_text() const {
       return "printed more than its limit";
     case Ending::not_started:
       return "could not be started";
+    case Ending::stopped:
+      return "was stopped";
     case Ending::refused:
       break;
   }

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <string>
 
 #include "toolchains/base/path.h"
@@ -26,6 +27,10 @@ struct Command {
   std::size_t output_limit = std::size_t{4} << 20U;
   // On POSIX, run as `unprivileged_id`, unable to gain privileges. Ends as `not_started` unless kitprobe is root.
   bool runs_unprivileged = false;
+  // Sees each line of standard output as it comes. A line that it takes is not kept, nor counted against the limit.
+  std::function<bool(std::string_view line)> take_line;
+  // Asked many times a second. Once it says yes, the program is killed.
+  std::function<bool()> should_stop;
 
   // The command line, quoted for a shell.
   std::string text() const;
@@ -38,6 +43,7 @@ enum class Ending : std::uint8_t {
   flooded,      // printed more than its limit
   not_started,  // the reason is in `err`
   refused,      // this host runs nothing, as with a mounted image
+  stopped,      // by `should_stop`
 };
 
 struct Outcome {

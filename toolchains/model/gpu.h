@@ -21,6 +21,18 @@ struct Gpu {
   Findings health;             // faults that the driver reports
 };
 
+// A GPU's sensors and counters at one moment. A value is absent where the GPU does not report it.
+struct GpuReading {
+  std::string uuid;
+  bool has_job = false;  // some process holds it
+  std::optional<double> celsius;
+  std::optional<double> watts;
+  std::optional<bool> is_throttled;  // by heat or by its power supply
+  std::optional<bool> is_at_power_cap;
+  std::optional<std::uint64_t> corrected_errors;  // of its memory, since the driver was loaded
+  std::optional<std::uint64_t> uncorrected_errors;
+};
+
 // A machine's GPUs and driver, as seen by a program with a given environment.
 struct GpuSurvey {
   const Backend* backend = nullptr;

@@ -20,6 +20,14 @@
 //   exclusive      it admits one process, and a check takes 0.1 s. peer-copy needs every GPU
 //   ecc=N          NVML has counted N uncorrected memory errors
 //   error=N        every check on it fails with this CUDA error; 0 is a wrong answer
+//
+// These words tell what a soak does to it:
+//
+//   hot            it throttles
+//   new-ecc=N      NVML counts N more uncorrected errors once the soak has begun; new-corrected=N likewise
+//   flips          the soak gets a wrong answer
+//   hangs          the soak goes silent
+//   samples=N      the soak prints N samples at once, and says that its time is up
 
 #include <fcntl.h>
 #include <signal.h>
@@ -34,7 +42,7 @@
 // From cuda.h and nvml.h.
 enum { cuda_devices_unavailable = 46, cuda_no_device = 100, cuda_invalid_device = 101, cuda_capability_major = 75 };
 enum { nvml_invalid_argument = 2, nvml_no_permission = 4, nvml_insufficient_size = 7, nvml_gpu_is_lost = 15 };
-enum { nvml_uncorrected = 1 };
+enum { nvml_uncorrected = 1, nvml_power_cap = 0x4, nvml_thermal_slowdown = 0x20 };
 
 static const char name[] = "Stand-in H100";
 static const unsigned long long memory = 80ULL << 30;
@@ -130,6 +138,37 @@ static bool take(int gpu) {
   return is_held[gpu] = flock(open(path, O_CREAT | O_RDWR, 0600), LOCK_EX | LOCK_NB) == 0;
 }
 
+// The file that marks a GPU whose soak has begun.
+static const char* soak_mark(int gpu) {
+  static char path[4096];
+  snprintf(path, sizeof path, "%s.soaked-%d", setting("STAND_IN_DRIVER_GPUS", ""), gpu);
+  return path;
+}
+
+// The N of `word=N` once the GPU's soak has begun, and otherwise 0.
+static int value_once_soaked(int gpu, const char* word) {
+  return has(gpu, word) && access(soak_mark(gpu), F_OK) == 0 ? value_of(gpu, word) : 0;
+}
+
+static void answer_soak(int gpu, double seconds) {
+  const bool is_hurried = has(gpu, "samples");
+  const int samples = is_hurried ? value_of(gpu, "samples") : (int)(seconds * 20);
+  for (int i = 0; i < samples; ++i) {
+    printf(
+        "\n{\"protocol\":1,\"check\":\"soak\",\"event\":\"sampled\",\"load\":\"gemm\",\"rate\":%d,"
+        "\"unit\":\"TFLOP/s\"}\n",
+        600 - 100 * gpu + i % 10);
+    if (is_hurried) continue;
+    fflush(stdout);
+    close(creat(soak_mark(gpu), 0600));
+    if (has(gpu, "flips")) break;
+    usleep(50000);
+    if (has(gpu, "hangs")) sleep(300);
+  }
+  printf("{\"protocol\":1,\"check\":\"soak\",\"event\":\"%s\",\"seconds\":%g}\n",
+         has(gpu, "flips") ? "failed" : "passed", seconds);
+}
+
 // The CUDA error with which a check fails, 0 for a wrong answer, or -1 if it passes.
 static int error_of(const char* check, int gpu) {
   if (gpu < 0) return cuda_invalid_device;
@@ -148,6 +187,10 @@ static void answer_check(const char* check, int gpu) {
     if (strcmp(check, units[i][0]) != 0) continue;
     printf("{\"protocol\":1,\"check\":\"%s\",\"event\":\"measured\",\"rate\":5,\"unit\":\"%s\"}\n", check, units[i][1]);
   }
+  if (error < 0 && strcmp(check, "memory") == 0) {
+    printf("{\"protocol\":1,\"check\":\"memory\",\"event\":\"covered\",\"tested_bytes\":%llu,\"free_bytes\":%llu}\n",
+           memory / 80 * 78, memory);
+  }
   printf("{\"protocol\":1,\"check\":\"%s\",\"event\":\"%s\"", check, error < 0 ? "passed" : "failed");
   if (error >= 0) printf(",\"message\":\"the stand-in gave error %d\"", error);
   if (error > 0) printf(",\"cuda_error\":%d", error);
@@ -159,7 +202,14 @@ static void answer_check(const char* check, int gpu) {
 __attribute__((constructor)) static void answer_gpu_checks(int count, char** words) {
   if (getenv("STAND_IN_DRIVER_GPUS") == NULL || count < 4 || strcmp(words[1], "run") != 0) return;
   if (strncmp(words[3], "start-", 6) == 0 || strncmp(words[3], "load-", 5) == 0) return;
-  for (int i = 3; i < count; ++i) answer_check(words[i], visible_gpu(atoi(words[2])));
+  const int gpu = visible_gpu(atoi(words[2]));
+  if (strcmp(words[3], "--seconds") != 0) {
+    for (int i = 3; i < count; ++i) answer_check(words[i], gpu);
+  } else if (error_of("soak", gpu) >= 0) {
+    answer_check("soak", gpu);
+  } else {
+    answer_soak(gpu, atof(words[4]));
+  }
   fflush(stdout);
   _exit(0);
 }
@@ -284,5 +334,22 @@ int nvmlDeviceGetMigMode(void* device, unsigned* current, unsigned* pending) {
 int nvmlDeviceGetTotalEccErrors(void* device, int error_type, int counter_type, unsigned long long* count) {
   if (is_lost(device)) return nvml_gpu_is_lost;
   *count = error_type == nvml_uncorrected && has(gpu_of(device), "ecc") ? value_of(gpu_of(device), "ecc") : 0;
+  *count += value_once_soaked(gpu_of(device), error_type == nvml_uncorrected ? "new-ecc" : "new-corrected");
   return 0;
+}
+
+int nvmlDeviceGetTemperature(void* device, int sensor, unsigned* celsius) {
+  *celsius = has(gpu_of(device), "hot") ? 91 : 60;
+  return is_lost(device) ? nvml_gpu_is_lost : 0;
+}
+
+int nvmlDeviceGetPowerUsage(void* device, unsigned* milliwatts) {
+  *milliwatts = 650500;
+  return is_lost(device) ? nvml_gpu_is_lost : 0;
+}
+
+int nvmlDeviceGetCurrentClocksThrottleReasons(void* device, unsigned long long* reasons) {
+  const bool is_loaded = access(soak_mark(gpu_of(device)), F_OK) == 0;
+  *reasons = !is_loaded ? 0 : has(gpu_of(device), "hot") ? nvml_thermal_slowdown : nvml_power_cap;
+  return is_lost(device) ? nvml_gpu_is_lost : 0;
 }

@@ -8,6 +8,7 @@
 #include <future>
 #include <nlohmann/json.hpp>
 
+#include "toolchains/backends/nvidia/driver_library.h"
 #include "toolchains/backends/nvidia/nvidia.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
@@ -23,13 +24,6 @@ constexpr int unknown_error = 999;
 
 constexpr unsigned longest_name = 255;
 using Name = std::array<char, longest_name + 1>;
-
-// Calls a function of libcuda or NVML, which return 0 on success. Returns -1 if the function is missing.
-template <typename... Arguments>
-int call(const SharedLibrary& library, const char* name, Arguments... arguments) {
-  const auto function = reinterpret_cast<int (*)(Arguments...)>(library.find_symbol(name));
-  return function == nullptr ? -1 : function(arguments...);
-}
 
 int open_errno(const Path& node) {
   return std::fstream(node.text(), std::ios::in | std::ios::out) ? 0 : errno;
@@ -69,21 +63,17 @@ void ask_cuda(const SharedLibrary& cuda, DriverAnswer& answer) {
   }
 }
 
-// Given no buffer, NVML returns only the number of processes. A container may see only its own processes, so GPU
-// utilization is checked too.
+// A container may see only its own processes, so GPU utilization is checked too.
 bool is_in_use(const SharedLibrary& nvml, void* device) {
   constexpr unsigned busy_percent = 20;  // more than a desktop or a quick proof causes
-  unsigned processes = 0;
   std::array<unsigned, 2> kernels_and_memory{};
-  call(nvml, "nvmlDeviceGetComputeRunningProcesses_v3", device, &processes, static_cast<void*>(nullptr));
   call(nvml, "nvmlDeviceGetUtilizationRates", device, kernels_and_memory.data());
-  return processes > 0 || kernels_and_memory[0] >= busy_percent;
+  return has_compute_processes(nvml, device) || kernels_and_memory[0] >= busy_percent;
 }
 
 // Returns nothing for a GPU that has fallen off the bus. NVML may return a handle for one, and fail only when it is
 // used.
 std::optional<DriverGpu> describe(const SharedLibrary& nvml, void* device) {
-  constexpr std::uint64_t heat_or_power_brake = 0xE8;  // excludes idling, the power cap and fixed clocks
   constexpr int uncorrected = 1;
   constexpr int since_the_driver_was_loaded = 0;
   DriverGpu gpu;
@@ -171,9 +161,7 @@ std::string query_driver(LibraryOpener open_library, const Files& files, const E
   constexpr bool is_windows = native_syntax == Syntax::windows;
   // libcuda comes first, since NVML loads it too.
   const auto cuda = open_library(Path(is_windows ? backend().windows_driver_library : backend().linux_driver_library));
-  auto nvml = open_library(Path(is_windows ? "nvml.dll" : "libnvidia-ml.so.1"));
-  const Path legacy_nvml = Path(environment.get("ProgramW6432")) / "NVIDIA Corporation/NVSMI/nvml.dll";
-  if (!nvml && is_windows && legacy_nvml.is_absolute()) nvml = open_library(legacy_nvml);
+  const auto nvml = open_nvml(open_library, environment);
 
   DriverAnswer answer;  // each thread fills in its own members
   auto asking_nvml = std::async(std::launch::async, [&] {

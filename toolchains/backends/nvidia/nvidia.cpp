@@ -80,6 +80,8 @@ const Backend& backend() {
       .windows_driver_library = "nvcuda.dll",
       .survey_gpus = survey_gpus,
       .query_driver = query_driver,
+      .read_sensors = read_sensors,
+      .query_sensors = query_sensors,
       .path_hazards = path_hazards(),
       .default_architectures = default_architectures,
       .check_architectures = check_architectures,

@@ -20,6 +20,8 @@ HostLimits read_host_limits(std::string_view header);
 std::string relevant_lines(std::string_view header);
 
 GpuSurvey survey_gpus(const Host& host, const Environment& environment);
+std::vector<GpuReading> read_sensors(const Host& host, const Environment& environment);
+std::string query_sensors(LibraryOpener open_library, const Environment& environment);
 
 Architectures default_architectures(const Toolkit& toolkit, const GpuSurvey& survey);
 Findings check_architectures(const Toolkit& toolkit, const Architectures& architectures, const GpuSurvey& survey);

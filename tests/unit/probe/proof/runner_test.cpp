@@ -109,6 +109,22 @@ TEST_CASE("output that is cut before a check's last brace never passes it") {
   }
 }
 
+TEST_CASE("a timed run passes only if its program also ends well, and an interrupt hides no failure") {
+  const auto status_of = [](const Outcome& outcome, bool is_interrupted) {
+    const TimedRun timed{.duration = Seconds(90), .should_stop = [=] { return is_interrupted; }};
+    const Suite suite({outcome});
+    const Status status = suite.program().run_for("a", 1, timed).check.status;
+    CHECK(suite.command_lines() == Strings{"run 1 --seconds 90 a"});
+    return status;
+  };
+  CHECK(status_of({.out = passing("a")}, false) == Status::passed);
+  CHECK(status_of({.out = event("started", "a")}, false) == Status::crashed);
+  CHECK(status_of({Ending::signalled, 6, passing("a")}, false) == Status::crashed);
+  CHECK(status_of({Ending::stopped}, false) == Status::timeout);
+  CHECK(status_of({Ending::stopped}, true) == Status::skipped);
+  CHECK(status_of({Ending::stopped, 0, event("failed", "a")}, true) == Status::failed);
+}
+
 TEST_CASE("a listing parts host checks from GPU checks, and an empty or broken one is a failure") {
   const std::string listed = event("listed", "a", R"(,"place":"host")") + event("listed", "b", R"(,"place":"gpu")");
   const auto listing = Suite({{.out = listed}}).program().list();

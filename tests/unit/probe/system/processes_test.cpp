@@ -32,6 +32,20 @@ TEST_CASE("a child's ending tells a signal, a deadline and a flood apart") {
   CHECK(run_script("sleep 60 & echo done").succeeded());
 }
 
+TEST_CASE("lines that are taken come whole, and are neither kept nor counted against the limit") {
+  int taken = 0;
+  const auto take = [&](std::string_view line) { return line == "sample" && ++taken > 0; };
+  const Outcome outcome =
+      run_script("echo first; yes sample | head -n 50000; printf last", {.output_limit = 1000, .take_line = take});
+  CHECK(outcome.succeeded());
+  CHECK(outcome.out == "first\nlast");
+  CHECK(taken == 50000);
+}
+
+TEST_CASE("a silent child can be stopped") {
+  CHECK(run_script("sleep 60", {.should_stop = [] { return true; }}).ending == Ending::stopped);
+}
+
 TEST_CASE("a missing program or folder is not started, with the reason") {
   const Outcome outcome = RealProcesses().run({.program = Path("/no/such/program")});
   CHECK(outcome.ending == Ending::not_started);
