@@ -31,7 +31,9 @@ __global__ void __launch_bounds__(case_count)
 #ifdef __CUDA_ARCH__
   using namespace cxx;
   const Triple* in = operands[threadIdx.x].of;
-  Result* out = begin_results(results, block_bytes) + (first_row * case_count);
+  Result* out = results + (blockIdx.x * (block_bytes / sizeof(Result))) + threadIdx.x;
+  *out = origin();
+  out += first_row * case_count;
 #include "instructions/cxx.def"
 #endif
 }

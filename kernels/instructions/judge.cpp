@@ -3,7 +3,6 @@
 #include <cctype>
 #include <cstdarg>
 #include <cstdio>
-#include <cstdlib>
 #include <cstring>
 
 #include "harness/data.h"
@@ -11,13 +10,6 @@
 
 namespace suite::instructions {
 namespace {
-
-// kitprobe reads the flags from the compiler's command line. What the code does is no guide: that is what is checked.
-FloatFlags preset_flags() {
-  const char* names = std::getenv("KITPROBE_FLOAT_FLAGS");  // NOLINT(concurrency-mt-unsafe)
-  const auto has = [&](const char* name) { return names != nullptr && std::strstr(names, name) != nullptr; };
-  return {has("use_fast_math"), has("ftz=true"), has("prec-div=false"), has("prec-sqrt=false"), has("fmad=false")};
-}
 
 unsigned sm_of(const Result* block) {
   return static_cast<std::uint32_t>(block->low);

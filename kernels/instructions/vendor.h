@@ -18,5 +18,5 @@
 #define SUITE_DEFINE_KERNEL "instructions/ptx/kernel.inc"
 
 #ifdef __CUDA_ARCH__
-#include "instructions/ptx/device.cuh"  // begin_results and advance
+#include "instructions/ptx/device.cuh"  // origin(), and what that kernel needs
 #endif

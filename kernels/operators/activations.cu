@@ -1,6 +1,7 @@
 // ReLU, GELU, SiLU and tanh.
 
 #include "cuda/device.cuh"
+#include "harness/float_flags.h"
 #include "operators/operators.h"
 #include "operators/reference.h"
 
@@ -55,8 +56,8 @@ void check_silu() {
 }
 
 void check_tanh() {
-  // tanhf errs by two units in the last place, of values up to 1.
-  check_activation<Tanh>(0x1p-22, [](double x) { return std::tanh(x); });
+  // tanhf errs by two units in the last place, of values up to 1. The fast one has 11 good bits.
+  check_activation<Tanh>(preset_flags().fast_math ? 0x1p-11 : 0x1p-22, [](double x) { return std::tanh(x); });
 }
 
 }  // namespace suite::operators

@@ -1,6 +1,7 @@
 // One step of the Adam optimizer, in place.
 
 #include "cuda/device.cuh"
+#include "harness/float_flags.h"
 #include "operators/operators.h"
 #include "operators/reference.h"
 
@@ -47,8 +48,10 @@ void check_adam() {
   // Four roundings at most, of values up to 1.
   expect_each(device_mean.download(), 0x1p-22, [&](std::size_t i) { return wanted(i).mean; });
   expect_each(device_variance.download(), 0x1p-22, [&](std::size_t i) { return wanted(i).variance; });
-  // The update is under 1/4 and, with powf's error, right to 2^-19 of itself; then comes one rounding.
-  expect_each(device_weight.download(), 0x1p-20, [&](std::size_t i) { return wanted(i).weight; });
+  // The update is under 1/4 and, with powf's error, right to 2^-19 of itself; then comes one rounding. The fast
+  // powf loses two bits more.
+  expect_each(device_weight.download(), preset_flags().fast_math ? 0x1p-18 : 0x1p-20,
+              [&](std::size_t i) { return wanted(i).weight; });
 }
 
 }  // namespace suite::operators

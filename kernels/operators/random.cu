@@ -1,6 +1,7 @@
 // Dropout and normal values. The generator counts, so the CPU can repeat every draw.
 
 #include "cuda/device.cuh"
+#include "harness/float_flags.h"
 #include "operators/operators.h"
 #include "operators/philox.cuh"
 #include "operators/reference.h"
@@ -52,7 +53,8 @@ void check_normal() {
   normal<<<blocks_for(size), block_size>>>(key, out.data(), size);
   await_kernel();
   // The draws are exact. Four operations each err by one unit in the last place at most: 2^-21 of a value under 8.
-  expect_each(out.download(), 0x1p-18, [](std::size_t i) {
+  // The fast logf errs by 2^-21 even where its value is near 0, and the square root of that is over 2^-11.
+  expect_each(out.download(), preset_flags().fast_math ? 0x1p-10 : 0x1p-18, [](std::size_t i) {
     const std::size_t pair = i - i % 2;
     return reference::box_muller(draw(pair), draw(pair + 1), i != pair);
   });

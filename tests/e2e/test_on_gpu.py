@@ -1,5 +1,6 @@
 """What only a real GPU shows. These take the machine's own toolkit and compiler."""
 
+import shutil
 from pathlib import Path
 
 import pytest
@@ -18,7 +19,7 @@ KERNELS = {
     "matmul-shared",
     "fp16",
     "device-link",
-}
+} | {f"instructions-{name}" for name in "float conversion integer load store atomic warp cxx".split()}
 
 
 @pytest.fixture(autouse=True)
@@ -60,6 +61,35 @@ def test_a_kernel_made_wrong_fails_its_check_and_no_other(box):
     report = box.validate(*child_of_kitprobe(box, CMAKE_CUDA_FLAGS=f"-include {header}"), status=1)
     assert report.errors == {"wrong-result"}
     assert [name for name, status in report.checks.items() if status != "passed"] == ["reduce-atomic"]
+
+
+def test_fast_math_is_proven_with_a_note(box):
+    report = box.validate(*child_of_kitprobe(box, CMAKE_CUDA_FLAGS="--use_fast_math"))
+    assert report.kit["verdict"] == "proven" and "--use_fast_math" in report.says("relaxed-math")
+
+
+def with_ptxas_that_edits(box, toolkit, expression):
+    """The flags for a copy of the toolkit whose ptxas first applies a sed expression to its input."""
+    copy = box.folder / "cuda"
+    shutil.copytree(toolkit, copy, symlinks=True, copy_function=lambda real, link: Path(link).symlink_to(real))
+    for name in ("nvcc", "ptxas"):
+        (copy / "bin" / name).unlink()
+    shutil.copy(toolkit / "bin/nvcc", copy / "bin/nvcc")
+    edit = f"for word; do case $word in *.ptx) sed -i '{expression}' \"$word\";; esac; done"
+    box.script(copy / "bin/ptxas", f'{edit}\nexec {toolkit}/bin/ptxas "$@"')
+    return ("--cuda", copy)
+
+
+def test_a_ptxas_that_subtracts_for_add_is_blamed(box, toolkit):
+    report = box.validate(*with_ptxas_that_edits(box, toolkit, r"s/\badd\.f32/sub.f32/"), status=1)
+    assert report.errors == {"wrong-result"}
+    assert "add.f32 of 0x" in report.says("wrong-result") and "points at the toolkit" in report.says("wrong-result")
+
+
+def test_a_bit_that_is_wrong_on_one_sm_names_that_sm(box, toolkit):
+    flip = r"s/^add\.rz\.f32 d0, a, b;/& mov.u32 d1, %smid; setp.eq.u32 p, d1, 1; @p xor.b32 d0, d0, 1;/"
+    report = box.validate(*with_ptxas_that_edits(box, toolkit, flip), status=1)
+    assert "on SM 1 only, which points at the hardware" in report.says("wrong-result")
 
 
 def test_a_build_with_no_code_for_the_gpu_fails(box):

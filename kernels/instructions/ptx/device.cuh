@@ -1,25 +1,15 @@
-// What a kernel of rows needs on the GPU. The code around the rows has few kinds of instruction and no loop, so that a
-// compiler that gets one wrong gives a wrong result that names it, and not a crash.
+// What kernels of rows need in the device's pass.
 #pragma once
 
 #include "instructions/row.h"
 
 namespace suite::instructions {
 
-template <typename T>
-__device__ inline T* advance(T* pointer, unsigned count, unsigned bytes = sizeof(T)) {
-  asm("mad.wide.u32 %0, %1, %2, %0;" : "+l"(pointer) : "r"(count), "r"(bytes));
-  return pointer;
-}
-
-// Fills in the origin row, and returns this thread's place in it.
-__device__ inline Result* begin_results(Result* results, unsigned block_bytes) {
-  Result* const own = advance(advance(results, blockIdx.x, block_bytes), threadIdx.x);
-  asm volatile("{ .reg .b32 sm; mov.b32 sm, %%smid; st.v2.b32 [%0], {sm, %1}; }"
-               :
-               : "l"(own), "n"(__CUDA_ARCH__ / 10)
-               : "memory");
-  return own;
+// A block's origin row.
+__device__ inline Result origin() {
+  unsigned sm = 0;
+  asm volatile("mov.u32 %0, %%smid;" : "=r"(sm));
+  return {(Bits{__CUDA_ARCH__ / 10} << 32U) | sm, 0};
 }
 
 }  // namespace suite::instructions
@@ -112,13 +102,14 @@ __device__ inline Result* begin_results(Result* results, unsigned block_bytes) {
 
 // clang-format off
 #define SUITE_LOAD(name, type, offset) \
-  " .reg " SUITE_REGISTER_##type " " #name "_" #type "; ld.global" SUITE_REGISTER_##type " " #name "_" #type ", [next+" #offset "];"
+  " .reg " SUITE_REGISTER_##type " " #name "_" #type ";" \
+  " ld.global" SUITE_REGISTER_##type " " #name "_" #type ", [next+" #offset "];"
 #define SUITE_TAKE(name, type) \
   " .reg " SUITE_REGISTER_##type " " #name "; mov" SUITE_REGISTER_##type " " #name ", " #name "_" #type ";"
 #define ROW(since, form, registers, result, operand, space, text) \
   "\n mad.wide.u32 out, 1, %1, out;" \
   SUITE_SINCE_##since( \
       " {" SUITE_TAKE(a, operand) SUITE_TAKE(b, operand) SUITE_TAKE(c, result) \
-      " .reg .b64 cell; mov.b64 cell, in_" #space "; .reg " SUITE_REGISTER_##result " d<4>;\n" \
+      " .reg .b64 cell; mov.u64 cell, in_" #space "; .reg " SUITE_REGISTER_##result " d<4>;\n" \
       text "\n" SUITE_STORE_##registers(SUITE_REGISTER_##result) " }")
 // clang-format on

@@ -44,7 +44,7 @@ const TypeFacts& facts_of(Type type) {
   return type_facts[static_cast<unsigned>(type)];
 }
 
-Form::Form(const Row& its_row, const FloatFlags& preset_flags)
+Form::Form(const Row& its_row, const FloatFlags& of_preset)
     : row(its_row), result(facts_of(row.result)), operand(facts_of(row.operand)) {
   for (const char* letter = row.form; *letter != '\0'; ++letter) {
     if (letter == row.form || letter[-1] == '.' || letter[-1] == ' ') parts[part_count++] = word(letter);
@@ -60,8 +60,8 @@ Form::Form(const Row& its_row, const FloatFlags& preset_flags)
   flushes = has(WORD("ftz"));
   if (!row.is_cxx) return;
   // All flags but one apply only to single precision.
-  if (row.operand == Type::f32 || row.result == Type::f32) flags = preset_flags;
-  flags.never_fuses = preset_flags.never_fuses;
+  if (row.operand == Type::f32 || row.result == Type::f32) flags = of_preset;
+  flags.never_fuses = of_preset.never_fuses;
 }
 
 Case::Case(const Form& form, unsigned its_thread, unsigned its_index) : thread(its_thread), index(its_index) {

@@ -3,6 +3,7 @@
 
 #include <type_traits>
 
+#include "harness/float_flags.h"
 #include "instructions/reference/soft_float.h"
 
 namespace suite::instructions {
@@ -53,18 +54,9 @@ struct TypeFacts {
 
 const TypeFacts& facts_of(Type type);
 
-// The preset's flags, which loosen only the rows in C++.
-struct FloatFlags {
-  bool fast_math = false;
-  bool flushes_subnormals = false;
-  bool approximates_division = false;
-  bool approximates_square_root = false;
-  bool never_fuses = false;
-};
-
 // A row, with its form taken apart.
 struct Form {
-  Form(const Row& its_row, const FloatFlags& preset_flags);
+  Form(const Row& its_row, const FloatFlags& of_preset);
 
   bool has(Word part) const {
     for (unsigned i = 1; i < part_count; ++i) {
@@ -79,7 +71,7 @@ struct Form {
   const TypeFacts& result;
   const TypeFacts& operand;
   const TypeFacts* last_type = nullptr;  // the one that the form ends in, which may be narrower than its register
-  FloatFlags flags;
+  FloatFlags flags;                      // none, unless the row is in C++
   Word parts[12] = {};
   unsigned part_count = 0;
   Rounding rounding = Rounding::nearest_even;

@@ -12,7 +12,7 @@ struct Number {
   enum Kind : std::uint8_t { zero, finite, infinite, nan };  // in order of magnitude
   Kind kind = zero;
   bool is_negative = false;
-  // A finite number is significand · 2^(exponent - 63). The top bit is set, and so is the lowest if any bits were lost.
+  // A finite number is significand · 2^(exponent - 63). The top bit is set, and so is the lowest if bits were lost.
   int exponent = 0;
   Bits significand = 0;
 };

@@ -1,5 +1,6 @@
 #include "probe/proof/runner.h"
 
+#include "probe/proof/causes.h"
 #include "probe/report/report.h"
 #include "tests/unit/fake_host.h"
 #include "tests/unit/testing.h"
@@ -45,6 +46,25 @@ TEST_CASE("checks that pass share one process, and bring back what they saw") {
   CHECK(results[2].check.gpu == 1);
   CHECK(results[2].check.seconds == 0.25);
   CHECK(suite.command_lines() == Strings{"run 1 a b c"});
+}
+
+TEST_CASE("a wrong answer points at the hardware or the toolkit as its check says, and SMs not reached are named") {
+  const auto observed = [](const std::string& check, const std::string& key, const std::string& value) {
+    return event("observed", check, R"(,"key":")" + key + R"(","value":")" + value + '"');
+  };
+  const Suite suite({{.out = observed("a", "suspect", "hardware") + observed("a", "wrong-sms", "17") +
+                             event("failed", "a") + observed("b", "suspect", "toolkit") + event("failed", "b") +
+                             observed("c", "sms-reached", "66 of 132") + passing("c")}});
+  const CheckResults results = suite.run_checks();
+  const GpuSurvey survey;
+  const BuildRecord build;
+  const CheckSurroundings surroundings{suite.host, suite.host.environment, survey, nullptr, build};
+  CHECK(cause_of(results.at(0), surroundings).message ==
+        "The check a on GPU 1 gave a wrong answer on SM 17 only, which points at the hardware.");
+  CHECK(cause_of(results.at(1), surroundings).message ==
+        "The check b on GPU 1 gave a wrong answer on every SM, which points at the toolkit.");
+  CHECK(remarks_on(results.at(1), surroundings).empty());
+  CHECK(remarks_on(results.at(2), surroundings).at(0).evidence == "c ran on 66 of 132");
 }
 
 TEST_CASE("a crash is one check's result, and the rest run in a new process") {

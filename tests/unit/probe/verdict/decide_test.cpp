@@ -209,4 +209,16 @@ TEST_CASE("neither the order of the GPUs nor their numbers change the decision")
   }
 }
 
+TEST_CASE("a wrong result that names a suspect is reported beside a vague one, and hardware rules out other kits") {
+  for (const Suspect suspect : {Suspect::toolkit, Suspect::hardware}) {
+    Case one(1);
+    CheckResults& results = one.proof.on_gpus[0];
+    results = CheckResults(4, failure_on(0, Code::wrong_result));
+    for (std::size_t i = 0; i < results.size(); ++i) results[i].findings[0].message = std::to_string(i);
+    results[1].suspect = results[2].suspect = suspect;
+    CHECK(map_to(one.decided().findings, &Finding::message) == Strings{"0", "1"});
+    CHECK(one.decided().kits.at(0).rules_out_other_kits == (suspect == Suspect::hardware));
+  }
+}
+
 }  // namespace kitprobe
