@@ -119,7 +119,10 @@ void run_validate(const Context& context, const Arguments& arguments, Run& run) 
   if (const auto dir = arguments.last("--bundle")) {
     validate_bundle(context, invocation, host.path(*dir), proof, run);
   } else {
-    validate(context, invocation, {arguments.has("--all"), arguments.last("--preset").value_or(""), proof}, run);
+    // Windows cannot delete a running program, which a rebuild would have to.
+    const bool takes_head_start = !host.is_windows();
+    validate(context, invocation,
+             {arguments.has("--all"), arguments.last("--preset").value_or(""), proof, takes_head_start}, run);
   }
 }
 

@@ -1,7 +1,9 @@
 #include "probe/pipeline/validate.h"
 
 #include "probe/project/recorded_kit.h"
+#include "probe/proof/head_start.h"
 #include "probe/proof/soak_record.h"
+#include "toolchains/base/digest.h"
 #include "toolchains/base/format.h"
 
 namespace kitprobe {
@@ -56,13 +58,9 @@ bool has_interrupted_soak(const KitEvidence& kit) {
   return kit.proof && kit.proof->soak && kit.proof->soak->was_interrupted;
 }
 
-}  // namespace
-
-void validate(const Context& context, const Invocation& invocation, const ValidateOptions& options, Run& run) {
+void validate_project(const Context& context, Project& project, const std::string& name, const ValidateOptions& options,
+                      Run& run) {
   const Host& host = context.host;
-  const std::string name = options.preset.empty() ? std::string(alias_name) : options.preset;
-  Project project = open_project(host, invocation, name);
-  run.config = project.config;
   const bool overrides_record = project.config.overrides_record;
   const bool has_own_preset = project.catalog.find(PresetKind::configure, name) != nullptr;
   const bool uses_preset = !options.preset.empty() || (has_own_preset && !options.all && !overrides_record);
@@ -89,6 +87,29 @@ void validate(const Context& context, const Invocation& invocation, const Valida
   } else {
     run.add(why_further_requests_are_unmet(host, project, inventory));
   }
+}
+
+// All that decides whether, and which, checks run on the GPUs.
+std::string request_key(const Invocation& invocation, const Config& config, const ValidateOptions& options) {
+  Strings parts{invocation.dir.text(), options.preset, join(options.proof.only, ","), join(options.proof.skip, ",")};
+  append(parts, map_to(config.skips, &SkipRule::check));
+  for (const RequirementRow& row : requirement_table())
+    parts.push_back(row.value.is_set(config.wanted()) ? join(row.value.texts(config.wanted()), ",") : "");
+  return digest(parts);
+}
+
+}  // namespace
+
+void validate(const Context& context, const Invocation& invocation, const ValidateOptions& options, Run& run) {
+  const std::string name = options.preset.empty() ? std::string(alias_name) : options.preset;
+  Project project = open_project(context.host, invocation, name);
+  const Config& config = run.config = project.config;
+  if (!options.takes_head_start || config.level != Level::quick || options.all || options.proof.only_lists_checks)
+    return validate_project(context, project, name, options, run);
+
+  const HeadStart head_start(context.host, request_key(invocation, config, options));
+  validate_project({context.host.with(head_start), context.cache, context.progress}, project, name, options, run);
+  head_start.remember(run.evidence.inventory->gpu.visible().size());
 }
 
 }  // namespace kitprobe

@@ -8,6 +8,7 @@ struct ValidateOptions {
   bool all = false;
   std::string preset;
   ProofOptions proof;
+  bool takes_head_start = false;  // see head_start.h
 };
 
 // Proves the project's preset, or else the best kit. This is `kitprobe validate`, and each of the daemon's proofs.

@@ -86,15 +86,13 @@ Command command_for(const SuiteProgram& program, Strings arguments) {
           .output_renews_deadline = true};
 }
 
-Outcome start(const SuiteProgram& program, Strings arguments) {
-  return program.host.processes.run(command_for(program, std::move(arguments)));
-}
-
 // Runs `names` in one process, until it ends. Returns at least one result.
 CheckResults run_in_one_process(const SuiteProgram& program, const Strings& names, std::optional<int> gpu) {
   Strings arguments{"run", std::to_string(gpu.value_or(0))};
   append(arguments, names);
-  const Outcome outcome = start(program, arguments);
+  Command command = command_for(program, arguments);
+  command.runs_on_gpu = gpu.has_value();
+  const Outcome outcome = program.host.processes.run(command);
   const std::vector<Json> events = events_in(outcome.out);
 
   CheckResults results;
@@ -120,7 +118,7 @@ CheckResults run_in_one_process(const SuiteProgram& program, const Strings& name
 }  // namespace
 
 SuiteProgram::Listing SuiteProgram::list() const {
-  const Outcome outcome = start(*this, {"list"});
+  const Outcome outcome = host.processes.run(command_for(*this, {"list"}));
   Listing listing;
   for (const Json& event : events_in(outcome.out)) {
     if (member(event, "place") == "gpu") {

@@ -8,7 +8,7 @@ import pytest
 def flags_given_to_checks(box, *words, env=None):
     record = box.folder / "given"
     record.unlink(missing_ok=True)
-    report = box.validate(*words, env={"STAND_IN_DRIVER_FLOAT_FLAGS": record, **(env or {})})
+    report = box.validate(*words, env={"STAND_IN_DRIVER_RUNS": record, **(env or {})})
     assert report.kit["verdict"] == "proven"
     return report, set(record.read_text().splitlines())
 

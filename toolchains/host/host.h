@@ -53,6 +53,11 @@ struct Host {
             processor,   deadline,  jobs,       registry,  own_program};
   }
 
+  Host with(const Processes& other_processes) const {
+    return {files,     other_processes, tool_cache, environment, working_dir,
+            processor, deadline,        jobs,       registry,    own_program};
+  }
+
   bool is_windows() const { return working_dir.is_windows(); }
   std::optional<std::string> registry_text(std::string_view key, std::string_view name) const {
     return registry == nullptr ? std::nullopt : registry->text(key, name);

@@ -27,6 +27,7 @@ struct Command {
   std::size_t output_limit = std::size_t{4} << 20U;
   // On POSIX, run as `unprivileged_id`, unable to gain privileges. Ends as `not_started` unless kitprobe is root.
   bool runs_unprivileged = false;
+  bool runs_on_gpu = false;  // it holds a GPU until it ends
   // Sees each line of standard output as it comes. A line that it takes is not kept, nor counted against the limit.
   std::function<bool(std::string_view line)> take_line;
   // Asked many times a second. Once it says yes, the program is killed.

@@ -4,7 +4,7 @@
 //   STAND_IN_DRIVER_CUDA  the CUDA version that it implements, such as 11080
 //   STAND_IN_DRIVER_PIDS  a file in which cuInit notes its process
 //   STAND_IN_DRIVER_JOB   a file: while it exists, a job is using every GPU
-//   STAND_IN_DRIVER_FLOAT_FLAGS  a file in which each run of GPU checks notes the floating-point flags that it was
+//   STAND_IN_DRIVER_RUNS  a file in which each run of GPU checks notes the floating-point flags that it was
 //   given STAND_IN_DRIVER_GPUS  a file with a line for each GPU. It is read at every call, so a test may change it.
 //                         With this variable, the driver also answers the suite's GPU checks, without running them
 //   CUDA_VISIBLE_DEVICES  as in CUDA: ordinals or UUIDs, up to the first one that names no GPU
@@ -203,7 +203,7 @@ static void answer_check(const char* check, int gpu) {
 __attribute__((constructor)) static void answer_gpu_checks(int count, char** words) {
   if (getenv("STAND_IN_DRIVER_GPUS") == NULL || count < 4 || strcmp(words[1], "run") != 0) return;
   if (strncmp(words[3], "start-", 6) == 0 || strncmp(words[3], "load-", 5) == 0) return;
-  FILE* given = fopen(setting("STAND_IN_DRIVER_FLOAT_FLAGS", "/dev/null"), "a");
+  FILE* given = fopen(setting("STAND_IN_DRIVER_RUNS", "/dev/null"), "a");
   fprintf(given, "%s\n", setting("KITPROBE_FLOAT_FLAGS", "not set"));
   fclose(given);
   const int gpu = visible_gpu(atoi(words[2]));
