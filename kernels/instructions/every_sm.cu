@@ -61,8 +61,7 @@ unsigned check_blocks(const Table& table, TableKernel kernel, const DeviceArray<
   for (unsigned i = 0; i < blocks; ++i) {
     if (summaries[i].digest == digest) continue;
     fail_if_wrong(table, results.download().data(), blocks);
-    fail("each result is within its bounds, but SM %u did not give the same bits as SM %u", summaries[i].sm,
-         summaries[0].sm);
+    fail("the results are right, but the kernel that sums them up is wrong for block %u", i);
   }
   return count_sms(summaries);
 }

@@ -90,8 +90,8 @@ void add_name(Text& text, const Form& form) {
 void describe(Text& text, const Form& form, const Case& one, const Expected& expected, Bits got) {
   add_name(text, form);
   const Bits values[] = {one.a, one.b, one.c, one.n, one.m};
-  const TypeFacts* types[] = {&form.operand, &form.operand, &form.result, &facts_of(Type::count),
-                              &facts_of(Type::count)};
+  const TypeFacts* const types[] = {&form.operand, &form.operand, &form.result, &facts_of(Type::count),
+                                    &facts_of(Type::count)};
   const char* separator = " of";
   for (unsigned i = 0; i < 5; ++i) {
     if (!uses_operand(form.row, "abcnm"[i])) continue;
@@ -124,6 +124,48 @@ Text describe_block(const Table& table, const Result* block) {
   return text;
 }
 
+bool has_same_results(const Table& table, const Result* one, const Result* other) {
+  constexpr std::size_t first = std::size_t{first_row} * case_count;
+  return std::memcmp(one + first, other + first, std::size_t{table.size} * case_count * sizeof(Result)) == 0;
+}
+
+// The SMs that some blocks ran on, each once.
+struct SmList {
+  explicit SmList(unsigned most) : sms(most) {}
+
+  void add(unsigned sm) {
+    for (unsigned i = 0; i < size; ++i) {
+      if (sms[i] == sm) return;
+    }
+    sms[size++] = sm;
+  }
+
+  Text text() const {
+    constexpr unsigned most_named = 8;
+    Text names;
+    for (unsigned i = 0; i < size && i < most_named; ++i) names.add(i == 0 ? "%u" : ", %u", sms[i]);
+    if (size > most_named) names.add(" and %u more", size - most_named);
+    return names;
+  }
+
+  HostArray<unsigned> sms;
+  unsigned size = 0;
+};
+
+// Every SM runs the same code on the same operands. Where most are right, the code is. Where most are wrong but not
+// all, it may be a race that the compiler made.
+[[noreturn]] void blame(const Text& what, const SmList& wrong, const SmList& all) {
+  if (wrong.size == all.size && all.size > 1) {
+    observe("suspect", "toolkit");
+    fail("%s; every SM is wrong", what.text);
+  }
+  if (2 * wrong.size <= all.size) {
+    observe("suspect", "hardware");
+    observe("wrong-sms", "%s", wrong.text().text);
+  }
+  fail("%s; %u of %u SMs %s wrong", what.text, wrong.size, all.size, wrong.size == 1 ? "is" : "are");
+}
+
 }  // namespace
 
 bool is_right(const Table& table, const Result* block) {
@@ -132,43 +174,24 @@ bool is_right(const Table& table, const Result* block) {
 
 void fail_if_wrong(const Table& table, const Result* blocks, unsigned count) {
   const std::size_t size = results_in_block(table);
-  const std::size_t first_result = std::size_t{first_row} * case_count;
-  const auto block = [&](unsigned index) { return blocks + (index * size); };
-  HostArray<bool> is_wrong(count);
-  for (unsigned i = 0; i < count; ++i) {
-    const bool repeats_last = i > 0 && std::memcmp(block(i) + first_result, block(i - 1) + first_result,
-                                                   (size - first_result) * sizeof(Result)) == 0;
-    is_wrong[i] = repeats_last ? is_wrong[i - 1] : !is_right(table, block(i));
-  }
-
   const Result* first_wrong = nullptr;
-  Text wrong_sms;
-  unsigned sm_count = 0;
-  unsigned wrong_count = 0;
-  for (unsigned i = 0; i < count; ++i) {
-    bool is_new = true;
-    bool was_wrong = false;
-    for (unsigned earlier = 0; earlier < i; ++earlier) {
-      is_new = is_new && sm_of(block(earlier)) != sm_of(block(i));
-      was_wrong = was_wrong || (is_wrong[earlier] && sm_of(block(earlier)) == sm_of(block(i)));
-    }
-    sm_count += is_new ? 1 : 0;
-    if (!is_wrong[i] || was_wrong) continue;
-    if (first_wrong == nullptr) first_wrong = block(i);
-    if (++wrong_count <= 8) wrong_sms.add(wrong_count == 1 ? "%u" : ", %u", sm_of(block(i)));
+  const Result* first_different = nullptr;
+  SmList all(count);
+  SmList wrong(count);
+  bool is_wrong = false;
+  for (const Result* block = blocks; block != blocks + (count * size); block += size) {
+    const bool is_different = block != blocks && !has_same_results(table, block, block - size);
+    if (is_different || block == blocks) is_wrong = !is_right(table, block);
+    if (is_different && first_different == nullptr) first_different = block;
+    if (is_wrong && first_wrong == nullptr) first_wrong = block;
+    if (is_wrong) wrong.add(sm_of(block));
+    all.add(sm_of(block));
   }
-  if (first_wrong == nullptr) return;
-
-  // Every SM runs the same code on the same operands. Where some are right, the code is.
-  const Text what = describe_block(table, first_wrong);
-  if (wrong_count < sm_count) {
-    observe("suspect", "hardware");
-    observe("wrong-sms", "%s%s", wrong_sms.text, wrong_count > 8 ? " and more" : "");
-    fail("%s; %u of %u SMs %s wrong", what.text, wrong_count, sm_count, wrong_count == 1 ? "is" : "are");
-  }
-  if (count == 1) fail("%s", what.text);
-  observe("suspect", "toolkit");
-  fail("%s; every SM is wrong", what.text);
+  if (first_wrong != nullptr) blame(describe_block(table, first_wrong), wrong, all);
+  if (first_different == nullptr) return;
+  observe("suspect", "hardware");
+  fail("each result is within its bounds, but SM %u and SM %u gave different bits", sm_of(first_different - size),
+       sm_of(first_different));
 }
 
 }  // namespace suite::instructions

@@ -12,7 +12,7 @@ inline unsigned results_in_block(const Table& table) {
 
 bool is_right(const Table& table, const Result* block);
 
-// Ends the check if any of these blocks, which lie one after another, has a wrong result.
+// Ends the check if any of these blocks, which lie one after another, has a wrong result or differs from the rest.
 void fail_if_wrong(const Table& table, const Result* blocks, unsigned count);
 
 }  // namespace suite::instructions

@@ -141,6 +141,21 @@ TEST_CASE("a wrong bit on one SM names that SM, and suspects the hardware") {
   CHECK(observed.at("wrong-sms") == "17");
 }
 
+TEST_CASE("nothing is suspected where most SMs are wrong but not all, or there is only one") {
+  const Row& add = row_named("add.s32", Type::s32);
+  const Row& sub = row_named("sub.s32", Type::s32);
+  CHECK(failure_of(add, {block_of(sub, 0), block_of(add, 1), block_of(sub, 2)}).ends_with("2 of 3 SMs are wrong"));
+  CHECK(observed.empty());
+  CHECK(failure_of(add, {block_of(sub, 0)}).ends_with("1 of 1 SMs is wrong"));
+  CHECK(observed.empty());
+}
+
+TEST_CASE("SMs that disagree within the error bound are wrong") {
+  const Row& row = row_named("rcp.approx.f32", Type::f32);
+  CHECK(failure_of(row, {block_of(row_named("rcp.rm.f32", Type::f32), 2), block_of(row, 3)}) ==
+        "each result is within its bounds, but SM 2 and SM 3 gave different bits");
+}
+
 TEST_CASE("a block that wrote nothing is wrong") {
   const Row& row = row_named("min.NaN.f32", Type::f32);
   for (const Bits fill : {Bits{0}, ~Bits{0}})
