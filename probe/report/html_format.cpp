@@ -37,8 +37,8 @@ small.bad { color: #d9534a; opacity: 1 }
 article table { table-layout: fixed }
 .bar { width: 16rem; max-width: 30vw; height: .55rem; margin: .15rem 0 }
 .bar div { height: 100%; border-radius: .15rem; background: var(--tone) }
-.charts { display: grid; grid-template-columns: repeat(auto-fill, minmax(19rem, 1fr)); gap: .8rem 1.4rem }
-svg { display: block; width: 100%; font-size: 14px }
+.charts { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(24rem, 100%), 1fr)); gap: .8rem 1.4rem }
+svg { display: block; width: 100%; font-size: 12px }
 svg text { fill: currentColor; opacity: .7 }
 polyline { fill: none; stroke-width: 2; stroke-linejoin: round; stroke-linecap: round }
 .rule { stroke: #8885; stroke-width: 1 }
