@@ -130,7 +130,7 @@ def test_only_a_wrong_result_from_altered_code_counts_as_caught(verdict, code, f
 
 
 def test_ptxas_decides_which_neighbours_are_mutants(cuda12):
-    mutants = mutants_of(cuda12 / "bin/ptxas", {"ld.global.u16": ["%b16,[%b64]"]})
+    mutants = mutants_of(cuda12 / "bin/ptxas", "90", {"ld.global.u16": ["%b16,[%b64]"]})
     statuses = {mutant.altered: mutant.status for mutant in mutants}
     assert [statuses[f"ld.global.{name}"] for name in ("u8", "s16", "u32")] == [HARMFUL, HARMLESS, REFUSED]
 

@@ -48,6 +48,7 @@ __device__ inline Result origin() {
 #define SUITE_REGISTER_u64 ".b64"
 #define SUITE_REGISTER_b64 ".b64"
 #define SUITE_REGISTER_f64 ".b64"
+#define SUITE_REGISTER_small_f64 ".b64"
 
 #define SUITE_SINCE_0(text) text
 #if __CUDA_ARCH__ >= 500

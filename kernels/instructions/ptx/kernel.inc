@@ -3,7 +3,8 @@
 // A compiler that gets one form wrong should give a wrong result that names it, and not a crash. So there is no loop,
 // and addresses are made with a few forms that compilers seldom use. C linkage gives the parameters known names.
 extern "C" __global__ void __launch_bounds__(case_count)
-    SUITE_KERNEL(const Operands* /*operands*/, Result* /*results*/, Result /*uniform_bytes*/, unsigned /*block_bytes*/) {
+    SUITE_KERNEL(const Operands* /*operands*/, Result* /*results*/, Result /*uniform_bytes*/,
+                 unsigned /*block_bytes*/) {
 #ifdef __CUDA_ARCH__
   asm volatile(
       "{ .reg .pred p, q; .reg .b32 n, m, thread, index; .reg .b64 next, out;"

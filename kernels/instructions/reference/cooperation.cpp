@@ -1,14 +1,9 @@
-// Operations whose results depend on the operands of other threads: shuffles, votes, barriers and matrix products.
+// Operations whose results depend on the operands of other threads: shuffles, votes, reductions and barriers.
 
 #include "instructions/reference/reference.h"
 
 namespace suite::instructions {
 namespace {
-
-// The operands of a lane in the same warp as `one`.
-const Triple& of_lane(const Form& form, const Case& one, unsigned lane) {
-  return operands()[(one.thread / warp_size * warp_size) + lane].of[static_cast<unsigned>(form.row.operand)];
-}
 
 Bits shuffled(const Form& form, const Case& one) {
   const unsigned lane = one.thread % warp_size;
@@ -20,34 +15,34 @@ Bits shuffled(const Form& form, const Case& one) {
   if (form.has(WORD("down"))) source = lane + n;
   if (form.has(WORD("bfly"))) source = lane ^ n;
   const bool is_in_range = source < first + width;
-  return one.index == 1 ? is_in_range : of_lane(form, one, is_in_range ? source : lane).a;
+  return one.index == 1 ? is_in_range : one.of_lane(is_in_range ? source : lane).a;
 }
 
 // One bit for each lane whose a is `value`.
-Bits lanes_with(const Form& form, const Case& one, Bits value) {
+Bits lanes_with(const Case& one, Bits value) {
   Bits lanes = 0;
-  for (unsigned lane = 0; lane < warp_size; ++lane) lanes |= Bits{of_lane(form, one, lane).a == value} << lane;
+  for (unsigned lane = 0; lane < warp_size; ++lane) lanes |= Bits{one.of_lane(lane).a == value} << lane;
   return lanes;
 }
 
 Bits voted(const Form& form, const Case& one) {
   constexpr Bits everyone = 0xffffffffU;
-  const Bits ballot = lanes_with(form, one, 1);
+  const Bits ballot = lanes_with(one, 1);
   if (form.has(WORD("all"))) return ballot == everyone;
   if (form.has(WORD("any"))) return ballot != 0;
   return form.has(WORD("uni")) ? ballot == 0 || ballot == everyone : ballot;
 }
 
 Bits matched(const Form& form, const Case& one) {
-  const Bits lanes = lanes_with(form, one, one.a);
+  const Bits lanes = lanes_with(one, one.a);
   return form.has(WORD("any")) || lanes == 0xffffffffU ? lanes : 0;
 }
 
 Bits reduced(const Form& form, const Case& one) {
   const Bits sign = form.operand.is_signed() ? 0x80000000U : 0;
-  Bits total = of_lane(form, one, 0).a;
+  Bits total = one.of_lane(0).a;
   for (unsigned lane = 1; lane < warp_size; ++lane) {
-    const Bits value = of_lane(form, one, lane).a;
+    const Bits value = one.of_lane(lane).a;
     // clang-format off
     switch (form.parts[2]) {
       case word("add"): total += value; break;
@@ -88,69 +83,6 @@ Bits after_barrier(const Form& form, const Case& one) {
   return form.has(WORD("and")) ? count == case_count : count > 0;
 }
 
-// Every value in a product is a whole number.
-std::int64_t whole_value(const TypeFacts& type, Bits whole_register, unsigned index) {
-  const Bits value = type.value_in(whole_register, index);
-  if (!type.is_float()) return static_cast<std::int64_t>(type.extended(value));
-  const Number number = type.format().decode(value);
-  const auto magnitude = static_cast<std::int64_t>(number.significand >> (63 - number.exponent));
-  return number.is_negative ? -magnitude : magnitude;
-}
-
-std::int64_t dot(const TypeFacts& type, Bits a, Bits b) {
-  std::int64_t sum = 0;
-  for (unsigned i = 0; i < type.values; ++i) sum += whole_value(type, a, i) * whole_value(type, b, i);
-  return sum;
-}
-
-// Volta's shape. Lanes i to i + 3 and i + 16 to i + 19 make a product of their own, and each has a row and a column.
-std::int64_t product_of_eight_lanes(const Form& form, const Case& one) {
-  const unsigned lane = one.thread % warp_size;
-  const Triple& row = of_lane(form, one, lane);
-  const Triple& column = of_lane(form, one, (lane % 16 / 4 * 4) + (one.index % 4) + (one.index / 4 * 16));
-  return dot(form.operand, row.a, column.b) + dot(form.operand, row.b, column.a);
-}
-
-// Four neighbouring lanes share a row of A, the row eight further on, and a column of B. ptx/tensor.def says which
-// operand is in which register.
-std::int64_t product_of_warp(const Form& form, const Case& one) {
-  const unsigned lane = one.thread % warp_size;
-  const bool is_lower_row = one.index >= 2;
-  const unsigned depth = form.has(WORD("m16n8k32")) ? 32 : (form.has(WORD("m16n8k16")) ? 16 : 8);
-  const bool is_deep = !form.has(WORD("m16n8k4")) && depth * form.operand.bits == 256;
-  std::int64_t sum = 0;
-  for (unsigned member = 0; member < 4; ++member) {
-    const Triple& row = of_lane(form, one, (lane / 4 * 4) + member);
-    const Triple& column = of_lane(form, one, (((lane % 4 * 2) + (one.index % 2)) * 4) + member);
-    sum += dot(form.operand, is_lower_row ? row.b : row.a, column.b);
-    if (is_deep) sum += dot(form.operand, is_lower_row ? row.a : row.b, column.a);
-  }
-  return sum;
-}
-
-// Of matrices of 16 by 16 in memory, where each lane has eight elements.
-std::int64_t product_in_memory(const Form& form, const Case& one) {
-  const auto element = [&](Word layout, unsigned row, unsigned column) {
-    const unsigned at = layout == WORD("row") ? (row * 16) + column : (column * 16) + row;
-    const Triple& cell = of_lane(form, one, at / 8);
-    return whole_value(form.operand, at % 8 < 2 || at % 8 >= 6 ? cell.a : cell.b, at % 2);
-  };
-  const unsigned at = (one.thread % warp_size * 8) + one.index;
-  std::int64_t sum = 0;
-  for (unsigned k = 0; k < 16; ++k) sum += element(form.parts[2], at / 16, k) * element(form.parts[3], k, at % 16);
-  return sum;
-}
-
-// Eight lanes give the lines of each matrix, and a lane receives two neighbours in a line, or in a column.
-Bits loaded_from_matrix(const Form& form, const Case& one) {
-  const unsigned lane = one.thread % warp_size;
-  const unsigned along = (lane % 4 * 2) + (one.index % 2);
-  const bool is_transposed = form.has(WORD("trans"));
-  const Triple& line = of_lane(form, one, (one.index / 2 * 8) + (is_transposed ? along : lane / 4));
-  const unsigned column = is_transposed ? lane / 4 : along;
-  return form.result.value_in(column < 4 ? line.a : line.b, column % 4);
-}
-
 }  // namespace
 
 Expected expect_cooperation(const Form& form, const Case& one) {
@@ -164,17 +96,6 @@ Expected expect_cooperation(const Form& form, const Case& one) {
     default: return after_barrier(form, one);
   }
   // clang-format on
-}
-
-Expected expect_matrix(const Form& form, const Case& one) {
-  if (form.operation() == WORD("ldmatrix")) return loaded_from_matrix(form, one);
-  const TypeFacts& type = form.result;
-  const auto in_registers = form.has(WORD("m8n8k4")) ? product_of_eight_lanes : product_of_warp;
-  const auto product = form.operation() == WORD("wmma") ? product_in_memory : in_registers;
-  const std::int64_t sum = whole_value(type, one.c, one.index % type.values) + product(form, one);
-  if (!type.is_float()) return static_cast<Bits>(sum) & type.mask();
-  if (sum == 0) return {type.format().sign(), 0};
-  return type.format().encode(from_integer(static_cast<Bits>(sum < 0 ? -sum : sum), sum < 0), form.rounding);
 }
 
 }  // namespace suite::instructions

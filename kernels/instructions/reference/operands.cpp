@@ -105,6 +105,7 @@ Bits operand_of(Family family, unsigned thread, unsigned which) {
     case Family::small_f16: return register_of(Type::f16, seeded_small, thread, which);
     case Family::small_bf16: return register_of(Type::bf16, seeded_small, thread, which);
     case Family::small_f32: return register_of(Type::f32, seeded_small, thread, which);
+    case Family::small_f64: return register_of(Type::f64, seeded_small, thread, which);
     case Family::truth: return seeded_truth(thread);
     default: return seeded_count(thread, which);
   }

@@ -64,10 +64,13 @@ Form::Form(const Row& its_row, const FloatFlags& of_preset)
   flags.never_fuses = of_preset.never_fuses;
 }
 
-Case::Case(const Form& form, unsigned its_thread, unsigned its_index) : thread(its_thread), index(its_index) {
-  const Operands& all = operands()[thread];
-  a = all.of[static_cast<unsigned>(form.row.operand)].a;
-  b = all.of[static_cast<unsigned>(form.row.operand)].b;
+Case::Case(const Form& form, unsigned its_thread)
+    : warp(operands() + (its_thread / warp_size * warp_size)),
+      operand_type(static_cast<unsigned>(form.row.operand)),
+      thread(its_thread) {
+  const Operands& all = warp[thread % warp_size];
+  a = all.of[operand_type].a;
+  b = all.of[operand_type].b;
   c = all.of[static_cast<unsigned>(form.row.result)].c;
   n = static_cast<unsigned>(all.of[static_cast<unsigned>(Type::count)].a);
   m = static_cast<unsigned>(all.of[static_cast<unsigned>(Type::count)].b);

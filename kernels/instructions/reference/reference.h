@@ -28,6 +28,7 @@ enum class Family : std::uint8_t {
   small_f16,
   small_bf16,
   small_f32,
+  small_f64,
   truth,  // 0 or 1
   count,  // of bits or of lanes
 };
@@ -83,10 +84,15 @@ struct Form {
 
 // One value of one thread's result. The operands are whole registers.
 struct Case {
-  Case(const Form& form, unsigned its_thread, unsigned its_index = 0);
+  Case(const Form& form, unsigned its_thread);
 
+  // The operands of a lane in the same warp.
+  const Triple& of_lane(unsigned lane) const { return warp[lane].of[operand_type]; }
+
+  const Operands* warp;
+  unsigned operand_type;
   unsigned thread;
-  unsigned index;  // of the value among those that the row gives
+  unsigned index = 0;  // of the value among those that the row gives
   Bits a, b, c;
   unsigned n, m;
 };

@@ -16,24 +16,22 @@ HARMFUL, HARMLESS, REFUSED = "harmful", "harmless", "does not assemble"
 Mutant = namedtuple("Mutant", "form altered respect status rule")
 
 REGISTER_TYPES = "pred b8 b16 b32 b64 s8 s16 s32 s64 u8 u16 u32 u64 f16 f32 f64".split()
-TEMPLATE = f""".version 8.4
-.target sm_90a
-.address_size 64
+TEMPLATE = f""".address_size 64
 .shared .align 16 .b8 variable[64];
 .visible .func (.param .align 16 .b8 result[64]) example(.param .align 16 .b8 argument[64]) {{
 {" ".join(f".reg .{name} %{name};" for name in REGISTER_TYPES)}
 """
 
 
-def accepted(ptxas, lines):
-    """Those (form, operands) pairs that ptxas assembles."""
-    text, changes = TEMPLATE, {}
+def accepted(ptxas, arch, lines):
+    """Those (form, operands) pairs that ptxas assembles for this architecture."""
+    text, changes = f".version 8.4\n.target sm_{arch}\n{TEMPLATE}", {}
     for form, operands in lines:
         text += "\n"
         changes[len(text), "", f"{form} {operands};"] = form, operands
     with tempfile.TemporaryDirectory() as scratch:
         file = Path(scratch) / "examples.ptx"
-        command = [ptxas, "-arch=sm_90a", "-c", file, "-o", file.with_suffix(".cubin")]
+        command = [ptxas, f"-arch=sm_{arch}", "-c", file, "-o", file.with_suffix(".cubin")]
         done, kept = ptx.assemble_accepted(command, file, text + "\nret;\n}\n", list(changes))
     if done.returncode == 0:
         return {changes[change] for change in kept}
@@ -43,14 +41,14 @@ def accepted(ptxas, lines):
         return set()
     # ptxas named no line, so the list is halved until the instruction that it refuses is alone.
     rest = [changes[change] for change in kept]
-    return accepted(ptxas, rest[: len(rest) // 2]) | accepted(ptxas, rest[len(rest) // 2 :])
+    return accepted(ptxas, arch, rest[: len(rest) // 2]) | accepted(ptxas, arch, rest[len(rest) // 2 :])
 
 
-def mutants_of(ptxas, operands_by_form):
+def mutants_of(ptxas, arch, operands_by_form):
     """A mutant is harmful if it is so with any example of the form's operands."""
     pairs = [(form, altered, respect) for form in operands_by_form for altered, respect in neighbours(form).items()]
     lines = {(altered, operands) for form, altered, _ in pairs for operands in operands_by_form[form]}
-    assembled = accepted(ptxas, sorted(lines))
+    assembled = accepted(ptxas, arch, sorted(lines))
 
     def mutant(form, altered, respect):
         examples = [operands for operands in operands_by_form[form] if (altered, operands) in assembled]

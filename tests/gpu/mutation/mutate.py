@@ -36,7 +36,7 @@ def parse_arguments():
     add("kitprobe", type=lambda word: Path(shutil.which(word) or word).resolve(), help="the program to test")
     add("names", nargs="*", metavar="FORM[=ALTERED]", help="take only these forms, or these mutants")
     add("--cuda", type=Path, default=os.environ.get("CUDA_HOME", "/usr/local/cuda"), help="the real toolkit")
-    add("--arch", default="90")
+    add("--arch", default="90", help="of the kit; a form that it lacks, such as wgmma, does not assemble")
     add("--forms", type=Path, default=HERE / "forms.txt", help="a list that harvest.py wrote")
     add("--sample", type=int, metavar="N", help="take N harmful mutants, of distinct forms first")
     add("--seed", type=int, default=1, help="of the sample, and of the order")
@@ -89,7 +89,7 @@ class Results:
 
 def choose_mutants(options, results):
     forms = read_forms(options.forms)
-    mutants = mutants_of(options.cuda / "bin/ptxas", forms)
+    mutants = mutants_of(options.cuda / "bin/ptxas", options.arch, forms)
     counts = Counter(mutant.status for mutant in mutants)
     without = len(forms) - len({mutant.form for mutant in mutants if mutant.status != REFUSED})
     results.say(f"{len(forms)} forms, of which {without} have no neighbour that assembles")
@@ -162,7 +162,7 @@ def try_mutants(options, mutants, results, scratch):
     results.say(f"the control is {controls[0].verdict}, in {controls[0].seconds:.1f} s")
 
     quick_level = operands_by_form(file.read_text() for file in workers[0].ptx_files())
-    mutants_there = mutants_of(options.cuda / "bin/ptxas", quick_level)
+    mutants_there = mutants_of(options.cuda / "bin/ptxas", options.arch, quick_level)
     harmful_there = {name_of(mutant) for mutant in mutants_there if mutant.status == HARMFUL}
     earlier = results.caught_earlier() if options.resume else set()
     to_run = []

@@ -52,7 +52,8 @@ def assemble_accepted(command, file, text, changes):
         with open(file, "w") as out:
             out.write(rewritten(text, changes))
         done = subprocess.run(command, capture_output=True, text=True)
-        refused = {int(number) for number in re.findall(r", line (\d+); (?:error|fatal)", done.stderr)}
+        # An error in "<builtin>" is at a line of ptxas's own library.
+        refused = {int(number) for number in re.findall(r"(?<!<builtin>), line (\d+); (?:error|fatal)", done.stderr)}
         pending = [(line, change) for line, change in pending if line not in refused]
         if done.returncode == 0 or len(pending) == len(changes):
             return done, changes
