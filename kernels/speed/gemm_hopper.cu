@@ -1,26 +1,39 @@
-// A BF16 matrix product for sm_90a. One block stays on each multiprocessor and works through tiles of 128 by 256. In
-// it, one thread keeps a ring of slabs filled through the copy engine, and two groups of four warps multiply them.
-
-#include <cuda_bf16.h>
+// A BF16 matrix product for sm_90a. A block stays on its multiprocessor and works through tiles of 128 by 256. In it,
+// one thread keeps a ring of slabs filled through the copy engine, and two groups of four warps multiply them.
+//
+// The GPU's power limits this kernel, so every byte that is not moved makes it faster. Blocks therefore run in clusters
+// of two, on tiles that lie one above the other, and each loads half of their common slab of B for both.
 
 #include "speed/gemm_hopper.h"
 #include "speed/hopper.cuh"
-#include "speed/timing.cuh"
+#include "speed/tensor_map.cuh"
+#include "speed/tile_order.cuh"
 
 namespace suite {
 namespace {
 
 using namespace hopper;
 
-constexpr int tile_rows = 128;
-constexpr int tile_columns = 256;
-constexpr int depth = 64;
-constexpr unsigned line_bytes = depth * sizeof(__nv_bfloat16);
-constexpr unsigned slab_bytes = (tile_rows + tile_columns) * line_bytes;
+constexpr unsigned tile_rows = 128;
+constexpr unsigned tile_columns = 256;
+constexpr unsigned depth = line_elements;
+constexpr unsigned cluster_blocks = 2;
+constexpr unsigned columns_loaded = tile_columns / cluster_blocks;
+constexpr unsigned warp_rows = 16;
+constexpr unsigned multiplying_warps = tile_rows / warp_rows;
+constexpr unsigned threads = 32 * (4 + multiplying_warps);
+
+// Shared memory holds the slabs, then two boxes of results for each warp, then two barriers for each slab.
 constexpr unsigned slabs = 4;
+constexpr unsigned slab_bytes = (tile_rows + tile_columns) * line_bytes;
+constexpr unsigned box_bytes = warp_rows * line_bytes;
+constexpr unsigned boxes_offset = slabs * slab_bytes;
+constexpr unsigned barriers_offset = boxes_offset + (multiplying_warps * 2 * box_bytes);
 constexpr unsigned alignment = 1024;
-constexpr unsigned shared_bytes = (slabs * slab_bytes) + alignment + (2 * slabs * 8);
-constexpr int threads = 3 * 128;
+constexpr unsigned shared_bytes = alignment + barriers_offset + (slabs * 16);
+
+using Tiles = TileOrder<tile_rows, tile_columns>;
+using Sums = float[128];
 
 // A place in the ring, with its two barriers.
 struct Ring {
@@ -30,7 +43,7 @@ struct Ring {
 
   __device__ unsigned a() const { return start + (index * slab_bytes); }
   __device__ unsigned b() const { return a() + (tile_rows * line_bytes); }
-  __device__ unsigned filled() const { return start + (slabs * slab_bytes) + (index * 16); }
+  __device__ unsigned filled() const { return start + barriers_offset + (index * 16); }
   __device__ unsigned emptied() const { return filled() + 8; }
   __device__ void advance() {
     index = (index + 1) % slabs;
@@ -38,116 +51,124 @@ struct Ring {
   }
 };
 
-// Tiles that run at the same time lie in a near square, so that they share their inputs in the cache.
-__device__ int2 corner_of(int tile, int size) {
-  constexpr int band = 16;
-  const int in_band = band * (size / tile_columns);
-  return {((tile / in_band * band) + (tile % band)) * tile_rows, tile % in_band / band * tile_columns};
-}
-
-__device__ int tile_count(int size) {
-  return (size / tile_rows) * (size / tile_columns);
-}
-
-__device__ void fill_ring(Ring ring, const CUtensorMap& a, const CUtensorMap& b, int size) {
-  for (int tile = blockIdx.x; tile < tile_count(size); tile += gridDim.x) {
-    const int2 corner = corner_of(tile, size);
-    for (int k = 0; k < size; k += depth, ring.advance()) {
+__device__ void fill_ring(Ring ring, const CUtensorMap& a, const CUtensorMap& b, unsigned size) {
+  const unsigned first_column = blockIdx.x % cluster_blocks * columns_loaded;
+  for (unsigned tile = blockIdx.x; tile < Tiles::count(size); tile += gridDim.x) {
+    const Corner corner = Tiles::corner(tile, size);
+    for (unsigned k = 0; k < size; k += depth, ring.advance()) {
       await(ring.emptied(), ring.phase ^ 1U);
       arrive_and_expect(ring.filled(), slab_bytes);
-      load_box(ring.a(), a, k, corner.x, ring.filled());
-      load_box(ring.b(), b, k, corner.y, ring.filled());
+      load_box(ring.a(), a, k, corner.row, ring.filled());
+      multicast_box<cluster_blocks>(ring.b() + (first_column * line_bytes), b, k, corner.column + first_column,
+                                    ring.filled());
     }
   }
+}
+
+// Every block of the cluster writes into a slab, so a warp tells each of them that it has finished with it.
+__device__ void give_back(unsigned emptied) {
+  const unsigned lane = threadIdx.x % 32;
+  if (lane < cluster_blocks) arrive(emptied, lane);
 }
 
 // A slab is given back one step late, so that the tensor cores always have the next product queued.
-__device__ void multiply_tiles(Ring ring, int half, __nv_bfloat162* c, int size) {
-  const int thread = threadIdx.x % 128;
-  float sums[128] = {};
-  for (int tile = blockIdx.x; tile < tile_count(size); tile += gridDim.x) {
-    unsigned in_use = 0;
-    pin(sums);
-    for (int k = 0; k < size; k += depth, ring.advance()) {
-      await(ring.filled(), ring.phase);
-      begin_products();
+__device__ void multiply_tile(Sums& sums, Ring& ring, unsigned first_row, unsigned size) {
+  unsigned in_use = 0;
+  pin(sums);
+  for (unsigned k = 0; k < size; k += depth, ring.advance()) {
+    await(ring.filled(), ring.phase);
+    begin_products();
 #pragma unroll
-      for (unsigned offset = 0; offset < line_bytes; offset += 32) {
-        multiply(sums, describe(ring.a() + (half * 64 * line_bytes) + offset), describe(ring.b() + offset), k + offset);
-      }
-      end_products();
-      await_products<1>();
-      if (k > 0 && thread == 0) arrive(in_use);
-      in_use = ring.emptied();
+    for (unsigned offset = 0; offset < line_bytes; offset += 32) {
+      multiply(sums, describe(ring.a() + (first_row * line_bytes) + offset), describe(ring.b() + offset), k + offset);
     }
-    await_products<0>();
-    pin(sums);
-    if (thread == 0) arrive(in_use);
+    end_products();
+    await_products<1>();
+    if (k > 0) give_back(in_use);
+    in_use = ring.emptied();
+  }
+  await_products<0>();
+  pin(sums);
+  give_back(in_use);
+}
 
-    const int2 corner = corner_of(tile, size);
-    __nv_bfloat162* out = c + ((corner.x + (half * 64) + (thread / 32 * 16) + (thread % 32 / 4)) * (size / 2)) +
-                          (corner.y / 2) + (thread % 4);
+// A warp fills its two boxes in turn. The copy engine writes them to C while the warp goes on to its next tile.
+__device__ void store_rows(const Sums& sums, unsigned boxes, const CUtensorMap& c, Corner corner) {
+  const unsigned lane = threadIdx.x % 32;
 #pragma unroll
-    for (int i = 0; i < 128; i += 4) {
-      out[i] = __floats2bfloat162_rn(sums[i], sums[i + 1]);
-      out[i + (8 * (size / 2))] = __floats2bfloat162_rn(sums[i + 2], sums[i + 3]);
+  for (unsigned column = 0; column < tile_columns; column += line_elements) {
+    const unsigned box = boxes + (column / line_elements % 2 * box_bytes);
+    if (lane == 0) await_stores<1>();
+    __syncwarp();
+#pragma unroll
+    for (unsigned in_box = 0; in_box < line_elements; in_box += 16) {
+      const unsigned swizzled_chunk = ((in_box / 8) + (lane / 16)) ^ (lane % 8);
+      store_matrices(box + (lane % 16 * line_bytes) + (swizzled_chunk * 16), &sums[(column + in_box) / 2]);
     }
+    fence_for_copy_engine();
+    __syncwarp();
+    if (lane == 0) store_box(box, c, corner.column + column, corner.row);
   }
 }
 
-__global__ void __launch_bounds__(threads, 1)
-    gemm(const __grid_constant__ CUtensorMap a, const __grid_constant__ CUtensorMap b, __nv_bfloat162* c, int size) {
+__device__ void multiply_tiles(Ring ring, unsigned warp, const CUtensorMap& c, unsigned size) {
+  const unsigned boxes = ring.start + boxes_offset + (warp * 2 * box_bytes);
+  Sums sums = {};
+  for (unsigned tile = blockIdx.x; tile < Tiles::count(size); tile += gridDim.x) {
+    const Corner corner = Tiles::corner(tile, size);
+    multiply_tile(sums, ring, warp / 4 * 4 * warp_rows, size);
+    store_rows(sums, boxes, c, {corner.row + (warp * warp_rows), corner.column});
+  }
+  await_stores<0>();
+}
+
+__global__ void __launch_bounds__(threads, 1) __cluster_dims__(cluster_blocks)
+    gemm(const __grid_constant__ CUtensorMap a, const __grid_constant__ CUtensorMap b,
+         const __grid_constant__ CUtensorMap c, unsigned size) {
   extern __shared__ unsigned char memory[];
   const Ring ring{(static_cast<unsigned>(__cvta_generic_to_shared(memory)) + alignment - 1) / alignment * alignment};
   if (threadIdx.x < slabs) {
     const Ring own{ring.start, threadIdx.x};
     init_barrier(own.filled(), 1);
-    init_barrier(own.emptied(), 2);
-    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+    init_barrier(own.emptied(), cluster_blocks * multiplying_warps);
+    fence_for_copy_engine();
   }
-  __syncthreads();
+  sync_cluster();
 
-  const int group = __shfl_sync(~0U, threadIdx.x / 128, 0);  // tells the compiler that a warp does not part here
-  if (group > 0) {
-    multiply_tiles(ring, group - 1, c, size);
+  const unsigned warp = __shfl_sync(~0U, threadIdx.x / 32, 0);  // tells the compiler that a warp does not part here
+  if (warp >= 4) {
+    multiply_tiles(ring, warp - 4, c, size);
   } else if (threadIdx.x == 0) {
     fill_ring(ring, a, b, size);
   }
+  sync_cluster();  // a block must stay while the other can still arrive at its barriers
 }
 
-// Through the runtime, so that the program need not be linked with the driver.
-decltype(&cuTensorMapEncodeTiled) find_encoder() {
-  void* function = nullptr;
-  cudaDriverEntryPointQueryResult result{};
-#if CUDART_VERSION >= 13000
-  CUDA_CALL(cudaGetDriverEntryPointByVersion("cuTensorMapEncodeTiled", &function, 12000, cudaEnableDefault, &result));
-#else
-  CUDA_CALL(cudaGetDriverEntryPoint("cuTensorMapEncodeTiled", &function, cudaEnableDefault, &result));
-#endif
-  if (function == nullptr) require_success(cudaErrorCallRequiresNewerDriver, "cuTensorMapEncodeTiled");
-  return reinterpret_cast<decltype(&cuTensorMapEncodeTiled)>(function);
-}
-
-CUtensorMap map_of(const void* matrix, cuuint64_t size, cuuint32_t lines_in_box) {
-  static const auto encode = find_encoder();
-  const cuuint64_t sizes[] = {size, size};
-  const cuuint64_t stride = size * sizeof(__nv_bfloat16);
-  const cuuint32_t box[] = {depth, lines_in_box};
-  const cuuint32_t steps[] = {1, 1};
-  CUtensorMap map{};
-  const CUresult status = encode(&map, CU_TENSOR_MAP_DATA_TYPE_BFLOAT16, 2, const_cast<void*>(matrix), sizes, &stride,
-                                 box, steps, CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B,
-                                 CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
-  require_success(static_cast<cudaError_t>(status), "cuTensorMapEncodeTiled");
-  return map;
+// The fewest blocks that need no more rounds of tiles than a full GPU would. No cluster waits for another, so any
+// number of them gives the right result.
+unsigned block_count(unsigned size) {
+  cudaLaunchAttribute cluster{};
+  cluster.id = cudaLaunchAttributeClusterDimension;
+  cluster.val.clusterDim = {cluster_blocks, 1, 1};
+  cudaLaunchConfig_t launch{};
+  launch.gridDim = cluster_blocks;
+  launch.blockDim = threads;
+  launch.dynamicSmemBytes = shared_bytes;
+  launch.attrs = &cluster;
+  launch.numAttrs = 1;
+  int resident_clusters = 0;
+  CUDA_CALL(cudaOccupancyMaxActiveClusters(&resident_clusters, gemm, &launch));
+  const unsigned work = Tiles::count(size) / cluster_blocks;
+  const unsigned rounds = blocks_for(work, resident_clusters > 0 ? resident_clusters : 1);
+  return blocks_for(work, rounds) * cluster_blocks;
 }
 
 }  // namespace
 
 void multiply_on_hopper(const void* a, const void* b, void* c, int size) {
   CUDA_CALL(cudaFuncSetAttribute(gemm, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes));
-  gemm<<<device_attribute(cudaDevAttrMultiProcessorCount), threads, shared_bytes>>>(
-      map_of(a, size, tile_rows), map_of(b, size, tile_columns), static_cast<__nv_bfloat162*>(c), size);
+  gemm<<<block_count(size), threads, shared_bytes>>>(map_of(a, size, tile_rows), map_of(b, size, columns_loaded),
+                                                     map_of(c, size, warp_rows), size);
 }
 
 }  // namespace suite

@@ -11,8 +11,12 @@ __device__ inline void init_barrier(unsigned barrier, unsigned arrivals) {
   asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(barrier), "r"(arrivals));
 }
 
-__device__ inline void arrive(unsigned barrier) {
-  asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(barrier) : "memory");
+// Arrives at the barrier that has this address in the given block of the cluster.
+__device__ inline void arrive(unsigned barrier, unsigned block) {
+  asm volatile("{ .reg .b32 r; mapa.shared::cluster.u32 r, %0, %1; mbarrier.arrive.shared::cluster.b64 _, [r]; }"
+               :
+               : "r"(barrier), "r"(block)
+               : "memory");
 }
 
 __device__ inline void arrive_and_expect(unsigned barrier, unsigned bytes) {
@@ -28,18 +32,68 @@ __device__ inline void await(unsigned barrier, unsigned phase) {
   }
 }
 
+__device__ inline void sync_cluster() {
+  asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
+}
+
+// Lets the copy engine see what this thread has written to shared memory.
+__device__ inline void fence_for_copy_engine() {
+  asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+}
+
 // The copy engine brings a box of a matrix, and counts its bytes off at the barrier.
 __device__ inline void load_box(unsigned to, const CUtensorMap& map, int k, int line, unsigned barrier) {
+  asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3}], [%4];"
+               :
+               : "r"(to), "l"(&map), "r"(k), "r"(line), "r"(barrier)
+               : "memory");
+}
+
+// The same, with one read, for the first `blocks` blocks of the cluster. Each counts the bytes at its own barrier.
+template <unsigned blocks>
+__device__ void multicast_box(unsigned to, const CUtensorMap& map, int k, int line, unsigned barrier) {
+  constexpr std::uint16_t mask = (1U << blocks) - 1;
   asm volatile(
-      "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3}], [%4];" ::"r"(
-          to),
-      "l"(&map), "r"(k), "r"(line), "r"(barrier)
+      "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster "
+      "[%0], [%1, {%2, %3}], [%4], %5;"
+      :
+      : "r"(to), "l"(&map), "r"(k), "r"(line), "r"(barrier), "h"(mask)
       : "memory");
+}
+
+// The copy engine starts to write a box of a matrix.
+__device__ inline void store_box(unsigned from, const CUtensorMap& map, int column, int row) {
+  asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.bulk_group [%0, {%1, %2}], [%3]; cp.async.bulk.commit_group;"
+               :
+               : "l"(&map), "r"(column), "r"(row), "r"(from)
+               : "memory");
+}
+
+// Waits until the copy engine has read the boxes that this thread stored, except the newest `still_running`.
+template <int still_running>
+__device__ void await_stores() {
+  asm volatile("cp.async.bulk.wait_group.read %0;" ::"n"(still_running) : "memory");
+}
+
+__device__ inline unsigned to_bf16_pair(float first, float second) {
+  unsigned pair = 0;
+  asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(second), "f"(first));
+  return pair;
+}
+
+// A warp writes 16 by 16 results as BF16, from eight sums in each lane. Each lane names the place of eight results.
+__device__ inline void store_matrices(unsigned to, const float* sums) {
+  asm volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};"
+               :
+               : "r"(to), "r"(to_bf16_pair(sums[0], sums[1])), "r"(to_bf16_pair(sums[2], sums[3])),
+                 "r"(to_bf16_pair(sums[4], sums[5])), "r"(to_bf16_pair(sums[6], sums[7]))
+               : "memory");
 }
 
 // For lines of 128 bytes, swizzled as the copy engine leaves them, with 1024 bytes from one group of eight to the next.
 __device__ inline std::uint64_t describe(unsigned address) {
-  return (address >> 4U) | (1ULL << 16U) | (64ULL << 32U) | (1ULL << 62U);
+  const unsigned in_block = address & 0x3ffffU;  // the higher bits name the block in its cluster
+  return (in_block >> 4U) | (1ULL << 16U) | (64ULL << 32U) | (1ULL << 62U);
 }
 
 __device__ inline void begin_products() {

@@ -75,11 +75,11 @@ def main():
 
         cold, by_hand = medians(arguments.rounds, bench.cold, bench.by_hand)
         if bench.gpus:
-            show("cold validate", cold, "by hand: configure, build, run", by_hand, 1.5)
+            show("cold validate", cold, "by hand: configure, build, run", by_hand, 1.4)
             warm, one_kernel = medians(3 * arguments.rounds, bench.warm, bench.one_kernel)
-            show("warm validate", warm, "running that one kernel", one_kernel, 2)
+            show("warm validate", warm, "running that one kernel", one_kernel, 1.25)
         else:
-            show("cold validate", cold, "by hand: configure, build", by_hand, 2.5)
+            show("cold validate", cold, "by hand: configure, build", by_hand, 2.3)
             print(f"warm validate {medians(arguments.rounds, bench.warm)[0]:6.2f} s   its peer needs a GPU")
 
 
