@@ -1,5 +1,7 @@
 // The table of CUDA checks, and the two that run on the host.
 
+#include <cstdlib>
+
 #include "cuda/device.cuh"
 #include "cuda/kernels.h"
 #include "harness/compiler_identity.h"
@@ -27,6 +29,10 @@ void describe_toolkit() {
 }  // namespace
 
 const Check* checks() {
+#ifndef _WIN32
+  // These checks use one stream. Setting up the driver's other queues to the GPU would be a quarter of their time.
+  setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0);
+#endif
   static const Check table[] = {
       {"start-cuda", Place::host, describe_toolkit},
       {"filesystem-cuda", Place::host, check_filesystem},

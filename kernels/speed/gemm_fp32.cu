@@ -12,8 +12,8 @@ using namespace ampere;
 
 constexpr int tile_rows = 256;
 constexpr int tile_columns = 128;
-constexpr int depth = 16;
-constexpr int slab_count = 2;
+constexpr int depth = 8;
+constexpr int slab_count = 4;
 constexpr int thread_rows = 16;
 constexpr int thread_columns = 8;
 constexpr int threads = tile_rows * tile_columns / (thread_rows * thread_columns);
