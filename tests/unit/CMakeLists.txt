@@ -9,7 +9,8 @@ target_compile_definitions(instruction-reference PRIVATE SUITE_TOOLKIT_MAJOR=13)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(unit-tests ${sources})
 target_link_libraries(unit-tests PRIVATE probe instruction-reference Catch2::Catch2WithMain)
-target_compile_definitions(unit-tests PRIVATE KITPROBE_DOCS="${PROJECT_SOURCE_DIR}/docs")
+target_compile_definitions(unit-tests PRIVATE KITPROBE_DOCS="${PROJECT_SOURCE_DIR}/docs"
+                                              KITPROBE_UNIT_TESTS="${CMAKE_CURRENT_SOURCE_DIR}")
 target_compile_options(unit-tests PRIVATE -O0) # optimizing them takes far longer than running them
 
 add_test(NAME unit-tests COMMAND unit-tests)

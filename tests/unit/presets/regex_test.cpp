@@ -1,4 +1,4 @@
-#include "presets/condition.h"
+#include "presets/regex.h"
 
 #include "tests/unit/testing.h"
 
