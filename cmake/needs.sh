@@ -49,6 +49,7 @@ declare -A packages=(
   [meson]='meson|meson'
   [actionlint]='|actionlint'
   [chromium]='chromium|'
+  [clangd]='clangd|clang-tools'
   [objdump]='binutils|binutils'
   [dpkg]='dpkg|'
   [man]='man-db|'

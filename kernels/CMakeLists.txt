@@ -9,22 +9,33 @@ option(SUITE_FULL "Build the checks of the full level too" OFF)
 set(SUITE_JOBS 2 CACHE STRING "How many compilers will run at once")
 set(SUITE_LIBRARIES "" CACHE STRING "Libraries to link and load, such as cublas;cudnn")
 
+# A preset leaves the standard to the project unless one was asked for, so the suite takes the kit's itself.
+foreach(language CXX CUDA)
+  if(SUITE_DEFAULT_STANDARD AND NOT DEFINED CMAKE_${language}_STANDARD)
+    set(CMAKE_${language}_STANDARD ${SUITE_DEFAULT_STANDARD})
+  endif()
+endforeach()
+
 include(cmake/confine.cmake)
 
 add_library(harness OBJECT harness/main.cpp)
 target_include_directories(harness PUBLIC .)
 target_compile_features(harness PUBLIC cxx_std_17)
 
-# Builds a program of checks. kitprobe runs every one of them.
-function(suite_program name)
-  add_executable(${name} ${ARGN})
-  target_link_libraries(${name} PRIVATE harness)
-  # The linker then names every library that it really took.
+# Makes the linker name every library that it really took.
+function(suite_trace_link name)
   if(MSVC)
     target_link_options(${name} PRIVATE "$<HOST_LINK:/VERBOSE:LIB>")
   else()
     target_link_options(${name} PRIVATE "$<HOST_LINK:LINKER:--trace>")
   endif()
+endfunction()
+
+# Builds a program of checks. kitprobe runs every one of them.
+function(suite_program name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE harness)
+  suite_trace_link(${name})
   set_property(GLOBAL APPEND PROPERTY suite_programs ${name})
 endfunction()
 

@@ -1,6 +1,7 @@
 #include "presets/catalog.h"
 
 #include "presets/json.h"
+#include "presets/listfile/parser.h"
 #include "presets/macros.h"
 #include "presets/user_files.h"
 #include "toolchains/base/digest.h"
@@ -29,10 +30,10 @@ int number_member(const Json& object, std::string_view key) {
   return value.is_number_integer() ? value.get<int>() : 0;
 }
 
-void raise_cmake_needs(CmakeNeeds& needs, const Json& root, const Path& file) {
+void raise_cmake_needs(CmakeNeeds& needs, const Json& root, int schema, const Path& file) {
   const Json& stated = member(root, "cmakeMinimumRequired");
   Version least{number_member(stated, "major"), number_member(stated, "minor"), number_member(stated, "patch")};
-  least = std::max(least, least_cmake_for(number_member(root, "version")));
+  least = std::max(least, least_cmake_for(schema));
   if (least > needs.least) needs = {least, file.text()};
 }
 
@@ -56,6 +57,13 @@ bool is_from_conan(const Json& root) {
   return member(root, "vendor").contains("conan");
 }
 
+// The alias preset records what kitprobe added to the user's file, which may be the file itself.
+bool was_made_by_kitprobe(const PresetCatalog& catalog) {
+  const Preset* alias = catalog.find(PresetKind::configure, alias_name);
+  return alias != nullptr && alias->is_ours() &&
+         has(texts_member(alias->body().at("vendor").at(vendor_key), "added"), "file");
+}
+
 // Loads a presets file and its includes. Returns false if the file does not exist.
 bool load_file(const Host& host, PresetCatalog& catalog, const Path& file) {
   if (has(catalog.files, file)) return true;
@@ -70,8 +78,13 @@ bool load_file(const Host& host, PresetCatalog& catalog, const Path& file) {
   if (number_member(root, "version") < 1) refuse(file, "has no \"version\" number");
   const Json& vendor = member(root, "vendor");
   if (!vendor.is_null() && !vendor.is_object()) refuse(file, "has a \"vendor\" that is no object");
-  raise_cmake_needs(catalog.needs, root, file);
   add_presets(catalog, root, file);
+  const int schema = number_member(root, "version");
+  const bool is_ours = file == catalog.user_file() && was_made_by_kitprobe(catalog);
+  if (file == catalog.user_file()) catalog.may_have_workflows = is_ours || schema >= schema_with_workflows;
+  raise_cmake_needs(catalog.needs, root, schema, file);
+  raise_cmake_needs(catalog.needs_without_own_workflows, root, is_ours && schema == schema_with_workflows ? 1 : schema,
+                    file);
   const Macros macros{.host = host, .source_dir = catalog.dir, .file = file};
   for (const std::string& include : texts_member(root, "include")) {
     const Path included = (file.parent() / macros.expand(include)).normal();
@@ -84,33 +97,17 @@ bool load_file(const Host& host, PresetCatalog& catalog, const Path& file) {
   return true;
 }
 
-// Removes line and bracket comments. It ignores quoting, which is good enough to find a command near the top.
-std::string without_comments(std::string_view source) {
-  std::string code;
-  while (contains(source, "#")) {
-    code += before(source, "#");
-    source.remove_prefix(source.find('#') + 1);
-    const std::size_t equals = source.find_first_not_of('=', 1);
-    const bool is_block = source.starts_with('[') && equals != std::string_view::npos && source[equals] == '[';
-    source = after(source, is_block ? "]" + std::string(equals - 1, '=') + "]" : "\n").value_or("");
-    code += '\n';
+const listfile::Call* first_call(const listfile::Calls& calls, std::string_view name) {
+  for (const listfile::Call& call : calls) {
+    if (const listfile::Call* found = call.name == name ? &call : first_call(call.body, name)) return found;
   }
-  return code.append(source);
-}
-
-// Skips matches that are not calls, such as the variable CMAKE_MINIMUM_REQUIRED_VERSION.
-std::string_view arguments_of(std::string_view code, std::string_view command) {
-  for (auto rest = after(code, command); rest; rest = after(*rest, command)) {
-    const std::size_t next = rest->find_first_not_of(" \t\r\n");
-    if (next != std::string_view::npos && (*rest)[next] == '(') return before(*rest, ")");
-  }
-  return {};
+  return nullptr;
 }
 
 }  // namespace
 
 std::string list_key(PresetKind kind) {
-  constexpr std::array keys{"configurePresets", "buildPresets", "testPresets"};
+  constexpr std::array keys{"configurePresets", "buildPresets", "testPresets", "workflowPresets"};
   return keys.at(static_cast<std::size_t>(kind));
 }
 
@@ -130,8 +127,10 @@ bool Preset::is_hidden() const {
 
 bool Preset::is_ours() const {
   const std::string kit = text_member(member(member(body(), "vendor"), vendor_key), "kit");
-  const std::string_view stem = name_.ends_with("-debug") ? std::string_view(name_).substr(0, name_.rfind('-')) : name_;
-  return file_.name() == user_presets_name && !kit.empty() && (stem == kit || stem == alias_name);
+  const auto is_named_for = [&](const BuildVariant& variant) {
+    return name_ == kit + std::string(variant.suffix) || name_ == std::string(alias_name).append(variant.suffix);
+  };
+  return file_.name() == user_presets_name && !kit.empty() && std::ranges::any_of(build_variants, is_named_for);
 }
 
 const Preset* PresetCatalog::find(PresetKind kind, std::string_view name) const {
@@ -164,10 +163,11 @@ std::string digest_of_preset(const Json& body) {
 
 CmakeNeeds cmake_needs_of(const Files& files, const PresetCatalog& catalog) {
   const Path file = catalog.dir / "CMakeLists.txt";
-  const std::string code = lowercase(without_comments(read_or_empty(files, file)));
-  const auto words = split(arguments_of(code, "cmake_minimum_required"), "(\" \t\r\n");
+  const listfile::Calls calls = listfile::parse(read_or_empty(files, file));
+  const listfile::Call* call = first_call(calls, "cmake_minimum_required");
+  const Strings words = call == nullptr ? Strings() : map_to(call->arguments, &listfile::Argument::text);
   CmakeNeeds needs = catalog.needs;
-  if (words.size() < 2 || words[0] != "version") return needs;
+  if (words.size() < 2 || lowercase(words[0]) != "version") return needs;
 
   const auto least = Version::parse(before(words[1], "..."));
   if (!least) return needs;

@@ -19,9 +19,20 @@ constexpr std::string_view own_dir_name = ".kitprobe";
 constexpr std::string_view alias_name = "kitprobe";
 constexpr std::string_view vendor_key = "kitprobe";
 
-enum class PresetKind : std::uint8_t { configure, build, test };
+enum class PresetKind : std::uint8_t { configure, build, test, workflow };
 
-inline constexpr std::array preset_kinds{PresetKind::configure, PresetKind::build, PresetKind::test};
+inline constexpr std::array preset_kinds{PresetKind::configure, PresetKind::build, PresetKind::test,
+                                         PresetKind::workflow};
+
+// A kit has presets for each. The first has the project's own build type, or Release.
+struct BuildVariant {
+  std::string_view suffix;
+  std::string_view build_type;
+};
+inline constexpr std::array<BuildVariant, 3> build_variants{
+    {{"", ""}, {"-debug", "Debug"}, {"-relwithdebinfo", "RelWithDebInfo"}}};
+
+constexpr int schema_with_workflows = 6;
 
 // Such as "configurePresets".
 std::string list_key(PresetKind kind);
@@ -57,6 +68,9 @@ struct PresetCatalog {
   std::map<std::string, Path> conan_includes;  // the user file's includes that Conan wrote, keyed as written
   Strings missing_includes;                    // the user file's includes that don't exist, as written
   CmakeNeeds needs;
+  CmakeNeeds needs_without_own_workflows;  // kitprobe leaves those out for a CMake that is too old for them
+  // Whether the user's file has the schema of workflows, or is kitprobe's own to raise.
+  bool may_have_workflows = true;
 
   Path user_file() const { return dir / user_presets_name; }
   const Preset* find(PresetKind kind, std::string_view name) const;

@@ -25,13 +25,14 @@ class Emitter {
         kit_(kit),
         is_primary_(is_primary),
         record_(record),
-        files_(toolchain_files(kit, plan.inherited.toolchain_file)),
+        files_(toolchain_files(kit, plan.toolchain_options())),
         toolchain_(fmt::format("${{sourceDir}}/{}/{}", own_dir_name, files_.front().name)) {}
 
   GeneratedPresets emit(const Files& files) {
     add_configure_presets();
     add_companions(PresetKind::build, plan_.inherited.build);
     add_companions(PresetKind::test, plan_.inherited.test);
+    if (has_workflows()) add_workflows();
     note_toolchain_file_overrides(files);
     Findings findings;
     if (!overridden_.empty()) {
@@ -39,10 +40,24 @@ class Emitter {
                           "the project's own preset or toolchain file sets them too",
                           "To keep one, ask for it with `--cuda`, `--compiler`, `--arch` or `--generator`."});
     }
-    return {presets_, files_, findings};
+    return {presets_, files_, findings,
+            plan_.options.clangd == true ? std::optional(clangd_files(kit_, plan_.dir, unescaped_build_dir()))
+                                         : std::nullopt};
   }
 
  private:
+  // A user's preset may have taken the name of the last variant. It is then left out.
+  std::vector<BuildVariant> variants() const {
+    std::vector<BuildVariant> all(build_variants.begin(), build_variants.end());
+    const auto is_taken = [&](const std::string& stem) {
+      return has(plan_.taken_names, stem + std::string(all.back().suffix));
+    };
+    if (plan_.keeps_first_form || std::ranges::any_of(stems(), is_taken)) all.pop_back();
+    return all;
+  }
+
+  Strings stems() const { return is_primary_ ? Strings{kit_.name, std::string(alias_name)} : Strings{kit_.name}; }
+
   // Only the kit's first preset stores the whole record. The others store just enough to find that one.
   void add(PresetKind kind, Json body) {
     const std::string written = digest_of_preset(body);
@@ -59,6 +74,10 @@ class Emitter {
     const bool is_anchored =
         fixed.is_absolute() || fixed.text().starts_with("${sourceDir}") || fixed.text().starts_with("$penv{");
     return (is_anchored ? "" : "${sourceDir}/") + fixed.text() + (is_primary_ ? "" : "-" + kit_.name);
+  }
+
+  std::string unescaped_build_dir() const {
+    return replace_all(replace_all(build_dir(), "${sourceDir}/", ""), "${dollar}", "$");
   }
 
   // The project's own value for a cache variable, escaped for a preset.
@@ -99,6 +118,8 @@ class Emitter {
     if (plan_.pins_standard) force({"CMAKE_CXX_STANDARD", std::to_string(kit_.standard)});
     if (plan_.pins_standard && kit_.toolkit)
       force({backend_of(kit_).cmake_variable("STANDARD"), std::to_string(kit_.standard)});
+    for (const Setting& setting : launcher_variables(kit_, plan_.compiler_cache))
+      variables[setting.name] = escape_macros(setting.value);
 
     for (const auto& [name, entry] : plan_.options.cache) {
       const std::string value = escape_option(entry.value);
@@ -119,7 +140,9 @@ class Emitter {
     for (const auto& [name, value] : of_parents) below_kit[canonical_name(name)] = value;
     for (const auto& [name, value] : own) below_kit[name] = value;
     Json variables{{toolchain_variable, toolchain_}};
-    for (const Setting& setting : kit_environment(kit_)) {
+    Settings settings = kit_environment(kit_);
+    append(settings, launcher_variables(kit_, plan_.compiler_cache));  // for sub-builds
+    for (const Setting& setting : settings) {
       const std::string& name = setting.name;
       const std::string value = escape_macros(setting.value);
       const auto base = below_kit.contains(name) ? std::optional(below_kit.at(name)) : std::nullopt;
@@ -163,19 +186,22 @@ class Emitter {
     release["cacheVariables"] = cache_variables();
     release["environment"] = environment_over(inherited.fields.environment);
     add(PresetKind::configure, release);
-    add(PresetKind::configure, {{"name", kit_.name + "-debug"},
-                                {"displayName", versions_of(kit_) + ", Debug"},
-                                {"inherits", kit_.name},
-                                {"binaryDir", build_dir() + "-debug"},
-                                {"cacheVariables", {{build_type_variable, "Debug"}}}});
-    for (const std::string& suffix : is_primary_ ? Strings{"", "-debug"} : Strings()) {
-      add(PresetKind::configure, {{"name", std::string(alias_name) + suffix},
+    for (const auto& [suffix, type] : variants()) {
+      if (suffix.empty()) continue;
+      add(PresetKind::configure, {{"name", kit_.name + std::string(suffix)},
+                                  {"displayName", fmt::format("{}, {}", versions_of(kit_), type)},
+                                  {"inherits", kit_.name},
+                                  {"binaryDir", build_dir().append(suffix)},
+                                  {"cacheVariables", {{build_type_variable, type}}}});
+    }
+    for (const auto& [suffix, type] : is_primary_ ? variants() : std::vector<BuildVariant>()) {
+      add(PresetKind::configure, {{"name", std::string(alias_name).append(suffix)},
                                   {"displayName", fmt::format("The chosen kit: {}{}", kit_.name, suffix)},
-                                  {"inherits", kit_.name + suffix}});
+                                  {"inherits", kit_.name + std::string(suffix)}});
     }
   }
 
-  Json companion(PresetKind kind, const InheritedPreset& inherited, const std::string& name) {
+  Json companion(PresetKind kind, const InheritedPreset& inherited, const std::string& name, std::string_view type) {
     Json body{{"name", name}, {"configurePreset", name}};
     if (!inherited.parents.empty()) {
       body["inherits"] = inherited.parents;
@@ -193,15 +219,31 @@ class Emitter {
       body["output"]["outputOnFailure"] = true;
     }
     if (!inherited.parents.empty() || is_multi_config(kit_.generator)) {
-      body["configuration"] = name.ends_with("-debug") ? "Debug" : build_type();
+      body["configuration"] = type.empty() ? build_type() : std::string(type);
     }
     return body;
   }
 
   void add_companions(PresetKind kind, const InheritedPreset& inherited) {
-    for (const std::string& stem : is_primary_ ? Strings{kit_.name, std::string(alias_name)} : Strings{kit_.name}) {
-      add(kind, companion(kind, inherited, stem));
-      add(kind, companion(kind, inherited, stem + "-debug"));
+    for (const std::string& stem : stems()) {
+      for (const auto& [suffix, type] : variants())
+        add(kind, companion(kind, inherited, stem + std::string(suffix), type));
+    }
+  }
+
+  // A CMake that is too old for workflows would refuse every preset of the file, the user's too.
+  bool has_workflows() const {
+    const Version least{3, 25};
+    return is_primary_ && plan_.may_have_workflows && !plan_.keeps_first_form && kit_.cmake.version >= least &&
+           (kit_.cmake_on_path.empty() || kit_.cmake_on_path >= least);
+  }
+
+  void add_workflows() {
+    for (const auto& [suffix, type] : variants()) {
+      const std::string name = std::string(alias_name).append(suffix);
+      if (has(plan_.taken_names, name)) continue;
+      const auto step = [&](const char* kind) { return Json{{"type", kind}, {"name", name}}; };
+      add(PresetKind::workflow, {{"name", name}, {"steps", {step("configure"), step("build"), step("test")}}});
     }
   }
 

@@ -1,6 +1,7 @@
 // Generating a kit's presets and files.
 #pragma once
 
+#include "presets/clangd_file.h"
 #include "presets/inherited_settings.h"
 #include "presets/toolchain_file.h"
 
@@ -12,16 +13,27 @@ struct PresetPlan {
   ProjectOptions options;
   InheritedSettings inherited;
 
+  Path compiler_cache;
+  Strings taken_names;  // of the user's presets
+
   bool pins_standard = false;
+  bool may_have_workflows = true;
+  // The presets of an older setup, which always set a standard, and have neither RelWithDebInfo nor workflows.
+  bool keeps_first_form = false;
+
+  ToolchainOptions toolchain_options() const {
+    return {inherited.toolchain_file, pins_standard || keeps_first_form, !keeps_first_form};
+  }
 };
 
 struct GeneratedPresets {
   Presets presets;
   GeneratedFiles files;
   Findings findings;  // what the kit overrode
+  std::optional<ClangdFiles> clangd;
 };
 
-// Generates the presets <kit> and <kit>-debug of each kind, and aliases for the chosen kit. `record` goes into their
+// Generates the presets of each kind and build variant, and aliases for the chosen kit. `record` goes into their
 // "vendor" entry. An option that conflicts with the kit stops the command.
 GeneratedPresets emit(const Files& files, const PresetPlan& plan, const Kit& kit, const nlohmann::ordered_json& record,
                       bool is_primary);

@@ -60,7 +60,7 @@ Strings names_set_by(const Json& command) {
   const std::string name = lowercase(text_member(command, "cmd"));
   Strings arguments = texts_member(command, "args");
   if (name == "set_target_properties" || name == "set_property") return arguments;
-  if (name == "set" && !arguments.empty()) return {arguments[0]};
+  if ((name == "set" || name == "option") && !arguments.empty()) return {arguments[0]};
   const bool extends = (name == "list" || name == "string") && arguments.size() > 1 && arguments[0].ends_with("PEND");
   return extends ? Strings{arguments[1]} : Strings();
 }

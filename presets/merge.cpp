@@ -26,7 +26,7 @@ void refuse_taken_names(const PresetCatalog& catalog, const Presets& ours) {
 }
 
 // Stops if one of the user's presets refers to one of ours that would be removed. `root` is needed because the catalog
-// has no workflow or package presets.
+// has no package presets.
 void refuse_orphans(const PresetCatalog& catalog, const Presets& ours, const Json& root) {
   const auto require = [&](const Json& user, PresetKind kind, const std::string& name) {
     const Preset* used = catalog.find(kind, name);
@@ -40,16 +40,15 @@ void refuse_orphans(const PresetCatalog& catalog, const Presets& ours, const Jso
     if (user.is_ours()) continue;
     for (const std::string& parent : user.parents()) require(user.body(), user.kind(), parent);
     require(user.body(), PresetKind::configure, text_member(user.body(), "configurePreset"));
+    for (const Json& step : member(user.body(), "steps")) {
+      for (const PresetKind kind : preset_kinds) {
+        if (list_key(kind) == text_member(step, "type") + "Presets")
+          require(user.body(), kind, text_member(step, "name"));
+      }
+    }
   }
   for (const Json& user : member(root, "packagePresets")) {
     require(user, PresetKind::configure, text_member(user, "configurePreset"));
-  }
-  for (const Json& user : member(root, "workflowPresets")) {
-    for (const Json& step : member(user, "steps")) {
-      for (const PresetKind kind : preset_kinds) {
-        if (list_key(kind) == text_member(step, "type") + "Presets") require(user, kind, text_member(step, "name"));
-      }
-    }
   }
 }
 
@@ -74,10 +73,18 @@ class Merger {
       file_.append(*root("vendor"), "conan", Json::object());
       add_once<std::string>(added_, "vendor.conan");
     }
-    const int least = vendor("conan") == nullptr ? schema_with_toolchain_file : schema_with_include;
+    const auto kinds = map_to(ours, &Preset::kind);
+    int least = vendor("conan") == nullptr ? schema_with_toolchain_file : schema_with_include;
+    if (has(kinds, PresetKind::workflow)) {
+      least = schema_with_workflows;
+    } else {
+      take_back_workflows(least);
+    }
     if (file_.value_at(*root("version")) < least) raise_version(least);
 
-    for (const PresetKind kind : preset_kinds) add_to_root(list_key(kind), Json::array());
+    for (const PresetKind kind : preset_kinds) {
+      if (has(kinds, kind)) add_to_root(list_key(kind), Json::array());
+    }
     for (const PresetKind kind : preset_kinds) update_list(kind, ours);
     if (file_.text() == catalog_.user_text) return file_.text();  // don't rewrite the file only to record includes
     record_includes_of_parents(ours);
@@ -125,7 +132,7 @@ class Merger {
   }
 
   void raise_version(int version) {
-    if (catalog_.user_text) {
+    if (catalog_.user_text && version < schema_with_workflows) {
       const Json content = users_content();
       added_.push_back(version_label(content, content.at("version")));
     }
@@ -134,10 +141,20 @@ class Merger {
 
   void restore_version() {
     const Json content = file_.value_at(file_.root());
-    for (int version = schema_with_include - 1; version > 0;
-         --version) {  // try each, since it may have been raised twice
+    for (int version = 1; version < schema_with_include; ++version) {  // try each, since it may have been raised twice
       if (has(added_, version_label(content, version))) file_.replace(*root("version"), version);
     }
+  }
+
+  // For a CMake that is too old for them. Only a file that holds nothing of the user's is sure to need no newer schema.
+  void take_back_workflows(int least) {
+    const std::string key = list_key(PresetKind::workflow);
+    if (!has(added_, key)) return;
+    update_list(PresetKind::workflow, {});
+    erase_if_added(&file_.root(), key, key);
+    if (root(key) != nullptr) return;
+    if (has(added_, "file") && users_content().size() == 1) file_.replace(*root("version"), least);
+    std::erase(added_, key);
   }
 
   void add_to_root(const std::string& key, const Json& empty) {

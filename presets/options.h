@@ -18,13 +18,16 @@ struct CacheValue {
 
 using CacheVariables = std::map<std::string, CacheValue>;
 
-// The project's own part of a preset. In the values, only ${sourceDir} and $penv{NAME} are expanded.
+// The project's own part of a preset. In the values, only ${sourceDir}, $penv{NAME} and ${arch} are expanded.
 struct ProjectOptions {
   CacheVariables cache;
   Variables environment;
   std::optional<Strings> inherit;
-  std::optional<std::string> build_dir;  // absolute, or relative to the project's directory
-  Variables origins;                     // where each option was set, keyed by variable name or "inherit"
+  std::optional<std::string> build_dir;       // absolute, or relative to the project's directory
+  std::optional<std::string> compiler_cache;  // a program
+  std::optional<bool> clangd;
+  std::optional<bool> infer;  // whether to read the project's needs
+  Variables origins;          // where each option was set, keyed by variable name or "inherit"
 
   std::string origin_of(const std::string& name) const {
     return origins.contains(name) ? "asked for by " + origins.at(name) : "";

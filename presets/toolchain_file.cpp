@@ -44,18 +44,17 @@ endforeach()
                      cmake_quote(chained.text()), cache_commands(owned), join(names, " "));
 }
 
-std::string defaults(const Kit& kit) {
-  Settings settings{{"CMAKE_CXX_STANDARD", std::to_string(kit.standard)}};
-  Strings languages{"C", "CXX"};
-  if (kit.toolkit) {
-    const Backend& backend = backend_of(kit);
-    append(settings, {{backend.cmake_variable("STANDARD"), std::to_string(kit.standard)},
-                      {backend.cmake_variable("ARCHITECTURES"), text_of(kit.architectures, ";")}});
-    languages.push_back(backend.language);
+// A standard that nobody asked for would replace the one that CUDA sources take from the project's CMAKE_CXX_STANDARD.
+// An extension needs its framework's.
+std::string defaults(const Kit& kit, bool sets_standard) {
+  Settings settings;
+  const Backend& backend = backend_of(kit);
+  if (sets_standard || !kit.frameworks.empty()) {
+    settings.push_back({"CMAKE_CXX_STANDARD", std::to_string(kit.standard)});
+    if (kit.toolkit) settings.push_back({backend.cmake_variable("STANDARD"), std::to_string(kit.standard)});
   }
-  for (const std::string& language : kit.compiler.launcher.empty() ? Strings() : languages) {
-    settings.push_back({fmt::format("CMAKE_{}_COMPILER_LAUNCHER", language), kit.compiler.launcher.text()});
-  }
+  if (kit.toolkit) settings.push_back({backend.cmake_variable("ARCHITECTURES"), text_of(kit.architectures, ";")});
+  append(settings, launcher_variables(kit, kit.compiler.launcher));
   return replace_all(cache_commands(settings), " FORCE)\n", ")\n");
 }
 
@@ -108,7 +107,8 @@ std::string framework_flags(const Kit& kit) {
 Paths rpath_dirs(const Kit& kit) {
   Paths dirs;
   for (const Library& library : kit.libraries) {
-    if (library.dll.empty() && !library.file.text().starts_with("/usr/lib")) add_once(dirs, library.file.parent());
+    if (library.dll.empty() && !library.kind->is_stub && !library.file.text().starts_with("/usr/lib"))
+      add_once(dirs, library.file.parent());
   }
   return dirs;
 }
@@ -159,6 +159,23 @@ set_property(GLOBAL PROPERTY RULE_LAUNCH_CUSTOM
                                stem_of(kit));
 }
 
+// clangd and other tools look in build/ by themselves. A file or a link that the user put there stays.
+constexpr std::string_view compile_commands_link = R"cmake(
+# build/compile_commands.json leads to that of the preset that was configured last.
+set(kitprobe_link "${CMAKE_SOURCE_DIR}/build/compile_commands.json")
+set(kitprobe_own "^[a-z][^/]*-[0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f](-[a-z]+)?/[^/]+$")
+file(RELATIVE_PATH kitprobe_new "${CMAKE_SOURCE_DIR}/build" "${CMAKE_BINARY_DIR}/compile_commands.json")
+set(kitprobe_old "${kitprobe_new}")
+if(IS_SYMLINK "${kitprobe_link}")
+  file(READ_SYMLINK "${kitprobe_link}" kitprobe_old)
+elseif(EXISTS "${kitprobe_link}")
+  set(kitprobe_old "")
+endif()
+if(CMAKE_EXPORT_COMPILE_COMMANDS AND kitprobe_new MATCHES "${kitprobe_own}" AND kitprobe_old MATCHES "${kitprobe_own}")
+  file(CREATE_LINK "${kitprobe_new}" "${kitprobe_link}" RESULT kitprobe_old SYMBOLIC)
+endif()
+)cmake";
+
 }  // namespace
 
 std::string cmake_quote(std::string_view text) {
@@ -169,7 +186,8 @@ std::string build_mark(const Kit& kit, const Path& chained) {
   return chained.empty() ? id_of(kit) : id_of(kit) + "+" + digest({chained.text()}, 8);
 }
 
-GeneratedFiles toolchain_files(const Kit& kit, const Path& chained) {
+GeneratedFiles toolchain_files(const Kit& kit, const ToolchainOptions& options) {
+  const Path& chained = options.chained;
   Settings owned = tool_variables(kit);
   append(owned, finder_variables(kit));
   const std::string heading =
@@ -177,13 +195,14 @@ GeneratedFiles toolchain_files(const Kit& kit, const Path& chained) {
 
   std::string text = heading + "include_guard()\n";
   text += fmt::format("set({} \"{}\" CACHE INTERNAL \"\")\n\n", build_mark_variable, build_mark(kit, chained));
-  text += cache_commands(owned) + defaults(kit) + build_program(kit);
+  text += cache_commands(owned) + defaults(kit, options.sets_standard) + build_program(kit);
   if (!chained.empty()) text += chain(kit, owned, chained);
   text += required_flags(kit) + framework_flags(kit);
   text += path_list("Find modules look into these unasked, and would take another toolkit's files.",
                     "CMAKE_IGNORE_PATH", kit.foreign_dirs);
   text += path_list("Programs load the libraries that they were linked with.", "CMAKE_BUILD_RPATH", rpath_dirs(kit));
   text += environment_section(kit) + launcher_section(kit);
+  if (options.links_compile_commands && !is_visual_studio(kit.generator)) text += compile_commands_link;
   if (kit.compiler.cxx.is_windows()) return {{stem_of(kit) + ".cmake", text}};
 
   return {{stem_of(kit) + ".cmake", text},

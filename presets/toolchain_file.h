@@ -24,8 +24,14 @@ inline const std::string toolchain_variable = "CMAKE_TOOLCHAIN_FILE";
 constexpr std::string_view build_mark_variable = "KITPROBE_KIT";
 std::string build_mark(const Kit& kit, const Path& chained);
 
-// The toolchain file, which includes `chained` unless that is empty, and on Linux the script that it uses.
-GeneratedFiles toolchain_files(const Kit& kit, const Path& chained);
+struct ToolchainOptions {
+  Path chained;  // the project's own toolchain file, if it has one
+  bool sets_standard = false;
+  bool links_compile_commands = true;
+};
+
+// The toolchain file, and on Linux the script that it uses.
+GeneratedFiles toolchain_files(const Kit& kit, const ToolchainOptions& options);
 
 // A quoted argument that CMake reads as exactly `text`.
 std::string cmake_quote(std::string_view text);

@@ -14,10 +14,13 @@ void check(cudaError_t error) {
 }
 
 template <typename T>
-auto copy_to_device(const T* values, size_t count) {
+using DevicePointer = std::unique_ptr<T, cudaError_t (*)(void*)>;
+
+template <typename T>
+DevicePointer<T> copy_to_device(const T* values, size_t count) {
   T* memory = nullptr;
   check(cudaMalloc(&memory, count * sizeof(T)));
-  std::unique_ptr<T, cudaError_t (*)(void*)> owner(memory, cudaFree);
+  DevicePointer<T> owner(memory, cudaFree);
   check(cudaMemcpy(memory, values, count * sizeof(T), cudaMemcpyHostToDevice));
   return owner;
 }
@@ -50,8 +53,8 @@ std::string why_no_gpu() {
 Histogram count_on_gpu(const std::string& bytes) {
   constexpr unsigned blocks = 128;
   Histogram histogram{};
-  const auto input = copy_to_device(bytes.data(), bytes.size());
-  const auto totals = copy_to_device(histogram.data(), histogram.size());
+  const DevicePointer<char> input = copy_to_device(bytes.data(), bytes.size());
+  const DevicePointer<unsigned long long> totals = copy_to_device(histogram.data(), histogram.size());
   count_bytes<<<blocks, bins>>>(input.get(), bytes.size(), totals.get());
   check(cudaGetLastError());
   check(cudaMemcpy(histogram.data(), totals.get(), sizeof(histogram), cudaMemcpyDeviceToHost));

@@ -67,6 +67,13 @@ static Versions versions() {
   require(nvrtcVersion(&major, &minor));
   return {CUDART_VERSION, (major * 1000L) + (minor * 10L), "nvrtcVersion"};
 }
+#elif defined(SUITE_CUPTI)
+#include <cupti_version.h>
+static Versions versions() {
+  uint32_t version = 0;
+  require(cuptiGetVersion(&version));
+  return {CUPTI_API_VERSION, version, "cuptiGetVersion"};
+}
 #elif defined(SUITE_CUDNN)
 #include <cudnn.h>
 static Versions versions() {

@@ -18,7 +18,8 @@ namespace kitprobe {
 namespace {
 
 // Shows the current step. A terminal gets one line that is overwritten and finally erased; a log gets a line per step.
-// Steps with the same text before a colon are updates of one step, of which a log gets one in ten seconds.
+// Steps with the same text before a colon are updates of one step, of which a log gets one in ten seconds. A text
+// that ends in a line break is no step, and stays on the screen.
 class ProgressLine {
  public:
   explicit ProgressLine(bool is_terminal) : is_terminal_(is_terminal) {}
@@ -30,6 +31,10 @@ class ProgressLine {
 
   void show(const std::string& step) {
     const std::scoped_lock lock(mutex_);
+    if (step.ends_with('\n')) {
+      print(stderr, (is_terminal_ ? clear_line : "") + without_ci_commands(printable(trim(step))) + "\n");
+      return;
+    }
     const std::string_view topic = before(step, ": ");
     if (!is_terminal_ && topic != step && topic == topic_ && since_shown_.seconds() < 10) return;
     topic_ = topic;

@@ -30,7 +30,7 @@ void run_bundle(const Context& context, const Arguments& arguments, Run& run) {
   const Path dir = host.path(name);
   require_room_for_bundle(host.files, dir);
   Project project = open_project(host, invocation);
-  project.read_inherited_settings(host);
+  project.plan_presets(host);
   const Config& config = run.config = project.config;
 
   const Inventory& inventory = take_inventory(host, project.search_options(host.files, !config.overrides_record), run);

@@ -37,6 +37,7 @@ Flags with_requirement_flags(Flags flags) {
   for (const RequirementRow& row : requirement_table()) {
     if (!row.flag.name.empty()) flags.push_back(flag_for(row.id));
   }
+  flags.push_back({"--no-infer", "", "Do not read what the project needs from its CMake files"});
   flags.push_back({"--config", "FILE", "Read the requirements from FILE, in place of DIR/kitprobe.json"});
   return flags;
 }
@@ -73,6 +74,7 @@ template unsigned number_of(const Arguments&, const std::string&, unsigned, unsi
 Invocation invocation_of(const Host& host, const Arguments& arguments, Goal goal, GpuMode default_gpu_mode) {
   Invocation invocation{.dir = host.path(arguments.last("DIR").value_or(".")),
                         .fresh = arguments.has("--fresh"),
+                        .forgotten = arguments.all("--forget"),
                         .goal = goal,
                         .default_gpu_mode = default_gpu_mode};
   if (const auto file = arguments.last("--config")) invocation.config_file = host.path(*file);
@@ -102,6 +104,9 @@ Invocation invocation_of(const Host& host, const Arguments& arguments, Goal goal
     options.origins["inherit"] = "`--inherit`";
   }
   options.build_dir = arguments.last("--build-dir");
+  options.compiler_cache = arguments.last("--compiler-cache");
+  if (arguments.has("--clangd")) options.clangd = true;
+  if (arguments.has("--no-infer")) options.infer = false;
   return invocation;
 }
 

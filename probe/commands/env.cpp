@@ -1,53 +1,19 @@
 // env and exec, which hand a kit's environment to a shell or to one command. They compile nothing.
 #include "probe/commands/command.h"
 #include "probe/pipeline/kits.h"
+#include "probe/project/direct_build.h"
 #include "probe/project/recorded_kit.h"
 #include "probe/report/export_formats.h"
-#include "toolchains/base/digest.h"
 #include "toolchains/base/format.h"
 
 namespace kitprobe {
 namespace {
 
-// A build directory keeps referring to its toolchain file, so the file goes where trimming the cache cannot delete it.
-Path keep_toolchain_file(const Context& context, const GeneratedFiles& files, const Path& ambient) {
-  const Path dir = context.cache.persistent_dir() / digest(map_to(files, &GeneratedFile::text), 16) / own_dir_name;
-  make_directories(dir);
-  for (const GeneratedFile& file : files) {
-    // Writing it again would make every such build directory configure anew.
-    if (read_text(context.host.files, dir / file.name) != file.text) write_file(dir / file.name, file.text);
-  }
-  if (!ambient.empty()) write_file(dir / ambient_note, ambient.text());
-  return dir / files.front().name;
-}
-
-// The variables that a build without a preset needs, in addition to the preset's environment.
-Settings direct_build_settings(const Project& project, const Kit& kit) {
-  return direct_build_environment(kit, project.config.wanted().generator.has_value());
-}
-
-Exports exports_of_written(const Host& host, const Project& project, const Kit& kit, KitEvidence& evidence) {
+void note_written_preset(const Host& host, const Project& project, const Kit& kit, KitEvidence& evidence) {
   const Preset& preset = *project.catalog.find(PresetKind::configure, alias_name);
   require_current_options(project, preset);
   evidence.preset = preset.name();
   evidence.build_dir = proof_target_for_written(host, project, preset, kit).build_spec.preset.build_dir;
-  return exports_of(host, project.catalog, preset, direct_build_settings(project, kit));
-}
-
-Exports exports_of_unwritten(const Context& context, const Project& project, Kit kit) {
-  const Host& host = context.host;
-  const PresetCatalog catalog = project.catalog.with(project.presets_for(host.files, kit, true).presets);
-  Exports exports =
-      exports_of(host, catalog, *catalog.find(PresetKind::configure, alias_name), direct_build_settings(project, kit));
-  // The exports put the linker on PATH, where a second run finds it. The file must come out the same in both runs.
-  kit.compiler.linker_dir = {};
-  const GeneratedFiles files = project.presets_for(host.files, kit, true).files;
-  const InheritedSettings& inherited = project.plan.inherited;
-  const Path ambient = inherited.toolchain_is_ambient ? inherited.toolchain_file : Path();
-  for (Export& one : exports) {
-    if (one.name == toolchain_variable) one.value = keep_toolchain_file(context, files, ambient).text();
-  }
-  return exports;
 }
 
 // The kit that setup wrote, unless the flags ask for a different one.
@@ -67,14 +33,16 @@ std::optional<Kit> written_kit(const Config& config, const Pairing& pairing) {
 // Leaves the kit's environment in the run's details, unless the run has failed. main then runs the command.
 void run_exec(const Context& context, const Arguments& arguments, Run& run) {
   const Host& host = context.host;
-  const Invocation invocation = invocation_of(host, arguments, Goal::kit);
+  Invocation invocation = invocation_of(host, arguments, Goal::kit);
+  if (!arguments.has("DIR")) invocation.dir = enclosing_project(host);
   Project project = open_project(host, invocation);
   if (invocation.config_file) project.config.file_has_changed = true;  // setup may not have seen that file
   run.config = project.config;
   // Flags may describe the written kit without saying where its tools are.
   const Inventory& inventory = take_inventory(host, project.search_options(host.files, true), run, false);
   const auto written = written_kit(project.config, project.pairing(host, inventory));
-  if (!written) project.read_inherited_settings(host);
+  if (!written) project.plan_presets(host);
+  run.config.needs = project.config.needs;
 
   const Pairing pairing = project.pairing(host, inventory);
   const std::vector<Kit> kits = written ? std::vector{*written} : pairing.all_kits();
@@ -84,8 +52,10 @@ void run_exec(const Context& context, const Arguments& arguments, Run& run) {
 
   const Kit& kit = kits.front();
   KitEvidence evidence = untried(host, kit);
-  run.details = OutputDetails{.exports = written ? exports_of_written(host, project, kit, evidence)
-                                                 : exports_of_unwritten(context, project, kit)};
+  if (written) note_written_preset(host, project, kit, evidence);
+  const DirectBuild build = direct_build_of(host, context.cache, project, kit, written.has_value());
+  run.details = OutputDetails{.exports = build.exports};
+  run.add(build.findings);
   run.evidence.kits = {evidence};
   if (written) return;
   run.add({{Code::kit_untested, fmt::format("The kit {} is untested; `kitprobe setup` proves one.", kit.name),
@@ -123,6 +93,10 @@ void run_env(const Context& context, const Arguments& arguments, Run& run) {
   }
 }
 
+Flag project_operand() {
+  return {.name = "DIR", .help = "The project's folder (default: the nearest one, from here upward, that was set up)"};
+}
+
 }  // namespace
 
 CommandSpec env_command() {
@@ -137,6 +111,7 @@ CommandSpec env_command() {
                 .choices = {"sh", "fish", "powershell", "cmd", "github", "gitlab", "azure", "json"}}}),
           .run = run_env,
           .details = OutputDetails(),
+          .operand = project_operand(),
           .is_read_only = true};
 }
 
@@ -147,6 +122,7 @@ CommandSpec exec_command() {
           .flags = with_requirement_flags({}),
           .run = run_exec,
           .details = OutputDetails(),
+          .operand = project_operand(),
           .is_read_only = true,
           .runs_command = true};
 }

@@ -8,8 +8,10 @@ namespace {
 void run_kits(const Context& context, const Arguments& arguments, Run& run) {
   const Host& host = context.host;
   const Invocation invocation = invocation_of(host, arguments);
-  const Project project{.config = load_config(host, invocation),
-                        .needs = cmake_needs_of(host.files, {.dir = invocation.dir})};
+  Project project{.catalog = {.dir = invocation.dir},
+                  .config = load_config(host, invocation),
+                  .cmake_needs = cmake_needs_of(host.files, {.dir = invocation.dir})};
+  project.read_needs(host);
   const Requirements& wanted = project.config.wanted();
   run.config = project.config;
   if (run.config.kit_requests.size() == 1 && !wanted.constrains_kit() && !wanted.needs_toolkit())
@@ -28,7 +30,7 @@ void run_kits(const Context& context, const Arguments& arguments, Run& run) {
 
 CommandSpec kits_command() {
   return {.name = "kits",
-          .summary = "List every toolkit with every compiler, best first, and why a pair cannot work",
+          .summary = "Show which toolkit goes with which compiler; -v lists the kits, best first",
           .examples = "kitprobe kits\nkitprobe kits --cuda 12 --arch 90a -v",
           .flags = with_requirement_flags({}),
           .run = run_kits,

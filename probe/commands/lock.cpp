@@ -4,6 +4,7 @@
 #include "presets/json.h"
 #include "probe/commands/command.h"
 #include "probe/pipeline/kits.h"
+#include "probe/report/lines.h"
 #include "toolchains/base/format.h"
 #include "toolchains/kits/pins.h"
 #include "toolchains/libraries/detect.h"
@@ -139,6 +140,20 @@ Requirements shared_requirements(const Pairing& pairing, Run& run) {
   return shared;
 }
 
+std::string size_of_the_job(const Pairing& pairing) {
+  std::set<Path> toolkits;
+  std::set<Path> compilers;
+  const std::vector<Kit> kits = filtered(pairing.all_kits(), std::not_fn(&Kit::is_rejected));
+  for (const Kit& kit : kits) {
+    toolkits.insert(kit.toolkit ? kit.toolkit->root : Path());
+    compilers.insert(kit.compiler.cxx);
+  }
+  return fmt::format(
+      "{} may work here. About {} will be proved, to cover each tool. `--cuda` and `--compiler` narrow "
+      "them, and `--no-validate` proves none.\n",
+      counted(kits.size(), "kit"), toolkits.size() + compilers.size() - 1);
+}
+
 void run_lock(const Context& context, const Arguments& arguments, Run& run) {
   const Host& host = context.host;
   // lock describes the machine, not a project. It also must not read kitprobe.json, which `>` has just emptied.
@@ -166,6 +181,7 @@ void run_lock(const Context& context, const Arguments& arguments, Run& run) {
   if (run.has_failed()) return;
 
   const bool proves = !arguments.has("--no-validate");
+  if (proves) context.progress(size_of_the_job(pairing));
   LockedKits locked;
   lock_working_kits(context, project, 0, proves, locked, run);
   for (KitEvidence& kit : run.evidence.kits) {

@@ -38,7 +38,7 @@ Findings stale_build_dirs(const Host& host, const Invocation& invocation, const 
 
 // Why the inventory has no kit for some entry of the config.
 Findings missing_kits(const Host& host, const Inventory& inventory, const Config& config, const Path& dir) {
-  const Project project{.config = config, .needs = cmake_needs_of(host.files, {.dir = dir})};
+  const Project project{.config = config, .cmake_needs = cmake_needs_of(host.files, {.dir = dir})};
   const Pairing pairing = project.pairing(host, inventory);
   Findings causes = pairing.why_no_kit(pairing.all_kits());
   append(causes, why_further_requests_are_unmet(host, project, inventory));

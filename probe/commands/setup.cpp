@@ -1,35 +1,15 @@
 #include "presets/merge.h"
 #include "probe/commands/command.h"
-#include "probe/pipeline/kits.h"
+#include "probe/config/remembered.h"
+#include "probe/pipeline/choose.h"
 #include "probe/project/build_dir.h"
 #include "probe/project/changes.h"
-#include "probe/project/recorded_kit.h"
+#include "probe/project/saved_config.h"
 #include "toolchains/base/format.h"
 #include "toolchains/kits/path_characters.h"
 
 namespace kitprobe {
 namespace {
-
-// Best first, except that the kit of an earlier setup comes first while it is still usable.
-std::vector<Kit> candidates(const Config& config, const Pairing& pairing) {
-  std::vector<Kit> kits = pairing.all_kits();
-  const auto& record = config.record;
-  if (!record || config.overrides_record) return kits;
-  // A recorded CPU kit is dropped once there is a toolkit to use, and a CUDA kit once there is none.
-  if (record->device_compiler.empty() != pairing.is_without_cuda()) return kits;
-  auto kept = recorded_kit(pairing, *record, !config.file_has_changed);
-  // The recorded choices may no longer work, as after a change of GPU. Keep the toolkit and compiler, and choose again.
-  if (kept && kept->is_rejected()) kept = recorded_kit(pairing, *record, false);
-  if (!kept || kept->is_rejected()) return kits;
-
-  const auto is_same_pair = [&](const Kit& kit) {
-    return kit.compiler.answers_to(pairing.host.files, kept->compiler.cxx) &&
-           (!kit.toolkit || (kept->toolkit && kit.toolkit->root == kept->toolkit->root));
-  };
-  std::erase_if(kits, is_same_pair);
-  kits.insert(kits.begin(), *kept);
-  return kits;
-}
 
 // Reports problems that would prevent the write now, before time is spent on the proof.
 void refuse_early(const Host& host, const Project& project, const Kit& best) {
@@ -45,39 +25,21 @@ void refuse_early(const Host& host, const Project& project, const Kit& best) {
   plan_changes(host.files, project.catalog, *target.generated);
 }
 
-// Tries the kits in order and chooses the first that passes. If none does, the command fails with the best kit's error.
-// With `wants_all`, every later kit that passes is taken too.
-void choose_working_kits(const Context& context, const Project& project,
-                         const std::optional<ProofOptions>& proof_options, bool wants_all, Run& run) {
-  std::vector<KitEvidence>& kits = run.evidence.kits;
-  const auto works = [&](const KitEvidence& kit) {
-    return kit.generated && decide_kit(project.config, kit).is_acceptable();
-  };
-  for (std::size_t index = 0; index < kits.size() && !kits[index].kit->is_rejected(); ++index) {
-    kits[index] = try_kit(context, project, *run.evidence.inventory, *kits[index].kit, true, proof_options);
-    if (works(kits[index])) {
-      if (wants_all) try_each_kit(context, project, index + 1, proof_options, run);
-      break;
-    }
-    if (decide_kit(project.config, kits[index]).rules_out_other_kits) {
-      kits[index].role = Role::required;
-      break;
-    }
-  }
-  std::ranges::stable_partition(kits, works);
-  for (KitEvidence& kit : kits) {
-    if (works(kit)) kit.role = Role::required;
-  }
-  kits.front().role = Role::chosen;
-}
-
 enum class WriteMode : std::uint8_t { write, dry_run, check };
 
+struct SetupOptions {
+  std::optional<ProofOptions> proof;
+  WriteMode mode = WriteMode::write;
+  bool wants_all = false;
+  bool saves = false;
+};
+
 // `catalog` must have been read under the project's lock. `verify` may undo the write by stopping the command.
-void write_presets(const Host& host, const PresetCatalog& catalog, const GeneratedPresets& generated, WriteMode mode,
-                   const std::function<void()>& verify, Run& run) {
+void write_presets(const Host& host, const PresetCatalog& catalog, const GeneratedPresets& generated,
+                   const FileChanges& others, WriteMode mode, const std::function<void()>& verify, Run& run) {
   auto& details = std::get<SetupDetails>(run.details);
   details.files = plan_changes(host.files, catalog, generated);
+  append(details.files, others);
   run.add(edits_to_be_lost(catalog));
   Strings differing;
   for (const FileChange& change : details.files) {
@@ -92,11 +54,33 @@ void write_presets(const Host& host, const PresetCatalog& catalog, const Generat
   details.files_written = !differing.empty();
 }
 
+// The presets record which kitprobe.json they were made beside, so they are generated again, with the same values.
+FileChange save_choices(const Host& host, Project& project, Run& run) {
+  std::vector<Kit> kits;
+  for (const KitEvidence& kit : run.evidence.kits) {
+    if (kit.role != Role::listed) kits.push_back(*kit.kit);
+  }
+  const SavedConfig saved = plan_saved_config(host, project, kits);
+  run.add(saved.findings);
+  project.config.request = saved.request;
+  project.plan.options = saved.options;
+  for (KitEvidence& kit : run.evidence.kits) {
+    if (kit.role != Role::listed)
+      kit.generated =
+          std::make_shared<const GeneratedPresets>(project.presets_for(host.files, *kit.kit, kit.role == Role::chosen));
+  }
+  return saved.change;
+}
+
 // Writes exactly the presets and files that were proved, and resets build directories that another kit configured.
-void write_presets_and_reset_builds(const Host& host, const Project& project, WriteMode mode, Run& run) {
+void write_presets_and_reset_builds(const Host& host, Project& project, const SetupOptions& options, Run& run) {
   const Path& dir = project.catalog.dir;
+  const WriteMode mode = options.mode;
+  const DirectoryLock lock(dir);
+  const FileChanges others = options.saves ? FileChanges{save_choices(host, project, run)} : FileChanges();
   std::vector<KitEvidence*> taken;
-  GeneratedPresets generated{.findings = run.evidence.kits.front().generated->findings};
+  GeneratedPresets generated{.findings = run.evidence.kits.front().generated->findings,
+                             .clangd = run.evidence.kits.front().generated->clangd};
   for (KitEvidence& kit : run.evidence.kits) {
     if (kit.role == Role::listed) continue;
     taken.push_back(&kit);
@@ -108,7 +92,6 @@ void write_presets_and_reset_builds(const Host& host, const Project& project, Wr
     return resolve_preset(host, planned, *planned.find(PresetKind::configure, name));
   };
 
-  const DirectoryLock lock(dir);
   const PresetCatalog catalog = load_catalog(host, dir);  // reload: the user may have edited it during the proof
   std::vector<std::pair<Path, std::string>> build_dirs;   // each with the mark expected in its CMake cache
   for (const KitEvidence* kit : taken) {
@@ -116,8 +99,9 @@ void write_presets_and_reset_builds(const Host& host, const Project& project, Wr
         standalone_presets_text(resolved(project.catalog, kit->name), ""))
       throw Stop({Code::presets_outdated, "A parent preset was changed during the proof.", kit->name,
                   "Run `kitprobe setup` again."});
-    for (const char* suffix : {"", "-debug"}) {
-      build_dirs.emplace_back(resolved(catalog, kit->name + suffix).build_dir,
+    for (const Preset& preset : kit->generated->presets) {
+      if (preset.kind() != PresetKind::configure || !preset.name().starts_with(kit->name)) continue;
+      build_dirs.emplace_back(resolved(catalog, preset.name()).build_dir,
                               build_mark(*kit->kit, project.plan.inherited.toolchain_file));
       require_usable_build_dir(host.files, dir, build_dirs.back().first);
     }
@@ -125,7 +109,7 @@ void write_presets_and_reset_builds(const Host& host, const Project& project, Wr
   const auto ask_cmake = [&] {
     require_accepted_presets(host, taken.front()->kit->cmake.path, load_catalog(host, dir));
   };
-  write_presets(host, catalog, generated, mode, ask_cmake, run);
+  write_presets(host, catalog, generated, others, mode, ask_cmake, run);
   run.add(generated.findings);
 
   for (KitEvidence* kit : taken) {
@@ -145,9 +129,12 @@ Findings advice_on_project(const Host& host, const PresetCatalog& catalog, bool 
   Findings advice = check_against_git(host, catalog.user_file());
   if (!exists(host.files, catalog.dir / "CMakeLists.txt")) {
     advice.push_back({Code::project_not_tried, fmt::format("{} has no CMakeLists.txt yet.", catalog.dir), "",
-                      "CMake reads presets only beside a project's top CMakeLists.txt.", Severity::warning});
+                      "CMake reads presets only beside a project's top CMakeLists.txt. Other builds get the kit "
+                      "through `kitprobe exec`.",
+                      Severity::warning});
   } else if (!was_tried) {
-    advice.push_back({Code::project_not_tried, "The project itself was not tried; `--project` does that.", "", ""});
+    advice.push_back({Code::project_not_tried,
+                      "The project itself was neither configured nor built. `--project` configures it.", "", ""});
   }
   return advice;
 }
@@ -160,20 +147,31 @@ std::string next_step(const Host& host, const Path& dir, const Kit& kit) {
   const std::string& here = host.working_dir.text();
   const std::string shown =
       dir.is_within(host.working_dir) && !here.ends_with('/') ? "." + dir.text().substr(here.size()) : dir.text();
-  return fmt::format("{0}{1} --preset {2} && {1} --build --preset {2}",
-                     shown == "." ? "" : "cd " + quoted(shown) + " && ", cmake, alias_name);
+  const std::string go_there = shown == "." ? "" : "cd " + quoted(shown) + " && ";
+  if (exists(host.files, dir / "CMakeLists.txt"))
+    return fmt::format("{0}{1} --preset {2} && {1} --build --preset {2}", go_there, cmake, alias_name);
+  const bool is_python = exists(host.files, dir / "setup.py") || exists(host.files, dir / "pyproject.toml");
+  return go_there + "kitprobe exec -- " + (is_python ? "pip install ." : "make");
 }
 
-void set_up(const Context& context, const Invocation& invocation, const std::optional<ProofOptions>& proof_options,
-            bool wants_all, WriteMode mode, Run& run) {
+Findings dropped_flags_warning(const Config& config) {
+  if (config.dropped_flags.empty()) return {};
+  const std::string flags = join(config.dropped_flags, " ");
+  return {{Code::options_dropped, fmt::format("The kit is chosen anew, without the earlier `{}`.", flags), "",
+           "To keep one of them, give it again with the new flags."}};
+}
+
+void set_up(const Context& context, const Invocation& invocation, const SetupOptions& options, Run& run) {
   const Host& host = context.host;
+  const std::optional<ProofOptions>& proof_options = options.proof;
   Project project = open_project(host, invocation);
-  project.read_inherited_settings(host);
+  project.plan_presets(host);
   const Config& config = run.config = project.config;
   if (!proof_options && has(map_to(config.kit_requests, &Requirements::gpu), GpuMode::require))
     throw Stop({Code::usage, "`--no-validate` cannot meet a GPU mode of require.", "",
                 "Add `--gpu auto`, or let the kit be proved."});
   run.add(project.findings);
+  std::get<SetupDetails>(run.details).remembered = config.kept_flags;
 
   const Inventory& inventory = take_inventory(host, project.search_options(host.files, !config.overrides_record), run);
   const Pairing pairing = project.pairing(host, inventory);
@@ -184,7 +182,8 @@ void set_up(const Context& context, const Invocation& invocation, const std::opt
 
   if (causes.empty()) {
     refuse_early(host, project, kits.front());
-    choose_working_kits(context, project, proof_options, wants_all, run);
+    choose_working_kits(context, project, proof_options, options.wants_all, run);
+    run.config.needs = project.config.needs;
   }
   if (run.has_failed()) {
     // Setup has failed, so don't build the other required kits. Only report those that are not installed.
@@ -194,10 +193,11 @@ void set_up(const Context& context, const Invocation& invocation, const std::opt
   try_further_requests(context, project, proof_options, run);
   if (run.has_failed()) return;
 
-  write_presets_and_reset_builds(host, project, mode, run);
+  write_presets_and_reset_builds(host, project, options, run);
+  run.add(dropped_flags_warning(config));
   run.add(advice_on_project(host, project.catalog, proof_options && proof_options->tries_project));
   run.add(cpu_only_warning(pairing));
-  if (mode != WriteMode::dry_run && !run.has_failed())
+  if (options.mode != WriteMode::dry_run && !run.has_failed())
     std::get<SetupDetails>(run.details).next = next_step(host, invocation.dir, *run.evidence.kits.front().kit);
 }
 
@@ -212,11 +212,13 @@ void run_setup(const Context& context, const Arguments& arguments, Run& run) {
   if (removes) {
     require_directory(host.files, invocation.dir);
     const DirectoryLock lock(invocation.dir);
-    write_presets(host, load_catalog(host, invocation.dir), {}, mode, [] {}, run);
+    write_presets(host, load_catalog(host, invocation.dir), {}, {}, mode, [] {}, run);
     return;
   }
   const ProofOptions proof_options{.tries_project = arguments.has("--project")};
-  set_up(context, invocation, proves ? std::optional(proof_options) : std::nullopt, arguments.has("--all"), mode, run);
+  set_up(context, invocation,
+         {proves ? std::optional(proof_options) : std::nullopt, mode, arguments.has("--all"), arguments.has("--save")},
+         run);
 }
 
 }  // namespace
@@ -227,6 +229,17 @@ CommandSpec setup_command() {
       {.name = "-D", .value = "NAME=VALUE", .help = "A cache variable for every preset", .repeats = true},
       {.name = "--inherit", .value = "PRESET", .help = "A preset of the project's to inherit", .repeats = true},
       {"--build-dir", "FOLDER", "A fixed build folder, from DIR"},
+      {.name = "--compiler-cache",
+       .value = "PROGRAM",
+       .help = "Compile through ccache or sccache",
+       .choices = {"ccache", "sccache"}},
+      {"--clangd", "", "Also write a .clangd, with which clangd understands .cu files"},
+      {.name = "--save", .help = "Also write the choices to kitprobe.json, for other machines", .excludes = {"--all"}},
+      {.name = "--forget",
+       .value = "NAME",
+       .help = "Forget one flag or variable of the last setup",
+       .letter = "-U",
+       .repeats = true},
       {"--fresh", "", "Forget the kit, requirements and options of the last setup"},
       project_flag(),
       {.name = "--no-validate", .help = "Write the presets without proving them", .excludes = {"--project"}},
@@ -234,7 +247,8 @@ CommandSpec setup_command() {
       {.name = "--check", .help = "Write nothing, and exit 1 if anything would change", .excludes = {"--dry-run"}},
       {.name = "--remove",
        .help = "Take out all that kitprobe wrote",
-       .excludes = {"--all", "-D", "--inherit", "--build-dir", "--project"}}};
+       .excludes = {"--all", "-D", "--inherit", "--build-dir", "--project", "--save", "--clangd", "--compiler-cache",
+                    "--forget"}}};
   return {.name = "setup",
           .summary = "Choose a kit, prove it, and write its CMake presets into DIR",
           .examples = "kitprobe setup\nkitprobe setup --cuda 12.4 --compiler gcc@8 -D GGML_CUDA=ON --project",

@@ -1,8 +1,7 @@
 #include "probe/config/config.h"
 
-#include "presets/json.h"
 #include "presets/user_files.h"
-#include "toolchains/base/digest.h"
+#include "probe/config/remembered.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
 #include "toolchains/kits/requirement_table.h"
@@ -10,8 +9,8 @@
 namespace kitprobe {
 namespace {
 
-// Once kitprobe.json has changed, each key that it sets replaces the recorded value.
-ConfigLayer without_keys_of_file(ConfigLayer recorded, const ConfigLayer& file) {
+// What is left of the recorded values once each key of `file` has replaced its own.
+ConfigLayer without_keys_of(ConfigLayer recorded, const ConfigLayer& file) {
   for (const RequirementRow& row : requirement_table()) {
     const bool needs_toolkit_now = row.id == Requirement::cuda && recorded.requirements.wants_no_cuda() &&
                                    file.requirements.gpu == GpuMode::require;
@@ -23,7 +22,47 @@ ConfigLayer without_keys_of_file(ConfigLayer recorded, const ConfigLayer& file) 
   std::erase_if(options.origins, [&](const auto& entry) { return file.options.origins.contains(entry.first); });
   if (file.options.inherit) options.inherit.reset();
   if (file.options.build_dir) options.build_dir.reset();
+  if (file.options.compiler_cache) options.compiler_cache.reset();
+  if (file.options.clangd) options.clangd.reset();
+  if (file.options.infer) options.infer.reset();
   return recorded;
+}
+
+// Puts what an earlier setup recorded under what is typed now.
+void merge_record(Config& config, SetupRequest earlier, const Strings& forgotten, const ConfigLayer& project_layer) {
+  SetupRequest& request = config.request;
+  bool forgets_requirement = false;
+  for (const std::string& name : forgotten) forgets_requirement |= forget(earlier, name);
+  config.file_has_changed = earlier.config_digest != request.config_digest;
+  ConfigLayer recorded =
+      config.file_has_changed ? without_keys_of(earlier.remembered, project_layer) : earlier.remembered;
+  if (config.overrides_record) {
+    config.dropped_flags = flags_of({without_keys_of(recorded, request.remembered).requirements});
+    recorded.requirements = {};
+  }
+  config.overrides_record |= forgets_requirement;
+  config.kept_flags = flags_of(without_keys_of(recorded, request.remembered));
+  request.remembered = request.remembered.over(recorded);
+  for (const Path& dir : earlier.search) add_once(request.search, dir);
+  if (earlier.needs || !config.overrides_record) request.needs = earlier.needs;
+}
+
+// A name and a pin are two ways to choose a pair, so the one from the stronger source decides. Each name then becomes a
+// request of its own, and that of the preset in hand comes first.
+std::vector<Requirements> one_request_per_kit(Requirements wanted, const std::optional<SetupRecord>& record) {
+  for (const Requirement pin : {Requirement::cuda, Requirement::compiler}) {
+    if (!wanted.origins.contains(pin) || !wanted.origins.contains(Requirement::kit)) continue;
+    const auto order = wanted.origins.at(pin).source <=> wanted.origins.at(Requirement::kit).source;
+    if (std::is_neq(order)) row_of(std::is_lt(order) ? Requirement::kit : pin).assign(wanted, {});
+  }
+  if (!wanted.kit_names) return {wanted};
+  Strings names = *wanted.kit_names;
+  if (record && wanted.origins.at(Requirement::kit).source != Origin::Source::flag)
+    std::ranges::stable_partition(names, [&](const std::string& name) { return name == record->kit; });
+  return map_to(names, [&](const std::string& name) {
+    wanted.kit_names = {name};
+    return wanted;
+  });
 }
 
 // A kit with no CUDA does not look at the GPUs, so `cuda: none` turns the GPU mode off. Hardware requirements still
@@ -85,34 +124,38 @@ Config merge_config(const Invocation& invocation, const ConfigLayer& file, bool 
   // A later run will not know the --config file, so its contents are recorded along with the flags.
   const ConfigLayer typed = is_projects_file ? invocation.flags : invocation.flags.over(file);
   const ConfigLayer project_layer = is_projects_file ? file : ConfigLayer();
-  const std::string text = compact_text(to_json(project_layer));
-  Config config{.goal = invocation.goal,
+  Config config{.dir = invocation.dir,
+                .goal = invocation.goal,
                 .level = invocation.level,
                 .soak = invocation.soak,
                 .record = std::move(record),
                 .overrides_record = typed.requirements.constrains_kit() || !typed.kits.empty(),
-                .request = {typed, invocation.search, text == "{}" ? "" : digest({text}, 8)}};
+                .request = {.remembered = typed,
+                            .search = invocation.search,
+                            .config_digest = digest_of(project_layer),
+                            .needs = Needs()}};
   SetupRequest& request = config.request;
-  if (const auto& earlier = config.record) {
-    config.file_has_changed = earlier->request.config_digest != request.config_digest;
-    ConfigLayer recorded = earlier->request.remembered;
-    if (config.file_has_changed) recorded = without_keys_of_file(recorded, project_layer);
-    if (config.overrides_record) recorded.requirements = {};
-    request.remembered = typed.over(recorded);
-    for (const Path& dir : earlier->request.search) add_once(request.search, dir);
+  if (config.record) {
+    merge_record(config, config.record->request, invocation.forgotten, project_layer);
+  } else {
+    SetupRequest nothing;
+    for (const std::string& name : invocation.forgotten) forget(nothing, name);
   }
   const ConfigLayer merged = request.remembered.over(project_layer);
   request.remembered.requirements.gpu.reset();  // `--gpu` applies to one run and is not recorded
   request.parents = merged.options.inherit.value_or(Strings());
   config.options = merged.options;
   config.skips = merged.skips;
+  if (config.options.infer != false) config.needs = request.needs.value_or(Needs());
 
-  // --cuda or --compiler replaces a list of kits. Any other flag applies to each entry of the list.
+  // --cuda, --compiler or --kit replaces a list of kits. Any other flag applies to each entry of the list.
   const Requirements& flags = invocation.flags.requirements;
-  config.kit_requests = {merged.requirements};
-  if (!merged.kits.empty() && !flags.cuda && !flags.compiler)
-    config.kit_requests =
-        map_to(merged.kits, [&](const Requirements& entry) { return flags.over(entry.over(merged.requirements)); });
+  if (merged.kits.empty() || flags.cuda || flags.compiler || request.remembered.requirements.kit_names) {
+    config.kit_requests = one_request_per_kit(merged.requirements, config.record);
+  } else {
+    for (const Requirements& entry : merged.kits)
+      append(config.kit_requests, one_request_per_kit(flags.over(entry.over(merged.requirements)), {}));
+  }
   resolve_gpu_modes(config, invocation);
   if (config.soak && config.wanted().gpu == GpuMode::off) {
     throw Stop({Code::usage, "`--soak` needs a kit that runs on the GPU.", "gpu is off, or cuda is none",

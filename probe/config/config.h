@@ -21,6 +21,7 @@ struct Invocation {
   std::optional<Path> config_file;
   Paths search;
   bool fresh = false;  // forget what an earlier setup recorded
+  Strings forgotten;   // or only these flags and variables
   Level level = Level::quick;
   std::optional<Seconds> soak;
 
@@ -30,6 +31,7 @@ struct Invocation {
 };
 
 struct Config {
+  Path dir;
   Goal goal = Goal::kit_and_gpus;
   Level level = Level::quick;
   std::optional<Seconds> soak;  // how long to load the GPUs, with the first of the kits below
@@ -38,11 +40,14 @@ struct Config {
   bool skips_required_gpu_proof = false;  // a file requires a GPU proof, which this run cannot give
   ProjectOptions options;
   std::vector<SkipRule> skips;
+  Needs needs;  // of the project: those that the record has, until its files are read
 
   std::optional<SetupRecord> record;  // of an earlier setup
   bool overrides_record = false;      // flags or --config choose a kit, so the recorded one is ignored
   bool file_has_changed = false;      // kitprobe.json has changed since that setup
   SetupRequest request;               // what a setup would record now
+  Strings kept_flags;                 // of that setup, which still hold
+  Strings dropped_flags;              // and those that went with its kit
 
   const Requirements& wanted() const { return kit_requests.front(); }
   // Searches for every tool that any of the kits names.

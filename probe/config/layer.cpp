@@ -4,6 +4,7 @@
 
 #include "presets/json.h"
 #include "presets/json_text.h"
+#include "toolchains/base/digest.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
 #include "toolchains/kits/requirement_table.h"
@@ -37,6 +38,12 @@ class Entry {
     if (value.is_boolean()) return value.get<bool>() ? "ON" : "OFF";
     if (!value.is_number()) refuse("A text or a number belongs here.", "Write one, or leave the key out.");
     return file_.text().substr(span_.value, span_.end - span_.value);
+  }
+
+  bool boolean() const {
+    const std::string word = lowercase(trim(text()));
+    if (!has(Strings{"on", "off", "true", "false"}, word)) refuse("true or false belongs here.", "Write one of them.");
+    return word == "on" || word == "true";
   }
 
   Strings texts() const { return map_to(items(), &Entry::text); }
@@ -175,6 +182,9 @@ Readers<ConfigLayer> config_readers(const Source& source) {
     to.options.origins["inherit"] = source.origin_of(e).text;
   });
   readers.emplace_back("build_dir", [](E e, ConfigLayer& to) { to.options.build_dir = e.text(); });
+  readers.emplace_back("compiler_cache", [](E e, ConfigLayer& to) { to.options.compiler_cache = trim(e.text()); });
+  readers.emplace_back("clangd", [](E e, ConfigLayer& to) { to.options.clangd = e.boolean(); });
+  readers.emplace_back("infer", [](E e, ConfigLayer& to) { to.options.infer = e.boolean(); });
   readers.emplace_back("$schema", [](E, ConfigLayer&) {});
   return readers;
 }
@@ -200,6 +210,9 @@ ConfigLayer ConfigLayer::over(const ConfigLayer& weaker) const {
   merged.origins.insert(weaker.options.origins.begin(), weaker.options.origins.end());
   if (!merged.inherit) merged.inherit = weaker.options.inherit;
   if (!merged.build_dir) merged.build_dir = weaker.options.build_dir;
+  if (!merged.compiler_cache) merged.compiler_cache = weaker.options.compiler_cache;
+  if (!merged.clangd) merged.clangd = weaker.options.clangd;
+  if (!merged.infer) merged.infer = weaker.options.infer;
   return {requirements.over(weaker.requirements), merged, skips.empty() ? weaker.skips : skips,
           kits.empty() ? weaker.kits : kits};
 }
@@ -231,7 +244,15 @@ Json to_json(const ConfigLayer& layer) {
   if (!options.environment.empty()) json["environment"] = options.environment;
   if (options.inherit) json["inherit"] = *options.inherit;
   if (options.build_dir) json["build_dir"] = *options.build_dir;
+  if (options.compiler_cache) json["compiler_cache"] = *options.compiler_cache;
+  if (options.clangd) json["clangd"] = *options.clangd;
+  if (options.infer) json["infer"] = *options.infer;
   return json;
+}
+
+std::string digest_of(const ConfigLayer& layer) {
+  const std::string text = compact_text(to_json(layer));
+  return text == "{}" ? "" : digest({text}, 8);
 }
 
 }  // namespace kitprobe

@@ -32,5 +32,7 @@ void add_definition(ProjectOptions& options, std::string_view definition);
 // Reads the format of kitprobe.json. `file` is named in messages, and relative paths start from its directory.
 ConfigLayer parse_config(const Host& host, const std::string& text, const Path& file, Origin::Source source);
 nlohmann::ordered_json to_json(const ConfigLayer& layer);
+// Empty for a layer that asks for nothing.
+std::string digest_of(const ConfigLayer& layer);
 
 }  // namespace kitprobe

@@ -29,7 +29,7 @@ SetupRecord record_of(const Kit& kit, const SetupRequest& request) {
   return record;
 }
 
-Json to_json(const SetupRecord& record) {
+Json to_json(const SetupRecord& record, const Path& project_dir) {
   Json marker{{"format", record_format},
               {"kit", record.kit},
               {"requirements", to_json(ConfigLayer{.requirements = record.request.remembered.requirements})}};
@@ -49,6 +49,8 @@ Json to_json(const SetupRecord& record) {
   add("build_program", record.build_program.text());
   add("libraries", map_to(record.libraries, &Path::text));
   add("choices", to_json(ConfigLayer{.requirements = record.choices}));
+  if (const auto& needs = record.request.needs)
+    marker["needs"] = map_to(*needs, [&](const Need& need) { return to_json(need, project_dir); });
   return marker;
 }
 
@@ -69,20 +71,23 @@ std::optional<SetupRecord> find_record(const Host& host, const PresetCatalog& ca
     return value.is_null() ? ConfigLayer() : parse_config(host, value.dump(), holder->file(), Origin::Source::record);
   };
   const auto path = [&](const std::string& text) { return Path(text, catalog.dir.syntax()); };
-  return SetupRecord{.kit = holder->name(),
-                     .id = text_member(marker, "id"),
-                     .versions = text_member(marker, "versions"),
-                     .device_compiler = path(text_member(marker, default_backend().compiler_name)),
-                     .compiler = path(text_member(marker, "compiler")),
-                     .launcher = path(text_member(marker, "launcher")),
-                     .build_program = path(text_member(marker, "build_program")),
-                     .libraries = map_to(texts_member(marker, "libraries"), path),
-                     .choices = config("choices").requirements,
-                     .request = {.remembered = {config("requirements").requirements, config("options").options},
-                                 .search = map_to(texts_member(marker, "search"), path),
-                                 .config_digest = text_member(marker, "config_digest"),
-                                 .parents = texts_member(marker, "parents"),
-                                 .ambient_toolchain = path(text_member(marker, "ambient_toolchain"))}};
+  return SetupRecord{
+      .kit = holder->name(),
+      .id = text_member(marker, "id"),
+      .versions = text_member(marker, "versions"),
+      .device_compiler = path(text_member(marker, default_backend().compiler_name)),
+      .compiler = path(text_member(marker, "compiler")),
+      .launcher = path(text_member(marker, "launcher")),
+      .build_program = path(text_member(marker, "build_program")),
+      .libraries = map_to(texts_member(marker, "libraries"), path),
+      .choices = config("choices").requirements,
+      .request = {.remembered = {config("requirements").requirements, config("options").options},
+                  .search = map_to(texts_member(marker, "search"), path),
+                  .config_digest = text_member(marker, "config_digest"),
+                  .parents = texts_member(marker, "parents"),
+                  .ambient_toolchain = path(text_member(marker, "ambient_toolchain")),
+                  .needs = marker.contains("needs") ? std::optional(parse_needs(host, marker.at("needs"), catalog.dir))
+                                                    : std::nullopt}};
 }
 
 }  // namespace kitprobe

@@ -7,6 +7,7 @@
 
 #include "presets/catalog.h"
 #include "probe/config/layer.h"
+#include "probe/config/needs.h"
 #include "toolchains/kits/ids.h"
 #include "toolchains/model/kit.h"
 
@@ -21,6 +22,8 @@ struct SetupRequest {
   std::string config_digest;  // of kitprobe.json at that time
   Strings parents;            // every requested parent preset, even a missing one
   Path ambient_toolchain;     // the toolchain file that was chained because the environment named it
+  // Absent from a setup that is older than this key. Its presets then keep their form until another kit is asked for.
+  std::optional<Needs> needs;
 };
 
 struct SetupRecord {
@@ -38,7 +41,7 @@ struct SetupRecord {
 
 SetupRecord record_of(const Kit& kit, const SetupRequest& request);
 
-nlohmann::ordered_json to_json(const SetupRecord& record);
+nlohmann::ordered_json to_json(const SetupRecord& record, const Path& project_dir);
 
 // The record of the kit that a configure preset belongs to. Nothing where kitprobe did not write that preset.
 std::optional<SetupRecord> find_record(const Host& host, const PresetCatalog& catalog, std::string_view preset);

@@ -158,7 +158,7 @@ Scan scan_machine(const Context& context, const Invocation& invocation) {
     const Project project = open_project(host, invocation);
     for (const Path& included : project.catalog.files) files.require_trusted(included);
     run.config = project.config;
-    scan.needs = project.needs;
+    scan.needs = project.cmake_needs;
     SearchOptions search = project.search_options(files, !run.config.overrides_record);
     // A request may ask for any library.
     search.libraries = map_to(library_kinds(), [](const LibraryKind& kind) { return std::string(kind.name); });

@@ -1,5 +1,6 @@
 #include "probe/daemon/routes.h"
 
+#include "presets/architecture_macros.h"
 #include "presets/emit.h"
 #include "presets/json.h"
 #include "presets/merge.h"
@@ -56,9 +57,14 @@ Report report_for(const Host& host, const Snapshot& snapshot, const Requirements
 
 std::string presets_json(const Host& host, const Snapshot& snapshot, const KitReport& entry, const Kit& kit) {
   const Path dir = host.path("/project");  // a placeholder: presets never contain the project's directory
-  const ProjectOptions& options = snapshot.run.config.options;
-  const GeneratedPresets generated = emit(host.files, {.dir = dir, .options = {options.cache, options.environment}},
-                                          kit, to_json(record_of(kit, {})), true);
+  const Config& config = snapshot.run.config;
+  const ProjectOptions options{config.options.cache, config.options.environment};
+  const PresetPlan plan{.dir = dir,
+                        .options = with_architectures(options, backend_of(kit), kit.architectures),
+                        .pins_standard = !config.kit_requests.empty() && config.wanted().standard,
+                        .may_have_workflows = false};
+  const GeneratedPresets generated =
+      emit(host.files, plan, kit, to_json(record_of(kit, {.needs = Needs()}), dir), true);
   Json json = heading(entry);
   json["presets"] = Json::parse(merge_presets({.dir = dir}, generated.presets, false).value_or("{}"));
   for (const GeneratedFile& file : generated.files)

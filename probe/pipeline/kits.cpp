@@ -1,5 +1,6 @@
 #include "probe/pipeline/kits.h"
 
+#include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
 #include "toolchains/base/parallel.h"
 #include "toolchains/kits/pins.h"
@@ -13,6 +14,22 @@ void put_behind_tried(std::vector<KitEvidence>& kits, KitEvidence added) {
   std::erase_if(kits, [&](const KitEvidence& one) { return is_untried(one) && one.name == added.name; });
   const auto place = kits.empty() ? kits.end() : std::find_if(kits.begin() + 1, kits.end(), is_untried);
   kits.insert(place, std::move(added));
+}
+
+// What was only preferred must not fail a kit that works without it.
+KitEvidence prove_without_preferences(const Context& context, const Project& project, const Inventory& inventory,
+                                      const KitEvidence& failed, bool is_primary, const ProofOptions& options) {
+  const KitDecision decision = decide_kit(project.config, failed);
+  if (!failed.kit->follows_preferences || decision.is_acceptable() || decision.rules_out_other_kits) return failed;
+  Pairing pairing = project.pairing(context.host, inventory, options.request_index);
+  pairing.preferences.list.clear();
+  Kit plain = pairing.pair_again(*failed.kit);
+  plain.findings.push_back(
+      general_finding(Code::project_need_unmet, first_error(decision.findings)->message)
+          .saying(fmt::format("The kit fails with the preferred choices: {}.", versions_of(*failed.kit))));
+  KitEvidence again =
+      prove(context, project, inventory, proof_target_for_kit(context.host, project, plain, is_primary), options);
+  return decide_kit(project.config, again).is_acceptable() ? again : failed;
 }
 
 }  // namespace
@@ -36,7 +53,10 @@ Findings cpu_only_warning(const Pairing& pairing) {
 KitEvidence try_kit(const Context& context, const Project& project, const Inventory& inventory, const Kit& kit,
                     bool is_primary, const std::optional<ProofOptions>& proof) {
   const ProofTarget target = proof_target_for_kit(context.host, project, kit, is_primary);
-  if (proof) return prove(context, project, inventory, target, *proof);
+  if (proof) {
+    const KitEvidence proved = prove(context, project, inventory, target, *proof);
+    return prove_without_preferences(context, project, inventory, proved, is_primary, *proof);
+  }
   KitEvidence evidence = untried(context.host, kit);
   evidence.generated = target.generated;
   return evidence;

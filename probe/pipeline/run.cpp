@@ -19,8 +19,9 @@ bool run_catching_errors(Run& run, const std::function<void()>& work) {
 
 Report report_of(std::string command, const Run& run) {
   Decision decision = decide(run.config, run.evidence);
-  Report report{std::move(command), decision.exit, std::move(decision.findings), run.evidence.inventory, {},
-                run.details};
+  Report report{
+      std::move(command), decision.exit, std::move(decision.findings), run.evidence.inventory, {}, run.details,
+      run.config.needs,   run.config.dir};
   for (std::size_t index = 0; index < decision.kits.size(); ++index)
     report.kits.push_back({run.evidence.kits[index], std::move(decision.kits[index])});
   if (const auto* daemon = report.as<DaemonDetails>(); daemon && daemon->relayed_kit)

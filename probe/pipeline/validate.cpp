@@ -66,7 +66,8 @@ void validate_project(const Context& context, Project& project, const std::strin
   const bool uses_preset = !options.preset.empty() || (has_own_preset && !options.all && !overrides_record);
   const Preset* preset = uses_preset ? &preset_named(project.catalog, name) : nullptr;
   if (!uses_preset) {
-    project.read_inherited_settings(host);
+    project.plan_presets(host);
+    run.config.needs = project.config.needs;
     run.add(project.findings);
   }
 

@@ -13,14 +13,9 @@ namespace {
 
 using Action = FileChange::Action;
 
-FileChange change_of(const Path& file, const std::optional<std::string>& old, const std::optional<std::string>& text) {
-  if (old == text) return {file, Action::keep, text.value_or("")};
-  if (!text) return {file, Action::remove};
-  return {file, old ? Action::update : Action::create, *text};
-}
-
 bool is_generated(const Files& files, const Path& file) {
-  return files.read(file, 0, generated_mark.size()) == generated_mark;
+  const std::string start = files.read(file, 0, generated_mark.size() + 2).value_or("");
+  return start.starts_with(generated_mark) || start == fmt::format("//{}", generated_mark);
 }
 
 // The file that a temporary was meant to replace. A temporary is .NAME.PID-N.tmp, on Windows without the first dot.
@@ -64,12 +59,29 @@ void put(const Path& file, const std::optional<std::string>& text) {
   }
 }
 
+// Only a .clangd that kitprobe wrote is changed or removed.
+FileChanges plan_clangd_file(const Files& files, const Path& file, const std::optional<std::string>& text) {
+  const bool is_ours = is_generated(files, file) && !is_link(file);
+  if (is_ours || (text && !exists(files, file) && !is_link(file)))
+    return {change_of(file, read_user_file(files, file), text)};
+  if (!text) return {};
+  throw Stop({Code::usage, fmt::format("{} is your own, and is not replaced.", file), "`--clangd` asks for kitprobe's",
+              "Move it away, and then merge the two. Or keep it, with `--forget clangd` or by leaving the flag out."});
+}
+
 }  // namespace
+
+FileChange change_of(const Path& file, const std::optional<std::string>& old, const std::optional<std::string>& text) {
+  if (old == text) return {file, Action::keep, text.value_or("")};
+  if (!text) return {file, Action::remove};
+  return {file, old ? Action::update : Action::create, *text};
+}
 
 FileChanges plan_changes(const Files& files, const PresetCatalog& catalog, const GeneratedPresets& generated) {
   const Path own_dir = catalog.dir / own_dir_name;
   const bool removes = generated.presets.empty();
   GeneratedFiles wanted = generated.files;
+  if (generated.clangd) append(wanted, generated.clangd->headers);
   const Path ignore = own_dir / ".gitignore";
   if (!removes && (!exists(files, ignore) || is_generated(files, ignore))) {
     wanted.insert(wanted.begin(), {ignore.name(), fmt::format("{}\n*\n", generated_mark)});
@@ -83,10 +95,13 @@ FileChanges plan_changes(const Files& files, const PresetCatalog& catalog, const
   if (presets && !removes) require_includes(catalog, *presets);
   if (!presets && is_link(catalog.user_file())) presets = "{\n  \"version\": 3\n}\n";  // keep the user's link
   changes.push_back(change_of(catalog.user_file(), catalog.user_text, presets));
+  append(changes, plan_clangd_file(files, catalog.dir / clangd_file_name,
+                                   generated.clangd ? std::optional(generated.clangd->text) : std::nullopt));
 
   // A toolchain file that a user's preset names by its path has to stay, and its script with it.
   const std::string remaining = presets.value_or("");
   for (const Path& file : glob(files, own_dir, "*")) {
+    if (has(map_to(wanted, &GeneratedFile::name), file.name())) continue;
     const std::string stem = file.name().substr(0, file.name().rfind('.'));
     const bool is_named = stem.empty() ? contains(remaining, ".kitprobe/") : contains(remaining, stem + ".cmake");
     if (!is_named && !target_of_temporary(file) && is_generated(files, file)) changes.push_back({file, Action::remove});

@@ -20,6 +20,9 @@ struct FileChange {
 
 using FileChanges = std::vector<FileChange>;
 
+// From one text to another. Nothing stands for no file.
+FileChange change_of(const Path& file, const std::optional<std::string>& old, const std::optional<std::string>& text);
+
 // Ordered so that a crash at any point is harmless: new files, then the presets, then removals. If `generated` has no
 // presets, this plans the removal of all that kitprobe wrote.
 FileChanges plan_changes(const Files& files, const PresetCatalog& catalog, const GeneratedPresets& generated);

@@ -1,7 +1,9 @@
 #include "probe/project/project.h"
 
+#include "presets/architecture_macros.h"
 #include "presets/catalog.h"
 #include "presets/json.h"
+#include "probe/config/infer.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
 
@@ -33,6 +35,31 @@ Strings existing_parents(Project& project) {
   return existing;
 }
 
+Path find_compiler_cache(const Host& host, const std::string& program) {
+  const Path file = parse_program(host, host.working_dir, program);
+  if (is_program(host.files, file)) return file;
+  throw Stop({Code::requirement_unmet, fmt::format("The compiler cache {} was not found.", program), "",
+              "Install it, or drop it with `--forget compiler-cache` or from kitprobe.json."});
+}
+
+bool is_about_the_same(const Need& one, const Need& other) {
+  if (one.option() == nullptr || other.option() == nullptr) return one.key() == "std" && other.key() == "std";
+  return one.option()->name == other.option()->name;
+}
+
+// CMake takes CUDAARCHS as its default. One that kitprobe exported is an earlier kit's, and `native` names none.
+std::vector<Preference> architectures_of_environment(const Host& host) {
+  const std::string& name = default_backend().architectures_variable;
+  const std::string text = host.environment.get(name);
+  const auto entries = split(text, ",; ");
+  const auto is_valid = [](std::string_view entry) { return Architecture::parse(entry).has_value(); };
+  if (entries.empty() || !std::ranges::all_of(entries, is_valid) ||
+      host.path(host.environment.get(toolchain_variable)).parent().name() == own_dir_name)
+    return {};
+  return {{Requirement::arch,
+           {.architectures = parse_architectures(text), .origins = {{Requirement::arch, {.text = name}}}}}};
+}
+
 }  // namespace
 
 Project open_project(const Host& host, const Invocation& invocation, std::string_view preset) {
@@ -40,18 +67,54 @@ Project open_project(const Host& host, const Invocation& invocation, std::string
   Project project{.catalog = load_catalog(host, invocation.dir)};
   project.config =
       load_config(host, invocation, invocation.fresh ? std::nullopt : find_record(host, project.catalog, preset));
-  project.needs = cmake_needs_of(host.files, project.catalog);
+  project.cmake_needs = cmake_needs_of(host.files, project.catalog);
   project.plan = {.dir = invocation.dir,
                   .options = project.config.options,
-                  .pins_standard = project.config.wanted().standard.has_value()};
+                  .pins_standard = project.config.wanted().standard.has_value(),
+                  .keeps_first_form = !project.config.request.needs};
   project.plan.options.inherit = existing_parents(project);
   return project;
 }
 
-void Project::read_inherited_settings(const Host& host) {
+void Project::plan_presets(const Host& host) {
   plan.inherited = inherited_settings_of(host, catalog, plan.options,
                                          config.record ? config.record->request.ambient_toolchain : Path());
   if (plan.inherited.toolchain_is_ambient) config.request.ambient_toolchain = plan.inherited.toolchain_file;
+  if (const auto& program = plan.options.compiler_cache) plan.compiler_cache = find_compiler_cache(host, *program);
+  for (const Preset& preset : catalog.presets) {
+    if (!preset.is_ours()) plan.taken_names.push_back(preset.name());
+  }
+  const auto pins_cmake = [](const Requirements& wanted) { return wanted.cmake.has_value(); };
+  plan.may_have_workflows = catalog.may_have_workflows &&
+                            std::none_of(config.kit_requests.begin() + 1, config.kit_requests.end(), pins_cmake);
+  cmake_needs = cmake_needs_of(host.files, {.dir = catalog.dir, .needs = catalog.needs_without_own_workflows});
+  read_needs(host);
+}
+
+void Project::read_needs(const Host& host) {
+  Variables given;
+  for (const CacheVariables* cache : {&plan.inherited.configure.fields.cache, &config.options.cache}) {
+    for (const auto& [name, entry] : *cache) given[name] = entry.value;
+  }
+  Needs& needs = config.needs;
+  std::erase_if(needs, [&](const Need& need) {
+    return !need.is_certain || !need.option() || given.contains(need.option()->name);
+  });
+  const Needs kept = needs;
+  for (const Need& need : kept) given[need.option()->name] = need.option()->value;
+
+  for (Need& need : config.options.infer == false ? Needs() : infer_needs(host, catalog.dir, given)) {
+    if (need.option() != nullptr && config.record) need.is_certain = false;
+    needs.push_back(std::move(need));
+  }
+  if (config.request.needs) config.request.needs = needs;
+}
+
+void Project::add_need(const Need& need) {
+  std::erase_if(config.needs, [&](const Need& other) { return is_about_the_same(need, other); });
+  config.needs.push_back(need);
+  config.request.needs = config.needs;
+  plan.keeps_first_form = false;
 }
 
 SearchOptions Project::search_options(const Files& files, bool with_recorded_tools) const {
@@ -70,12 +133,36 @@ SearchOptions Project::search_options(const Files& files, bool with_recorded_too
 }
 
 Pairing Project::pairing(const Host& host, const Inventory& inventory, std::size_t request_index) const {
+  Preferences preferences;
+  for (const Need& need : filtered(config.needs, &Need::is_certain)) {
+    if (const auto* preference = std::get_if<Preference>(&need.what)) preferences.list.push_back(*preference);
+    preferences.single_architecture |= takes_single_architecture(need.value());
+  }
+  for (const auto& [name, entry] : config.options.cache)
+    preferences.single_architecture |= takes_single_architecture(name + entry.value);
+  append(preferences.list, architectures_of_environment(host));
   return {host, inventory, config.kit_requests.at(request_index).over(preferences_of(plan.inherited, plan.options)),
-          needs};
+          cmake_needs, preferences};
 }
 
 GeneratedPresets Project::presets_for(const Files& files, const Kit& kit, bool is_primary) const {
-  return emit(files, plan, kit, to_json(record_of(kit, config.request)), is_primary);
+  PresetPlan for_kit = plan;
+  Findings unmet;
+  for (const Need& need : kit.toolkit ? filtered(config.needs, &Need::is_certain) : Needs()) {
+    const NeededOption* option = need.option();
+    if (option != nullptr && kit.architectures.size() > 1 && takes_single_architecture(need.value())) {
+      unmet.push_back(
+          {Code::project_need_unmet,
+           fmt::format("The project takes one architecture, and the kit has {}.", text_of(kit.architectures, ",")),
+           fmt::format("{} is not set; see {}", option->name, need.place_in(plan.dir)), "Name one with `--arch`."});
+    } else if (option != nullptr) {
+      for_kit.options.cache.try_emplace(option->name, CacheValue{option->value});
+    }
+  }
+  for_kit.options = with_architectures(for_kit.options, backend_of(kit), kit.architectures);
+  GeneratedPresets generated = emit(files, for_kit, kit, to_json(record_of(kit, config.request), plan.dir), is_primary);
+  append(generated.findings, unmet);
+  return generated;
 }
 
 }  // namespace kitprobe

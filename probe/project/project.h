@@ -10,12 +10,17 @@ namespace kitprobe {
 struct Project {
   PresetCatalog catalog;
   Config config;
-  CmakeNeeds needs;
+  CmakeNeeds cmake_needs;
   PresetPlan plan;
   Findings findings;
 
-  // Completes the plan with what the parent presets and the toolchain file say. Only new presets need that.
-  void read_inherited_settings(const Host& host);
+  // Completes the plan with what the parent presets, the toolchain file and the project's own files say. Only new
+  // presets need that.
+  void plan_presets(const Host& host);
+  // An earlier setup keeps its options, so an option that is new since then is only suggested.
+  void read_needs(const Host& host);
+  // In place of a suggestion, or of another value for the same thing.
+  void add_need(const Need& need);
   // `with_recorded_tools` adds the tools of the earlier setup, even if they are not on this run's PATH.
   SearchOptions search_options(const Files& files, bool with_recorded_tools) const;
   // Pairs toolkits with compilers under the requirements of `config.kit_requests[request_index]`.

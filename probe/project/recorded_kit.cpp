@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "presets/architecture_macros.h"
 #include "presets/macros.h"
 #include "presets/resolve.h"
 #include "toolchains/base/format.h"
@@ -36,8 +37,8 @@ std::optional<Kit> recorded_kit(const Pairing& pairing, const SetupRecord& recor
   if (as_named.cxx != record.compiler) as_named.other_names.push_back(std::exchange(as_named.cxx, record.compiler));
 
   const Requirements wanted = reuses_recorded_choices ? pairing.wanted.over(record.choices) : pairing.wanted;
-  Kit kit = Pairing{host, inventory, wanted, pairing.cmake_needs}.pair(toolkit ? std::optional(*toolkit) : std::nullopt,
-                                                                       as_named);
+  Kit kit = Pairing{host, inventory, wanted, pairing.cmake_needs, pairing.preferences}.pair(
+      toolkit ? std::optional(*toolkit) : std::nullopt, as_named);
   if (record.kit.starts_with(kit.name + "-")) kit.name = record.kit;  // keep the suffix that made the name unique
   return kit;
 }
@@ -63,7 +64,9 @@ void require_current_options(const Project& project, const Preset& preset) {
   if (!config.record || !config.file_has_changed) return;
   const PresetFields fields = fields_of(project.catalog, preset);
   Strings missing;
-  for (const auto& [name, entry] : project.plan.options.cache) {
+  const Architectures architectures = config.record->choices.architectures.value_or(Architectures());
+  const ProjectOptions options = with_architectures(project.plan.options, default_backend(), architectures);
+  for (const auto& [name, entry] : options.cache) {
     // kitprobe chains the toolchain file from its own, and its debug presets have their own build type.
     if (name == "CMAKE_TOOLCHAIN_FILE" || name == "CMAKE_BUILD_TYPE") continue;
     if (!fields.cache.contains(name) || fields.cache.at(name).value != escape_option(entry.value))

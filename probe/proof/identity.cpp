@@ -87,6 +87,7 @@ class IdentityCheck {
   }
 
   void library(const Library& library) {
+    if (library.kind->is_stub) return expect_all(build_.linked, lowercase(library.file.name()), library.file.parent());
     const Path loaded = as_path(reported(library.name() + "-file"));
     if (!same_file(host_.files, loaded, library.loaded_file())) {
       findings_.push_back(

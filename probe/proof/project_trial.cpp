@@ -3,27 +3,38 @@
 #include "presets/file_api.h"
 #include "presets/json.h"
 #include "probe/diagnose/log_reader.h"
+#include "probe/proof/project_fixes.h"
 #include "toolchains/backends/backend.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
+#include "toolchains/base/stopwatch.h"
 #include "toolchains/kits/pins.h"
 
 namespace kitprobe {
 namespace {
 
+// From the text of -std=c++NN. 0 if there is none. C++98 counts as C++03, so that the years are in order.
+int year_of(const std::string& standard) {
+  static const std::map<std::string, int> drafts{{"", 0},    {"98", 3},  {"1y", 14}, {"1z", 17},
+                                                 {"2a", 20}, {"2b", 23}, {"2c", 26}};
+  return drafts.contains(standard) ? drafts.at(standard) : parse_int(standard).value_or(0);
+}
+
 class Inspection {
  public:
-  Inspection(const Host& host, const ProjectTrial& trial, const Path& build_dir, const Path& trace)
-      : host_(host),
-        trial_(trial),
-        kit_(trial.kit),
+  Inspection(const Pairing& pairing, const SuiteBuildSpec& spec, const Kit& kit, const Path& build_dir,
+             const Path& trace)
+      : host_(pairing.host),
+        pairing_(pairing),
+        preset_(spec.preset),
+        kit_(kit),
         build_dir_(build_dir),
-        model_(read_codemodel(host.files, build_dir, trial.preset.configuration)) {
+        model_(read_codemodel(host_.files, build_dir, preset_.configuration)) {
     append(toolkit_names_, backend_.legacy_toolkit_variables);
     Strings names{"CXX_STANDARD", "CMAKE_CXX_STANDARD", backend_.language + "_STANDARD",
                   backend_.cmake_variable("STANDARD")};
     for (const Strings* some : {&architecture_names_, &compiler_names_, &toolkit_names_}) append(names, *some);
-    places_ = places_that_set(host.files, trace, trial.dir, names);
+    places_ = places_that_set(host_.files, trace, spec.project_dir, names);
   }
 
   Findings findings() {
@@ -39,6 +50,10 @@ class Inspection {
     return findings_;
   }
 
+  const CacheVariables& cache() const { return model_.cache; }
+  // The highest standard that the project uses, if that is above the kit's.
+  std::optional<int> higher_standard() const { return higher_standard_; }
+
  private:
   // Reports each code once, since a project usually makes the same choice for all its targets.
   void report(Code code, const std::string& message, std::string evidence, std::string origin,
@@ -51,13 +66,13 @@ class Inspection {
     const Finding finding{
         code, message, evidence,
         "Let the project set it only where it is not defined, or pass the project's own option with `-D`."};
-    findings_.push_back(code == Code::project_overrides_standard && trial_.pins_standard ? finding.as(Severity::error)
-                                                                                         : finding);
+    findings_.push_back(
+        code == Code::project_overrides_standard && pairing_.wanted.standard ? finding.as(Severity::error) : finding);
   }
 
   void expect_compiler(const std::string& program, const std::string& source) {
     const auto on_path =
-        find_program(host_.files, with_variables(host_.environment, trial_.preset.environment).paths("PATH"), program);
+        find_program(host_.files, with_variables(host_.environment, preset_.environment).paths("PATH"), program);
     const Path file = on_path.value_or(host_.path(program));
     if (meets(
             host_, kit_.compiler,
@@ -74,7 +89,7 @@ class Inspection {
     const bool is_cuda = has(option_values(words, {"-x"}), "cu") || source.ends_with(".cu");
     if (!is_cuda) {
       const bool is_cxx = has(Strings{"cpp", "cc", "cxx", "c++"}, source.substr(source.rfind('.') + 1));
-      if (is_cxx || (source.ends_with(".c") && trial_.preset.cache.contains("CMAKE_C_COMPILER")))
+      if (is_cxx || (source.ends_with(".c") && preset_.cache.contains("CMAKE_C_COMPILER")))
         expect_compiler(words[0], source);
       return;
     }
@@ -95,21 +110,19 @@ class Inspection {
       if (!flag.text.starts_with("-std=") || after(flag.text, "++") == standard.text) continue;
       standard = {std::string(after(flag.text, "++").value_or("")), flag.origin};
     }
-    if (!standard.text.empty() && standard.text != std::to_string(kit_.standard) &&
-        !is_alias_of_kit_standard(standard.text)) {
+    // A kit that was tried with a standard can build for the older ones too.
+    const int year = year_of(standard.text);
+    if (year != 0 && (pairing_.wanted.standard ? year != kit_.standard : year > kit_.standard)) {
+      higher_standard_ = std::max(higher_standard_.value_or(0), year);
       report(Code::project_overrides_standard,
              fmt::format("The project compiles {} as C++{}, and the kit was tried with C++{}.",
                          group.language == "CXX" ? "C++" : "CUDA", standard.text, kit_.standard),
              where, standard.origin, {group.language + "_STANDARD", "CMAKE_" + group.language + "_STANDARD"});
     }
-    if (group.language != backend_.language) return;
+    if (!is_for_gpu(group)) return;
 
     const Architectures built = backend_.architectures_in(map_to(group.flags, &Traced::text));
-    if (map_to(built, &Architecture::name) == map_to(kit_.architectures, &Architecture::name) &&
-        std::ranges::equal(built, kit_.architectures,
-                           [](const auto& own, const auto& kits) { return own.machine_code || !kits.machine_code; })) {
-      return;
-    }
+    if (serves_the_kits_gpus(built)) return;
     const Traced* by_flag = first_where(
         group.flags, [](const Traced& flag) { return !flag.origin.empty() && contains(flag.text, "arch"); });
     report(Code::project_overrides_arch,
@@ -120,9 +133,26 @@ class Inspection {
            where, by_flag ? by_flag->origin : "", architecture_names_);
   }
 
-  bool is_alias_of_kit_standard(const std::string& standard) const {
-    const std::map<int, std::string> aliases{{17, "1z"}, {20, "2a"}, {23, "2b"}};
-    return aliases.contains(kit_.standard) && aliases.at(kit_.standard) == standard;
+  // Kokkos compiles C++ sources for the GPU, through a wrapper of the device compiler.
+  bool is_for_gpu(const CompileGroup& group) const {
+    return group.language == backend_.language ||
+           !backend_.architectures_in(map_to(group.flags, &Traced::text)).empty();
+  }
+
+  // A project may ask for more of an architecture's features, as ggml does by turning 120 into 120a.
+  bool serves_the_kits_gpus(const Architectures& built) const {
+    const auto is_covered = [&](const Architecture& kits) {
+      return std::ranges::any_of(built, [&](const Architecture& own) {
+        return own.number == kits.number && own.reach >= kits.reach && (own.machine_code || !kits.machine_code);
+      });
+    };
+    const auto is_wanted = [&](const Architecture& own) {
+      return has(map_to(kit_.architectures, &Architecture::number), own.number);
+    };
+    const GpuSurvey gpus = pairing_.wanted.gpu == GpuMode::off ? GpuSurvey() : pairing_.inventory.gpu;
+    return kit_.toolkit && std::ranges::all_of(kit_.architectures, is_covered) &&
+           std::ranges::all_of(built, is_wanted) &&
+           first_error(backend_.check_architectures(*kit_.toolkit, built, gpus)) == nullptr;
   }
 
   void check_toolkit_files(const Toolkit& own) {
@@ -137,7 +167,7 @@ class Inspection {
     for (const auto& [text, origin] : origins) {
       if (!Path(text, own.root.syntax()).is_absolute()) continue;
       const Path real = resolve(host_.files, host_.path(text));
-      for (const Toolkit& other : trial_.inventory.toolkits) {
+      for (const Toolkit& other : pairing_.inventory.toolkits) {
         const auto holds_it = [&](const Path& part) {
           return !part.empty() && real.is_within(resolve(host_.files, part));
         };
@@ -151,7 +181,7 @@ class Inspection {
   }
 
   void check_use_of_cuda() {
-    if (has(map_to(model_.groups, &CompileGroup::language), backend_.language)) return;
+    if (std::ranges::any_of(model_.groups, [&](const CompileGroup& group) { return is_for_gpu(group); })) return;
     const auto some_source = [&](std::string_view ending) {
       return std::ranges::any_of(model_.sources, [&](const Path& source) { return source.text().ends_with(ending); });
     };
@@ -163,13 +193,7 @@ class Inspection {
                            "Build it to see which architectures it takes.", Severity::warning});
       return;
     }
-    Strings switches;
-    for (const auto& [name, entry] : model_.cache) {
-      const bool is_off = has(std::array{"OFF", "FALSE", "NO", "0"}, uppercase(entry.value));
-      if (entry.type == "BOOL" && is_off && (contains(name, "CUDA") || contains(name, "GPU"))) switches.push_back(name);
-    }
-    std::ranges::stable_sort(switches, {},
-                             [](const std::string& name) { return std::pair(!contains(name, "CUDA"), name.size()); });
+    const Strings switches = switches_that_are_off(model_.cache, backend_);
     findings_.push_back({Code::project_without_cuda, "The project compiles no CUDA source with this preset.",
                          switches.empty() ? "" : excerpt("switched off: " + join(switches, ", ")),
                          fmt::format("Switch it on, as with `-D {}=ON`, or use `--cuda none`.",
@@ -177,7 +201,8 @@ class Inspection {
   }
 
   const Host& host_;
-  const ProjectTrial& trial_;
+  const Pairing& pairing_;
+  const ResolvedPreset& preset_;
   const Kit& kit_;
   const Backend& backend_ = backend_of(kit_);
   // The CMake variables and target properties by which a project can override each part of a kit.
@@ -190,43 +215,99 @@ class Inspection {
   Codemodel model_;
   std::map<std::string, std::string> places_;
   Findings findings_;
+  std::optional<int> higher_standard_;
 };
+
+Command configure_command(const Context& context, const SuiteBuildSpec& spec, const Path& build_dir,
+                          const Path& trace) {
+  Command command{.program = spec.cmake,
+                  .arguments = {"-S", spec.project_dir.text(), "-B", build_dir.text(), "--trace-expand",
+                                "--trace-format=json-v1", "--trace-redirect=" + trace.text()},
+                  .environment = with_variables(context.host.environment, spec.preset.environment),
+                  .dir = spec.project_dir,
+                  .deadline = context.build_deadline(),
+                  .output_limit = longest_text_file};
+  if (!spec.preset.generator.empty()) append(command.arguments, {"-G", spec.preset.generator});
+  for (const auto& [name, entry] : spec.preset.cache) {
+    command.arguments.push_back(
+        fmt::format("-D{}{}{}={}", name, entry.type.empty() ? "" : ":", entry.type, entry.value));
+  }
+  command.arguments.emplace_back("-DCMAKE_EXPORT_COMPILE_COMMANDS=ON");
+  return command;
+}
+
+ProjectTrial failed_trial(const Command& command, const Outcome& outcome, const Kit& kit) {
+  const Path log = make_temporary_directory() / "configure.log";
+  write_file(log, fmt::format("$ {}\n{}\n{}", command.text(), outcome.out, outcome.err));
+  const std::string error =
+      outcome.ending == Ending::exited ? first_error_in(outcome.err) : "CMake " + outcome.ending_text();
+  ProjectTrial trial{
+      .findings = {{Code::project_configure_failed, fmt::format("The project does not configure with {}.", kit.name),
+                    fmt::format("{}\nThe whole log is {}", error, log),
+                    "Give the project what it asks for, with `-D NAME=VALUE` or `--with`."}},
+      .refused = refused_part(outcome.err, backend_of(kit))};
+  // CMake 4 names this way out itself.
+  if (contains(outcome.err, "-DCMAKE_POLICY_VERSION_MINIMUM=3.5"))
+    trial.fixes = {{Code::project_configure_failed, {NeededOption{"CMAKE_POLICY_VERSION_MINIMUM", "3.5"}}}};
+  return trial;
+}
+
+// Leaves out the fixes that the preset already has a value for, and gives each other one its line.
+void place_fixes(const Host& host, const SuiteBuildSpec& spec, const Path& trace, std::vector<ProjectFix>& fixes) {
+  const auto name_of = [](const ProjectFix& fix) {
+    return fix.need.option() ? fix.need.option()->name : "CMAKE_CXX_STANDARD";
+  };
+  std::erase_if(fixes, [&](const ProjectFix& fix) { return spec.preset.cache.contains(name_of(fix)); });
+  if (fixes.empty()) return;
+  const auto places = places_that_set(host.files, trace, spec.project_dir, map_to(fixes, name_of));
+  for (ProjectFix& fix : fixes) {
+    const std::string place = places.contains(name_of(fix)) ? places.at(name_of(fix)) : "CMakeLists.txt:1";
+    fix.need.file = spec.project_dir / place.substr(0, place.rfind(':'));
+    fix.need.line = parse_int(place.substr(place.rfind(':') + 1)).value_or(1);
+  }
+}
 
 }  // namespace
 
-Findings try_project(const Context& context, const ProjectTrial& trial) {
+CheckResult ProjectTrial::result() const {
+  const Finding* fault = first_error(findings);
+  return {.check = {"project", fault ? Status::failed : Status::passed, fault ? fault->message : "", seconds},
+          .findings = findings};
+}
+
+ProjectTrial try_project(const Context& context, const Pairing& pairing, const ProofTarget& target, const Kit& kit) {
   const Host& host = context.host;
+  context.progress("Configuring the project with " + target.name);
+  const Stopwatch stopwatch;
   const TemporaryDirectory scratch;
   const Path build_dir = scratch.path() / "build";
   const Path trace = scratch.path() / "trace.json";
+  SuiteBuildSpec spec = target.build_spec;
+  move_staged_paths(spec, scratch.path());
+  write_staged_files(spec, scratch.path());
   for (const Path& query : codemodel_queries(build_dir)) {
     make_directories(query.parent());
     write_file(query, "");
   }
 
-  Command command{.program = trial.cmake,
-                  .arguments = {"-S", trial.dir.text(), "-B", build_dir.text(), "--trace-expand",
-                                "--trace-format=json-v1", "--trace-redirect=" + trace.text()},
-                  .environment = with_variables(host.environment, trial.preset.environment),
-                  .dir = trial.dir,
-                  .deadline = context.build_deadline(),
-                  .output_limit = longest_text_file};
-  if (!trial.preset.generator.empty()) append(command.arguments, {"-G", trial.preset.generator});
-  for (const auto& [name, entry] : trial.preset.cache) {
-    command.arguments.push_back(
-        fmt::format("-D{}{}{}={}", name, entry.type.empty() ? "" : ":", entry.type, entry.value));
-  }
-  command.arguments.emplace_back("-DCMAKE_EXPORT_COMPILE_COMMANDS=ON");
-
+  const Command command = configure_command(context, spec, build_dir, trace);
   const Outcome outcome = host.processes.run(command);
-  if (outcome.succeeded()) return Inspection(host, trial, build_dir, trace).findings();
-  const Path log = make_temporary_directory() / "configure.log";
-  write_file(log, fmt::format("$ {}\n{}\n{}", command.text(), outcome.out, outcome.err));
-  const std::string error =
-      outcome.ending == Ending::exited ? first_error_in(outcome.err) : "CMake " + outcome.ending_text();
-  return {{Code::project_configure_failed, "The kit works, but the project does not configure with it.",
-           fmt::format("{}\nThe whole log is {}", error, log),
-           "Give the project what it asks for, with `-D NAME=VALUE` or `--with`."}};
+  ProjectTrial trial;
+  if (outcome.succeeded()) {
+    Inspection inspection(pairing, spec, kit, build_dir, trace);
+    trial.findings = inspection.findings();
+    trial.fixes = fixes_for(trial.findings, inspection.cache(), kit);
+    if (const auto year = inspection.higher_standard(); !pairing.wanted.standard && (year == 20 || year == 23)) {
+      trial.fixes.push_back(
+          {Code::project_overrides_standard, need_of(host, Requirement::standard, std::to_string(year.value_or(0)),
+                                                     spec.project_dir / "CMakeLists.txt", 1)});
+    }
+  } else {
+    trial = failed_trial(command, outcome, kit);
+  }
+  place_fixes(host, spec, trace, trial.fixes);
+  trial.seconds = stopwatch.seconds();
+  return trial;
 }
 
 }  // namespace kitprobe

@@ -3,7 +3,6 @@
 #include "probe/diagnose/local_cause.h"
 #include "probe/diagnose/log_reader.h"
 #include "probe/proof/identity.h"
-#include "probe/proof/project_trial.h"
 #include "probe/proof/soak_record.h"
 #include "probe/proof/suite.h"
 #include "probe/system/disk.h"
@@ -173,11 +172,10 @@ class Proof {
     if (options_.tries_project) add_project_check();
   }
 
-  void add_check(const std::string& name, const Findings& findings, double seconds = 0) {
+  void add_check(const std::string& name, const Findings& findings) {
     const Finding* fault = first_error(findings);
     evidence_.not_on_a_gpu.push_back(
-        {.check = {name, fault ? Status::failed : Status::passed, fault ? fault->message : "", seconds},
-         .findings = findings});
+        {.check = {name, fault ? Status::failed : Status::passed, fault ? fault->message : ""}, .findings = findings});
   }
 
   void add_identity_check() {
@@ -210,13 +208,8 @@ class Proof {
       evidence_.not_on_a_gpu.push_back({{.name = "project", .message = "the kit failed"}});
       return;
     }
-    const ProjectTrial trial{
-        target_.build_spec.project_dir, target_.build_spec.cmake, build_.preset(), *kit_, pairing_.inventory,
-        wanted_.standard.has_value()};
-    context_.progress("Configuring the project with " + target_.name);
-    const Stopwatch stopwatch;
-    const Findings findings = try_project(context_, trial);
-    add_check("project", findings, stopwatch.seconds());
+    const auto& earlier = options_.project_trial;
+    evidence_.not_on_a_gpu.push_back((earlier ? *earlier : try_project(context_, pairing_, target_, *kit_)).result());
   }
 
   const Context& context_;
@@ -263,7 +256,7 @@ class UnprivilegedProcesses : public Processes {
 KitEvidence prove(const Context& context, const Project& project, const Inventory& inventory, const ProofTarget& target,
                   const ProofOptions& options) {
   const Host& real = context.host;
-  if (context.files_for_unprivileged_user == nullptr || !uses_project_files(real, target))
+  if (context.files_for_unprivileged_user == nullptr || !uses_project_files(real, project.plan, target))
     return Proof(context, project.config, project.pairing(real, inventory, options.request_index), target, options)
         .run();
 

@@ -3,14 +3,15 @@
 
 #include "probe/proof/baseline.h"
 #include "probe/proof/build_record.h"
-#include "probe/proof/targets.h"
+#include "probe/proof/project_trial.h"
 
 namespace kitprobe {
 
 struct ProofOptions {
   std::size_t request_index = 0;  // an index into Config::kit_requests
   bool tries_project = false;
-  Strings only;  // `--only` and `--skip`: patterns of GPU check names
+  std::optional<ProjectTrial> project_trial;  // if that was done before the proof
+  Strings only;                               // `--only` and `--skip`: patterns of GPU check names
   Strings skip;
   std::optional<Baseline> baseline;
   bool only_lists_checks = false;

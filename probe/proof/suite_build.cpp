@@ -17,11 +17,13 @@ namespace {
 const std::string preset_name = "proof";
 constexpr std::string_view log_name = "build.log";
 
-void move_staged_paths(SuiteBuildSpec& build_spec, const Path& dir) {
-  for (const GeneratedFile& file : build_spec.staged) {
-    build_spec.preset.replace((build_spec.project_dir / own_dir_name / file.name).text(),
-                              (dir / own_dir_name / file.name).text());
-  }
+SuiteBuildSpec without_project_variables(SuiteBuildSpec build_spec) {
+  for (const std::string& name : build_spec.project_variables) build_spec.preset.cache.erase(name);
+  return build_spec;
+}
+
+std::string standard_of(const SuiteBuildSpec& build_spec) {
+  return build_spec.standard ? std::to_string(*build_spec.standard) : "";
 }
 
 std::string key_of(const Host& host, SuiteBuildSpec build_spec, const std::string& fingerprint) {
@@ -34,7 +36,8 @@ std::string key_of(const Host& host, SuiteBuildSpec build_spec, const std::strin
                 stamp_of(host.files, build_spec.cmake),
                 build_spec.with_cuda ? "cuda" : "",
                 build_spec.level == Level::full ? "full" : "",
-                join(build_spec.libraries, ";")};
+                join(build_spec.libraries, ";"),
+                standard_of(build_spec)};
   append(parts, map_to(build_spec.staged, &GeneratedFile::text));
   append(parts, build_variables(host.environment));
   return digest(parts);
@@ -57,9 +60,23 @@ Environment build_environment(Environment environment, const Path& dir) {
 
 }  // namespace
 
+void move_staged_paths(SuiteBuildSpec& build_spec, const Path& dir) {
+  for (const GeneratedFile& file : build_spec.staged) {
+    build_spec.preset.replace((build_spec.project_dir / own_dir_name / file.name).text(),
+                              (dir / own_dir_name / file.name).text());
+  }
+}
+
+void write_staged_files(const SuiteBuildSpec& build_spec, const Path& dir) {
+  for (const GeneratedFile& file : build_spec.staged) {
+    make_directories(dir / own_dir_name);
+    write_file(dir / own_dir_name / file.name, file.text);
+  }
+}
+
 SuiteBuild::SuiteBuild(const Context& context, SuiteBuildSpec build_spec, const std::string& fingerprint)
     : context_(context),
-      spec_(std::move(build_spec)),
+      spec_(without_project_variables(std::move(build_spec))),
       slot_(context.cache.slot_for(key_of(context.host, spec_, fingerprint))) {
   move_staged_paths(spec_, slot_.dir);
 }
@@ -86,12 +103,13 @@ void SuiteBuild::write_sources() const {
   };
   remove_tree(slot_.dir);
   for (const SuiteFile& file : suite_files()) write(slot_.dir / file.name, file.text);
-  for (const GeneratedFile& file : spec_.staged) write(slot_.dir / own_dir_name / file.name, file.text);
+  write_staged_files(spec_, slot_.dir);
   write(slot_.dir / "CMakePresets.json", standalone_presets_text(spec_.preset, preset_name));
   write(slot_.dir / "options.cmake",
-        fmt::format("set(SUITE_CUDA {})\nset(SUITE_FULL {})\nset(SUITE_JOBS {})\nset(SUITE_LIBRARIES \"{}\")\n",
+        fmt::format("set(SUITE_CUDA {})\nset(SUITE_FULL {})\nset(SUITE_JOBS {})\nset(SUITE_LIBRARIES \"{}\")\n"
+                    "set(SUITE_DEFAULT_STANDARD {})\n",
                     spec_.with_cuda ? "ON" : "OFF", spec_.level == Level::full ? "ON" : "OFF", context_.host.jobs,
-                    join(spec_.libraries, ";")));
+                    join(spec_.libraries, ";"), standard_of(spec_)));
   write(query_file(slot_.dir / "build", "cmakeFiles-v1"), "");
   if (spec_.is_unprivileged) give_to_unprivileged_user(slot_.dir.parent());
 }

@@ -24,8 +24,16 @@ struct SuiteBuildSpec {
   bool with_cuda = true;
   Strings libraries;
   Level level = Level::quick;
+  std::optional<int> standard;  // for a preset that sets none
+  // The preset's cache variables that only the project reads. The suite is built without them, so a change to one needs
+  // no new build.
+  Strings project_variables;
   bool is_unprivileged = false;  // the build runs as another user, who must own its directory
 };
+
+// Makes the preset name the staged files in `dir`.
+void move_staged_paths(SuiteBuildSpec& build_spec, const Path& dir);
+void write_staged_files(const SuiteBuildSpec& build_spec, const Path& dir);
 
 class SuiteBuild {
  public:

@@ -10,11 +10,35 @@
 namespace kitprobe {
 namespace {
 
+// When in doubt, list a name: an extra one only costs a rebuild.
+bool suite_may_read(const std::string& variable) {
+  Strings prefixes{"CMAKE_", "_", "SUITE_", "KITPROBE", "THREADS_", "BUILD_SHARED_LIBS", "DNNL", "CTEST_", "MSVC"};
+  for (const Backend* backend : backends()) append(prefixes, backend->build_variable_prefixes);
+  const std::string name = uppercase(variable);
+  return std::ranges::any_of(prefixes, [&](const std::string& prefix) { return name.starts_with(prefix); }) ||
+         name.ends_with("_ROOT") || has(Strings{"WIN32", "UNIX", "APPLE", "LINUX", "MINGW", "CYGWIN", "ANDROID"}, name);
+}
+
+// None where CMake code of the user's runs in the suite too, since that may read any variable.
+Strings variables_only_for_project(const ResolvedPreset& preset) {
+  Strings names;
+  for (const auto& [name, entry] : preset.cache) {
+    const bool may_name_code =
+        name.starts_with("CMAKE_") &&
+        (contains(name, "_INCLUDE") || contains(name, "_OVERRIDE") || name == "CMAKE_MODULE_PATH");
+    if (may_name_code) return {};
+    if (!suite_may_read(name)) names.push_back(name);
+  }
+  return names;
+}
+
 ProofTarget target_of(const Project& project, const Kit& kit, ResolvedPreset preset, GeneratedFiles staged) {
+  const bool has_plain_toolchain = !staged.empty() && project.plan.inherited.toolchain_file.empty();
+  const Strings for_project = has_plain_toolchain ? variables_only_for_project(preset) : Strings();
   return {kit.name,
           kit,
           {project.catalog.dir, std::move(preset), std::move(staged), kit.cmake.path, kit.toolkit.has_value(),
-           map_to(kit.libraries, &Library::name), project.config.level}};
+           map_to(kit.libraries, &Library::name), project.config.level, kit.standard, for_project}};
 }
 
 }  // namespace
@@ -31,7 +55,7 @@ ProofTarget proof_target_for_kit(const Host& host, const Project& project, const
 ProofTarget proof_target_for_written(const Host& host, const Project& project, const Preset& preset, const Kit& kit) {
   ResolvedPreset resolved = resolve_preset(host, project.catalog, preset);
   const Path own_dir = project.catalog.dir / own_dir_name;
-  GeneratedFiles files = toolchain_files(kit, Path());
+  GeneratedFiles files = toolchain_files(kit, project.plan.toolchain_options());
   for (const GeneratedFile& file : files) {
     if (exists(host.files, own_dir / file.name)) continue;
     throw Stop({Code::presets_outdated, fmt::format("The preset \"{}\" has lost a file.", preset.name()),
@@ -62,11 +86,16 @@ ProofTarget proof_target_for_hand_written(const Pairing& pairing, const Project&
   return {preset.name(), std::nullopt, build_spec};
 }
 
-bool uses_project_files(const Host& host, const ProofTarget& target) {
+bool uses_project_files(const Host& host, const PresetPlan& plan, const ProofTarget& target) {
   if (!target.kit) return true;
   const Path& dir = target.build_spec.project_dir;
   const SuiteBuildSpec bare =
-      proof_target_for_kit(host, {.catalog = {.dir = dir}, .plan = {.dir = dir}}, *target.kit, true).build_spec;
+      proof_target_for_kit(
+          host,
+          {.catalog = {.dir = dir},
+           .plan = {.dir = dir, .pins_standard = plan.pins_standard, .keeps_first_form = plan.keeps_first_form}},
+          *target.kit, true)
+          .build_spec;
   const auto adds_a_path = [](const Variables& actual, const Variables& of_kit) {
     return std::ranges::any_of(actual, [&](const auto& entry) {
       return contains(entry.second, "/") && (!of_kit.contains(entry.first) || of_kit.at(entry.first) != entry.second);

@@ -21,7 +21,7 @@ ProofTarget proof_target_for_written(const Host& host, const Project& project, c
 ProofTarget proof_target_for_hand_written(const Pairing& pairing, const Project& project, const Preset& preset);
 
 // Whether the preset names any file that is not the kit's. Such a file can make a build run anything.
-bool uses_project_files(const Host& host, const ProofTarget& target);
+bool uses_project_files(const Host& host, const PresetPlan& plan, const ProofTarget& target);
 
 // Stops the command if this CMake refuses the presets in the directory, since one fault there disables them all.
 void require_accepted_presets(const Host& host, const Path& cmake, const PresetCatalog& catalog);

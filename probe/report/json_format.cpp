@@ -211,6 +211,7 @@ void add_setup(Json& json, const SetupDetails& setup) {
     if (setup.shows_file_texts) file["text"] = change.text;
   }
   json["written"] = setup.files_written;
+  if (!setup.remembered.empty()) json["remembered"] = setup.remembered;
   if (!setup.next.empty()) json["next"] = setup.next;
 }
 
@@ -257,6 +258,7 @@ std::string as_json(const Report& report) {
   if (!report.groups().empty()) json["groups"] = map_to(report.groups(), group_json);
   if (const auto output = report.output()) json["output"] = *output;
   if (report.has_kits()) json["kits"] = map_to(report.kits, kit_json);
+  if (report.has_kits()) json["needs"] = map_to(report.needs, [](const Need& need) { return to_json(need, Path()); });
   add_details(json, report);
   // Escape ##, so that a CI system does not read the JSON in its log as a command. The value is unchanged.
   return replace_all(indented_text(json), "##", "\\u0023\\u0023") + "\n";

@@ -28,7 +28,8 @@ struct SetupDetails {
   bool files_written = false;
   bool removes = false;  // `--remove`
   bool shows_file_texts = false;
-  std::string next;  // the command to type
+  std::string next;    // the command to type
+  Strings remembered;  // the flags of earlier setups that still hold
 };
 
 struct ValidateDetails {
@@ -77,6 +78,8 @@ struct Report {
   std::shared_ptr<const Inventory> inventory;
   std::vector<KitReport> kits;  // the chosen one first
   Details details;
+  Needs needs;
+  Path project_dir;
 
   // The details, or null if they are of another type.
   template <typename Kind>

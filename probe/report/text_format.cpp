@@ -1,6 +1,7 @@
 #include <set>
 
 #include "probe/report/formats.h"
+#include "probe/report/kit_grid.h"
 #include "probe/report/lines.h"
 #include "probe/report/soak_formats.h"
 #include "toolchains/base/format.h"
@@ -83,6 +84,23 @@ void add_tools(Lines& lines, const Inventory& inventory, const Kit& kit, bool is
   for (const Library& library : kit.libraries) {
     lines.row(Mark::good, {"Library", fmt::format("{} {}", library.name(), library.version), library.file.text()});
   }
+  if (!kit.cmake_reason.empty() && kit.cmake.version)
+    lines.row(Mark::good,
+              {"CMake", kit.cmake.version->text(), fmt::format("{}  ({})", kit.cmake.path, kit.cmake_reason)});
+  lines.row(Mark::plain, {"Targets", fmt::format("C++{}", kit.standard),
+                          kit.architectures.empty() ? "" : "architectures " + text_of(kit.architectures, ",")});
+}
+
+void add_needs(Lines& lines, const Report& report) {
+  for (const Need& need : report.needs) {
+    if (need.is_for_no_gpu() && !report.inventory->gpu.gpus.empty()) continue;
+    const std::string place = need.place_in(report.project_dir);
+    lines.row(Mark::plain, {need.is_certain ? "Needs" : "May need",
+                            fmt::format("{}  ({}{})", need.flag(), place, need.is_certain ? "" : "; not applied")});
+  }
+  if (const auto* setup = report.as<SetupDetails>(); setup && !setup->remembered.empty())
+    lines.row(Mark::plain,
+              {"Kept", join(setup->remembered, " ") + "  (from the last setup; `--forget NAME` drops one)"});
 }
 
 std::string summary_of(const KitReport& entry) {
@@ -99,7 +117,8 @@ std::string summary_of(const KitReport& entry) {
     if (check.gpu) gpus.insert(*check.gpu);
   }
   const bool is_proven = entry.verdict == Verdict::proven;
-  return fmt::format("{}{}{}, {:.1f} s", entry.is_partial ? "in part: " : "", counted(passed, "check"),
+  return fmt::format("{}{} of kitprobe's test suite{}, {:.1f} s", entry.is_partial ? "in part: " : "",
+                     counted(passed, "check"),
                      is_proven ? " on " + counted(gpus.size(), "GPU") : ", not proven on a GPU", entry.proof->seconds);
 }
 
@@ -141,9 +160,13 @@ void add_verdict(Lines& lines, const KitReport& entry, const Report& report, boo
 // Explains why the user's default toolkit or compiler is not in the chosen kit.
 void add_passed_over(Lines& lines, const Inventory& inventory, const std::vector<KitReport>& kits, const Kit& chosen) {
   for (const KitReport& entry : kits) {
-    const Finding* cause = first_error(entry.findings);
-    if (entry.verdict != Verdict::rejected || !entry.kit || cause == nullptr || cause->code == Code::requirement_unmet)
-      continue;
+    const Finding* cause = entry.verdict == Verdict::rejected ? first_error(entry.findings) : nullptr;
+    if (entry.verdict == Verdict::untested) {
+      cause = first_where(entry.findings, [&](const Finding& one) {
+        return one.code == Code::project_need_unmet && !has(map_to(chosen.findings, &Finding::message), one.message);
+      });
+    }
+    if (!entry.kit || cause == nullptr || cause->code == Code::requirement_unmet) continue;
     const Kit& kit = *entry.kit;
     if (!kit.toolkit || !chosen.toolkit) continue;
     if (kit.toolkit->root == chosen.toolkit->root && kit.compiler.cxx == inventory.compilers.front().cxx) {
@@ -157,6 +180,7 @@ void add_passed_over(Lines& lines, const Inventory& inventory, const std::vector
 void add_proofs(Lines& lines, const Report& report, const Inventory& inventory, bool verbose) {
   const std::vector<KitReport>& kits = report.kits;
   add_gpus(lines, inventory.gpu);
+  add_needs(lines, report);
   if (kits.empty()) return;
   const KitReport& first = kits.front();
   const auto tried = std::ranges::count_if(kits, [](const KitReport& one) { return !one.checks.empty(); });
@@ -181,20 +205,25 @@ void add_groups(Lines& lines, const std::vector<MachineGroup>& groups, bool verb
   }
 }
 
-std::string summary_of_files(const SetupDetails& setup) {
+std::string summary_of_files(const SetupDetails& setup, bool has_failed) {
   Strings changed;
+  Strings names;
   std::string texts;
   for (const FileChange& change : setup.files) {
     if (change.action == FileChange::Action::keep) continue;
     changed.push_back(printable(fmt::format("{} {}", name_of(change.action), change.file)));
+    if (change.action != FileChange::Action::remove)
+      add_once(names,
+               change.file.parent().name() == own_dir_name ? std::string(user_presets_name) : change.file.name());
     if (setup.shows_file_texts) texts += fmt::format("Would {}\n{}\n", changed.back(), change.text);
   }
   const std::string next = setup.next.empty() ? "" : " Next: " + printable(setup.next);
+  if (has_failed && !setup.files_written) return "\nNothing was written.\n";
   if (setup.files.empty()) return "";
   if (changed.empty()) return fmt::format("\nNothing to change.{}\n", next);
   if (!setup.files_written) return texts.empty() ? "" : "\n" + texts;
-  return setup.removes ? "Removed kitprobe's presets and files.\n"
-                       : fmt::format("\nWrote CMakeUserPresets.json.{}\n", next);
+  if (setup.removes) return "Removed kitprobe's presets and files.\n";
+  return fmt::format("\nWrote {}.{}\n", names.empty() ? std::string(user_presets_name) : join(names, ", "), next);
 }
 
 void add_machine(Lines& lines, const Report& report, const Inventory& inventory, bool verbose) {
@@ -204,6 +233,8 @@ void add_machine(Lines& lines, const Report& report, const Inventory& inventory,
       lines.row(Mark::plain,
                 {"Loads", one.name, one.files.empty() ? "not on the loader's path" : one.files.front().text()});
   } else if (report.as<KitsDetails>()) {
+    add_needs(lines, report);
+    if (!verbose) return add_kit_grid(lines, report.kits);
     for (const KitReport& entry : report.kits) add_verdict(lines, entry, report, verbose);
   } else if (report.has_kits() && !report.as<OutputDetails>()) {
     add_proofs(lines, report, inventory, verbose);
@@ -243,7 +274,9 @@ std::string as_text(const Report& report, const TextStyle& style) {
     if (finding.is_error() || !style.quiet) lines.finding(finding);
   }
   const auto* setup = report.as<SetupDetails>();
-  return without_ci_commands(lines.text() + (setup && !style.quiet ? summary_of_files(*setup) : ""));
+  return without_ci_commands(lines.text() + (setup && !style.quiet
+                                                 ? summary_of_files(*setup, report.inventory && report.exit != Exit::ok)
+                                                 : ""));
 }
 
 }  // namespace kitprobe

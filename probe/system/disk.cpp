@@ -38,6 +38,12 @@ void make_directories(const Path& dir) {
   if (error) refuse_to_write(dir, error);
 }
 
+void make_link(const Path& link, const Path& target) {
+  std::error_code error;
+  fs::create_symlink(native(target), native(link), error);
+  if (error && error != std::errc::file_exists) refuse_to_write(link, error);
+}
+
 void overwrite_file(const Path& file, std::string_view text) {
   write_stream(file, text, std::ios::trunc);
 }

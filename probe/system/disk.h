@@ -30,6 +30,8 @@ void append_to_file(const Path& file, std::string_view text);
 void read_stream(const Path& file, const std::function<void(std::string_view)>& take);
 
 void make_executable(const Path& file);
+// A symbolic link. One that is there already stays.
+void make_link(const Path& link, const Path& target);
 void remove_file(const Path& file);
 
 // These ignore errors.

@@ -36,5 +36,7 @@ std::optional<Path> place_open_to_others(const Path& path);
 void give_to_unprivileged_user(const Path& dir);
 // Whether this is a real directory, not a link, that only this user or root can change.
 bool is_private_directory(const Path& dir);
+// Whether this user or root owns the directory, and not everyone can write in it.
+bool is_own_directory(const Path& dir);
 
 }  // namespace kitprobe

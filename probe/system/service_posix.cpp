@@ -95,4 +95,10 @@ bool is_private_directory(const Path& dir) {
          (status.st_uid == ::geteuid() || status.st_uid == 0) && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
 }
 
+bool is_own_directory(const Path& dir) {
+  struct stat status{};
+  return ::stat(dir.text().c_str(), &status) == 0 && (status.st_uid == ::geteuid() || status.st_uid == 0) &&
+         (status.st_mode & S_IWOTH) == 0;
+}
+
 }  // namespace kitprobe

@@ -24,4 +24,8 @@ bool is_private_directory(const Path&) {
   return true;
 }
 
+bool is_own_directory(const Path&) {
+  return true;
+}
+
 }  // namespace kitprobe

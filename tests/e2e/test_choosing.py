@@ -11,7 +11,7 @@ from tools import gcc_that_cannot_build, wrapped_gcc
 def test_setup_writes_each_kind_of_preset_for_the_kit_and_its_aliases(box):
     kit = box.setup(*CPU).kit
     assert kit["verdict"] == "built"
-    names = [kit["name"], kit["name"] + "-debug", "kitprobe", "kitprobe-debug"]
+    names = [stem + suffix for stem in (kit["name"], "kitprobe") for suffix in ("", "-debug", "-relwithdebinfo")]
     for kind in ("configure", "build", "test"):
         assert box.listed(kind) == names
         assert all(
@@ -20,7 +20,7 @@ def test_setup_writes_each_kind_of_preset_for_the_kit_and_its_aliases(box):
     folder = box.project / f"build/{kit['name']}-{kit['id']}"
     assert box.configure() == box.configure(kit["name"]) == Path(kit["build_dir"]) == folder
     assert box.configure("kitprobe-debug") == Path(f"{folder}-debug")
-    assert [box.resolved(name)[0]["CMAKE_BUILD_TYPE"] for name in names] == ["Release", "Debug"] * 2
+    assert [box.resolved(name)[0]["CMAKE_BUILD_TYPE"] for name in names] == ["Release", "Debug", "RelWithDebInfo"] * 2
 
 
 def test_a_kit_that_was_not_proved_is_untested(box):

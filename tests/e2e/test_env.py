@@ -21,9 +21,10 @@ def test_it_is_the_presets_environment_and_what_other_builds_need(box, old_kit, 
     box.env["PATH"] = ":".join(dict.fromkeys(box.env["PATH"].split(":")))  # env drops a repeated folder
     box.setup(*old_kit, UNPROVED)
     variables = exported(box)
-    assert box.resolved()[1].items() <= variables.items()
+    assert (box.resolved()[1] | {"CUDA_HOME": variables["CUDA_HOME"]}).items() <= variables.items()
     assert variables["ASSETS"] == f"{box.project}/assets"
-    assert (variables["CXX"], variables["CUDA_HOME"]) == (str(gcc8), str(cuda12))
+    assert variables["CXX"] == str(gcc8)
+    assert os.path.samefile(variables["CUDA_HOME"] + "/bin/nvcc", cuda12 / "bin/nvcc")
     assert variables["PATH"].startswith(f"{cuda12}/bin:")
     assert variables["TORCH_CUDA_ARCH_LIST"] == "8.0+PTX"
     assert variables["NVCC_GENCODE"] == "-gencode=arch=compute_80,code=sm_80 -gencode=arch=compute_80,code=compute_80"

@@ -22,6 +22,7 @@ UNMET = {
     "match_python": ("match_python", "true"),
     "visual_studio": ("visual_studio", "17"),
     "windows_sdk": ("windows_sdk", "10"),
+    "kit": ("kit", "cuda1.0-gcc1"),
     "gpu": ("gpu", "require"),
     "driver": ("driver", ">=9999"),
     "gpus.count": ("gpus", {"count": 8}),
@@ -30,7 +31,7 @@ UNMET = {
 }
 OF_HARDWARE = {"gpu", "driver", "gpus"}
 WITHOUT_A_FLAG = {"visual_studio", "windows_sdk", "driver", "gpus"}
-UNKNOWN_TO_A_BUNDLE = {"cmake", "match_python", "visual_studio", "windows_sdk"}
+UNKNOWN_TO_A_BUNDLE = {"cmake", "match_python", "visual_studio", "windows_sdk", "kit"}
 
 COMMANDS = (
     *("scan", "kits", "setup", "setup --no-validate", "validate", "validate --preset", "validate --bundle"),

@@ -102,7 +102,7 @@ def test_a_flags_value_named_exec_is_no_command(box):
 
 def test_plain_cmake_builds_with_the_kit_and_needs_it_only_to_configure(box, old_kit, cuda12):
     box.write("main.cu", PROGRAM)
-    box.cmake_lists("CUDA", "add_executable(main main.cu)")
+    box.cmake_lists("CUDA", "set(CMAKE_CUDA_STANDARD 17)", "add_executable(main main.cu)")
     box.text("exec", *old_kit, "--", "cmake", "-B", "build")
     box.run("cmake", "--build", "build")
     assert box.run(box.project / "build/main").stdout == "12.4 8 800 b"

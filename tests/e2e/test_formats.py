@@ -25,7 +25,7 @@ def test_the_presets_pass_cmakes_own_schema(box, old_kit, cmake4, flags):
     box.setup(*old_kit, UNPROVED, "--cmake", cmake4, *flags)
     schema = next(cmake4.parents[1].glob("share/cmake*/Help/manual/presets/schema.json"))
     jsonschema.Draft202012Validator(json.loads(schema.read_text())).validate(box.user_file())
-    assert box.user_file()["version"] == 3  # the schema of CMake 3.21
+    assert box.user_file()["version"] == (6 if "workflowPresets" in box.user_file() else 3)  # of CMake 3.25, or 3.21
     assert "kitprobe" in box.listed("test", cmake4)
 
 

@@ -42,7 +42,7 @@ def test_another_projects_build_is_refused_or_left_alone(box):
 def test_a_copy_of_a_configured_project_configures_after_setup(box):
     box.setup(*CPU, UNPROVED)
     box.configure()
-    box.project = shutil.copytree(box.project, box.folder / "copy")
+    box.project = shutil.copytree(box.project, box.folder / "copy", symlinks=True)
     assert "stale-cmake-cache" in box.setup(UNPROVED).codes
     assert box.configure().is_relative_to(box.project)
 

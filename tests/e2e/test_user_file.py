@@ -122,8 +122,9 @@ def test_remove_keeps_what_the_user_added_since(box):
     box.setup(*QUICK)
     edit(box, lambda content: content["configurePresets"].insert(1, MINE))
     notes = box.write(".kitprobe/notes.txt", "mine")
+    version = box.user_file()["version"]
     box.setup("--remove")
-    assert box.user_file() == {"version": 3, "configurePresets": [MINE]}
+    assert box.user_file() == {"version": version, "configurePresets": [MINE]}
     assert list(notes.parent.iterdir()) == [notes]
 
 

@@ -65,6 +65,36 @@ struct DefaultBuild {
   Findings findings;
 };
 
+// How clangd must change the device compiler's command line.
+struct ClangdSettings {
+  std::string sources;  // a regular expression for their paths
+  Strings removed;
+  Strings added;
+  std::map<std::string, std::string> headers;  // by name, to be found after all others
+};
+
+// One way to write an architecture, which ${NAME} selects in a project's option.
+struct ArchitectureSpelling {
+  std::string_view name;
+  std::string (*spell)(const Architecture&) = nullptr;
+};
+
+// What it takes to read a project's CMake files without running them.
+struct CmakeModel {
+  // CMake code that stands in for the modules of this language. It gets ${kitprobe_toolkit} for the version, and
+  // ${kitprobe_unknown} for what only a real run could tell.
+  std::string_view prelude;
+  std::string assumed_version;          // one that no real toolkit has
+  std::string next_assumed_version;     // of the next major release
+  Architectures assumed_architectures;  // two that hardly a project has as its default
+  // What a kit gets on a machine with no GPU, and then ever plainer lists for a project that cannot take that one.
+  std::vector<Architectures> lists_without_gpus;
+  std::string_view source_suffix;
+  Strings words;  // by which the name of an option refers to it
+  // The usual ones first, and last the one that a switch for a single architecture ends in.
+  std::vector<ArchitectureSpelling> spellings;
+};
+
 struct Backend {
   std::string compiler_name;  // of its device compiler, such as "nvcc"
   std::string language;       // as CMake names it, such as "CUDA"
@@ -104,12 +134,15 @@ struct Backend {
   std::vector<CmakeFeature> (&cmake_features)(const Kit&);
 
   // 4. Which CMake variables and environment select it?
-  Strings build_variable_prefixes;    // of the environment variables that its tools read
-  Strings legacy_toolkit_variables;   // CMake variables that select a toolkit in the legacy find module
-  std::string legacy_flags_variable;  // setting it shows that a project uses that module
-  Strings host_compiler_flags;        // device compiler flags that select the host compiler
-  Strings host_compiler_variables;    // environment variables that select the host compiler
+  Strings build_variable_prefixes;     // of the environment variables that its tools read
+  Strings legacy_toolkit_variables;    // CMake variables that select a toolkit in the legacy find module
+  std::string legacy_flags_variable;   // setting it shows that a project uses that module
+  Strings host_compiler_flags;         // device compiler flags that select the host compiler
+  Strings host_compiler_variables;     // environment variables that select the host compiler
+  std::string architectures_variable;  // the environment variable that gives CMake its default architectures
+  std::string home_variable;           // the one through which a Makefile finds the toolkit
   ToolkitSettings (&settings)(const Kit&, const Toolkit&);
+  ClangdSettings (&clangd_settings)(const Toolkit&);
   // Removes environment settings of an earlier kit that would override a new one.
   void (&forget_earlier_kit)(Environment&);
 
@@ -124,6 +157,7 @@ struct Backend {
   // The architectures that these compiler flags select. Empty if only the compiler can tell, as for `native`.
   Architectures (&architectures_in)(const Strings& flags);
   DefaultBuild (&default_build)(const Host&, const Inventory&, const Compiler* cxx);
+  CmakeModel cmake_model;
 };
 
 const std::vector<const Backend*>& backends();

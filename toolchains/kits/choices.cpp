@@ -168,6 +168,14 @@ std::optional<Finding> keep_versions(Tools& cmakes, const VersionRange& versions
                  "Install it, or name the folder that holds it with `--search DIR`."};
 }
 
+// `refusal` is of the first CMake that was too old, if any was.
+std::string why_not_default_cmake(const Requirements& wanted, const Version& on_path, const Finding& refusal) {
+  if (wanted.cmake) return "as asked";
+  if (on_path.empty()) return "PATH has none that works";
+  if (refusal.code != Code::cmake_too_old) return fmt::format("{} on PATH is too new for the project", on_path);
+  return fmt::format("PATH has {}. {}", on_path, refusal.message);
+}
+
 }  // namespace
 
 void follow_frameworks(const Pairing& pairing, Kit& kit) {
@@ -213,8 +221,12 @@ void enforce_frameworks(const Pairing& pairing, Kit& kit) {
 }
 
 void choose_cmake(const Pairing& pairing, Kit& kit) {
-  const auto& [host, inventory, wanted, project] = pairing;
+  const Inventory& inventory = pairing.inventory;
+  const Requirements& wanted = pairing.wanted;
   Tools cmakes = tools_of(inventory, ToolKind::cmake);
+  for (const BuildTool& cmake : cmakes) {
+    if (cmake.is_default) kit.cmake_on_path = cmake.version.value_or(Version());
+  }
   const Path pinned = wanted.cmake ? wanted.cmake->path : Path();
   if (!pinned.empty())
     std::erase_if(cmakes, [&](const BuildTool& one) { return !is_named_by(pairing.host, one, pinned); });
@@ -233,13 +245,14 @@ void choose_cmake(const Pairing& pairing, Kit& kit) {
     return pairing.cmake_needs.predates_3_5 && one.version >= Version{4};
   };
   std::ranges::stable_partition(cmakes, std::not_fn(is_too_new));
-  const std::vector<CmakeFeature> features = features_needed(kit, project);
+  const std::vector<CmakeFeature> features = features_needed(kit, pairing.cmake_needs);
   for (const BuildTool& cmake : cmakes) {
     if (!cmake.version) continue;
     const CmakeFeature* lacking =
         first_where(features, [&](const auto& one) { return !supports(*cmake.version, one); });
     if (lacking == nullptr) {
       kit.cmake = cmake;
+      if (!cmake.is_default) kit.cmake_reason = why_not_default_cmake(wanted, kit.cmake_on_path, reason);
       if (!is_too_new(cmake)) return;
       kit.findings.push_back({Code::cmake_too_new, "CMake 4 refuses a project that asks for less than 3.5.",
                               fmt::format("{} is {}", cmake.path, *cmake.version),
@@ -256,7 +269,8 @@ void choose_cmake(const Pairing& pairing, Kit& kit) {
 }
 
 void choose_generator(const Pairing& pairing, Kit& kit) {
-  const auto& [host, inventory, wanted, project] = pairing;
+  const Inventory& inventory = pairing.inventory;
+  const Requirements& wanted = pairing.wanted;
   const auto acceptable =
       wanted.generator
           ? std::vector{*wanted.generator}

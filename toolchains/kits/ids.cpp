@@ -14,6 +14,10 @@ std::string plain_name(const Kit& kit) {
   return fmt::format("{}-{}{}", toolkit, name_of(facts->family), facts->version.first(facts->msvc ? 2 : 1));
 }
 
+std::string unique_name(const Kit& kit) {
+  return plain_name(kit) + "-" + digest({kit.toolkit ? kit.toolkit->compiler.text() : "", kit.compiler.cxx.text()}, 4);
+}
+
 std::string versions_of(const Kit& kit) {
   Strings parts;
   if (kit.toolkit) parts.push_back(fmt::format("{} {}", kit.toolkit->product, kit.toolkit->version()));

@@ -4,7 +4,7 @@
 #include <map>
 #include <tuple>
 
-#include "toolchains/base/digest.h"
+#include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
 #include "toolchains/base/parallel.h"
 #include "toolchains/kits/choices.h"
@@ -44,12 +44,13 @@ Paths foreign_dirs(const Host& host, const Inventory& inventory, const std::opti
   return dirs;
 }
 
-// Kits are sorted by these four faults, the worst first. A kit without a fault comes before one with it.
-using RankClass = std::tuple<bool, bool, bool, bool>;
+// Kits are sorted by these faults, the worst first. A kit without a fault comes before one with it.
+using RankClass = std::tuple<bool, bool, bool, std::ptrdiff_t, bool>;
 using RankedKits = std::multimap<RankClass, Kit>;
 
 RankClass rank_class(const Kit& kit) {
-  return {kit.is_rejected(), kit.misses_a_pin, kit.has_broken_part(), has_caveat(kit)};
+  return {kit.is_rejected(), kit.misses_a_pin, kit.has_broken_part(),
+          std::ranges::count(kit.findings, Code::project_need_unmet, &Finding::code), has_caveat(kit)};
 }
 
 // Without a toolkit or a compiler there is no kit, but the other unmet requirements are still worth reporting.
@@ -86,8 +87,21 @@ void disambiguate_names(std::vector<Kit>& kits, unsigned jobs) {
   in_parallel(kits.size(), jobs, [&](std::size_t at) {
     Kit& kit = kits[at];
     if (uses.at(kit.name) == 1) return;
-    kit.name += "-" + digest({kit.toolkit ? kit.toolkit->compiler.text() : "", kit.compiler.cxx.text()}, 4);
+    kit.name = unique_name(kit);
   });
+}
+
+void narrow_default_architectures(const Pairing& pairing, Architectures& defaults) {
+  for (const Preference& preference : pairing.preferences.list) {
+    if (!preference.is_for_no_gpu || !pairing.inventory.gpu.gpus.empty()) continue;
+    const auto is_default = [&](const Architecture& one) {
+      return has(map_to(defaults, &Architecture::number), one.number);
+    };
+    defaults = filtered(preference.wanted.architectures.value_or(defaults), is_default);
+    if (!defaults.empty()) defaults.back().ptx = true;
+  }
+  // The newer GPUs can compile the oldest one's PTX.
+  if (pairing.preferences.single_architecture && defaults.size() > 1) defaults = {{defaults.front().number}};
 }
 
 // Chooses the rest of a kit for its toolkit and compiler, and adds a finding for each problem.
@@ -98,6 +112,7 @@ Kit complete_kit(const Pairing& pairing, Kit kit) {
   if (toolkit && toolkit->usable()) kit.architectures = backend->default_architectures(*toolkit, pairing.inventory.gpu);
   follow_frameworks(pairing, kit);
   if (toolkit && toolkit->usable()) kit.architectures = pairing.wanted.architectures.value_or(kit.architectures);
+  if (!pairing.wanted.architectures) narrow_default_architectures(pairing, kit.architectures);
   kit.standard = pairing.wanted.standard.value_or(kit.standard);
 
   for (const RequirementRow& row : requirement_table()) {
@@ -114,6 +129,42 @@ Kit complete_kit(const Pairing& pairing, Kit kit) {
   return kit;
 }
 
+bool has_a_say(const Preference& preference, const Requirements& wanted, const Kit& kit) {
+  const Requirements& preferred = preference.wanted;
+  if (preferred.compiler) return kit.compiler.facts && kit.compiler.facts->family == preferred.compiler->family;
+  if (preferred.standard) return !wanted.standard && *preferred.standard > kit.standard;
+  return kit.toolkit && !preference.is_for_no_gpu && !(preferred.architectures && wanted.architectures);
+}
+
+// A kit takes a preferred standard or list of architectures if it can. Other preferences only judge it.
+Kit complete_kit_as_preferred(const Pairing& pairing, const Kit& parts) {
+  Kit kit = complete_kit(pairing, parts);
+  if (kit.is_rejected() || pairing.preferences.list.empty()) return kit;
+  Findings unmet;
+  Pairing adopted = pairing;
+  for (const Preference& preference : pairing.preferences.list) {
+    if (!has_a_say(preference, adopted.wanted, kit)) continue;
+    const RequirementRow& row = row_of(preference.requirement);
+    Pairing trial = adopted;
+    row.assign(trial.wanted, preference.wanted);
+    Kit other = complete_kit(trial, parts);
+    if (const Finding* obstacle = first_error(other.findings)) {
+      Finding warning = general_finding(Code::project_need_unmet, obstacle->message);
+      warning.message = fmt::format("The kit does not meet `{} {}`, which {} asks for.", row.flag.name,
+                                    shell_quote(join(row.value.texts(preference.wanted), ",")),
+                                    preference.wanted.origins.at(row.id).text);
+      if (obstacle->code != Code::requirement_unmet) warning.fix = obstacle->fix;
+      unmet.push_back(warning);
+    } else if (preference.wanted.standard || preference.wanted.architectures) {
+      adopted.wanted = trial.wanted;
+      kit = std::move(other);
+      kit.follows_preferences = true;
+    }
+  }
+  append(kit.findings, unmet);
+  return kit;
+}
+
 }  // namespace
 
 bool Pairing::is_without_cuda() const {
@@ -121,8 +172,14 @@ bool Pairing::is_without_cuda() const {
 }
 
 Kit Pairing::pair(const std::optional<Toolkit>& toolkit, const Compiler& compiler) const {
-  return complete_kit(
+  return complete_kit_as_preferred(
       *this, {.toolkit = toolkit, .compiler = compiler, .foreign_dirs = foreign_dirs(host, inventory, toolkit)});
+}
+
+Kit Pairing::pair_again(const Kit& kit) const {
+  Kit again = pair(kit.toolkit, kit.compiler);
+  again.name = kit.name;
+  return again;
 }
 
 std::vector<Kit> Pairing::all_kits() const {
@@ -135,7 +192,7 @@ std::vector<Kit> Pairing::all_kits() const {
     const auto& toolkit = toolkits[at];
     const Paths foreign = foreign_dirs(host, inventory, toolkit);
     for (const Compiler& compiler : inventory.compilers) {
-      Kit kit = complete_kit(*this, {.toolkit = toolkit, .compiler = compiler, .foreign_dirs = foreign});
+      Kit kit = complete_kit_as_preferred(*this, {.toolkit = toolkit, .compiler = compiler, .foreign_dirs = foreign});
       const RankClass rank = rank_class(kit);
       by_toolkit[at].emplace(rank, std::move(kit));
     }
@@ -154,6 +211,14 @@ Findings Pairing::why_no_kit(const std::vector<Kit>& kits) const {
   Findings causes = missing_installs(host, inventory, wanted, !is_without_cuda());
   if (!causes.empty()) append(causes, other_unmet_requirements(*this));
   if (!causes.empty() || kits.empty()) return causes;
+  if (wanted.kit_names &&
+      std::ranges::none_of(kits, [&](const Kit& kit) { return is_named(kit, *wanted.kit_names); })) {
+    const std::string& name = wanted.kit_names->front();
+    return {wanted.with_origin({Code::requirement_unmet, fmt::format("There is no kit named {}.", name), "",
+                                fmt::format("Did you mean {}? `kitprobe kits -v` lists them all.",
+                                            nearest_word(name, map_to(kits, &Kit::name)))},
+                               Requirement::kit)};
+  }
   const auto errors_in = [&](const Kit& kit) {
     return std::tuple(kit.misses_a_pin, kit.has_broken_part(), std::ranges::count_if(kit.findings, &Finding::is_error));
   };

@@ -15,12 +15,15 @@ struct Pairing {
   const Inventory& inventory;
   Requirements wanted;
   CmakeNeeds cmake_needs;
+  Preferences preferences;
 
   // Whether the kits are CPU kits: by request, or because there is no toolkit and nothing asks for one.
   bool is_without_cuda() const;
 
   // The complete kit for one toolkit and compiler, with a finding for each of its problems.
   Kit pair(const std::optional<Toolkit>& toolkit, const Compiler& compiler) const;
+  // The same tools under the same name, with the other choices made anew.
+  Kit pair_again(const Kit& kit) const;
 
   // Every toolkit with every compiler, best first. docs/choosing.md gives the order.
   std::vector<Kit> all_kits() const;

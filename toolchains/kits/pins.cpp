@@ -53,6 +53,10 @@ std::string advise_newer_compiler(const Pairing& pairing, Kit kit) {
 
 }  // namespace
 
+bool is_named(const Kit& kit, const Strings& names) {
+  return has(names, plain_name(kit)) || has(names, unique_name(kit));
+}
+
 bool meets(const Host& host, const Toolkit& toolkit, const CudaPin& pin) {
   if (pin.none) return false;
   return pin.path.empty() ? pin.versions.holds(toolkit.version())
@@ -125,6 +129,12 @@ void enforce_windows_sdk(const Pairing& pairing, Kit& kit) {
   if (!versions || (msvc != nullptr && versions->holds(msvc->sdk))) return;
   miss_pin(kit, msvc ? "Windows SDK " + msvc->sdk.text() : kit.compiler.label(), "Windows SDK " + versions->text(),
            kit.compiler.cxx, "windows_sdk");
+}
+
+void enforce_name(const Pairing& pairing, Kit& kit) {
+  const auto& names = pairing.wanted.kit_names;
+  if (!names || is_named(kit, *names)) return;
+  miss_pin(kit, plain_name(kit), "kit " + join(*names, ", "), kit.compiler.cxx, "--kit");
 }
 
 Findings missing_installs(const Host& host, const Inventory& inventory, const Requirements& wanted,

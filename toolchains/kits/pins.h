@@ -7,6 +7,7 @@ namespace kitprobe {
 
 bool meets(const Host& host, const Toolkit& toolkit, const CudaPin& pin);
 bool meets(const Host& host, const Compiler& compiler, const CompilerPin& pin);
+bool is_named(const Kit& kit, const Strings& names);
 
 // `apply_to_kit` functions for requirement_table.cpp. Each adds an error if the kit misses the requirement or cannot
 // work.
@@ -16,6 +17,7 @@ void enforce_architectures(const Pairing& pairing, Kit& kit);
 void enforce_standard(const Pairing& pairing, Kit& kit);
 void enforce_visual_studio(const Pairing& pairing, Kit& kit);
 void enforce_windows_sdk(const Pairing& pairing, Kit& kit);
+void enforce_name(const Pairing& pairing, Kit& kit);
 
 // Why the inventory can give no kit at all: a pin that matches nothing, or no compiler or toolkit.
 Findings missing_installs(const Host& host, const Inventory& inventory, const Requirements& wanted, bool needs_toolkit);

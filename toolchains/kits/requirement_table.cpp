@@ -190,6 +190,8 @@ constexpr auto rows = std::to_array<RequirementRow>({
     {Requirement::gpu_name, "gpus.name", {}, Access<&R::gpu_name, parse_text>::value, nullptr, nullptr, check_gpu_name},
     {Requirement::gpu_memory, "gpus.memory_gib", {},
      Access<&R::gpu_memory_gib, parse_gibibytes, Form::number>::value, nullptr, nullptr, check_gpu_memory},
+    {Requirement::kit, "kit", {"--kit", "NAME", "A kit by its name in `kits`, such as cuda12.4-gcc12; repeat it for several"},
+     Access<&R::kit_names, parse_kit_names, Form::list>::value, enforce_name},
 });
 // clang-format on
 

@@ -65,6 +65,10 @@ Finding Requirements::with_origin(Finding finding, Requirement requirement) cons
   return finding;
 }
 
+bool Requirements::wants_no_cuda() const {
+  return cuda ? cuda->none : kit_names && kit_names->front().starts_with("cpu-");
+}
+
 bool Requirements::names_hardware() const {
   return std::ranges::any_of(requirement_table(), [&](const RequirementRow& row) {
     return row.is_about_hardware() && row.value.is_set(*this);
@@ -73,7 +77,7 @@ bool Requirements::names_hardware() const {
 
 bool Requirements::needs_toolkit() const {
   const auto needs_one = [](const LibraryNeed& need) { return !need.optional && need.kind->needs_toolkit(); };
-  return (cuda && !cuda->none) || architectures || gpu == GpuMode::require || names_hardware() ||
+  return ((cuda || kit_names) && !wants_no_cuda()) || architectures || gpu == GpuMode::require || names_hardware() ||
          (libraries && std::ranges::any_of(*libraries, needs_one));
 }
 
@@ -126,6 +130,13 @@ Path parse_program(const Host& host, const Path& dir, std::string_view text) {
 CmakePin parse_cmake_pin(const Host& host, const Path& dir, std::string_view text) {
   const auto versions = VersionRange::parse(text);
   return versions ? CmakePin{*versions} : CmakePin{.path = parse_program(host, dir, text)};
+}
+
+Strings parse_kit_names(std::string_view list) {
+  Strings names;
+  for (const std::string_view name : split(list, ", ")) add_once(names, lowercase(name));
+  if (names.empty()) refuse(list, "a kit's name", "one that `kitprobe kits -v` lists, such as cuda12.4-gcc12");
+  return names;
 }
 
 Architectures parse_architectures(std::string_view list) {

@@ -65,7 +65,8 @@ enum class Requirement : std::uint8_t {
   driver,
   gpu_count,
   gpu_name,
-  gpu_memory
+  gpu_memory,
+  kit
 };
 
 // Where a value came from.
@@ -92,6 +93,7 @@ struct Requirements {
   std::optional<int> gpu_count;         // at least
   std::optional<std::string> gpu_name;  // a part of each GPU's name
   std::optional<double> gpu_memory_gib;
+  std::optional<Strings> kit_names;  // a config makes one request of each
   std::map<Requirement, Origin> origins;
 
   // These requirements, with each unset one taken from `weaker`.
@@ -99,13 +101,25 @@ struct Requirements {
   // Adds a line of evidence that says where the requirement was set, if it was.
   Finding with_origin(Finding finding, Requirement requirement) const;
 
-  bool wants_no_cuda() const { return cuda && cuda->none; }
+  bool wants_no_cuda() const;
   bool names_hardware() const;
   // Whether the requirements rule out falling back on a kit with no toolkit.
   bool needs_toolkit() const;
   // Whether any requirement affects the choice of kit, and not only the machine.
   bool constrains_kit() const;
   SearchOptions search_options(const Paths& dirs) const;
+};
+
+// A requirement that nobody insisted on. A kit that meets it ranks first, and one that does not gets a warning.
+struct Preference {
+  Requirement requirement = Requirement::cuda;
+  Requirements wanted;         // only that one is set, with its origin
+  bool is_for_no_gpu = false;  // architectures to choose among, where no GPU decides them
+};
+
+struct Preferences {
+  std::vector<Preference> list;
+  bool single_architecture = false;  // unless the requirements name several
 };
 
 // What a project's own files ask of CMake.
@@ -125,6 +139,7 @@ Architectures parse_architectures(std::string_view list);
 int parse_standard(std::string_view text);
 
 std::vector<LibraryNeed> parse_library_needs(std::string_view list);
+Strings parse_kit_names(std::string_view list);
 Generator parse_generator_name(std::string_view text);
 GpuMode parse_gpu_mode(std::string_view text);
 VersionRange parse_versions(std::string_view text);

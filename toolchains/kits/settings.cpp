@@ -111,6 +111,15 @@ Settings finder_variables(const Kit& kit) {
   return settings;
 }
 
+Settings launcher_variables(const Kit& kit, const Path& launcher) {
+  if (launcher.empty()) return {};
+  Strings languages{"C", "CXX"};
+  if (kit.toolkit) languages.push_back(backend_of(kit).language);
+  return map_to(languages, [&](const std::string& language) {
+    return Setting{fmt::format("CMAKE_{}_COMPILER_LAUNCHER", language), launcher.text()};
+  });
+}
+
 Settings kit_environment(const Kit& kit) {
   Settings settings = compiler_environment(kit);
   append(settings, toolkit_settings(kit).environment);

@@ -17,6 +17,9 @@ Settings tool_variables(const Kit& kit);
 // The CMake variables through which find modules and frameworks get the kit's libraries and architectures.
 Settings finder_variables(const Kit& kit);
 
+// The variables that put a program such as ccache in front of each compiler. None if `launcher` is empty.
+Settings launcher_variables(const Kit& kit, const Path& launcher);
+
 // The environment for sub-builds and direct tool calls, which see no CMake variables. Each caller adds
 // CMAKE_TOOLCHAIN_FILE itself, since each refers to that file differently.
 Settings kit_environment(const Kit& kit);

@@ -34,9 +34,11 @@ std::vector<Layout> toolkit_layouts(const Host& host, const std::vector<Toolkit>
   for (const Toolkit& toolkit : toolkits) {
     if (toolkit.include_dir.empty() || toolkit.library_dir.empty()) continue;
     layouts.push_back({toolkit.home(), {toolkit.include_dir}, {toolkit.library_dir}, {{"toolkit"}}, &toolkit});
-    if (toolkit.library_prefix.empty()) continue;
-    layouts.push_back(standard_layout(host, toolkit.library_prefix, {{"toolkit"}}));
-    layouts.back().toolkit = &toolkit;
+    Paths prefixes{toolkit.library_prefix};
+    for (const LibraryKind& kind : toolkit.backend->libraries)
+      prefixes.push_back(kind.own_dir.empty() ? Path() : toolkit.root / kind.own_dir);
+    for (const Path& prefix : filtered(prefixes, std::not_fn(&Path::empty)))
+      layouts.emplace_back(standard_layout(host, prefix, {{"toolkit"}})).toolkit = &toolkit;
   }
   return layouts;
 }
@@ -113,14 +115,20 @@ Path windows_file(const Files& files, const Paths& dirs, const Strings& patterns
 }
 
 bool find_binaries(const Files& files, const Layout& layout, Library& library) {
+  const bool is_stub = library.kind->is_stub;
   if (!layout.root.is_windows()) {
-    library.file = link_file(files, layout.library_dirs, *library.kind);
+    const Paths stub_dirs = map_to(layout.library_dirs, [](const Path& dir) { return dir / "stubs"; });
+    library.file = link_file(files, is_stub ? stub_dirs : layout.library_dirs, *library.kind);
     return !library.file.empty();
   }
   const std::string stem(library.kind->file_stem);
+  if (is_stub) {
+    library.file = windows_file(files, layout.library_dirs, {stem + ".lib", library.name() + ".lib"});
+    return !library.file.empty();
+  }
   const Path bin = layout.root / "bin" / layout.cuda_release;
   library.file = windows_file(files, layout.library_dirs, {stem + ".lib", stem + "_1*.lib"});
-  library.dll = windows_file(files, {bin / "x64", bin / "x86_64", bin, layout.root / "lib"},
+  library.dll = windows_file(files, {bin / "x64", bin / "x86_64", bin, layout.root / "lib", layout.root / "lib64"},
                              {stem + "64_*.dll", stem + "_1*.dll", stem + ".dll"});
   library.cuda_major = int_after(layout.cuda_release, "");
   return !library.file.empty() && !library.dll.empty();

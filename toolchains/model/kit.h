@@ -15,6 +15,8 @@ struct Kit {
   std::optional<Toolkit> toolkit;
   Compiler compiler;
   BuildTool cmake;
+  std::string cmake_reason;  // why it is not the one on PATH
+  Version cmake_on_path;     // empty if there is none
   Generator generator = Generator::ninja;
   BuildTool build_program;
   Architectures architectures;
@@ -25,7 +27,8 @@ struct Kit {
 
   std::string name;
   Findings findings;
-  bool misses_a_pin = false;  // its toolkit or compiler is not the one that was asked for
+  bool misses_a_pin = false;         // its toolkit or compiler is not the one that was asked for
+  bool follows_preferences = false;  // in its standard or its architectures
 
   bool is_rejected() const { return first_error(findings) != nullptr; }
   bool has_broken_part() const { return compiler.problem || (toolkit && toolkit->problem); }

@@ -31,6 +31,8 @@ struct LibraryKind {
   std::string_view built_for_marker;
   Code if_missing = Code::library_missing;
   Code if_mixed = Code::library_version_mix;
+  std::string_view own_dir;  // where some toolkits keep it, under their root
+  bool is_stub = false;      // the toolkit has only a file to link, and the driver brings the one that is loaded
 
   bool is_part_of_toolkit() const { return variable_prefix.empty(); }
   bool needs_toolkit() const { return is_part_of_toolkit() || !built_for_file.empty(); }

@@ -4,6 +4,7 @@
 
 #include "presets/catalog.h"
 #include "presets/file_api.h"
+#include "probe/config/infer.h"
 #include "probe/proof/build_record.h"
 #include "probe/proof/runner.h"
 #include "tests/fuzz/fuzz.h"
@@ -90,6 +91,7 @@ void as_cmake(const std::string& text) {
   const Host& host = machine.host;
   machine.add_file("CMakeLists.txt", text);
   cmake_needs_of(host.files, {.dir = host.working_dir});
+  infer_needs(host, host.working_dir, {});
   places_that_set(host.files, host.path("CMakeLists.txt"), posix("/p"), {"CMAKE_CXX_STANDARD"});
 }
 

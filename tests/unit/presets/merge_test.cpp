@@ -31,7 +31,9 @@ struct Project : Debian {
 
   void setup(std::string_view toolkit = "12.4") {
     const Kit kit = best_kit({.cuda = cuda(toolkit)});
-    write(emit(host.files, {.dir = host.working_dir}, kit, to_json(record_of(kit, {})), true).presets);
+    write(emit(host.files, {.dir = host.working_dir, .may_have_workflows = false}, kit,
+               to_json(record_of(kit, {}), Path()), true)
+              .presets);
   }
   void take_out() { write({}); }
 
@@ -50,7 +52,7 @@ struct Project : Debian {
 TEST_CASE("a new file gets each kind of preset, and goes when they are taken out") {
   Project project;
   project.setup();
-  for (const PresetKind kind : preset_kinds) {
+  for (const PresetKind kind : {PresetKind::configure, PresetKind::build, PresetKind::test}) {
     for (const char* name : {"cuda12.4-gcc12", "cuda12.4-gcc12-debug", "kitprobe", "kitprobe-debug"}) {
       CHECK(project.catalog().find(kind, name) != nullptr);
     }

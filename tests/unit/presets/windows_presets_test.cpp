@@ -26,7 +26,7 @@ struct Runner : Windows {
   GeneratedPresets generated() const {
     const Kit kit = best_kit(wanted);
     REQUIRE(codes_of(kit.findings) == Strings());
-    return emit(host.files, plan, kit, to_json(record_of(kit, {})), true);
+    return emit(host.files, plan, kit, to_json(record_of(kit, {}), Path()), true);
   }
   Json preset(PresetKind kind = PresetKind::configure) const {
     const Presets presets = generated().presets;

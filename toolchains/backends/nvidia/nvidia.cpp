@@ -22,6 +22,12 @@ std::vector<LibraryKind> libraries() {
       {"cusolver", "cusolver", from_nvidia("libcusolver-dev-#", "libcusolver-devel-#", "cuda", "libcusolver-dev"),
        "cusolver_common.h", {"CUSOLVER_VER_MAJOR", "CUSOLVER_VER_MINOR", "CUSOLVER_VER_PATCH"}},
       {"nvrtc", "nvrtc", from_nvidia("cuda-nvrtc-dev-#", "cuda-nvrtc-devel-#", "cuda", "cuda-nvrtc-dev"), "nvrtc.h", {}},
+      {.name = "cupti", .file_stem = "cupti", .package = from_nvidia("cuda-cupti-dev-#", "cuda-cupti-#", "cuda", "cuda-cupti-dev"),
+       .header = "cupti_version.h", .own_dir = "extras/CUPTI"},
+      {.name = "nvml", .file_stem = "nvidia-ml", .package = from_nvidia("cuda-nvml-dev-#", "cuda-nvml-devel-#", "cuda", "cuda-nvml-dev"),
+       .header = "nvml.h", .is_stub = true},
+      {.name = "cuda_driver", .file_stem = "cuda", .package = from_nvidia("cuda-driver-dev-#", "cuda-driver-devel-#", "cuda", "cuda-driver-dev"),
+       .header = "cuda.h", .is_stub = true},
       {"cudnn", "cudnn", from_nvidia("libcudnn9-dev-cuda-@", "libcudnn9-devel-cuda-@", "cudnn", "cudnn"),
        "cudnn_version*.h", {"CUDNN_MAJOR", "CUDNN_MINOR", "CUDNN_PATCHLEVEL"},
        "CUDNN", "libcudnn_ops*", "compilation tools, release ", Code::library_missing, Code::cudnn_version_mix},
@@ -92,14 +98,18 @@ const Backend& backend() {
       .legacy_flags_variable = "CUDA_NVCC_FLAGS",
       .host_compiler_flags = {"-ccbin", "--compiler-bindir"},
       .host_compiler_variables = {"CUDAHOSTCXX", "NVCC_CCBIN"},
+      .architectures_variable = "CUDAARCHS",
+      .home_variable = "CUDA_HOME",
       .settings = settings,
+      .clangd_settings = clangd_settings,
       .forget_earlier_kit = forget_earlier_kit,
       .explain_error = explain_error,
       .runtime_header = "cuda_runtime",
       .runtime_library = "cudart",
       .read_trace = read_trace,
       .architectures_in = architectures_in,
-      .default_build = default_build};
+      .default_build = default_build,
+      .cmake_model = cmake_model()};
   return nvcc;
 }
 

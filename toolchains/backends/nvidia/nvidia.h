@@ -29,9 +29,11 @@ std::vector<CmakeFeature> cmake_features(const Kit& kit);
 Findings check_kit(const Host& host, const Inventory& inventory, const Kit& kit, const Toolkit& toolkit);
 
 ToolkitSettings settings(const Kit& kit, const Toolkit& toolkit);
+ClangdSettings clangd_settings(const Toolkit& toolkit);
 void forget_earlier_kit(Environment& environment);
 
 DefaultBuild default_build(const Host& host, const Inventory& inventory, const Compiler* cxx);
+CmakeModel cmake_model();
 
 namespace cuda_error {
 constexpr int out_of_memory = 2;

@@ -1,0 +1,118 @@
+#include "probe/pipeline/choose.h"
+
+#include "presets/architecture_macros.h"
+#include "probe/project/recorded_kit.h"
+#include "toolchains/base/lists.h"
+
+namespace kitprobe {
+namespace {
+
+bool shares_part(const Kit& one, const Kit& other, RefusedPart part) {
+  if (part == RefusedPart::compiler) return one.compiler.cxx == other.compiler.cxx;
+  return part == RefusedPart::toolkit && one.toolkit && other.toolkit && one.toolkit->root == other.toolkit->root;
+}
+
+bool cures(const ProjectFix& fix, const ProjectTrial& after) {
+  const auto codes = map_to(after.findings, &Finding::code);
+  // Without CUDA the project is of no use, so its switch stays on even if the project then asks for more.
+  return !has(codes, fix.cures) &&
+         (fix.cures == Code::project_without_cuda || !has(codes, Code::project_configure_failed));
+}
+
+// Configures the project, and keeps each fix with which a finding goes away. A fix can change the kit's choices.
+ProjectTrial fit_project(const Context& context, Project& project, const Inventory& inventory, Kit& kit) {
+  constexpr std::size_t most_fixes_tried = 5;
+  const Host& host = context.host;
+  const auto configure = [&](const Project& with, const Kit& by) {
+    return try_project(context, with.pairing(host, inventory), proof_target_for_kit(host, with, by, true), by);
+  };
+  ProjectTrial trial = configure(project, kit);
+  Strings tried;
+  while (project.config.options.infer != false && tried.size() < most_fixes_tried) {
+    const ProjectFix* untried =
+        first_where(trial.fixes, [&](const ProjectFix& one) { return !has(tried, one.need.flag()); });
+    if (untried == nullptr) break;
+    const ProjectFix fix = *untried;
+    tried.push_back(fix.need.flag());
+    Project fixed = project;
+    fixed.add_need(fix.need);
+    const bool changes_kit = fix.need.option() == nullptr || takes_single_architecture(fix.need.value());
+    const Kit fixed_kit = changes_kit ? fixed.pairing(host, inventory).pair_again(kit) : kit;
+    ProjectTrial after = configure(fixed, fixed_kit);
+    after.seconds = trial.seconds += after.seconds;
+    if (cures(fix, after)) std::tie(project, kit, trial) = std::tuple(fixed, fixed_kit, after);
+  }
+  return trial;
+}
+
+// The project is configured first: if it does not take the kit, there is no use in proving that.
+KitEvidence try_with_project(const Context& context, Project& project, const Inventory& inventory, Kit kit,
+                             ProofOptions options, RefusedPart& refused) {
+  const ProjectTrial& trial = options.project_trial.emplace(fit_project(context, project, inventory, kit));
+  refused = trial.refused;
+  if (first_error(trial.findings) == nullptr) return try_kit(context, project, inventory, kit, true, options);
+  KitEvidence evidence = try_kit(context, project, inventory, kit, true, std::nullopt);
+  evidence.proof = std::make_shared<const ProofEvidence>(ProofEvidence{.not_on_a_gpu = {trial.result()},
+                                                                       .gpus = inventory.gpu,
+                                                                       .has_toolkit = kit.toolkit.has_value(),
+                                                                       .seconds = trial.seconds});
+  return evidence;
+}
+
+}  // namespace
+
+std::vector<Kit> candidates(const Config& config, const Pairing& pairing) {
+  std::vector<Kit> kits = pairing.all_kits();
+  const auto& record = config.record;
+  if (!record || config.overrides_record) return kits;
+  // A recorded CPU kit is dropped once there is a toolkit to use, and a CUDA kit once there is none.
+  if (record->device_compiler.empty() != pairing.is_without_cuda()) return kits;
+  auto kept = recorded_kit(pairing, *record, !config.file_has_changed);
+  // The recorded choices may no longer work, as after a change of GPU. Keep the toolkit and compiler, and choose again.
+  if (kept && kept->is_rejected()) kept = recorded_kit(pairing, *record, false);
+  if (!kept || kept->is_rejected()) return kits;
+
+  const auto is_same_pair = [&](const Kit& kit) {
+    return kit.compiler.answers_to(pairing.host.files, kept->compiler.cxx) &&
+           (!kit.toolkit || (kept->toolkit && kit.toolkit->root == kept->toolkit->root));
+  };
+  std::erase_if(kits, is_same_pair);
+  kits.insert(kits.begin(), *kept);
+  return kits;
+}
+
+void choose_working_kits(const Context& context, Project& project, const std::optional<ProofOptions>& proof_options,
+                         bool wants_all, Run& run) {
+  std::vector<KitEvidence>& kits = run.evidence.kits;
+  const Inventory& inventory = *run.evidence.inventory;
+  const auto works = [&](const KitEvidence& kit) {
+    return kit.generated && decide_kit(project.config, kit).is_acceptable();
+  };
+  std::vector<std::pair<Kit, RefusedPart>> refusals;
+  for (std::size_t index = 0; index < kits.size() && !kits[index].kit->is_rejected(); ++index) {
+    const Kit kit = *kits[index].kit;
+    if (std::ranges::any_of(refusals, [&](const auto& one) { return shares_part(kit, one.first, one.second); }))
+      continue;
+    RefusedPart refused = RefusedPart::nothing;
+    kits[index] = proof_options && proof_options->tries_project
+                      ? try_with_project(context, project, inventory, kit, *proof_options, refused)
+                      : try_kit(context, project, inventory, kit, true, proof_options);
+    if (works(kits[index])) {
+      if (wants_all) try_each_kit(context, project, index + 1, proof_options, run);
+      break;
+    }
+    if (refused != RefusedPart::nothing) {
+      refusals.emplace_back(kit, refused);
+    } else if (decide_kit(project.config, kits[index]).rules_out_other_kits) {
+      kits[index].role = Role::required;
+      break;
+    }
+  }
+  std::ranges::stable_partition(kits, works);
+  for (KitEvidence& kit : kits) {
+    if (works(kit)) kit.role = Role::required;
+  }
+  kits.front().role = Role::chosen;
+}
+
+}  // namespace kitprobe

@@ -1,0 +1,106 @@
+#include "probe/report/kit_grid.h"
+
+#include "toolchains/base/format.h"
+#include "toolchains/base/lists.h"
+
+namespace kitprobe {
+namespace {
+
+// A toolkit or a compiler, under its part of a kit's name.
+struct Heading {
+  Path install;
+  std::string name;
+  Version version;
+
+  bool operator==(const Heading& other) const { return install == other.install; }
+};
+
+Heading column_of(const Kit& kit) {
+  const std::string name(before(plain_name(kit), "-"));
+  return kit.toolkit ? Heading{kit.toolkit->root, name, kit.toolkit->version()} : Heading{{}, name};
+}
+
+Heading row_of(const Kit& kit) {
+  const auto& facts = kit.compiler.facts;
+  return {kit.compiler.cxx, std::string(after(plain_name(kit), "-").value_or("")), facts ? facts->version : Version()};
+}
+
+// Newest first within a family. Two installs of one name get a number each, and a line that says where they are.
+void arrange(std::vector<Heading>& headings, Strings& notes) {
+  std::ranges::stable_sort(headings, std::greater(), [](const Heading& one) {
+    return std::pair(one.name.substr(0, one.name.find_first_of("0123456789")), one.version);
+  });
+  const Strings names = map_to(headings, &Heading::name);
+  std::map<std::string, int> seen;
+  for (Heading& one : headings) {
+    if (std::ranges::count(names, one.name) == 1) continue;
+    one.name += fmt::format("({})", ++seen[one.name]);
+    notes.push_back(fmt::format("{} is {}", one.name, one.install));
+  }
+}
+
+// What keeps kits from working, numbered in the order in which the table shows it.
+using Reasons = std::vector<Finding>;
+
+std::string cell_of(const KitReport& entry, bool is_best, Reasons& reasons) {
+  const Finding* cause = first_error(entry.findings);
+  if (cause == nullptr)
+    cause = first_where(entry.findings, [](const Finding& one) { return one.severity == Severity::warning; });
+  std::string word = is_best ? "best" : "ok";
+  if (entry.verdict == Verdict::rejected) word = "no";
+  if (cause == nullptr) return word;
+  auto known = std::ranges::find(reasons, cause->code, &Finding::code);
+  if (known == reasons.end()) known = reasons.insert(known, *cause);
+  return fmt::format("{}[{}]", word, known - reasons.begin() + 1);
+}
+
+std::string table_line(const Strings& cells, const std::vector<std::size_t>& widths) {
+  std::string line;
+  for (std::size_t at = 0; at < cells.size(); ++at) line += fmt::format("{:<{}}  ", cells[at], widths[at]);
+  return line.substr(0, line.find_last_not_of(' ') + 1);
+}
+
+}  // namespace
+
+void add_kit_grid(Lines& lines, const std::vector<KitReport>& kits) {
+  if (kits.empty()) return;
+  std::vector<Heading> columns;
+  std::vector<Heading> rows;
+  std::map<std::pair<Path, Path>, const KitReport*> by_tools;
+  for (const KitReport& entry : kits) {
+    const Heading column = column_of(*entry.kit);
+    const Heading row = row_of(*entry.kit);
+    add_once(columns, column);
+    add_once(rows, row);
+    by_tools[{row.install, column.install}] = &entry;
+  }
+  Strings notes;
+  arrange(columns, notes);
+  arrange(rows, notes);
+
+  std::vector<Strings> table{{""}};
+  append(table[0], map_to(columns, &Heading::name));
+  Reasons reasons;
+  for (const Heading& row : rows) {
+    Strings& cells = table.emplace_back(Strings{row.name});
+    for (const Heading& column : columns) {
+      const KitReport* entry = by_tools.at({row.install, column.install});
+      cells.push_back(cell_of(*entry, entry == kits.data(), reasons));
+    }
+  }
+  std::vector<std::size_t> widths(table[0].size());
+  for (const Strings& cells : table) {
+    for (std::size_t at = 0; at < cells.size(); ++at) widths[at] = std::max(widths[at], cells[at].size());
+  }
+  for (const Strings& cells : table) lines.row(Mark::none, {table_line(cells, widths)});
+
+  for (std::size_t at = 0; at < reasons.size(); ++at)
+    lines.row(Mark::plain, {fmt::format("[{}] {}, as in: {}", at + 1, name_of(reasons[at].code), reasons[at].message)});
+  for (const std::string& note : notes) lines.row(Mark::plain, {note});
+  if (kits.front().verdict == Verdict::rejected) return;
+  lines.row(Mark::plain,
+            {fmt::format("The best is {}. None is tested until `kitprobe setup --kit NAME`; -v lists their names.",
+                         kits.front().name)});
+}
+
+}  // namespace kitprobe
