@@ -17,7 +17,7 @@ struct PresetPlan {
   Strings taken_names;  // of the user's presets
 
   bool pins_standard = false;
-  bool may_have_workflows = true;
+  bool may_have_workflows = false;
   // The presets of an older setup, which always set a standard, and have neither RelWithDebInfo nor workflows.
   bool keeps_first_form = false;
 

@@ -10,6 +10,8 @@ namespace {
 
 constexpr int deepest_nesting = 120;
 constexpr int most_rounds = 2000;
+// One long-running helper must not use up the steps that the rest of the project needs.
+constexpr int most_steps_of_a_call = 4000;
 constexpr std::size_t bytes_per_step = 256;
 
 // How a body ended.
@@ -62,6 +64,8 @@ class Reader {
     ++depth_;
     for (const Call& call : body) {
       if (++reading_.steps > most_steps_ || depth_ > deepest_nesting) break;
+      steps_of_call_ = is_in_definition_ ? steps_of_call_ + 1 : 0;
+      if (steps_of_call_ > most_steps_of_a_call) break;
       if (!is_in_definition_) state_.place.line = call.line;
       flow = run(call);
       if (flow != Flow::on) break;
@@ -156,7 +160,9 @@ class Reader {
     if (calls == nullptr) return false;
     const Place caller = state_.place;
     enter_file({file.normal()});
+    const int steps_of_caller = steps_of_call_;
     run_apart(*calls, false);
+    steps_of_call_ = steps_of_caller;
     enter_file(caller);
     return true;
   }
@@ -311,6 +317,7 @@ class Reader {
   std::unordered_map<std::string, Definition> definitions_;
   std::set<Path> guarded_files_;
   int depth_ = 0;
+  int steps_of_call_ = 0;  // since the last command outside any function or macro
   bool is_in_definition_ = false;
   bool is_in_doubt_ = false;
 };

@@ -61,8 +61,7 @@ std::string presets_json(const Host& host, const Snapshot& snapshot, const KitRe
   const ProjectOptions options{config.options.cache, config.options.environment};
   const PresetPlan plan{.dir = dir,
                         .options = with_architectures(options, backend_of(kit), kit.architectures),
-                        .pins_standard = !config.kit_requests.empty() && config.wanted().standard,
-                        .may_have_workflows = false};
+                        .pins_standard = !config.kit_requests.empty() && config.wanted().standard};
   const GeneratedPresets generated =
       emit(host.files, plan, kit, to_json(record_of(kit, {.needs = Needs()}), dir), true);
   Json json = heading(entry);

@@ -31,9 +31,7 @@ struct Project : Debian {
 
   void setup(std::string_view toolkit = "12.4") {
     const Kit kit = best_kit({.cuda = cuda(toolkit)});
-    write(emit(host.files, {.dir = host.working_dir, .may_have_workflows = false}, kit,
-               to_json(record_of(kit, {}), Path()), true)
-              .presets);
+    write(emit(host.files, {.dir = host.working_dir}, kit, to_json(record_of(kit, {}), Path()), true).presets);
   }
   void take_out() { write({}); }
 
