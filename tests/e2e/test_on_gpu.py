@@ -81,7 +81,7 @@ def with_ptxas_that_edits(box, toolkit, expression):
 
 
 def test_a_ptxas_that_subtracts_for_add_is_blamed(box, toolkit):
-    report = box.validate(*with_ptxas_that_edits(box, toolkit, r"s/\badd\.f32/sub.f32/"), status=1)
+    report = box.validate(*with_ptxas_that_edits(box, toolkit, r"s/^\s*add\.f32/sub.f32/"), status=1)
     assert report.errors == {"wrong-result"}
     assert "add.f32 of 0x" in report.says("wrong-result") and "points at the toolkit" in report.says("wrong-result")
 
