@@ -25,9 +25,9 @@ struct Arguments {
 // What a command that is not modelled might set becomes unknown.
 void run_command(State& state, const std::string& name, const Arguments& arguments);
 
-void run_list(State& state, const Arguments& arguments);
-void run_string(State& state, const Arguments& arguments);
-void run_math(State& state, const Arguments& arguments);
+void run_list(State& state, const Arguments& words);
+void run_string(State& state, const Arguments& words);
+void run_math(State& state, const Arguments& words);
 std::string replace_matches(State& state, const std::string& expression, const std::string& replacement,
                             std::string_view text);
 

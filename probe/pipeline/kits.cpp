@@ -27,7 +27,7 @@ KitEvidence prove_without_preferences(const Context& context, const Project& pro
   plain.findings.push_back(
       general_finding(Code::project_need_unmet, first_error(decision.findings)->message)
           .saying(fmt::format("The kit fails with the preferred choices: {}.", versions_of(*failed.kit))));
-  KitEvidence again =
+  const KitEvidence again =
       prove(context, project, inventory, proof_target_for_kit(context.host, project, plain, is_primary), options);
   return decide_kit(project.config, again).is_acceptable() ? again : failed;
 }

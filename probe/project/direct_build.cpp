@@ -67,8 +67,8 @@ if(kitprobe_at EQUAL 0 AND NOT CMAKE_SOURCE_DIR MATCHES "/CMakeFiles/")
 }
 
 Export& export_named(Exports& exports, const std::string& name) {
-  Export* found = first_where(exports, [&](const Export& one) { return one.name == name; });
-  return found != nullptr ? *found : exports.emplace_back(Export{name});
+  const auto found = std::ranges::find(exports, name, &Export::name);
+  return found != exports.end() ? *found : exports.emplace_back(Export{name});
 }
 
 // scikit-build and many a setup.py hand CMAKE_ARGS to CMake, and they split it at spaces.

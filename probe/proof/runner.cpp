@@ -53,6 +53,11 @@ std::optional<Sample> sample_in(std::string_view line) {
   return std::nullopt;
 }
 
+Suspect suspect_in(const Variables& observed) {
+  if (!observed.contains("suspect")) return Suspect::unknown;
+  return observed.at("suspect") == "hardware" ? Suspect::hardware : Suspect::toolkit;
+}
+
 // Returns false if the check never finished.
 bool read_result(const std::vector<Json>& events, CheckResult& result) {
   for (const Json& event : events) {
@@ -65,8 +70,7 @@ bool read_result(const std::vector<Json>& events, CheckResult& result) {
     }
     if (kind == "covered") result.check.coverage = coverage_in(event);
     if (kind != "passed" && kind != "failed" && kind != "skipped") continue;
-    if (const auto suspect = result.observed.find("suspect"); suspect != result.observed.end())
-      result.suspect = suspect->second == "hardware" ? Suspect::hardware : Suspect::toolkit;
+    result.suspect = suspect_in(result.observed);
     result.check.is_inapplicable = kind == "skipped";
     if (!result.check.is_inapplicable) result.check.status = kind == "passed" ? Status::passed : Status::failed;
     result.check.message = text_member(event, "message");

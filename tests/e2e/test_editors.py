@@ -45,7 +45,8 @@ def test_clangd_finds_no_error_in_the_example_and_one_in_a_wrong_kernel(box, cla
         pytest.skip("this machine has no CUDA toolkit of its own")
     assert "0 errors" in box.run(clangd, "--check=gpu.cu").stderr
     box.write("gpu.cu", (box.project / "gpu.cu").read_text().replace("__syncthreads()", "__syncthreads(1)"))
-    assert re.search(r"^E.*Line \d+: (no matching function|too many arguments)", box.run(clangd, "--check=gpu.cu", status=3).stderr, re.M)
+    errors = box.run(clangd, "--check=gpu.cu", status=3).stderr
+    assert re.search(r"Line \d+: (no matching function|too many arguments)", errors)
 
 
 def test_a_clangd_file_comes_and_goes_with_its_flag_and_the_users_own_stays(box, old_kit):

@@ -63,8 +63,8 @@ def test_the_user_has_the_last_word(box, pair, how):
     box.cmake_lists("CXX", *SWITCH)
     box.project_presets({"name": "mine", "hidden": True, "cacheVariables": {"MY_CUDA": "OFF"}})
     box.write("kitprobe.json", {"file": {"cache": {"MY_CUDA": False}}, "infer-false": {"infer": False}}.get(how, {}))
-    flags = {"flag": ("-D", "MY_CUDA=OFF"), "parent": ("--inherit", "mine"), "no-infer": ("--no-infer",), "no-cuda": CPU}
-    box.setup(*pair, *flags.get(how, ()))
+    flags = {"flag": "-D MY_CUDA=OFF", "parent": "--inherit mine", "no-infer": "--no-infer", "no-cuda": "--cuda none"}
+    box.setup(*pair, *flags.get(how, "").split())
     assert box.resolved()[0].get("MY_CUDA", "OFF") == "OFF"
 
 

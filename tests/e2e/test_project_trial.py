@@ -74,8 +74,8 @@ def hidden(*lines):
 
 
 def test_a_switch_and_a_list_that_only_a_configure_shows_are_set_and_kept(box, old_kit):
-    own_list = ('set(MY_GPU_ARCHS 7.5 CACHE STRING "")', 'string(REPLACE . "" CMAKE_CUDA_ARCHITECTURES ${MY_GPU_ARCHS})')
-    box.cmake_lists("NONE", hidden(SWITCH[0], *own_list, *SWITCH[1:]))
+    own = ('set(MY_GPU_ARCHS 7.5 CACHE STRING "")', 'string(REPLACE . "" CMAKE_CUDA_ARCHITECTURES ${MY_GPU_ARCHS})')
+    box.cmake_lists("NONE", hidden(SWITCH[0], *own, *SWITCH[1:]))
     report = box.setup(*old_kit, "--project")
     assert [need["value"] for need in report["needs"]] == ["MY_CUDA=ON", "MY_GPU_ARCHS=${arch_dotted}"]
     box.setup("--gpu", "off", "--check")
@@ -105,7 +105,7 @@ def test_an_option_that_a_chained_toolchain_file_reads_is_proved(box):
 
 
 def test_a_compiler_that_the_project_refuses_gives_way_to_another(box, gcc8):
-    refusal = ("if(CMAKE_CXX_COMPILER_VERSION VERSION_LESS 9)", 'message(FATAL_ERROR "GCC 9 or newer, please")', "endif()")
+    refusal = ("if(CMAKE_CXX_COMPILER_VERSION VERSION_LESS 9)", 'message(FATAL_ERROR "GCC 9 or newer")', "endif()")
     box.cmake_lists("CXX", hidden(*refusal))
     report = box.setup(*CPU, "--project", env={"CXX": gcc8})
     assert report.kit["compiler"] != str(gcc8)

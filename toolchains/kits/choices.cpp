@@ -168,6 +168,11 @@ std::optional<Finding> keep_versions(Tools& cmakes, const VersionRange& versions
                  "Install it, or name the folder that holds it with `--search DIR`."};
 }
 
+Version version_on_path(const Tools& tools) {
+  const auto* on_path = first_where(tools, [](const BuildTool& one) { return one.is_default; });
+  return on_path == nullptr ? Version() : on_path->get().version.value_or(Version());
+}
+
 // `refusal` is of the first CMake that was too old, if any was.
 std::string why_not_default_cmake(const Requirements& wanted, const Version& on_path, const Finding& refusal) {
   if (wanted.cmake) return "as asked";
@@ -224,9 +229,7 @@ void choose_cmake(const Pairing& pairing, Kit& kit) {
   const Inventory& inventory = pairing.inventory;
   const Requirements& wanted = pairing.wanted;
   Tools cmakes = tools_of(inventory, ToolKind::cmake);
-  for (const BuildTool& cmake : cmakes) {
-    if (cmake.is_default) kit.cmake_on_path = cmake.version.value_or(Version());
-  }
+  kit.cmake_on_path = version_on_path(cmakes);
   const Path pinned = wanted.cmake ? wanted.cmake->path : Path();
   if (!pinned.empty())
     std::erase_if(cmakes, [&](const BuildTool& one) { return !is_named_by(pairing.host, one, pinned); });
