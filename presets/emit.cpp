@@ -231,8 +231,11 @@ class Emitter {
     }
   }
 
-  // A CMake that is too old for workflows would refuse every preset of the file, the user's too.
+  // A CMake that is too old for workflows would refuse every preset of the file, the user's too. So would Visual
+  // Studio, which reads the file itself, and only in its newer releases knows that schema.
   bool has_workflows() const {
+    if (const MsvcFacts* msvc = kit_.compiler.msvc(); msvc != nullptr && msvc->studio.version.major() < 18)
+      return false;
     const Version least{3, 25};
     return is_primary_ && plan_.may_have_workflows && !plan_.keeps_first_form && kit_.cmake.version >= least &&
            (kit_.cmake_on_path.empty() || kit_.cmake_on_path >= least);

@@ -22,7 +22,7 @@ struct PresetPlan {
   bool keeps_first_form = false;
 
   ToolchainOptions toolchain_options() const {
-    return {inherited.toolchain_file, pins_standard || keeps_first_form, !keeps_first_form};
+    return {inherited.toolchain_file, pins_standard || keeps_first_form, keeps_first_form};
   }
 };
 

@@ -132,7 +132,7 @@ class Merger {
   }
 
   void raise_version(int version) {
-    if (catalog_.user_text && version < schema_with_workflows) {
+    if (catalog_.user_text) {
       const Json content = users_content();
       added_.push_back(version_label(content, content.at("version")));
     }
@@ -141,7 +141,7 @@ class Merger {
 
   void restore_version() {
     const Json content = file_.value_at(file_.root());
-    for (int version = 1; version < schema_with_include; ++version) {  // try each, since it may have been raised twice
+    for (int version = 1; version < schema_with_workflows; ++version) {  // it may have been raised twice
       if (has(added_, version_label(content, version))) file_.replace(*root("version"), version);
     }
   }

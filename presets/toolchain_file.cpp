@@ -104,6 +104,13 @@ std::string framework_flags(const Kit& kit) {
   return text.empty() ? "" : "\n# An extension must lay out its objects as the framework does.\n" + text;
 }
 
+// conda keeps a toolkit's libraries where a project's own find_library() does not look.
+std::string library_path(const Kit& kit) {
+  if (!kit.toolkit || !kit.toolkit->is_from_conda) return "";
+  return path_list("For a project that finds the toolkit's libraries itself.", "CMAKE_LIBRARY_PATH",
+                   {kit.toolkit->library_dir});
+}
+
 Paths rpath_dirs(const Kit& kit) {
   Paths dirs;
   for (const Library& library : kit.libraries) {
@@ -201,8 +208,9 @@ GeneratedFiles toolchain_files(const Kit& kit, const ToolchainOptions& options) 
   text += path_list("Find modules look into these unasked, and would take another toolkit's files.",
                     "CMAKE_IGNORE_PATH", kit.foreign_dirs);
   text += path_list("Programs load the libraries that they were linked with.", "CMAKE_BUILD_RPATH", rpath_dirs(kit));
+  if (!options.has_first_form) text += library_path(kit);
   text += environment_section(kit) + launcher_section(kit);
-  if (options.links_compile_commands && !is_visual_studio(kit.generator)) text += compile_commands_link;
+  if (!options.has_first_form && !is_visual_studio(kit.generator)) text += compile_commands_link;
   if (kit.compiler.cxx.is_windows()) return {{stem_of(kit) + ".cmake", text}};
 
   return {{stem_of(kit) + ".cmake", text},

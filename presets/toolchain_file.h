@@ -27,7 +27,7 @@ std::string build_mark(const Kit& kit, const Path& chained);
 struct ToolchainOptions {
   Path chained;  // the project's own toolchain file, if it has one
   bool sets_standard = false;
-  bool links_compile_commands = true;
+  bool has_first_form = false;  // see PresetPlan
 };
 
 // The toolchain file, and on Linux the script that it uses.

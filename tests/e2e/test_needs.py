@@ -4,7 +4,7 @@ import json
 import re
 
 import pytest
-from sandbox import CPU, REPOSITORY, UNPROVED
+from sandbox import CPU, REPOSITORY, UNPROVED, cmake_cache
 
 SWITCH = ('option(MY_CUDA "" OFF)', "if(MY_CUDA)", "enable_language(CUDA)", "add_library(a a.cu)", "endif()")
 OWN_LIST = ('set(MY_ARCHS 75 CACHE STRING "")', "set(CMAKE_CUDA_ARCHITECTURES ${MY_ARCHS})", "add_library(a a.cu)")
@@ -154,6 +154,12 @@ def test_a_library_that_the_toolkit_lacks_is_a_warning_with_its_package(box, pai
     box.cmake_lists("CUDA", "add_library(a a.cu)", "target_link_libraries(a CUDA::cupti)")
     assert "cuda-cupti-dev" in box.setup(*pair).says("project-need-unmet")
     box.setup(*pair, "--with", "cupti", status=3)
+
+
+def test_a_project_finds_a_conda_toolkits_library_by_itself(box, pair, cuda12):
+    box.cmake_lists("CXX", "find_library(RUNTIME cudart REQUIRED)")
+    box.setup(*pair)
+    assert cmake_cache(box.configure())["RUNTIME"].startswith(str(cuda12))
 
 
 def test_the_drivers_stub_is_linked_and_never_loaded(box):
