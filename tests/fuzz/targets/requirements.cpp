@@ -47,7 +47,7 @@ void read_as_record(const Host& host, const std::string& marker) {
   PresetCatalog catalog{.dir = host.working_dir};
   const Json vendor{{vendor_key, parse_json_object(marker, catalog.user_file())}};
   catalog.presets.emplace_back(PresetKind::configure, catalog.user_file(), Json{{"name", "k"}, {"vendor", vendor}});
-  if (const auto record = find_record(host, catalog, "k")) compact_text(to_json(*record));
+  if (const auto record = find_record(host, catalog, "k")) compact_text(to_json(*record, catalog.dir));
 }
 
 void read_all(const Host& host, const std::string& input) {
