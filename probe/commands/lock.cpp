@@ -12,25 +12,21 @@
 namespace kitprobe {
 namespace {
 
-VersionRange exactly(const Version& version) {
-  return VersionRange::parse(version.text()).value_or(VersionRange());
-}
-
 Requirements requirements_of(const Kit& kit) {
   const CompilerFacts compiler = kit.compiler.facts.value_or(CompilerFacts());
   Requirements wanted{
-      .cuda = kit.toolkit ? CudaPin{.versions = exactly(kit.toolkit->version())} : CudaPin{.none = true},
-      .compiler = CompilerPin{compiler.family, exactly(compiler.version)},
+      .cuda = kit.toolkit ? CudaPin{.versions = VersionRange::exactly(kit.toolkit->version())} : CudaPin{.none = true},
+      .compiler = CompilerPin{compiler.family, VersionRange::exactly(compiler.version)},
       .generator = kit.generator,
-      .cmake = CmakePin{exactly(kit.cmake.version.value_or(Version()))}};
+      .cmake = CmakePin{VersionRange::exactly(kit.cmake.version.value_or(Version()))}};
   if (kit.toolkit) wanted.architectures = kit.architectures;
   if (kit.standard != default_standard) wanted.standard = kit.standard;
   if (!kit.libraries.empty())
-    wanted.libraries =
-        map_to(kit.libraries, [](const Library& one) { return LibraryNeed{one.kind, exactly(one.version)}; });
+    wanted.libraries = map_to(
+        kit.libraries, [](const Library& one) { return LibraryNeed{one.kind, VersionRange::exactly(one.version)}; });
   if (compiler.msvc) {
-    wanted.visual_studio = exactly(compiler.msvc->studio.version);
-    wanted.windows_sdk = exactly(compiler.msvc->sdk);
+    wanted.visual_studio = VersionRange::exactly(compiler.msvc->studio.version);
+    wanted.windows_sdk = VersionRange::exactly(compiler.msvc->sdk);
   }
   return wanted;
 }
@@ -43,7 +39,7 @@ Requirements hardware_of(const GpuSurvey& survey, bool checks_gpus) {
   Requirements wanted{.gpu = GpuMode::require, .gpu_count = static_cast<int>(gpus.size())};
   if (are_alike) wanted.gpu_name = gpus.front().name;
   if (least >= 0x1p30) wanted.gpu_memory_gib = std::floor(least / 0x1p30);
-  if (!survey.driver_version.empty()) wanted.driver = exactly(survey.driver_version);
+  if (!survey.driver_version.empty()) wanted.driver = VersionRange::exactly(survey.driver_version);
   return wanted;
 }
 

@@ -12,15 +12,12 @@
 namespace kitprobe {
 namespace {
 
-VersionRange range_of(const Version& version) {
-  return VersionRange::parse(version.text()).value_or(VersionRange());
-}
-
 // A range that was asked for stays. Otherwise the kit is named by its releases, which other machines can have too.
 Requirements pair_of(const Kit& kit, const Requirements& asked) {
   const CompilerFacts facts = kit.compiler.facts.value_or(CompilerFacts());
-  Requirements pair{.cuda = kit.toolkit ? CudaPin{.versions = range_of(kit.toolkit->release())} : CudaPin{.none = true},
-                    .compiler = CompilerPin{facts.family, range_of(facts.version.first(facts.msvc ? 2 : 1))}};
+  Requirements pair{
+      .cuda = kit.toolkit ? CudaPin{.versions = VersionRange::exactly(kit.toolkit->release())} : CudaPin{.none = true},
+      .compiler = CompilerPin{facts.family, VersionRange::exactly(facts.version.first(facts.msvc ? 2 : 1))}};
   if (asked.cuda && asked.cuda->path.empty()) pair.cuda = asked.cuda;
   if (asked.compiler && asked.compiler->path.empty()) pair.compiler = asked.compiler;
   return pair;

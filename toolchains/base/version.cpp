@@ -88,6 +88,10 @@ std::optional<VersionRange> VersionRange::parse(std::string_view text) {
   return range;
 }
 
+VersionRange VersionRange::exactly(const Version& version) {
+  return parse(version.text()).value_or(VersionRange());
+}
+
 bool VersionRange::holds(const Version& version) const {
   return std::ranges::all_of(bounds_, [&](const Bound& bound) {
     const Relation& relation = relation_at_start(bound.relation);

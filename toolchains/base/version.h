@@ -46,6 +46,8 @@ class Version {
 class VersionRange {
  public:
   static std::optional<VersionRange> parse(std::string_view text);
+  // As if the version had been typed. An empty one gives a range with no conditions.
+  static VersionRange exactly(const Version& version);
 
   bool holds(const Version& version) const;
   std::string text() const;

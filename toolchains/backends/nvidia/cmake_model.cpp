@@ -66,10 +66,6 @@ function(cuda_select_nvcc_arch_flags result)
 endfunction()
 )cmake";
 
-std::string dotted(const Architecture& one) {
-  return one.capability().text() + one.name().substr(std::to_string(one.number).size());
-}
-
 // As in Kokkos_ARCH_HOPPER90.
 std::string with_generation(const Architecture& one) {
   static const std::map<int, std::string_view> generations{{0, "KEPLER"}, {50, "MAXWELL"}, {60, "PASCAL"},

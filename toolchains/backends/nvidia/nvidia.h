@@ -28,6 +28,8 @@ Findings check_architectures(const Toolkit& toolkit, const Architectures& archit
 std::vector<CmakeFeature> cmake_features(const Kit& kit);
 Findings check_kit(const Host& host, const Inventory& inventory, const Kit& kit, const Toolkit& toolkit);
 
+// Such as "9.0a".
+std::string dotted(const Architecture& architecture);
 ToolkitSettings settings(const Kit& kit, const Toolkit& toolkit);
 ClangdSettings clangd_settings(const Toolkit& toolkit);
 void forget_earlier_kit(Environment& environment);

@@ -6,10 +6,7 @@ namespace kitprobe::nvidia {
 namespace {
 
 std::string torch_architectures(const Architectures& architectures) {
-  const auto spelling = [](const Architecture& one) {
-    const std::string suffix = one.name().substr(std::to_string(one.number).size());
-    return fmt::format("{}{}{}", one.capability(), suffix, one.ptx ? "+PTX" : "");
-  };
+  const auto spelling = [](const Architecture& one) { return dotted(one) + (one.ptx ? "+PTX" : ""); };
   return join(map_to(architectures, spelling), ";");
 }
 
@@ -66,6 +63,10 @@ std::optional<std::string> msbuild_toolset(const MsvcFacts& msvc, const Toolkit&
 }
 
 }  // namespace
+
+std::string dotted(const Architecture& architecture) {
+  return architecture.capability().text() + architecture.name().substr(std::to_string(architecture.number).size());
+}
 
 ToolkitSettings settings(const Kit& kit, const Toolkit& toolkit) {
   ToolkitSettings all{.find_modules = {{"CUDA_TOOLKIT_ROOT_DIR", toolkit.home().text()},
