@@ -18,10 +18,6 @@ endforeach()
 
 include(cmake/confine.cmake)
 
-add_library(harness OBJECT harness/main.cpp)
-target_include_directories(harness PUBLIC .)
-target_compile_features(harness PUBLIC cxx_std_17)
-
 # Makes the linker name every library that it really took.
 function(suite_trace_link name)
   if(MSVC)
@@ -40,6 +36,10 @@ function(suite_program name)
 endfunction()
 
 if(SUITE_CUDA)
+  # CMake starts the GPU's driver to learn what `native` would mean. A list of numbers need not wait for that.
+  if(CMAKE_CUDA_ARCHITECTURES MATCHES "^[0-9]")
+    set(ENV{CUDA_VISIBLE_DEVICES} -1)
+  endif()
   enable_language(CUDA)
   find_package(CUDAToolkit REQUIRED)
   add_subdirectory(cuda)
@@ -51,7 +51,9 @@ if(SUITE_CUDA)
     add_subdirectory(hardware)
   endif()
 endif()
-suite_program(host-checks host/checks.cpp host/c_compiler.c)
+# Sources are compiled in the order of their directories. These short ones come last, to fill the idle cores.
+add_subdirectory(host)
+add_subdirectory(harness)
 add_subdirectory(libraries)
 
 include(cmake/evidence.cmake)

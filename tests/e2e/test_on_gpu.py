@@ -68,6 +68,10 @@ def test_fast_math_is_proven_with_a_note(box):
     assert report.kit["verdict"] == "proven" and "--use_fast_math" in report.says("relaxed-math")
 
 
+def test_a_preset_that_asks_for_native_architectures_is_proven(box):
+    assert box.validate(*child_of_kitprobe(box, CMAKE_CUDA_ARCHITECTURES="native")).kit["verdict"] == "proven"
+
+
 def with_ptxas_that_edits(box, toolkit, expression):
     """The flags for a copy of the toolkit whose ptxas first applies a sed expression to its input."""
     copy = box.folder / "cuda"

@@ -1,0 +1,1 @@
+suite_program(host-checks checks.cpp c_compiler.c)
