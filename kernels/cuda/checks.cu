@@ -15,12 +15,20 @@
 namespace suite {
 namespace {
 
+// Before CUDA 12 the runtime needs a driver even to give its version, and a machine that only builds has none.
+void describe_runtime() {
+  int version = 0;
+  if (cudaRuntimeGetVersion(&version) == cudaSuccess) {
+    observe("cuda-runtime", "%d", version);
+  } else {
+    observe("cuda-runtime", "unknown");
+  }
+}
+
 void describe_toolkit() {
-  int runtime = 0;
-  CUDA_CALL(cudaRuntimeGetVersion(&runtime));
   observe("nvcc", "%d.%d.%d", __CUDACC_VER_MAJOR__, __CUDACC_VER_MINOR__, __CUDACC_VER_BUILD__);
   observe("cuda-headers", "%d", CUDART_VERSION);
-  observe("cuda-runtime", "%d", runtime);
+  describe_runtime();
   observe("cuda-host-compiler", "%s", SUITE_COMPILER);
   observe("cuda-host-library", "%s", SUITE_STANDARD_LIBRARY);
   observe("cuda-standard", "%ld", static_cast<long>(SUITE_STANDARD));

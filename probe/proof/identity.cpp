@@ -79,7 +79,8 @@ class IdentityCheck {
       findings_[index].code = Code::header_version_mismatch;
     }
     expect_all(build_.linked, (host_.is_windows() ? "" : "lib") + backend_.runtime_library + "*", toolkit.library_dir);
-    expect_equal("The CUDA runtime's version", version("cuda-runtime"), release);
+    if (reported("cuda-runtime") != "unknown")
+      expect_equal("The CUDA runtime's version", version("cuda-runtime"), release);
     const Path found = as_path(build_.value(backend_.cmake_package + "_INCLUDE_DIRS"));
     const std::string header = backend_.runtime_header + ".h";
     expect_file(fmt::format("What find_package({}) found", backend_.cmake_package), found / header,

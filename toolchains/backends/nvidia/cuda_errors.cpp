@@ -78,6 +78,7 @@ Finding explain_error(const Host& host, const Environment& environment, const Gp
               evidence, how_to_unload(host, environment, survey.driver_library)};
     case cuda_error::insufficient_driver:
     case cuda_error::call_needs_newer_driver:
+      if (survey.api_version.empty()) return general_finding(Code::driver_too_old, evidence);
       return {Code::driver_too_old,
               fmt::format("The driver implements CUDA {}, which is too old for this toolkit.", survey.api_version),
               evidence, fmt::format("Update the driver, or use `--cuda '<={}'`.", survey.api_version)};

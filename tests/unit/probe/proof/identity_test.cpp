@@ -114,6 +114,14 @@ TEST_CASE("any part of another toolkit fails the identity, in a hand-written pre
   CHECK(build.faults(false) == expected);
 }
 
+TEST_CASE("a runtime that cannot give its version is judged by the file that was linked") {
+  Build build;
+  build.observed["cuda-runtime"] = "unknown";
+  CHECK(build.faults().empty());
+  build.evidence.linked = {posix("/opt/other/lib64/libcudart_static.a")};
+  CHECK(build.faults() == mismatch);
+}
+
 TEST_CASE("CUB's cuda_runtime.cuh is not taken for a header of the runtime") {
   Build build;
   build.evidence.headers.emplace_back("/opt/cuda/include/cccl/cub/detail/launcher/cuda_runtime.cuh");

@@ -145,6 +145,12 @@ TEST_CASE_METHOD(H100Node, "A kernel's error names the architecture to build, an
   CHECK(exit_status({explain(2), explain(46)}) == Exit::unmet);
 }
 
+TEST_CASE_METHOD(H100Node, "A driver that is too old is named by its version only where that is known") {
+  const auto explain = [&](const GpuSurvey& known) { return explain_error(host, host.environment, known, 35, 0, ""); };
+  CHECK(contains(explain(survey()).message, "implements CUDA " + survey().api_version.text()));
+  CHECK(explain({}).message == "The driver is too old for the toolkit.");
+}
+
 TEST_CASE_METHOD(H100Node,
                  "Throttling and lost lanes are warnings, a memory error is an error, and a sound GPU has none") {
   DriverGpu& gpu = driver_answer.nvml_gpus[0];
