@@ -43,8 +43,7 @@ Path usual_root(const Host& host, const Cache& cache, const Toolkit& toolkit) {
 // The preset's cache variables that are the project's own, and not the kit's.
 CacheVariables options_of(const Host& host, const Project& project, const PresetCatalog& catalog, const Kit& kit) {
   CacheVariables options = resolve_preset(host, catalog, *catalog.find(PresetKind::configure, alias_name)).cache;
-  const Project bare{.catalog = {.dir = catalog.dir},
-                     .plan = {.dir = catalog.dir, .pins_standard = project.plan.pins_standard}};
+  const Project bare = bare_project(catalog.dir, project.plan);
   const PresetCatalog of_kit = bare.catalog.with(bare.presets_for(host.files, kit, true).presets);
   for (const auto& [name, entry] : resolve_preset(host, of_kit, *of_kit.find(PresetKind::configure, alias_name)).cache)
     options.erase(name);

@@ -62,6 +62,11 @@ std::vector<Preference> architectures_of_environment(const Host& host) {
 
 }  // namespace
 
+Project bare_project(const Path& dir, const PresetPlan& plan) {
+  return {.catalog = {.dir = dir},
+          .plan = {.dir = dir, .pins_standard = plan.pins_standard, .keeps_first_form = plan.keeps_first_form}};
+}
+
 Project open_project(const Host& host, const Invocation& invocation, std::string_view preset) {
   require_directory(host.files, invocation.dir);
   Project project{.catalog = load_catalog(host, invocation.dir)};

@@ -29,6 +29,9 @@ struct Project {
   GeneratedPresets presets_for(const Files& files, const Kit& kit, bool is_primary) const;
 };
 
+// A project with no presets and no options of its own, whose presets therefore hold only what a kit brings.
+Project bare_project(const Path& dir, const PresetPlan& plan);
+
 // Reads the project's presets and merges its config, with the record of `preset` if setup wrote that.
 Project open_project(const Host& host, const Invocation& invocation, std::string_view preset = alias_name);
 

@@ -88,14 +88,8 @@ ProofTarget proof_target_for_hand_written(const Pairing& pairing, const Project&
 
 bool uses_project_files(const Host& host, const PresetPlan& plan, const ProofTarget& target) {
   if (!target.kit) return true;
-  const Path& dir = target.build_spec.project_dir;
   const SuiteBuildSpec bare =
-      proof_target_for_kit(
-          host,
-          {.catalog = {.dir = dir},
-           .plan = {.dir = dir, .pins_standard = plan.pins_standard, .keeps_first_form = plan.keeps_first_form}},
-          *target.kit, true)
-          .build_spec;
+      proof_target_for_kit(host, bare_project(target.build_spec.project_dir, plan), *target.kit, true).build_spec;
   const auto adds_a_path = [](const Variables& actual, const Variables& of_kit) {
     return std::ranges::any_of(actual, [&](const auto& entry) {
       return contains(entry.second, "/") && (!of_kit.contains(entry.first) || of_kit.at(entry.first) != entry.second);
