@@ -1,4 +1,4 @@
-// z = a·x + y, in a grid-stride loop.
+// z = a*x + y, in a grid-stride loop.
 
 #include "cuda/device.cuh"
 #include "cuda/kernels.h"

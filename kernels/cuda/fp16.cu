@@ -34,7 +34,7 @@ void check_fp16() {
   multiply_add<<<blocks_for(size), block_size>>>(device_x.data(), device_y.data(), z.data(), size);
   await_kernel();
 
-  // For halves in [1, 2], a·b + a fits the 24 bits of a float, so either path rounds once, and must be exact.
+  // For halves in [1, 2], a*b + a fits the 24 bits of a float, so either path rounds once, and must be exact.
   expect_each(z.download(), exactly, [&](std::size_t i) {
     const double a = round_to_half(static_cast<double>(x[i]));
     return round_to_half(a * round_to_half(static_cast<double>(y[i])) + a);

@@ -1,4 +1,4 @@
-// C = A·B through tiles in shared memory, at sizes that no tile divides.
+// C = A*B through tiles in shared memory, at sizes that no tile divides.
 
 #include "cuda/device.cuh"
 #include "cuda/kernels.h"

@@ -27,7 +27,7 @@ __device__ std::uint64_t stage(const signed char* matrix, signed char* tiles, un
 }
 #endif
 
-// c = a·bᵀ. Built for any other architecture, it leaves the poison in place.
+// c = a*b^T. Built for any other architecture, it leaves the poison in place.
 __global__ void multiply(const signed char* a, const signed char* b, int* c) {
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
   __shared__ __align__(128) signed char tiles_a[rows * depth];

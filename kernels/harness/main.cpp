@@ -1,6 +1,6 @@
 // The entry point of every program in the suite. It prints one JSON object to a line:
 //
-//   PROGRAM list                    {"protocol":1,"event":"listed","check":…,"place":…} for each check
+//   PROGRAM list                    {"protocol":1,"event":"listed","check":...,"place":...} for each check
 //   PROGRAM run DEVICE CHECK...     "started", any "observed" or "measured", then "passed", "failed" or "skipped"
 //
 // `--seconds N` after DEVICE gives a soak its length. docs/proof.md has every event.

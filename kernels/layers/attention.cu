@@ -63,7 +63,8 @@ void attend_and_compare(bool causal) {
     const int later_queries = queries - 1 - row % queries;
     attend(&q[row * width], &k[head], &v[head], causal ? keys - later_queries : keys, width, &wanted[row * width]);
   }
-  // A score is off by under 1e-5 (27 additions below 32, over √27), and so is a weight, relatively. Values are below 1.
+  // A score is off by under 1e-5 (27 additions below 32, over sqrt(27)), and so is a weight, relatively. Values are
+  // below 1.
   expect_each(output.download(), 2e-5, [&](std::size_t i) { return wanted[i]; });
 }
 

@@ -43,7 +43,7 @@ void check_batch_norm() {
   for (int c = 0; c < channels; ++c) {
     moments[c] = moments_of(count, [&](int i) { return x[(i % batch * channels + c) * pixels + i / batch]; });
   }
-  // The mean, near 10, goes through 20 roundings of 2⁻²⁴, and the gain is below 3.
+  // The mean, near 10, goes through 20 roundings of 2^-24, and the gain is below 3.
   expect_each(y.download(), 4e-5, [&](std::size_t i) {
     const std::size_t c = i / pixels % channels;
     return normalise(x[i], moments[c], epsilon) * scale[c] + shift[c];

@@ -40,7 +40,7 @@ __device__ float across_block(float value, Combine combine) {
   return value;
 }
 
-// Whole numbers, whose sums and products a float holds exactly up to 2²⁴, in any order.
+// Whole numbers, whose sums and products a float holds exactly up to 2^24, in any order.
 inline HostArray<float> whole_numbers(std::size_t size, std::uint64_t seed, double low, double high) {
   auto values = seeded<float>(size, seed, low, high);
   for (std::size_t i = 0; i < size; ++i) values[i] = std::round(values[i]);

@@ -74,7 +74,7 @@ void convolve_and_compare(const Convolution& shape) {
 
   HostArray<double> wanted(size);
   convolve(shape, transposed, input.data(), weights.data(), wanted.data());
-  // At most 150 products of whole numbers up to 200 stay below 2²⁴.
+  // At most 150 products of whole numbers up to 200 stay below 2^24.
   expect_each(output.download(), exactly, [&](std::size_t i) { return wanted[i]; });
 }
 

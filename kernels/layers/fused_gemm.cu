@@ -1,4 +1,4 @@
-// A dense layer, y = SiLU(x·w + bias), in one kernel, and its gradients by x, w and bias.
+// A dense layer, y = SiLU(x*w + bias), in one kernel, and its gradients by x, w and bias.
 
 #include "layers/common.cuh"
 
@@ -64,7 +64,7 @@ struct Layer {
   }
 };
 
-// 67 additions below 8, each off by at most 2⁻²², and the activation. A gradient sums up to 43 such errors, but of
+// 67 additions below 8, each off by at most 2^-22, and the activation. A gradient sums up to 43 such errors, but of
 // either sign and far below that bound.
 constexpr double tolerance = 2e-5;
 

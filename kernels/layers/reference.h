@@ -58,7 +58,7 @@ struct Matrix {
   }
 };
 
-// An element of a·b, with the inputs first rounded to `bits` significant bits.
+// An element of a*b, with the inputs first rounded to `bits` significant bits.
 inline double product(const Matrix& a, const Matrix& b, int row, int column, int bits = 24) {
   return sum_of(a.columns,
                 [&](int k) { return round_to_bits(a.at(row, k), bits) * round_to_bits(b.at(k, column), bits); });
@@ -145,7 +145,7 @@ inline void convolve(const Convolution& shape, bool transposed, const float* inp
   });
 }
 
-// Adds softmax(q·kᵀ / √width)·v over `keys` keys to `output`, for one query.
+// Adds softmax(q*k^T / sqrt(width))*v over `keys` keys to `output`, for one query.
 inline void attend(const float* query, const float* k, const float* v, int keys, int width, double* output) {
   const auto score = [&](int key) {
     return sum_of(width,

@@ -33,7 +33,7 @@ void softmax_of(int columns, double low) {
   double normalisers[rows];
   for (int row = 0; row < rows; ++row)
     normalisers[row] = log_sum_exp(columns, [&](int i) { return x[row * columns + i]; });
-  // A fast exponential of -12 is off by 16 units of 2⁻²³, above and below the line; the sum and division add 11.
+  // A fast exponential of -12 is off by 16 units of 2^-23, above and below the line; the sum and division add 11.
   expect_each(logarithms, 43 * 0x1p-23,
               [&](std::size_t i) { return static_cast<double>(x[i]) - normalisers[i / columns]; });
 }

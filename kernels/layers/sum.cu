@@ -31,7 +31,7 @@ void sum_rows_of(int columns) {
   sum_rows<<<rows, block_size>>>(device_x.data(), sums.data(), columns);
   await_kernel();
 
-  // Whole numbers that add up to less than 2²⁴.
+  // Whole numbers that add up to less than 2^24.
   expect_each(sums.download(), exactly,
               [&](std::size_t row) { return sum_of(columns, [&](int i) { return x[row * columns + i]; }); });
 }
@@ -54,7 +54,7 @@ void check_mean() {
   average_middle<<<outer * inner, warp_size>>>(device_x.data(), means.data(), middle, inner);
   await_kernel();
 
-  // The sum is exact. A fast division is off by two units in the last place, each 2⁻¹⁸ for a mean below 64.
+  // The sum is exact. A fast division is off by two units in the last place, each 2^-18 for a mean below 64.
   expect_each(means.download(), 0x1p-17, [&](std::size_t at) {
     return mean_of(middle, [&](int i) { return x[(at / inner * middle + i) * inner + at % inner]; });
   });

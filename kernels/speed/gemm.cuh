@@ -9,7 +9,7 @@
 
 namespace suite {
 
-// C[i][j] is the sum over k of A(i, k) · B(j, k). An input lies in memory with k as its fast or its slow index.
+// C[i][j] is the sum over k of A(i, k) * B(j, k). An input lies in memory with k as its fast or its slow index.
 enum class Layout { k_is_fast, k_is_slow };
 
 // A multiple of 1/128 in [-1, 1), which BF16 holds exactly. Any element can be had alone, so the reference needs no

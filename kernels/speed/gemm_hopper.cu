@@ -51,7 +51,7 @@ struct Ring {
   }
 };
 
-__device__ void fill_ring(Ring ring, const CUtensorMap& a, const CUtensorMap& b, unsigned size) {
+__device__ void fill_ring(Ring ring, const TensorMap& a, const TensorMap& b, unsigned size) {
   const unsigned first_column = blockIdx.x % cluster_blocks * columns_loaded;
   for (unsigned tile = blockIdx.x; tile < Tiles::count(size); tile += gridDim.x) {
     const Corner corner = Tiles::corner(tile, size);
@@ -93,7 +93,7 @@ __device__ void multiply_tile(Sums& sums, Ring& ring, unsigned first_row, unsign
 }
 
 // A warp fills its two boxes in turn. The copy engine writes them to C while the warp goes on to its next tile.
-__device__ void store_rows(const Sums& sums, unsigned boxes, const CUtensorMap& c, Corner corner) {
+__device__ void store_rows(const Sums& sums, unsigned boxes, const TensorMap& c, Corner corner) {
   const unsigned lane = threadIdx.x % 32;
 #pragma unroll
   for (unsigned column = 0; column < tile_columns; column += line_elements) {
@@ -111,7 +111,7 @@ __device__ void store_rows(const Sums& sums, unsigned boxes, const CUtensorMap& 
   }
 }
 
-__device__ void multiply_tiles(Ring ring, unsigned warp, const CUtensorMap& c, unsigned size) {
+__device__ void multiply_tiles(Ring ring, unsigned warp, const TensorMap& c, unsigned size) {
   const unsigned boxes = ring.start + boxes_offset + (warp * 2 * box_bytes);
   Sums sums = {};
   for (unsigned tile = blockIdx.x; tile < Tiles::count(size); tile += gridDim.x) {
@@ -123,8 +123,8 @@ __device__ void multiply_tiles(Ring ring, unsigned warp, const CUtensorMap& c, u
 }
 
 __global__ void __launch_bounds__(threads, 1) __cluster_dims__(cluster_blocks)
-    gemm(const __grid_constant__ CUtensorMap a, const __grid_constant__ CUtensorMap b,
-         const __grid_constant__ CUtensorMap c, unsigned size) {
+    gemm(const __grid_constant__ TensorMap a, const __grid_constant__ TensorMap b, const __grid_constant__ TensorMap c,
+         unsigned size) {
   extern __shared__ unsigned char memory[];
   const Ring ring{(static_cast<unsigned>(__cvta_generic_to_shared(memory)) + alignment - 1) / alignment * alignment};
   if (threadIdx.x < slabs) {

@@ -1,11 +1,15 @@
 // The instructions of sm_90a that a matrix product needs. Addresses are of shared memory.
 #pragma once
 
-#include <cuda.h>
-
 #include <cstdint>
 
 namespace suite::hopper {
+
+// The bytes of a CUtensorMap, aligned as the copy engine needs them. With MSVC that type cannot be a kernel's
+// parameter: it is either not aligned at all, or, under /Zc:__cplusplus, more than a parameter can be (error C2719).
+struct alignas(64) TensorMap {
+  std::uint64_t opaque[16];
+};
 
 __device__ inline void init_barrier(unsigned barrier, unsigned arrivals) {
   asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(barrier), "r"(arrivals));
@@ -42,7 +46,7 @@ __device__ inline void fence_for_copy_engine() {
 }
 
 // The copy engine brings a box of a matrix, and counts its bytes off at the barrier.
-__device__ inline void load_box(unsigned to, const CUtensorMap& map, int k, int line, unsigned barrier) {
+__device__ inline void load_box(unsigned to, const TensorMap& map, int k, int line, unsigned barrier) {
   asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3}], [%4];"
                :
                : "r"(to), "l"(&map), "r"(k), "r"(line), "r"(barrier)
@@ -51,7 +55,7 @@ __device__ inline void load_box(unsigned to, const CUtensorMap& map, int k, int 
 
 // The same, with one read, for the first `blocks` blocks of the cluster. Each counts the bytes at its own barrier.
 template <unsigned blocks>
-__device__ void multicast_box(unsigned to, const CUtensorMap& map, int k, int line, unsigned barrier) {
+__device__ void multicast_box(unsigned to, const TensorMap& map, int k, int line, unsigned barrier) {
   constexpr std::uint16_t mask = (1U << blocks) - 1;
   asm volatile(
       "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster "
@@ -62,7 +66,7 @@ __device__ void multicast_box(unsigned to, const CUtensorMap& map, int k, int li
 }
 
 // The copy engine starts to write a box of a matrix.
-__device__ inline void store_box(unsigned from, const CUtensorMap& map, int column, int row) {
+__device__ inline void store_box(unsigned from, const TensorMap& map, int column, int row) {
   asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.bulk_group [%0, {%1, %2}], [%3]; cp.async.bulk.commit_group;"
                :
                : "l"(&map), "r"(column), "r"(row), "r"(from)

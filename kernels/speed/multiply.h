@@ -1,6 +1,6 @@
 // The tuned matrix products, for any program of the suite that links the library `multiply`.
 //
-// Each queues C[i][j] = the sum over k of A(i, k) · B(j, k) on the default stream. The matrices are square and in the
+// Each queues C[i][j] = the sum over k of A(i, k) * B(j, k) on the default stream. The matrices are square and in the
 // GPU's memory, `size` is 2048, 4096 or 8192, and C is stored by rows. The same inputs give the same bits every time.
 #pragma once
 

@@ -3,7 +3,10 @@
 
 #include <cuda.h>
 
+#include <cstring>
+
 #include "cuda/device.cuh"
+#include "speed/hopper.cuh"
 
 namespace suite::hopper {
 
@@ -24,17 +27,20 @@ inline decltype(&cuTensorMapEncodeTiled) find_encoder() {
   return reinterpret_cast<decltype(&cuTensorMapEncodeTiled)>(function);
 }
 
-inline CUtensorMap map_of(const void* matrix, cuuint64_t size, cuuint32_t lines_in_box) {
+inline TensorMap map_of(const void* matrix, cuuint64_t size, cuuint32_t lines_in_box) {
   static const auto encode = find_encoder();
   const cuuint64_t sizes[] = {size, size};
   const cuuint64_t stride = size * line_bytes / line_elements;
   const cuuint32_t box[] = {line_elements, lines_in_box};
   const cuuint32_t steps[] = {1, 1};
-  CUtensorMap map{};
-  const CUresult status = encode(&map, CU_TENSOR_MAP_DATA_TYPE_BFLOAT16, 2, const_cast<void*>(matrix), sizes, &stride,
-                                 box, steps, CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B,
+  alignas(128) CUtensorMap encoded{};
+  const CUresult status = encode(&encoded, CU_TENSOR_MAP_DATA_TYPE_BFLOAT16, 2, const_cast<void*>(matrix), sizes,
+                                 &stride, box, steps, CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B,
                                  CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
   require_success(static_cast<cudaError_t>(status), "cuTensorMapEncodeTiled");
+  TensorMap map;
+  static_assert(sizeof map == sizeof encoded);
+  std::memcpy(&map, &encoded, sizeof map);
   return map;
 }
 

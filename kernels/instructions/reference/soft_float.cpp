@@ -25,7 +25,7 @@ struct Wide {
   }
 };
 
-// value · 2^(exponent - 127)
+// value * 2^(exponent - 127)
 Number normalized(Wide value, int exponent, bool is_negative) {
   if (value.high == 0 && value.low == 0) return {Number::zero, is_negative};
   if (value.high == 0) return normalized({value.low, 0}, exponent - 64, is_negative);

@@ -12,7 +12,7 @@ struct Number {
   enum Kind : std::uint8_t { zero, finite, infinite, nan };  // in order of magnitude
   Kind kind = zero;
   bool is_negative = false;
-  // A finite number is significand · 2^(exponent - 63). The top bit is set, and so is the lowest if bits were lost.
+  // A finite number is significand * 2^(exponent - 63). The top bit is set, and so is the lowest if bits were lost.
   int exponent = 0;
   Bits significand = 0;
 };
@@ -41,7 +41,7 @@ Number from_integer(Bits magnitude, bool is_negative);
 Number from_double(double value);
 double to_double(const Number& number);
 
-// a·b + c with no rounding between. The mode decides only the sign of a zero.
+// a*b + c with no rounding between. The mode decides only the sign of a zero.
 Number multiply_add(const Number& a, const Number& b, const Number& c, Rounding rounding);
 Number divide(const Number& a, const Number& b);
 Number square_root(const Number& a);
