@@ -5,7 +5,7 @@ inputs:
   cuda:
     description: 12.4, '>=12.4,<13', a toolkit's path, or none
   compiler:
-    description: gcc, gcc@8, 'clang@>=14', msvc@14.44, or a compiler's path
+    description: gcc, gcc@8, 'clang@>=14', msvc@14.44, clang-cl, or a compiler's path
   arch:
     description: Architectures, such as 80,90a; by default, those of the GPUs
   std:
@@ -118,10 +118,11 @@ runs:
         "$kitprobe" setup --fresh "${flags[@]}" ${INPUT_JUNIT:+"--junit=$INPUT_JUNIT"} -- "${INPUT_DIRECTORY:-.}"
         "$kitprobe" env --format=github "${flags[@]}" -- "${INPUT_DIRECTORY:-.}"
 
-    # Windows PowerShell, since a self-hosted runner may have neither bash nor pwsh.
+    # Windows PowerShell, since a self-hosted runner may have neither bash nor pwsh. Client editions of Windows run
+    # no script by default. The runner wraps the script as usual only if the first word is exactly `powershell`.
     - id: windows
       if: runner.os == 'Windows'
-      shell: powershell
+      shell: powershell -NoProfile -ExecutionPolicy Bypass -Command ". '{0}'"
       env:
         INPUT_CUDA: ${{ inputs.cuda }}
         INPUT_COMPILER: ${{ inputs.compiler }}
@@ -158,9 +159,13 @@ runs:
             if (-not $env:VCPKG_ROOT) { throw 'Put kitprobe on PATH, or set VCPKG_ROOT so that it can be built.' }
             '::group::Building kitprobe'
             $build = Join-Path $env:RUNNER_TEMP kitprobe-build
+            # The job's generator and compilers are for its own project. This build takes Visual Studio's.
+            $hidden = Get-ChildItem env: | Where-Object Name -Match '^(CMAKE_(GENERATOR.*|TOOLCHAIN_FILE)|CC|CXX)$'
+            $hidden | ForEach-Object { Remove-Item -LiteralPath "env:$($_.Name)" }
             Invoke-Program cmake @('-S', $env:GITHUB_ACTION_PATH, '-B', $build, '--preset=msvc',
               '-DKITPROBE_TESTS=OFF', '-DVCPKG_MANIFEST_FEATURES=')
             Invoke-Program cmake @('--build', $build, '--config', 'Release', '--parallel')
+            $hidden | ForEach-Object { Set-Item -LiteralPath "env:$($_.Name)" $_.Value }
             $null = [IO.Directory]::CreateDirectory($folder)
             [IO.File]::Copy("$build/bin/Release/kitprobe.exe", "$kitprobe.$PID", $true)
             # Another job may have been faster.

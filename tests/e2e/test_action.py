@@ -75,7 +75,7 @@ def test_each_input_arrives_as_one_word(box, system):
 
 @SYSTEMS
 def test_with_no_kitprobe_it_builds_one_once_for_each_state_of_its_sources(box, system):
-    """The build itself is a stand-in."""
+    """The build itself is a stand-in. It must not get the job's generator, and kitprobe must."""
     if shutil.which("kitprobe"):
         pytest.skip("a kitprobe is on PATH")
     job = Job(box)
@@ -83,17 +83,25 @@ def test_with_no_kitprobe_it_builds_one_once_for_each_state_of_its_sources(box, 
     for name in ("CMakeLists.txt", "vcpkg.json", "cmake/a", "kernels/a", "presets/a", "probe/a/b", "toolchains/a"):
         assert (REPOSITORY / name.split("/")[0]).exists()
         box.write(job.action_path / name, "")
-    made = box.script("made", "")
+    made = box.script("made", 'echo "$CMAKE_GENERATOR" > generator')
     box.script("action/dev", f'echo >> builds; install -D {made} "$KITPROBE_BUILD_DIR/bin/kitprobe"')
-    builds = f'[ "$1" = -S ] || {{ echo >> builds; install -D {made} "$2/bin/Release/kitprobe.exe"; }}'
+    builds = f'[ "$1" = -S ] || {{ echo $CMAKE_GENERATOR >> builds; install -D {made} "$2/bin/Release/kitprobe.exe"; }}'
     box.put_first_on_path(box.script("bin/cmake", builds).parent)
     path = box.env["PATH"]
     for source, count in (("", 1), ("", 1), ("changed", 2)):
-        box.env.update(PATH=path, VCPKG_INSTALLATION_ROOT="vcpkg")
+        box.env.update(PATH=path, VCPKG_INSTALLATION_ROOT="vcpkg", CMAKE_GENERATOR="Ninja")
         box.write(job.action_path / "probe/a/b", source)
         job.uses_action({}, system)
         assert (box.project / "builds").read_text() == "\n" * count
+        assert (box.project / "generator").read_text() == "Ninja\n"
         assert [file.stem for file in Path(box.env["PATH"].split(":")[0]).iterdir()] == ["kitprobe"]
+
+
+def test_the_windows_step_starts_where_scripts_are_not_allowed():
+    """The runner splits `shell` at the first space, and knows the first word. Only Windows enforces a policy."""
+    (shell,) = [step["shell"] for step in read_action()["runs"]["steps"] if step["id"] == "windows"]
+    program, arguments = shell.split(" ", 1)
+    assert program == "powershell" and "-ExecutionPolicy Bypass" in arguments and arguments.endswith("\". '{0}'\"")
 
 
 def test_actionlint_passes_the_workflows_and_the_recipes(box):

@@ -1,5 +1,6 @@
 """The rules of docs/architecture.md that a search of the source can check."""
 
+import json
 import re
 
 import pytest
@@ -83,3 +84,26 @@ def test_a_line_that_breaks_a_rule_is_caught(rule, name, line):
 def test_the_unit_tests_mirror_the_sources_directories():
     tests = [file.relative_to(REPOSITORY / "tests/unit") for file in (REPOSITORY / "tests/unit").rglob("*_test.cpp")]
     assert tests and all(test.parent.parts and (REPOSITORY / test.parent).is_dir() for test in tests)
+
+
+def test_vcpkg_installs_each_boost_library_that_the_source_includes():
+    manifest = json.loads((REPOSITORY / "vcpkg.json").read_text())
+    ports = {port if isinstance(port, str) else port["name"] for port in manifest["dependencies"]}
+    included = {name for text in sources().values() for name in re.findall(r"#include <boost/(\w+)", text)}
+    needed = {"boost-" + ("config" if name == "version" else name.replace("_", "-")) for name in included}
+    assert needed == {port for port in ports if port.startswith("boost-")}
+    assert re.fullmatch("[0-9a-f]{40}", manifest["builtin-baseline"])  # Visual Studio's own vcpkg demands one
+
+
+def test_the_suite_and_the_example_are_ascii():
+    """cl.exe reads a source in the machine's code page, and in a CJK one warns C4819 or swallows the next line."""
+    files = [file for name in ("kernels", "docs/example") for file in (REPOSITORY / name).rglob("*.*")]
+    sources = [file for file in files if file.suffix in (".c", ".cpp", ".cu", ".cuh", ".h", ".def")]
+    assert len(sources) > 50 and [file for file in sources if not file.read_bytes().isascii()] == []
+
+
+def test_no_kernel_takes_a_tensor_map_by_value():
+    """MSVC cannot pass CUtensorMap's alignment of 128 (C2719), and without /Zc:__cplusplus it drops the alignment."""
+    texts = [file.read_text() for file in (REPOSITORY / "kernels").rglob("*.cu*")]
+    parameters = [found for text in texts for found in re.findall(r"__grid_constant__ (?:const )?(\w+)", text)]
+    assert parameters and "CUtensorMap" not in parameters
