@@ -33,6 +33,10 @@ declare -A packages=(
   [wrk]='wrk|'
   [gnu-time]='time|'
   [wine]='wine wine64|'
+  [wine-headers]='libwine-dev|'
+  [clang]='clang|'
+  [lld-link]='lld|'
+  [llvm-rc]='llvm|'
   [prometheus]='prometheus|'
   [munge]='munge|'
   [slurmctld]='slurm-wlm|'
@@ -104,6 +108,7 @@ is_present() {
     pip) python_with pip ;;
     venv) python_with ensurepip ;;
     mingw) has "$mingw" ;;
+    wine-headers) [[ -d /usr/include/wine/wine/msvcrt ]] ;;
     slurm*) PATH=$PATH:/usr/sbin has "$1" ;;
     clang-*) llvm_tool "$1" ;;
     *) has "$1" ;;

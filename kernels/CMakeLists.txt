@@ -20,10 +20,10 @@ include(cmake/confine.cmake)
 
 # Makes the linker name every library that it really took.
 function(suite_trace_link name)
-  if(MSVC)
-    target_link_options(${name} PRIVATE "$<HOST_LINK:/VERBOSE:LIB>")
-  else()
+  if(NOT MSVC)
     target_link_options(${name} PRIVATE "$<HOST_LINK:LINKER:--trace>")
+  elseif(CMAKE_LINKER MATCHES "/link[.]exe$" AND NOT CMAKE_LINKER_TYPE) # lld-link would take the flag for a file
+    target_link_options(${name} PRIVATE "$<HOST_LINK:/VERBOSE:LIB>")
   endif()
 endfunction()
 

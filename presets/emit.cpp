@@ -171,12 +171,12 @@ class Emitter {
     Json release{{"name", kit_.name}, {"displayName", versions_of(kit_)}};
     if (!inherited.parents.empty()) release["inherits"] = inherited.parents;
     release["generator"] = generator;
-    if (kit_.compiler.facts && kit_.compiler.msvc() != nullptr) {
+    if (const MsvcFacts* msvc = kit_.compiler.msvc()) {
       // With Ninja, CMake ignores "architecture" and "toolset", but an IDE uses them to run vcvars.
       const bool is_ide = is_visual_studio(kit_.generator);
       const char* strategy = is_ide ? "set" : "external";
       const std::string toolset = is_ide ? generator_toolset(kit_).value_or("")
-                                         : fmt::format("host=x64,version={}", kit_.compiler.facts->version.first(2));
+                                         : fmt::format("host=x64,version={}", msvc->toolset.version.first(2));
       release["architecture"] = {{"value", "x64"}, {"strategy", strategy}};
       release["toolset"] = {{"value", toolset}, {"strategy", strategy}};
     }

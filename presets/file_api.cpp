@@ -38,7 +38,9 @@ void add_paths_in(const std::vector<Traced>& words, Codemodel& model) {
 
 void add_target(const Json& target, Codemodel& model) {
   for (const Json& source : member(target, "sources")) model.sources.emplace_back(text_member(source, "path"));
-  add_paths_in(words_of(target, member(member(target, "link"), "commandFragments")), model);
+  const std::vector<Traced> link = words_of(target, member(member(target, "link"), "commandFragments"));
+  add_paths_in(link, model);
+  if (!link.empty()) model.link_commands.push_back(map_to(link, &Traced::text));
   for (const Json& group : member(target, "compileGroups")) {
     const Json& standard = member(group, "languageStandard");
     // For a standard set through a variable, CMake's backtrace is only the line that created the target.

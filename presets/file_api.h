@@ -34,7 +34,8 @@ struct CompileGroup {
 
 struct Codemodel {
   std::vector<CompileGroup> groups;
-  std::vector<Traced> paths;  // every include directory and linked file
+  std::vector<Traced> paths;           // every include directory and linked file
+  std::vector<Strings> link_commands;  // for each linked target, its flags and libraries
   Paths sources;
   CacheVariables cache;
 };

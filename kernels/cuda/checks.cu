@@ -15,7 +15,8 @@
 namespace suite {
 namespace {
 
-// Before CUDA 12 the runtime needs a driver even to give its version, and a machine that only builds has none.
+// Before CUDA 12, and on Windows from 13, the runtime needs a driver even to give its version. A machine that only
+// builds has none.
 void describe_runtime() {
   int version = 0;
   if (cudaRuntimeGetVersion(&version) == cudaSuccess) {

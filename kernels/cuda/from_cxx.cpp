@@ -3,7 +3,7 @@
 
 #include <cuda_runtime_api.h>  // IWYU pragma: keep
 
-// With cl.exe that list has gaps: Ninja leaves out what lies under Program Files, and MSBuild gives none.
+// With cl.exe that list has gaps: Ninja leaves out what lies under Program Files, and MSBuild what lies in AppData.
 #if defined(_MSC_VER) && CUDART_VERSION != TOOLKIT_MAJOR * 1000 + TOOLKIT_MINOR * 10
 #error C++ sources get the headers of another CUDA toolkit
 #endif

@@ -4,9 +4,12 @@
 #define SUITE_QUOTE(token) #token
 #define SUITE_TEXT(macro) SUITE_QUOTE(macro)
 
-#if defined(__clang__)
-#define SUITE_COMPILER \
-  "clang " SUITE_TEXT(__clang_major__) "." SUITE_TEXT(__clang_minor__) "." SUITE_TEXT(__clang_patchlevel__)
+#define SUITE_CLANG SUITE_TEXT(__clang_major__) "." SUITE_TEXT(__clang_minor__) "." SUITE_TEXT(__clang_patchlevel__)
+
+#if defined(__clang__) && defined(_MSC_VER)
+#define SUITE_COMPILER "clang-cl " SUITE_CLANG
+#elif defined(__clang__)
+#define SUITE_COMPILER "clang " SUITE_CLANG
 #elif defined(__GNUC__)
 #define SUITE_COMPILER "gcc " SUITE_TEXT(__GNUC__) "." SUITE_TEXT(__GNUC_MINOR__) "." SUITE_TEXT(__GNUC_PATCHLEVEL__)
 #elif defined(_MSC_FULL_VER)

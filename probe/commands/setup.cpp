@@ -5,6 +5,7 @@
 #include "probe/project/build_dir.h"
 #include "probe/project/changes.h"
 #include "probe/project/saved_config.h"
+#include "probe/report/next_step.h"
 #include "toolchains/base/format.h"
 #include "toolchains/kits/path_characters.h"
 
@@ -137,21 +138,6 @@ Findings advice_on_project(const Host& host, const PresetCatalog& catalog, bool 
                       "The project itself was neither configured nor built. `--project` configures it.", "", ""});
   }
   return advice;
-}
-
-std::string next_step(const Host& host, const Path& dir, const Kit& kit) {
-  const auto quoted = [&](const std::string& path) {
-    return host.is_windows() && shell_quote(path) != path ? '"' + path + '"' : shell_quote(path);
-  };
-  const std::string cmake = kit.cmake.is_default ? "cmake" : quoted(kit.cmake.path.text());
-  const std::string& here = host.working_dir.text();
-  const std::string shown =
-      dir.is_within(host.working_dir) && !here.ends_with('/') ? "." + dir.text().substr(here.size()) : dir.text();
-  const std::string go_there = shown == "." ? "" : "cd " + quoted(shown) + " && ";
-  if (exists(host.files, dir / "CMakeLists.txt"))
-    return fmt::format("{0}{1} --preset {2} && {1} --build --preset {2}", go_there, cmake, alias_name);
-  const bool is_python = exists(host.files, dir / "setup.py") || exists(host.files, dir / "pyproject.toml");
-  return go_there + "kitprobe exec -- " + (is_python ? "pip install ." : "make");
 }
 
 Findings dropped_flags_warning(const Config& config) {

@@ -241,6 +241,8 @@ Table of_driver() {
       {"CUDA_ERROR_STUB_LIBRARY", {driver_stub}},
       {"Failed to initialize NVML: Unknown Error", {container_lost_gpu}},
       {"Failed to initialize NVML: Insufficient Permissions", {device_permissions}},
+      {"the launch timed out and was terminated", {display_watchdog}},
+      {"cudaErrorLaunchTimeout", {display_watchdog}},
       {"busy or unavailable", {gpu_exclusive}, "CUDA"},
       {"system not yet initialized", {fabric_manager_missing}},
   };

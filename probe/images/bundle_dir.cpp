@@ -131,7 +131,7 @@ BuiltWith built_with(const BundleFacts& facts) {
   for (const std::string_view part : split(facts.versions, ",")) {
     const std::string name = lowercase(before(trim(part), " "));
     const Version version = Version::parse(after(trim(part), " ").value_or("")).value_or(Version());
-    for (const Family family : {Family::gcc, Family::clang, Family::msvc}) {
+    for (const Family family : all_families) {
       if (name == name_of(family)) built.compiler = {family, version};
     }
     if (find_library_kind(name) != nullptr) libraries[name] = version;

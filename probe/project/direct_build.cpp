@@ -70,6 +70,15 @@ Export& export_named(Exports& exports, const std::string& name) {
   return found != exports.end() ? *found : exports.emplace_back(Export{name});
 }
 
+// Of the dozens of variables that vcvars sets, a build needs few. setuptools and PyTorch read the last one.
+void mark_dispensable(const Kit& kit, Exports& exports) {
+  const MsvcFacts* msvc = kit.compiler.msvc();
+  for (Export& one : exports) {
+    one.is_dispensable = msvc != nullptr && msvc->environment.contains(one.name) &&
+                         !has(Strings{"PATH", "INCLUDE", "LIB", "VSCMD_ARG_TGT_ARCH"}, one.name);
+  }
+}
+
 // scikit-build and many a setup.py hand CMAKE_ARGS to CMake, and they split it at spaces.
 Findings add_pip_arguments(const Environment& environment, const CacheVariables& options, Exports& exports) {
   Strings arguments;
@@ -117,6 +126,7 @@ DirectBuild direct_build_of(const Host& host, const Cache& cache, const Project&
       is_written ? project.catalog : project.catalog.with(project.presets_for(host.files, kit, true).presets);
   DirectBuild build{exports_of(host, catalog, *catalog.find(PresetKind::configure, alias_name),
                                direct_build_environment(kit, project.config.wanted().generator.has_value()))};
+  mark_dispensable(kit, build.exports);
   const InheritedSettings& inherited = project.plan.inherited;
   const Path ambient =
       inherited.toolchain_is_ambient ? inherited.toolchain_file : project.config.request.ambient_toolchain;

@@ -9,9 +9,10 @@ namespace kitprobe {
 
 struct Export {
   std::string name;
-  std::string value;          // the complete new value
-  Strings in_front;           // for PATH: the prepended directories, if that is the only change
-  bool may_be_unset = false;  // an empty value is equivalent to unsetting it
+  std::string value;            // the complete new value
+  Strings in_front;             // for PATH: the prepended directories, if that is the only change
+  bool may_be_unset = false;    // an empty value is equivalent to unsetting it
+  bool is_dispensable = false;  // a build works without it, so a format with little room may leave it out
 };
 
 using Exports = std::vector<Export>;

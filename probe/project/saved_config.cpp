@@ -17,7 +17,7 @@ Requirements pair_of(const Kit& kit, const Requirements& asked) {
   const CompilerFacts facts = kit.compiler.facts.value_or(CompilerFacts());
   Requirements pair{
       .cuda = kit.toolkit ? CudaPin{.versions = VersionRange::exactly(kit.toolkit->release())} : CudaPin{.none = true},
-      .compiler = CompilerPin{facts.family, VersionRange::exactly(facts.version.first(facts.msvc ? 2 : 1))}};
+      .compiler = CompilerPin{facts.family, VersionRange::exactly(facts.release())}};
   if (asked.cuda && asked.cuda->path.empty()) pair.cuda = asked.cuda;
   if (asked.compiler && asked.compiler->path.empty()) pair.compiler = asked.compiler;
   return pair;

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "probe/proof/msvc_record.h"
 #include "toolchains/base/lists.h"
 
 namespace kitprobe {
@@ -16,27 +17,9 @@ std::string_view traced_path(std::string_view line) {
   return member == std::string_view::npos ? line.substr(0, line.size() - 1) : line.substr(0, member + 2);
 }
 
-// link.exe prints a library's path inside a translated sentence, with words on either side.
-std::string_view searched_library(std::string_view line) {
-  const std::size_t colon = std::min(line.find(":\\"), line.find(":/"));
-  const std::size_t suffix = lowercase(line).rfind(".lib");
-  if (colon == 0 || suffix == std::string_view::npos || colon > suffix) return "";
-  return line.substr(0, suffix + 4).substr(colon - 1);
-}
-
-// `ninja -t deps` lists headers indented under each object. Paths on the build's drive are relative.
-void add_headers_of_cl(const Path& build_dir, std::string_view log, std::set<std::string>& headers) {
-  bool in_list = false;
-  for (const std::string_view line : lines_of(log)) {
-    in_list = contains(line, ": #deps ") || (in_list && line.starts_with("    "));
-    if (in_list && line.starts_with(' ')) headers.insert((build_dir / trim(line)).normal().text());
-  }
-}
-
-Paths outside(const Path& own, const std::set<std::string>& texts) {
-  Paths paths = map_to(texts, [&](const std::string& text) { return Path(text, own.syntax()); });
-  std::erase_if(paths, [&](const Path& path) { return !path.is_absolute() || path.normal().is_within(own); });
-  return paths;
+Paths outside(const Path& own, const std::set<Path>& all) {
+  return filtered(Paths(all.begin(), all.end()),
+                  [&](const Path& path) { return path.is_absolute() && !path.normal().is_within(own); });
 }
 
 Paths programs_in(const Files& files, const Path& list) {
@@ -91,23 +74,30 @@ Strings read_depfile(std::string_view text) {
   return words;
 }
 
-BuildRecord read_build_record(const Files& files, const Path& build_dir, std::string_view log) {
+BuildRecord read_build_record(const Host& host, const Path& build_dir, const ResolvedPreset& preset,
+                              std::string_view log) {
+  const Files& files = host.files;
   BuildRecord record{.trace = default_backend().read_trace(files, log), .programs = built_programs(files, build_dir)};
   const std::string variables = read_text(files, build_dir / "evidence.txt").value_or("");
   for (const std::string_view line : lines_of(variables)) {
     record.variables[std::string(before(line, "="))].emplace_back(after(line, "=").value_or(""));
   }
 
-  std::set<std::string> headers;
+  std::set<Path> headers;
   for (const Path& depfile : files_under(files, build_dir, {".d"})) {
-    for (std::string& header : read_depfile(read_text(files, depfile).value_or(""))) headers.insert(std::move(header));
+    for (const std::string& header : read_depfile(read_text(files, depfile).value_or("")))
+      headers.emplace(header, build_dir.syntax());
   }
-  add_headers_of_cl(build_dir, log, headers);
+  std::set<Path> linked;
+  if (record.value("MSVC").empty()) {
+    for (const std::string_view line : lines_of(log)) linked.emplace(traced_path(line), build_dir.syntax());
+  } else {
+    const Environment environment = with_variables(host.environment, preset.build_environment);
+    const MsvcBuild build{files, build_dir, log, record, environment, preset.configuration};
+    for (const Path& header : headers_read_by(build)) headers.insert(header);
+    for (const Path& library : libraries_read_by(build)) linked.insert(library);
+  }
   record.headers = outside(build_dir.parent(), headers);
-
-  std::set<std::string> linked;
-  for (const std::string_view line : lines_of(log))
-    linked.emplace(build_dir.is_windows() ? searched_library(line) : traced_path(line));
   record.linked = outside(build_dir.parent(), linked);
   std::erase_if(record.linked, [&](const Path& path) { return !exists(files, path); });
   return record;

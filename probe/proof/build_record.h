@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 
+#include "presets/resolve.h"
 #include "toolchains/backends/backend.h"
 #include "toolchains/host/files.h"
 
@@ -23,7 +24,8 @@ struct BuildRecord {
 
 // After a failed build the record is partial. The suite's own headers and libraries, which are inside the parent of
 // `build_dir`, are left out.
-BuildRecord read_build_record(const Files& files, const Path& build_dir, std::string_view log);
+BuildRecord read_build_record(const Host& host, const Path& build_dir, const ResolvedPreset& preset,
+                              std::string_view log);
 
 // The programs that were built even though the build failed.
 Paths surviving_programs(const Files& files, const Path& build_dir);

@@ -6,6 +6,7 @@
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
 #include "toolchains/libraries/detect.h"
+#include "toolchains/model/advice.h"
 
 namespace kitprobe {
 namespace {
@@ -43,9 +44,7 @@ Finding wrong_result(const CheckResult& result, const std::string& evidence) {
           "Do not trust this kit here. If `kitprobe validate --all` fails every kit, suspect the GPU or the flags."};
 }
 
-}  // namespace
-
-Finding cause_of(const CheckResult& result, const CheckSurroundings& surroundings) {
+Finding find_cause(const CheckResult& result, const CheckSurroundings& surroundings) {
   const Check& check = result.check;
   const std::string evidence = fmt::format("{}: {}", check.label(), check.message);
   if (result.is_too_slow) {
@@ -83,6 +82,25 @@ Finding cause_of(const CheckResult& result, const CheckSurroundings& surrounding
             "Leave one copy of it on LD_LIBRARY_PATH and in /etc/ld.so.conf.d."};
   }
   return wrong_result(result, evidence);
+}
+
+}  // namespace
+
+Finding cause_of(const CheckResult& result, const CheckSurroundings& surroundings) {
+  return worded_for(surroundings.host, find_cause(result, surroundings));
+}
+
+// On Windows, CUDA's tools take and print paths in the machine's code page. Some letters survive that, and some do not.
+Finding with_path_suspicion(Finding failure, const Toolkit* toolkit, const Path& build_dir) {
+  if (toolkit == nullptr || !build_dir.is_windows() || failure.code != Code::build_failed) return failure;
+  const auto suspect = [&](const Path& path, std::string_view remedy) {
+    if (is_ascii(path.text())) return;
+    failure.fix =
+        fmt::format("{} mangles letters beyond ASCII, as in {}: {}.", toolkit->backend->compiler_name, path, remedy);
+  };
+  suspect(build_dir, "set KITPROBE_CACHE_DIR and TEMP to folders with none");
+  suspect(toolkit->root, "install the toolkit in a folder with none");
+  return failure;
 }
 
 Findings remarks_on(const CheckResult& result, const CheckSurroundings& surroundings) {

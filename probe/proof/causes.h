@@ -17,6 +17,9 @@ struct CheckSurroundings {
 
 Finding cause_of(const CheckResult& result, const CheckSurroundings& surroundings);
 
+// Adds to the fix of a build that failed for no known cause, if a path is the likely one.
+Finding with_path_suspicion(Finding failure, const Toolkit* toolkit, const Path& build_dir);
+
 // Warnings about a check that need not have failed.
 Findings remarks_on(const CheckResult& result, const CheckSurroundings& surroundings);
 

@@ -3,6 +3,7 @@
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
 #include "toolchains/kits/pins.h"
+#include "toolchains/model/advice.h"
 
 namespace kitprobe {
 namespace {
@@ -17,6 +18,10 @@ std::string standard_below_17(const BuildRecord& build, const std::string& langu
   return has(std::array{"98", "03", "0x", "11", "1y", "14"}, standard) ? standard : "";
 }
 
+Paths matching_names(const Paths& files, std::string_view pattern) {
+  return filtered(files, [&](const Path& file) { return fits_pattern(lowercase(file.name()), pattern); });
+}
+
 class IdentityCheck {
  public:
   IdentityCheck(const Host& host, const Kit& kit, const BuildRecord& build, const Variables& observed)
@@ -27,7 +32,8 @@ class IdentityCheck {
   void cxx_compiler(const CompilerFacts& facts) {
     expect_compiler("The C++ compiler", build_.value("CMAKE_CXX_COMPILER"));
     // _MSC_FULL_VER is cl's version without its dots.
-    const std::string version = facts.msvc ? replace_all(facts.msvc->cl.text(), ".", "") : facts.version.text();
+    const bool is_cl = facts.msvc && facts.family == Family::msvc;
+    const std::string version = is_cl ? replace_all(facts.msvc->cl.text(), ".", "") : facts.version.text();
     expect_equal("The C++ compiler", reported("cxx-compiler"), fmt::format("{} {}", name_of(facts.family), version));
   }
 
@@ -36,6 +42,8 @@ class IdentityCheck {
     const std::string library =
         facts.msvc ? "msvc" : fmt::format("{} {}", name_of(facts.library), facts.library_release);
     expect(reported("cxx-library").starts_with(library), "The C++ library", reported("cxx-library"), library);
+    if (facts.msvc && is_visual_studio(kit_.generator))
+      expect_equal("The Windows SDK", build_.value("CMAKE_VS_WINDOWS_TARGET_PLATFORM_VERSION"), facts.msvc->sdk.text());
     if (!kit_.toolkit) return;
     // No two builds of cl.exe share a version, and device_compiler() compares the one that built each kind of source.
     if (!facts.msvc) expect_compiler(backend_.compiler_name + "'s host compiler", build_.trace.host_compiler.text());
@@ -71,15 +79,16 @@ class IdentityCheck {
     };
     const std::string release = toolkit.version().first(2).text();
     const std::size_t before_headers = findings_.size();
-    // MSBuild writes no dependency files, so only the headers' version can be checked.
-    if (!is_visual_studio(kit_.generator))
-      expect_all(build_.headers, backend_.runtime_header + "*.h", toolkit.include_dir);
+    const Paths headers = matching_names(build_.headers, backend_.runtime_header + "*.h");
+    // MSBuild does not track the files under AppData, where a toolkit may be.
+    if (!headers.empty() || !is_visual_studio(kit_.generator))
+      expect_all(headers, backend_.runtime_header + "*.h", toolkit.include_dir);
     expect_equal("The CUDA headers' version", version("cuda-headers"), release);
     for (std::size_t index = before_headers; index < findings_.size(); ++index) {
       findings_[index].code = Code::header_version_mismatch;
     }
     expect_all(build_.linked, (host_.is_windows() ? "" : "lib") + backend_.runtime_library + "*", toolkit.library_dir);
-    if (reported("cuda-runtime") != "unknown")
+    if (reported("cuda-runtime") != "unknown" && !toolkit.may_use_drivers_runtime)
       expect_equal("The CUDA runtime's version", version("cuda-runtime"), release);
     const Path found = as_path(build_.value(backend_.cmake_package + "_INCLUDE_DIRS"));
     const std::string header = backend_.runtime_header + ".h";
@@ -111,9 +120,8 @@ class IdentityCheck {
   void expect(bool holds, const std::string& part, const std::string& found, const std::string& wanted) {
     const std::string message = part + " in the build was not the kit's.";
     if (holds || has(map_to(findings_, &Finding::message), message)) return;
-    findings_.push_back({Code::identity_mismatch, message,
-                         fmt::format("the build shows {}, and the kit has {}", found.empty() ? "none" : found, wanted),
-                         std::string(facts_of(Code::identity_mismatch).fix)});
+    const auto evidence = fmt::format("the build shows {}, and the kit has {}", found.empty() ? "none" : found, wanted);
+    findings_.push_back(worded_for(host_, general_finding(Code::identity_mismatch, evidence).saying(message)));
   }
 
   void expect_equal(const std::string& part, const std::string& found, const std::string& wanted) {
@@ -131,8 +139,7 @@ class IdentityCheck {
 
   // There must be such a file, and every one must be the toolkit's.
   void expect_all(const Paths& used, std::string_view pattern, const Path& dir) {
-    Paths matching = used;
-    std::erase_if(matching, [&](const Path& file) { return !fits_pattern(lowercase(file.name()), pattern); });
+    const Paths matching = matching_names(used, pattern);
     expect(!matching.empty(), std::string(before(pattern, "*")), "", dir.text());
     for (const Path& file : matching) expect_file(file.name(), file, dir / file.name());
   }

@@ -141,7 +141,10 @@ class Proof {
     for (const Check& step : build_.steps()) {
       const auto& failure = build_.failure();
       evidence_.not_on_a_gpu.push_back(
-          {.check = step, .findings = failure && step.went_wrong() ? explain_build_failure(*failure) : Findings()});
+          {.check = step,
+           .findings = failure && step.went_wrong()
+                           ? explain_build_failure(with_path_suspicion(*failure, toolkit(), build_.dir()))
+                           : Findings()});
     }
   }
 

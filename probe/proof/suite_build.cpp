@@ -50,6 +50,7 @@ Environment build_environment(Environment environment, const Path& dir) {
   environment.set("LANGUAGE", "en");
   if (environment.syntax() == Syntax::windows) {
     environment.set("VSLANG", "1033");
+    environment.set("VERBOSE", "1");  // without it, CMake drops what a successful link.exe prints
     // Otherwise MSBuild's and the compiler's servers would be shared with the user's builds, and killed with this one.
     environment.set("MSBUILDDISABLENODEREUSE", "1");
     environment.set("_MSPDBSRV_ENDPOINT_", digest({dir.text()}));
@@ -89,7 +90,7 @@ std::optional<std::string> SuiteBuild::reuse() {
   };
   if (!fingerprint || !std::ranges::all_of(spec_.staged, is_intact)) return std::nullopt;
   log_ = read_text(files, slot_.dir / log_name).value_or("");
-  record_ = read_build_record(files, slot_.dir / "build", log_);
+  record_ = read_build_record(context_.host, slot_.dir / "build", spec_.preset, log_);
   if (record_.headers.empty()) return std::nullopt;
   steps_ = {{.name = "configure", .status = Status::passed, .cached = true},
             {.name = "build", .status = Status::passed, .cached = true}};
@@ -111,6 +112,7 @@ void SuiteBuild::write_sources() const {
                     spec_.with_cuda ? "ON" : "OFF", spec_.level == Level::full ? "ON" : "OFF", context_.host.jobs,
                     join(spec_.libraries, ";"), standard_of(spec_)));
   write(query_file(slot_.dir / "build", "cmakeFiles-v1"), "");
+  if (context_.host.is_windows()) write(query_file(slot_.dir / "build", "codemodel-v2"), "");
   if (spec_.is_unprivileged) give_to_unprivileged_user(slot_.dir.parent());
 }
 
@@ -182,7 +184,7 @@ void SuiteBuild::make(const std::string& label) {
   } else {
     steps_.push_back({.name = "build", .message = "the suite did not configure"});
   }
-  record_ = read_build_record(files, slot_.dir / "build", log_);
+  record_ = read_build_record(context_.host, slot_.dir / "build", spec_.preset, log_);
   if (failure_) record_.programs = surviving_programs(files, slot_.dir / "build");
 }
 

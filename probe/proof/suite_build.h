@@ -52,6 +52,7 @@ class SuiteBuild {
   const Checks& steps() const { return steps_; }
   const std::optional<Finding>& failure() const { return failure_; }
   const std::string& failed_output() const { return failed_output_; }
+  const Path& dir() const { return slot_.dir; }
   const BuildRecord& record() const { return record_; }
   // The files that the build read or ran.
   Paths inputs() const;

@@ -1,5 +1,7 @@
 #include "probe/report/export_formats.h"
 
+#include <boost/beast/zlib/deflate_stream.hpp>
+
 #include "presets/json.h"
 #include "probe/report/lines.h"
 #include "toolchains/base/digest.h"
@@ -15,10 +17,6 @@ constexpr std::array<std::string_view, 8> format_names{"sh",     "fish",   "powe
 
 bool contains_any_of(std::string_view text, std::string_view letters) {
   return text.find_first_of(letters) != std::string_view::npos;
-}
-
-bool is_ascii(std::string_view text) {
-  return std::ranges::all_of(text, [](unsigned char letter) { return letter < 0x80; });
 }
 
 bool is_identifier(std::string_view name) {
@@ -124,6 +122,18 @@ std::string for_gitlab(const Export& one) {
   return fmt::format("{}={}\n", one.name, one.value);
 }
 
+// GitLab's limit is on the file that its runner uploads.
+std::size_t gzipped_size(std::string_view text) {
+  namespace zlib = boost::beast::zlib;
+  constexpr std::size_t header_allowance = 300;  // it holds the file's name and path
+  std::string packed(zlib::deflate_upper_bound(text.size()), '\0');
+  zlib::z_params stream{
+      .next_in = text.data(), .avail_in = text.size(), .next_out = packed.data(), .avail_out = packed.size()};
+  boost::beast::error_code ended;
+  zlib::deflate_stream().write(stream, zlib::Flush::finish, ended);
+  return stream.total_out + header_allowance;
+}
+
 std::string for_azure(const Export& one) {
   if (one.in_front.empty())
     return fmt::format("##vso[task.setvariable variable={}]{}\n", one.name, azure_escaped(one.value));
@@ -146,12 +156,19 @@ ExportFormat usual_export_format(const Environment& environment) {
   if (is_true("GITHUB_ACTIONS")) return ExportFormat::github;
   if (is_true("GITLAB_CI")) return ExportFormat::gitlab;
   if (is_true("TF_BUILD")) return ExportFormat::azure;
+  return usual_shell(environment);
+}
+
+ExportFormat usual_shell(const Environment& environment) {
   if (environment.get("SHELL").ends_with("fish")) return ExportFormat::fish;
   if (environment.syntax() == Syntax::posix) return ExportFormat::sh;
   return environment.find("PROMPT") ? ExportFormat::cmd : ExportFormat::powershell;
 }
 
-std::string render(const Exports& exports, ExportFormat format) {
+std::string render(Exports exports, ExportFormat format) {
+  constexpr std::size_t most_in_dotenv = 20;
+  if (format == ExportFormat::gitlab && exports.size() > most_in_dotenv)
+    std::erase_if(exports, std::mem_fn(&Export::is_dispensable));
   for (const Limit& limit : limits()) {
     const Export* hit = has(limit.formats, format) ? first_where(exports, limit.is_hit) : nullptr;
     if (hit != nullptr) refuse(format, hit->name, limit.reason);
@@ -163,9 +180,9 @@ std::string render(const Exports& exports, ExportFormat format) {
   }
   constexpr std::array spellings{for_sh, for_fish, for_powershell, for_cmd, github_entry, for_gitlab, for_azure};
   const std::string text = join(map_to(exports, spellings.at(static_cast<std::size_t>(format))), "");
-  if (format == ExportFormat::gitlab && (exports.size() > 20 || text.size() >= 5120)) {
+  if (format == ExportFormat::gitlab && (exports.size() > most_in_dotenv || gzipped_size(text) >= 5120)) {
     refuse(format, fmt::format("{} variables in {} bytes", exports.size(), text.size()),
-           "a dotenv report holds 20, in under 5,120 bytes");
+           "a dotenv report holds 20, in under 5,120 bytes once it is compressed");
   }
   return format == ExportFormat::cmd && !is_ascii(text) ? in_utf8_code_page(text) : text;
 }

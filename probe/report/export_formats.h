@@ -12,9 +12,10 @@ ExportFormat parse_export_format(std::string_view name);
 
 // The format of the CI system, or else of the shell, that this environment comes from.
 ExportFormat usual_export_format(const Environment& environment);
+ExportFormat usual_shell(const Environment& environment);
 
 // For github, this is the text for GITHUB_ENV.
-std::string render(const Exports& exports, ExportFormat format);
+std::string render(Exports exports, ExportFormat format);
 
 // One entry of GITHUB_ENV or GITHUB_OUTPUT.
 std::string github_entry(const Export& one);

@@ -1,6 +1,8 @@
 """A value arrives whole in each shell and CI system, or is refused by name. cmd is in tests/windows."""
 
+import gzip
 import json
+import random
 
 import hostile
 import pytest
@@ -110,10 +112,18 @@ def test_what_a_format_cannot_carry_is_refused_by_name(box, format, values):
     assert done.stdout == "" and f"carry {name}. [value-unsupported]" in done.stderr
 
 
-@pytest.mark.parametrize("values", [{f"V{n}": "1" for n in range(20)}, {"LONG": "x" * 5120}], ids=["count", "size"])
+NOISE = random.Random(0).randbytes(5120).hex()
+
+
+@pytest.mark.parametrize("values", [{f"V{n}": "1" for n in range(20)}, {"LONG": NOISE}], ids=["count", "size"])
 def test_more_than_a_dotenv_report_holds_is_refused(box, values):
     configure(box, values)
     assert "5,120 bytes" in box.text("env", "--format", "gitlab", status=2).stderr
+
+
+def test_a_dotenv_report_is_measured_as_gitlab_stores_it(box):
+    configure(box, {"LONG": NOISE[:4000] * 2})
+    assert len(gzip.compress(box.text("env", "--format", "gitlab").stdout.encode())) < 5120
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Fixtures: one Wine prefix, which each test finds empty of tools, and the makers' wheels."""
 
+import contextlib
 import fcntl
 import json
 import os
@@ -16,6 +17,7 @@ sys.path.append(str(HERE.parent / "e2e"))
 pytest.register_assert_rewrite("sandbox", "machine")
 
 from machine import Machine, wine_environment  # noqa: E402
+from relay import Relay  # noqa: E402
 
 CACHE_HOME = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
 TOOLCHAINS = Path(os.environ.get("KITPROBE_TEST_TOOLCHAINS", CACHE_HOME / "kitprobe-test-toolchains")).resolve()
@@ -47,7 +49,7 @@ def prefix():
 @pytest.fixture(scope="session")
 def stand_ins(tmp_path_factory):
     folder = tmp_path_factory.mktemp("stand-ins")
-    for made, flag in {"tool.exe": "-municode", "relay.exe": "-mconsole", "driver.dll": "-shared"}.items():
+    for made, flag in {"tool.exe": "-municode", "relay.exe": "-municode", "driver.dll": "-shared"}.items():
         source = (HERE / "stand_ins" / made).with_suffix(".c")
         subprocess.run(["x86_64-w64-mingw32-gcc-posix", "-s", flag, source, "-o", folder / made], check=True)
     shutil.copy(HERE / "stand_ins/vcvars64.bat", folder)
@@ -61,13 +63,32 @@ def pc(prefix, stand_ins):
     Machine.forget_keys(prefix, machine.keys)
 
 
-@pytest.fixture(scope="session")
-def wheels():
-    folder = TOOLCHAINS / "windows-wheels"
+@pytest.fixture
+def relay(pc):
+    """Serves the compilers of compilers.py."""
+    with contextlib.closing(Relay(pc.drive)) as server:
+        yield server
+
+
+def installed(name):
+    folder = TOOLCHAINS / name
     if not (folder / ".installed").exists():
         is_required = os.environ.get("KITPROBE_TEST_REQUIRE_TOOLCHAINS", "0") not in ("", "0")
         (pytest.fail if is_required else pytest.skip)(f"{folder} is not installed")
     return folder
+
+
+@pytest.fixture(scope="session")
+def wheels():
+    return installed("windows-wheels")
+
+
+@pytest.fixture
+def cmake3(pc, cmake):
+    """The release that Visual Studio 2022 comes with. It gives tools 8.3 paths, which CMake 4.4 no longer does."""
+    folder = installed("cmake-3.31-wheels") / "cmake/data/bin"
+    pc.put_first_on_path(folder)
+    return folder / "cmake.exe"
 
 
 @pytest.fixture
@@ -76,6 +97,13 @@ def cmake(pc, wheels):
     pc.put_first_on_path(wheels / "bin")
     pc.put_first_on_path(wheels / "cmake/data/bin")
     return wheels / "cmake/data/bin/cmake.exe"
+
+
+@pytest.fixture
+def cuda(pc, wheels):
+    """The real toolkit, as pip installs it."""
+    pc.env["PYTHONPATH"] = pc.native(wheels)
+    return wheels / "nvidia/cu13"
 
 
 @pytest.fixture(scope="session")

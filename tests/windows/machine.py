@@ -25,6 +25,8 @@ LEFTOVERS = (
     "Program Files*/Microsoft Visual Studio",
     "Program Files*/Windows Kits",
     "Program Files/NVIDIA*",
+    "Program Files/LLVM",
+    "msys64",
     "ProgramData/Microsoft/VisualStudio",
     "users/*/AppData/Local/kitprobe",
     "windows/system32/nvcuda.dll",
@@ -39,8 +41,9 @@ NVCC_HELP = """
 
 
 def wine_environment(prefix):
-    # The overrides keep Wine from offering to download .NET and a browser, and from adding to the user's menus.
-    overrides = "mscoree,mshtml,winemenubuilder.exe="
+    # The overrides keep Wine from offering to download .NET and a browser, from adding to the user's menus, and
+    # from opening a debugger that would wait for ever.
+    overrides = "mscoree,mshtml,winemenubuilder.exe,winedbg.exe="
     own = {"WINEPREFIX": str(prefix), "WINEDEBUG": "-all", "WINEDLLOVERRIDES": overrides, "HOME": str(prefix)}
     return {"PATH": os.environ["PATH"], "LANG": "C.UTF-8", **own}
 

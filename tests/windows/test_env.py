@@ -59,6 +59,18 @@ def test_ci_systems_can_carry_msvcs_variables_and_sh_is_refused(pc):
     assert "carry PATH" in pc.text("env", *CPU, "--format", "sh", status=2).stderr
 
 
+def test_gitlab_gets_what_a_cuda_build_needs_of_msvcs_variables(pc):
+    pc.studio()
+    pc.toolkit("Program Files/NVIDIA GPU Computing Toolkit/CUDA/v13.0", "13.0")
+    for number in range(60):  # as long a PATH as a hosted runner has
+        pc.put_first_on_path(pc.drive / f"Program Files/A Maker of Tools/Tool {number}/1.{number}/bin")
+    assert len(pc.kitprobe("env", "--arch", "80")["environment"]) > 45
+    text = pc.text("env", "--arch", "80", "--format", "gitlab").stdout
+    names = [line.partition("=")[0] for line in text.splitlines()]
+    assert {"PATH", "INCLUDE", "LIB", "CXX", "CUDACXX", "CMAKE_TOOLCHAIN_FILE"} <= set(names)
+    assert len(names) <= 20 and len(text) > 5120
+
+
 def test_a_visual_studio_kit_tells_plain_cmake_its_generator(pc):
     root = pc.studio()
     variables = pc.kitprobe("env", *CPU, "-G", "Visual Studio")["environment"]

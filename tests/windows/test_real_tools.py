@@ -20,12 +20,6 @@ SUB_BUILD = """
 """
 
 
-@pytest.fixture
-def cuda(pc, wheels):
-    pc.env["PYTHONPATH"] = pc.native(wheels)
-    return wheels / "nvidia/cu13"
-
-
 def superbuild(pc, cmake):
     """Sets up and configures a project with a sub-build, and gives its build folder."""
     pc.write("CMakeLists.txt", TELL + SUB_BUILD)

@@ -1,9 +1,12 @@
 """The presets that are written, and the user's file around them."""
 
 import json
+import os
+import re
+import subprocess
 
 import pytest
-from machine import EXE, OLD, USUAL, cl_of
+from machine import EXE, OLD, SDK_VERSION, USUAL, cl_of
 from sandbox import CPU, UNPROVED, USER_PRESETS
 
 MINE = b'{\r\n\t"version": 3,\r\n\t"configurePresets": [\r\n\t\t{"name": "mine", "binaryDir": "b"}\r\n\t]\r\n}\r\n'
@@ -20,7 +23,7 @@ def test_a_ninja_preset_carries_the_toolset_and_the_dll_folder(pc, cuda, presets
     presets_schema.validate(pc.user_file())
     assert preset["generator"] == "Ninja"
     assert preset["toolset"] == {"value": "host=x64,version=14.44", "strategy": "external"}
-    assert preset["cacheVariables"]["CMAKE_CUDA_HOST_COMPILER"] == pc.name(cl_of(root))
+    assert preset["cacheVariables"]["CMAKE_CXX_COMPILER"] == pc.name(cl_of(root))
     first = [pc.native(folder) for folder in (cuda / "bin", cuda / "bin/x64", cl_of(root).parent)]
     assert preset["environment"]["PATH"].split(";")[:3] == first
 
@@ -33,6 +36,26 @@ def test_a_visual_studio_preset_names_the_instance_the_toolset_and_the_toolkit(p
     assert preset["toolset"] == {"value": f"v143,version=14.44,host=x64,cuda={pc.name(cuda)}", "strategy": "set"}
     assert preset["cacheVariables"]["CMAKE_GENERATOR_INSTANCE"] == pc.name(root)
     assert "INCLUDE" not in preset["environment"]
+    assert preset["cacheVariables"]["CMAKE_SYSTEM_VERSION"] == preset["environment"]["WINDOWSSDKVERSION"] == SDK_VERSION
+
+
+def test_powershell_reads_the_next_step_with_each_path_as_one_word(pc):
+    root = pc.studio()
+    project = pc.write("it's [1] $x ’/CMakeLists.txt", "").parent
+    line = pc.setup(project, *CPU, UNPROVED)["next"]
+    script = """$problems = $null
+        $tree = [Management.Automation.Language.Parser]::ParseInput($env:LINE, [ref]$null, [ref]$problems)
+        if ($problems) { throw $problems }
+        $tree.EndBlock.Statements | ForEach-Object { $_.PipelineElements[0].CommandElements.Value -join '|' }"""
+    cmake = pc.native(root / "Common7/IDE/CommonExtensions/Microsoft/CMake/CMake/bin/cmake.exe")
+    env = {**os.environ, "LINE": line, "POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
+    done = subprocess.run(["pwsh", "-NoProfile", "-Command", script], env=env, capture_output=True, encoding="utf-8")
+    assert "&&" not in line, "Windows PowerShell has no such operator"
+    assert [re.sub(r"\|+", "|", step) for step in done.stdout.splitlines()] == [
+        rf"cd|.\{project.name}",
+        f"{cmake}|--preset|kitprobe",
+        f"{cmake}|--build|--preset|kitprobe",
+    ]
 
 
 def test_a_users_file_keeps_its_line_ends_and_remove_restores_it(pc):

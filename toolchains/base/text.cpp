@@ -209,6 +209,10 @@ std::string excerpt(std::string_view text) {
   return line.size() <= longest ? std::string(line) : std::string(line.substr(0, longest)) + "...";
 }
 
+bool is_ascii(std::string_view text) {
+  return std::ranges::all_of(text, [](unsigned char letter) { return letter < 0x80; });
+}
+
 std::string valid_utf8(std::string_view text) {
   return boost::locale::conv::utf_to_utf<char>(text.data(), text.data() + text.size());
 }

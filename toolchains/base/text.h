@@ -50,6 +50,7 @@ bool fits_pattern(std::string_view name, std::string_view pattern);
 // The first line, cut to a length that suits a message.
 std::string excerpt(std::string_view text);
 
+bool is_ascii(std::string_view text);
 // Drops the bytes that are not valid UTF-8.
 std::string valid_utf8(std::string_view text);
 

@@ -45,12 +45,12 @@ bool Compiler::answers_to(const Files& files, const Path& program) const {
 
 std::string Compiler::label() const {
   if (!facts) return cxx.text();
-  constexpr std::array names{"GCC", "clang", "MSVC"};
+  constexpr std::array names{"GCC", "clang", "MSVC", "clang-cl"};
   return fmt::format("{} {}", names.at(static_cast<std::size_t>(facts->family)), facts->version);
 }
 
 std::string_view name_of(Family family) {
-  constexpr std::array names{"gcc", "clang", "msvc"};
+  constexpr std::array names{"gcc", "clang", "msvc", "clang-cl"};
   return names.at(static_cast<std::size_t>(family));
 }
 

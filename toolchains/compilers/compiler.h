@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -14,15 +15,20 @@
 
 namespace kitprobe {
 
-enum class Family : std::uint8_t { gcc, clang, msvc };
+enum class Family : std::uint8_t { gcc, clang, msvc, clang_cl };
+inline constexpr std::array all_families{Family::gcc, Family::clang, Family::msvc, Family::clang_cl};
+
 enum class StandardLibrary : std::uint8_t { libstdcxx, libcxx, msvc };
 
 // Which library provides std::filesystem.
 enum class FilesystemNeed : std::uint8_t { builtin, stdcxxfs, cxxfs, missing };
 
+// The MSVC toolset that a compiler takes its headers and libraries from. clang-cl has one too.
 struct MsvcFacts {
+  Toolset toolset;
   Version cl;          // such as 19.44.35211; the third number need not be that of the toolset
   Version least_cuda;  // the oldest CUDA that its standard library accepts
+  Version least_clang;
   Version sdk;
   std::map<std::string, std::string> environment;  // from vcvars
   VisualStudio studio;
@@ -43,6 +49,8 @@ struct CompilerFacts {
   std::string signature;  // equal for two programs that compile alike
   std::optional<MsvcFacts> msvc;
 
+  // As much of the version as names it: 14.44 for MSVC, and 12 for GCC.
+  Version release() const { return version.first(family == Family::msvc ? 2 : 1); }
   FilesystemNeed filesystem() const;
   // The library to link for std::filesystem; empty if none is needed.
   std::string filesystem_library() const;
@@ -55,12 +63,14 @@ struct Compiler {
   Paths other_names;
   Path launcher;    // a compiler cache that the environment wraps it in
   Path linker_dir;  // the directory of its linker, if PATH has no linker
+  Path dll_dir;     // MinGW's own DLLs, which the compiler and all its programs need on PATH
   Provenance provenance;
   std::optional<CompilerFacts> facts;
   std::optional<Finding> problem;
 
   bool usable() const { return facts && !problem; }
   const MsvcFacts* msvc() const { return facts && facts->msvc ? &*facts->msvc : nullptr; }
+  bool is_cl() const { return facts && facts->family == Family::msvc; }
   // Whether `program` is this compiler's C++ or C driver, under any name.
   bool answers_to(const Files& files, const Path& program) const;
   // Such as "GCC 8.5.0".

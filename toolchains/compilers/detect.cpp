@@ -132,7 +132,7 @@ void identify(const Host& host, Compiler& compiler) {
                         "Install it with its C++ library's headers; a wrapper can be judged only by running it."};
     return;
   }
-  compiler.facts = read_identity(host.files, answer);
+  compiler.facts = read_identity(host.files, compiler.cxx, answer);
   if (compiler.facts) return;
   compiler.problem = {Code::tool_broken, fmt::format("{} does not answer as a GCC or clang for C++.", compiler.cxx),
                       describe_outcome(query, answer), "Reinstall it with its C++ library's headers, or remove it."};

@@ -21,18 +21,20 @@ struct DriverPair {
 // clang++ must come before g++, which is a suffix of it.
 constexpr std::array<DriverPair, 4> drivers{{{"clang++", "clang"}, {"g++", "gcc"}, {"c++", "gcc"}, {"c++", "cc"}}};
 
-Paths include_dirs(const Files& files, std::string_view log) {
+Paths include_dirs(const Files& files, std::string_view log, Syntax syntax) {
   const auto list = before(after(log, "#include <...> search starts here:").value_or(""), "End of search list.");
-  return map_to(lines_of(list), [&](std::string_view line) { return resolve(files, Path(trim(line), Syntax::posix)); });
+  return map_to(lines_of(list), [&](std::string_view line) { return resolve(files, Path(trim(line), syntax)); });
 }
 
 // The program that the driver runs to compile (cc1plus, or clang -cc1), from the driver's -v output.
-Path compiler_proper(const Files& files, std::string_view log) {
+Path compiler_proper(const Files& files, std::string_view log, Syntax syntax) {
   for (const std::string_view line : lines_of(log)) {
-    if (!line.starts_with(' ')) continue;
-    if (contains(line, " -cc1 ")) return resolve(files, Path(shell_words(line).at(0), Syntax::posix));
-    if (contains(line, "cc1plus -E")) return resolve(files, Path(trim(before(line, " -E")), Syntax::posix));
-    if (contains(line, "cc1plus\" -E")) return resolve(files, Path(shell_words(line).at(0), Syntax::posix));
+    const bool is_cc1plus = contains(before(line, " -E"), "cc1plus") && contains(line, " -E ");
+    if (!line.starts_with(' ') || (!is_cc1plus && !contains(line, " -cc1 "))) continue;
+    // GCC may leave a path with spaces unquoted.
+    const bool is_whole_path = is_cc1plus && !trim(line).starts_with('"');
+    return resolve(files,
+                   Path(is_whole_path ? std::string(trim(before(line, " -E"))) : shell_words(line).at(0), syntax));
   }
   return {};
 }
@@ -43,11 +45,11 @@ std::string_view rest_of_line(std::string_view log, std::string_view marker) {
 
 // Clang uses the newest GCC that it finds, so the directory that contains the selected one is a dependency too.
 Paths dependencies(const Files& files, const Path& cxx, std::string_view log) {
-  Paths paths = include_dirs(files, log);
-  paths.push_back(compiler_proper(files, log));
+  Paths paths = include_dirs(files, log, cxx.syntax());
+  paths.push_back(compiler_proper(files, log, cxx.syntax()));
   paths.push_back(resolve(files, cxx).parent());
   for (const std::string_view marker : {"Configuration file: ", "Reading specs from ", "Selected GCC installation: "}) {
-    const Path named(rest_of_line(log, marker), Syntax::posix);
+    const Path named(rest_of_line(log, marker), cxx.syntax());
     if (!named.empty()) append(paths, {named, named.parent()});
   }
   return paths;
@@ -120,7 +122,7 @@ ToolQuery identity_query(const Files& files, const Path& cxx) {
           .condense = version_macros};
 }
 
-std::optional<CompilerFacts> read_identity(const Files& files, const Outcome& answer) {
+std::optional<CompilerFacts> read_identity(const Files& files, const Path& cxx, const Outcome& answer) {
   const std::string& macros = answer.out;
   const auto clang = version_from(macros, {"__clang_major__", "__clang_minor__", "__clang_patchlevel__"});
   const auto gcc = version_from(macros, {"__GNUC__", "__GNUC_MINOR__", "__GNUC_PATCHLEVEL__"});
@@ -140,8 +142,8 @@ std::optional<CompilerFacts> read_identity(const Files& files, const Outcome& an
   }
   if (const auto major = macro_int(macros, "__GLIBC__"))
     facts.glibc = {*major, macro_int(macros, "__GLIBC_MINOR__").value_or(0)};
-  facts.compiler_proper = compiler_proper(files, answer.err);
-  facts.include_dirs = include_dirs(files, answer.err);
+  facts.compiler_proper = compiler_proper(files, answer.err, cxx.syntax());
+  facts.include_dirs = include_dirs(files, answer.err, cxx.syntax());
 
   Strings signature{quick_digest(macros)};
   append(signature, map_to(facts.include_dirs, &Path::text));

@@ -12,8 +12,8 @@ namespace kitprobe {
 // One run that prints the compiler's macros, its standard library's, and its search directories.
 ToolQuery identity_query(const Files& files, const Path& cxx);
 
-// Parses the output of that query. Returns nothing unless it is from a GCC or clang for Linux with a C++ library.
-std::optional<CompilerFacts> read_identity(const Files& files, const Outcome& answer);
+// Parses the output of that query. Returns nothing unless it is from a GCC or clang with a C++ library.
+std::optional<CompilerFacts> read_identity(const Files& files, const Path& cxx, const Outcome& answer);
 
 // Whether a file name is that of a C++ driver: g++-12, clang++, x86_64-conda-linux-gnu-c++.
 bool is_cxx_driver_name(std::string_view name);

@@ -68,6 +68,12 @@ bool supports(const Version& cmake, const CmakeFeature& feature) {
 std::vector<CmakeFeature> features_needed(const Kit& kit, const CmakeNeeds& project) {
   std::vector<CmakeFeature> features{{{3, 21}, "A preset with a toolchain file"}, {project.least, project.reason}};
   if (kit.generator == Generator::vs2026) features.push_back({{4, 2}, "The generator of Visual Studio 2026"});
+  if (const MsvcFacts* msvc = kit.compiler.msvc(); msvc != nullptr && is_visual_studio(kit.generator)) {
+    // Older ones take 14.4x for a toolset v144, and know another toolset than the default by its whole version only.
+    const std::string reason = fmt::format("The Visual Studio generator with MSVC {}", msvc->toolset.version.first(2));
+    if (msvc->toolset.version >= Version{14, 40}) features.push_back({{3, 29}, reason});
+    if (!msvc->toolset.is_default) features.push_back({{3, 25}, reason});
+  }
   if (kit.toolkit) append(features, backend_of(kit).cmake_features(kit));
   return features;
 }
@@ -134,7 +140,7 @@ std::optional<Finding> add_library(const Inventory& inventory, const LibraryNeed
 }
 
 void choose_visual_studio(Generator wanted, Kit& kit) {
-  const MsvcFacts* msvc = kit.compiler.msvc();
+  const MsvcFacts* msvc = kit.compiler.is_cl() ? kit.compiler.msvc() : nullptr;
   const int major = msvc == nullptr ? 0 : msvc->studio.version.major();
   kit.generator = year_of_visual_studio(major)
                       ? static_cast<Generator>(static_cast<int>(Generator::vs2017) + major - 15)
@@ -274,10 +280,10 @@ void choose_cmake(const Pairing& pairing, Kit& kit) {
 void choose_generator(const Pairing& pairing, Kit& kit) {
   const Inventory& inventory = pairing.inventory;
   const Requirements& wanted = pairing.wanted;
-  const auto acceptable =
-      wanted.generator
-          ? std::vector{*wanted.generator}
-          : std::vector{Generator::ninja, kit.compiler.msvc() ? Generator::visual_studio : Generator::make};
+  std::vector acceptable{Generator::ninja};
+  if (kit.compiler.is_cl()) acceptable.push_back(Generator::visual_studio);
+  if (!pairing.host.is_windows()) acceptable.push_back(Generator::make);
+  if (wanted.generator) acceptable = {*wanted.generator};
   for (const Generator generator : acceptable) {
     if (is_visual_studio(generator)) {
       choose_visual_studio(generator, kit);
@@ -291,7 +297,7 @@ void choose_generator(const Pairing& pairing, Kit& kit) {
     }
   }
   kit.generator = acceptable.front();
-  const std::string programs(wanted.generator ? name_of(tool_of(*wanted.generator)) : "ninja or make");
+  const std::string programs(acceptable.size() == 1 ? name_of(tool_of(acceptable.front())) : "ninja or make");
   kit.findings.push_back(
       {Code::generator_missing, fmt::format("No working {} was found.", programs), "",
        fmt::format("Install {}{}.", programs, programs == "make" ? "" : with_package(inventory, ninja_package))});

@@ -6,6 +6,7 @@
 #include "toolchains/backends/backend.h"
 #include "toolchains/base/lists.h"
 #include "toolchains/compilers/msvc/toolsets.h"
+#include "toolchains/compilers/windows_compilers.h"
 #include "toolchains/host/caching_files.h"
 #include "toolchains/libraries/detect.h"
 
@@ -30,7 +31,7 @@ void add_visual_studio(const Host& host, Inventory& inventory, Places& dirs) {
   inventory.windows_sdks = detect_windows_sdks(host);
   for (VisualStudio& studio : inventory.visual_studios) {
     read_instance(host.files, studio);
-    for (const Path& bundled : {studio.cmake, studio.ninja}) {
+    for (const Path& bundled : {studio.cmake, studio.ninja, studio.clang_cl}) {
       if (!bundled.empty()) dirs.push_back({bundled.parent(), {{studio.label()}}});
     }
   }
@@ -54,10 +55,11 @@ Inventory discover(const Host& machine, const SearchOptions& options) {
 
   Strings hint_variables{"CXX"};
   for (const Backend* backend : backends()) append(hint_variables, backend->host_compiler_variables);
-  // On Windows, GPU toolkits work with MSVC alone.
   inventory.compilers = host.is_windows() ? msvc_compilers(host, inventory.visual_studios, inventory.windows_sdks)
                                           : detect_compilers(host, dirs, options.compilers, hint_variables);
   std::ranges::sort(inventory.compilers, compiler_comes_first);
+  if (host.is_windows())
+    inventory.compilers = with_clang_cl_and_mingw(host, std::move(inventory.compilers), dirs, options.compilers);
   const Compiler* any_compiler = first_where(inventory.compilers, std::mem_fn(&Compiler::usable));
   for (const Backend* backend : backends())
     append(inventory.toolkits,

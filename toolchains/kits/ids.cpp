@@ -11,7 +11,7 @@ std::string plain_name(const Kit& kit) {
   const std::string toolkit = kit.toolkit ? lowercase(kit.toolkit->product) + kit.toolkit->release().text() : "cpu";
   const auto& facts = kit.compiler.facts;
   if (!facts) return toolkit + "-unknown";
-  return fmt::format("{}-{}{}", toolkit, name_of(facts->family), facts->version.first(facts->msvc ? 2 : 1));
+  return fmt::format("{}-{}{}", toolkit, name_of(facts->family), facts->release());
 }
 
 std::string unique_name(const Kit& kit) {
@@ -22,7 +22,10 @@ std::string versions_of(const Kit& kit) {
   Strings parts;
   if (kit.toolkit) parts.push_back(fmt::format("{} {}", kit.toolkit->product, kit.toolkit->version()));
   parts.push_back(kit.compiler.label());
-  if (const MsvcFacts* msvc = kit.compiler.msvc()) parts.push_back(fmt::format("Windows SDK {}", msvc->sdk));
+  if (const MsvcFacts* msvc = kit.compiler.msvc()) {
+    if (!kit.compiler.is_cl()) parts.push_back(fmt::format("the library of MSVC {}", msvc->toolset.version));
+    parts.push_back(fmt::format("Windows SDK {}", msvc->sdk));
+  }
   for (const Library& library : kit.libraries) parts.push_back(fmt::format("{} {}", library.name(), library.version));
   for (const Framework& framework : kit.frameworks) parts.push_back(framework.label());
   if (kit.toolkit) parts.push_back("architectures " + text_of(kit.architectures, " "));

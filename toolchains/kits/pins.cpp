@@ -147,11 +147,12 @@ Findings missing_installs(const Host& host, const Inventory& inventory, const Re
     no_compiler = {Code::requirement_unmet, fmt::format("No compiler matches {}.", wanted.compiler->text()), "",
                    fmt::format("Install it, {}.", search_advice)};
   }
-  if (host.is_windows() && inventory.compilers.empty()) {
+  // On Windows, a GPU toolkit works with MSVC alone.
+  const bool needs_cl = host.is_windows() && (inventory.compilers.empty() || (needs_toolkit && !wanted.compiler));
+  if (needs_cl && std::ranges::none_of(inventory.compilers, &Compiler::is_cl)) {
     const VisualStudio* lacking =
         first_where(inventory.visual_studios, [](const VisualStudio& one) { return one.problem.has_value(); });
-    no_compiler = {Code::compiler_missing, "No Visual Studio was found.", "",
-                   "Install it or its Build Tools, with the workload Microsoft.VisualStudio.Workload.VCTools."};
+    no_compiler = {Code::compiler_missing, "No Visual Studio was found.", "", std::string(install_visual_studio)};
     if (lacking != nullptr && lacking->problem) no_compiler = lacking->problem->causing(Exit::unmet);
   }
   Finding no_toolkit{
@@ -168,7 +169,7 @@ Findings missing_installs(const Host& host, const Inventory& inventory, const Re
 
   Findings missing;
   const auto wants_compiler = [&](const Compiler& one) {
-    return !wanted.compiler || meets(host, one, *wanted.compiler);
+    return wanted.compiler ? meets(host, one, *wanted.compiler) : !needs_cl || one.is_cl();
   };
   const auto wants_toolkit = [&](const Toolkit& one) { return !wanted.cuda || meets(host, one, *wanted.cuda); };
   if (const auto lack = why_unavailable(inventory.toolkits, wants_toolkit, no_toolkit); lack && needs_toolkit) {

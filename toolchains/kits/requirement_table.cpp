@@ -162,7 +162,7 @@ struct Access {
 constexpr auto rows = std::to_array<RequirementRow>({
     {Requirement::cuda, "cuda", {"--cuda", "VERSION", "12.4, '>=12.4,<13', a toolkit's path, or none"},
      Access<&R::cuda, parse_cuda_pin>::value, enforce_toolkit, check_built_toolkit},
-    {Requirement::compiler, "compiler", {"--compiler", "NAME", "gcc, gcc@8, 'clang@>=14', msvc@14.44, or a compiler's path"},
+    {Requirement::compiler, "compiler", {"--compiler", "NAME", "gcc, gcc@8, 'clang@>=14', msvc@14.44, clang-cl, or a compiler's path"},
      Access<&R::compiler, parse_compiler_pin>::value, enforce_compiler, check_built_compiler},
     {Requirement::arch, "arch", {"--arch", "LIST", "Architectures, such as 80,90a (default: the GPUs')"},
      Access<&R::architectures, parse_architectures, Form::list>::value, enforce_architectures, check_built_architectures},

@@ -108,7 +108,7 @@ CudaPin parse_cuda_pin(const Host&, const Path& dir, std::string_view text) {
 CompilerPin parse_compiler_pin(const Host& host, const Path& dir, std::string_view text) {
   text = trim(text);
   const std::string_view name = trim(text.substr(0, text.find_first_of("@<>=!")));
-  for (const Family family : {Family::gcc, Family::clang, Family::msvc}) {
+  for (const Family family : all_families) {
     if (lowercase(name) != name_of(family)) continue;
     const std::string_view range = trim(text.substr(name.size()));
     if (range.empty()) return {.family = family};

@@ -27,7 +27,7 @@ Settings path_of(const Kit& kit) {
   Paths dirs;
   if (kit.toolkit) dirs = {kit.toolkit->real_compiler.parent(), kit.toolkit->dll_dir};
   for (const Library& library : kit.libraries) dirs.push_back(library.dll.parent());
-  dirs.push_back(kit.compiler.linker_dir);
+  append(dirs, {kit.compiler.dll_dir, kit.compiler.linker_dir});
   Strings entries;
   for (const Path& dir : dirs) {
     if (!dir.empty()) add_once(entries, dir.native_text());
@@ -39,13 +39,15 @@ Settings path_of(const Kit& kit) {
                          : Settings{{"PATH", join(entries, list_separator(kit)), Setting::Mode::prepend_path}};
 }
 
-// A Visual Studio generator sets up its own compilers, and warns if one is specified.
+// A Visual Studio generator sets up its own compilers, and warns if one is specified. It takes the SDK from this
+// variable under policy CMP0149, and from CMAKE_SYSTEM_VERSION in older projects.
 Settings compiler_environment(const Kit& kit) {
   Settings settings;
-  if (is_visual_studio(kit.generator)) return settings;
+  const MsvcFacts* msvc = kit.compiler.msvc();
+  if (is_visual_studio(kit.generator)) return msvc ? Settings{{"WINDOWSSDKVERSION", msvc->sdk.text()}} : settings;
   if (!kit.compiler.cc.empty()) settings.push_back({"CC", kit.compiler.cc.text()});
   settings.push_back({"CXX", kit.compiler.cxx.text()});
-  if (const MsvcFacts* msvc = kit.compiler.msvc()) {
+  if (msvc != nullptr) {
     for (const auto& [name, value] : msvc->environment) {
       if (name != "PATH") settings.push_back({name, value});
     }
@@ -97,6 +99,8 @@ Settings tool_variables(const Kit& kit) {
   if (!is_visual_studio(kit.generator)) {
     if (!kit.compiler.cc.empty()) settings.push_back({"CMAKE_C_COMPILER", kit.compiler.cc.text()});
     settings.push_back({"CMAKE_CXX_COMPILER", kit.compiler.cxx.text()});
+  } else if (const MsvcFacts* msvc = kit.compiler.msvc()) {
+    settings.push_back({"CMAKE_SYSTEM_VERSION", msvc->sdk.text()});
   }
   append(settings, toolkit_settings(kit).tools);
   // A project's check_language() then finds no device compiler.
@@ -135,8 +139,8 @@ Settings kit_environment(const Kit& kit) {
 Settings direct_build_environment(const Kit& kit, bool generator_was_asked_for) {
   Settings settings;
   const MsvcFacts* msvc = kit.compiler.msvc();
-  if (generator_was_asked_for || msvc != nullptr)
-    settings.push_back({"CMAKE_GENERATOR", std::string(name_of(kit.generator))});
+  const bool names_generator = generator_was_asked_for || kit.compiler.cxx.is_windows();
+  if (names_generator) settings.push_back({"CMAKE_GENERATOR", std::string(name_of(kit.generator))});
   if (msvc != nullptr && is_visual_studio(kit.generator)) {
     append(settings, {{"CMAKE_GENERATOR_INSTANCE", msvc->studio.root.text()},
                       {"CMAKE_GENERATOR_PLATFORM", "x64"},
@@ -148,7 +152,7 @@ Settings direct_build_environment(const Kit& kit, bool generator_was_asked_for) 
   if (msvc != nullptr) settings.push_back({"DISTUTILS_USE_SDK", "1"});  // otherwise setuptools runs vcvars itself
 
   for (const BuildTool* tool : {&kit.build_program, &kit.cmake}) {
-    const bool is_needed = tool == &kit.cmake || generator_was_asked_for || msvc != nullptr;
+    const bool is_needed = tool == &kit.cmake || names_generator;
     if (is_needed && !tool->is_default)
       settings.push_back({"PATH", tool->path.parent().native_text(), Setting::Mode::prepend_path});
   }
@@ -159,7 +163,7 @@ Settings direct_build_environment(const Kit& kit, bool generator_was_asked_for) 
 }
 
 std::optional<std::string> generator_toolset(const Kit& kit) {
-  if (kit.compiler.msvc() == nullptr || !kit.compiler.facts) return std::nullopt;
+  if (!kit.compiler.is_cl() || !kit.compiler.facts) return std::nullopt;
   const Version& version = kit.compiler.facts->version;
   std::string toolset = fmt::format("v{},version={},host=x64", platform_toolset(version), version.first(2));
   if (!kit.toolkit) return toolset;

@@ -14,10 +14,9 @@ bool is_selected_by_version(const std::vector<Install>& all, const Install& one,
 
 std::string pin_of(const Inventory& inventory, const Compiler& compiler) {
   if (const auto& facts = compiler.facts) {
-    const Version release = facts->version.first(facts->msvc ? 2 : 1);
+    const Version release = facts->release();
     const auto has_same_name = [&](const Compiler& other) {
-      return other.facts && other.facts->family == facts->family &&
-             other.facts->version.first(facts->msvc ? 2 : 1) == release;
+      return other.facts && other.facts->family == facts->family && other.facts->release() == release;
     };
     if (is_selected_by_version(inventory.compilers, compiler, has_same_name))
       return fmt::format(" --compiler {}@{}", name_of(facts->family), release);
@@ -45,6 +44,23 @@ std::string advise_compiler(const Inventory& inventory, const Compiler& compiler
   const bool is_only_one = toolkit == nullptr || inventory.toolkits.size() == 1;
   return fmt::format("Use {}, installed at {}: `kitprobe setup{}{}`.", compiler.label(), compiler.cxx,
                      is_only_one ? "" : pin_of(inventory, *toolkit), pin_of(inventory, compiler));
+}
+
+Finding worded_for(const Host& host, Finding finding) {
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 9> on_windows{{
+      {"Xid errors in `dmesg`", "errors of nvlddmkm in Event Viewer"},
+      {"Xid 79 in `dmesg`", "errors of nvlddmkm in Event Viewer"},
+      {"that this user, and this container, may open /dev/nvidia*", "the card's status in Device Manager"},
+      {", or rebuild it for this kernel; under Secure Boot, enrol its key", ""},
+      {"LD_PRELOAD, LD_LIBRARY_PATH", "PATH"},
+      {"LD_LIBRARY_PATH and in /etc/ld.so.conf.d", "PATH"},
+      {"the run path or to LD_LIBRARY_PATH", "PATH"},
+      {"CPATH, LIBRARY_PATH", "INCLUDE, LIB, CL, LINK"},
+      {"CPATH", "INCLUDE"},
+  }};
+  if (!host.is_windows()) return finding;
+  for (const auto& [of_linux, of_windows] : on_windows) finding.fix = replace_all(finding.fix, of_linux, of_windows);
+  return finding;
 }
 
 std::string advise_toolkit(const Inventory& inventory, const Toolkit& toolkit) {

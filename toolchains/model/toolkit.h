@@ -46,6 +46,7 @@ struct Toolkit {
   Path dll_dir;
   bool has_msbuild_files = false;
   bool needs_standard_preprocessor = false;  // its headers refuse MSVC's default one
+  bool may_use_drivers_runtime = false;      // and then a program reports that runtime's version
 
   Version header_version;
   HostLimits limits;

@@ -76,6 +76,10 @@ void add_windows_dirs(const Host& host, DirList& dirs) {
   };
   const Environment& environment = host.environment;
   add(environment.get("ProgramFiles"), "CMake/bin", "default folder");
+  add(environment.get("LLVM_ROOT"), "bin", "LLVM_ROOT");
+  add(environment.get("ProgramFiles"), "LLVM/bin", "default folder");
+  for (const char* name : {"msys64/ucrt64/bin", "msys64/mingw64/bin", "msys64/clang64/bin"})
+    add(environment.get("SystemDrive") + "/", name, "MSYS2");
   add(environment.get("VIRTUAL_ENV"), "Scripts", "Python");
   const Path conda_list = Path(environment.get("USERPROFILE"), Syntax::windows) / ".conda/environments.txt";
   const std::string conda = environment.get("CONDA_PREFIX") + "\n" + read_or_empty(host.files, conda_list);

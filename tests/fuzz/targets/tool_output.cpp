@@ -31,7 +31,7 @@ void as_nvcc(const std::string& text) {
 void as_compiler(const std::string& text) {
   const FakeHost machine(Syntax::posix);
   const Outcome answer{.out = part_of(text, 0), .err = part_of(text, 1)};
-  read_identity(machine.host.files, answer);
+  read_identity(machine.host.files, posix("/usr/bin/g++"), answer);
   identity_query(machine.host.files, posix("/usr/bin/g++")).dependencies(answer);
   if (is_cxx_driver_name(text)) c_driver_names(text);
   read_cl_version(text);
@@ -40,7 +40,7 @@ void as_compiler(const std::string& text) {
 void as_header(const std::string& text) {
   read_host_limits(relevant_lines(text));
   read_host_limits(text);
-  read_least_cuda(text);
+  read_least_version(text, "CUDA");
   macro_int(text, "CUDNN_MAJOR");
 }
 
@@ -71,7 +71,7 @@ void as_build(const std::string& text) {
     FakeHost machine(syntax);
     machine.add_file("build/evidence.txt", part_of(text, 1));
     machine.add_file("build/programs-Release.txt", part_of(text, 2));
-    read_build_record(machine.host.files, machine.host.path("build"), part_of(text, 0));
+    read_build_record(machine.host, machine.host.path("build"), {}, part_of(text, 0));
   }
   read_depfile(text);
 }

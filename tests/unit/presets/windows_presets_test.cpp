@@ -56,7 +56,8 @@ TEST_CASE_METHOD(Runner, "a Ninja preset carries the environment of the toolset 
   CHECK(text_at("/toolset/value") == "host=x64,version=14.44");
   CHECK(text_at("/toolset/strategy") == "external");
   CHECK(text_at("/architecture/strategy") == "external");
-  CHECK(windows(text_at("/cacheVariables/CMAKE_CUDA_HOST_COMPILER")) == windows(tools + "/bin/Hostx64/x64/cl.exe"));
+  CHECK(windows(text_at("/environment/NVCC_CCBIN")) == windows(tools + "/bin/Hostx64/x64/cl.exe"));
+  CHECK(text_at("/cacheVariables/CMAKE_CUDA_HOST_COMPILER").empty());
   CHECK(text_at("/environment/INCLUDE").starts_with(native(tools + "/include;")));
   CHECK(text_at("/environment/LIB").starts_with(native(tools + "/lib/x64;")));
   CHECK(text_at("/environment/NVCC_APPEND_FLAGS") == "$penv{NVCC_APPEND_FLAGS} --use-local-env");

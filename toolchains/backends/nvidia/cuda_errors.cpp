@@ -7,6 +7,7 @@ namespace {
 
 // The fix for a wrongly loaded driver library, naming the setting that probably leads to it.
 std::string how_to_unload(const Host& host, const Environment& environment, const Path& library) {
+  if (host.is_windows()) return fmt::format("Remove {}, and install the driver again.", library);
   for (const Path& dir : environment.paths("LD_LIBRARY_PATH")) {
     if (same_file(host.files, dir / "libcuda.so.1", library)) return fmt::format("Take {} off LD_LIBRARY_PATH.", dir);
   }
@@ -94,6 +95,9 @@ Finding explain_error(const Host& host, const Environment& environment, const Gp
                           survey.api_version),
               evidence,
               fmt::format("Build machine code for it ({}), or update the driver.", architecture_flag(survey))};
+    case cuda_error::launch_timeout:
+      return general_finding(Code::display_watchdog, evidence)
+          .saying(which + " drives a display, whose watchdog ended a kernel that took too long.");
     case cuda_error::system_driver_mismatch:
     case cuda_error::compat_not_supported:
       return mismatched_driver(host, environment, survey, error, evidence);

@@ -12,9 +12,12 @@ std::string toolset_of(int msc_ver) {
 
 // Checks the version limits that the toolkit and MSVC's library put on each other. The fixes never suggest the flags
 // that override these limits, since the result is unsupported.
-Findings check_msvc(const Toolkit& toolkit, const Compiler& compiler) {
+Findings check_on_windows(const Toolkit& toolkit, const Compiler& compiler, int standard) {
   const MsvcFacts* msvc = compiler.msvc();
-  if (msvc == nullptr) return {};
+  if (msvc == nullptr || !compiler.is_cl()) {
+    return {{Code::mingw_host_compiler, fmt::format("On Windows nvcc works with MSVC alone, not {}.", compiler.label()),
+             compiler.cxx.text(), fmt::format("{} Or use `--cuda none`.", install_visual_studio)}};
+  }
   const std::string refusal =
       fmt::format("{}/crt/host_config.h refuses _MSC_VER {}", toolkit.include_dir, msvc->msc_ver());
   Findings found;
@@ -28,6 +31,11 @@ Findings check_msvc(const Toolkit& toolkit, const Compiler& compiler) {
                      fmt::format("{} needs MSVC {} or later.", toolkit.label(), toolset_of(*oldest)), refusal,
                      "Install a newer Visual Studio, or an older toolkit."});
   }
+  if (standard >= 20 && msvc->msc_ver() < 1930) {
+    found.push_back({Code::host_compiler_too_old, fmt::format("nvcc needs MSVC 14.30 or later for C++{}.", standard),
+                     fmt::format("with {} it warns, and ignores the standard", compiler.label()),
+                     "Install Visual Studio 2022, or use a lower `--std`."});
+  }
   if (toolkit.release() < msvc->least_cuda) {
     found.push_back({Code::msvc_stl_needs_newer_cuda,
                      fmt::format("The library of {} needs CUDA {} or later.", compiler.label(), msvc->least_cuda),
@@ -38,7 +46,6 @@ Findings check_msvc(const Toolkit& toolkit, const Compiler& compiler) {
 }
 
 std::optional<int> limit_for(const Toolkit& toolkit, const CompilerFacts& compiler) {
-  if (compiler.msvc) return std::nullopt;
   return compiler.family == Family::gcc ? toolkit.limits.newest_gcc : toolkit.limits.newest_clang;
 }
 
@@ -153,10 +160,18 @@ void check_framework(const Host& host, const Inventory& inventory, const Framewo
 
 Findings check_kit(const Host& host, const Inventory& inventory, const Kit& kit, const Toolkit& toolkit) {
   if (!kit.compiler.facts) return {};
-  Findings found = check_against_toolkit(inventory, kit, toolkit, *kit.compiler.facts);
-  Findings of_msvc = check_msvc(toolkit, kit.compiler);
-  suggest_compiler(inventory, toolkit, of_msvc, [&](const Compiler& one) { return check_msvc(toolkit, one).empty(); });
-  append(found, of_msvc);
+  Findings found;
+  if (host.is_windows()) {
+    const auto check = [&](const Compiler& one) { return check_on_windows(toolkit, one, kit.standard); };
+    found = check(kit.compiler);
+    suggest_compiler(inventory, toolkit, found, [&](const Compiler& one) { return check(one).empty(); });
+    if (const std::string temp = host.environment.get("TEMP"); contains(temp, " ")) {
+      found.push_back({Code::path_unsupported, "TEMP holds a space, at which nvcc may fail without a message.", temp,
+                       "Set TEMP to a folder with no space, such as C:\\Temp.", Severity::warning});
+    }
+  } else {
+    found = check_against_toolkit(inventory, kit, toolkit, *kit.compiler.facts);
+  }
   for (const Framework& framework : kit.frameworks) {
     if (!framework.cuda.empty()) check_framework(host, inventory, framework, toolkit, found);
   }

@@ -62,6 +62,8 @@ void read_windows_parts(const Files& files, Toolkit& toolkit) {
       toolkit.dll_dir = toolkit.root / dir;
   }
   toolkit.has_msbuild_files = is_directory(files, toolkit.root / "extras/visual_studio_integration/MSBuildExtensions");
+  // From 13.0, cudart.lib only loads the runtime that comes with the display driver.
+  toolkit.may_use_drivers_runtime = toolkit.header_version >= Version{13};
   const auto guard = read_text(files, toolkit.include_dir / "cccl/cuda/std/__cccl/preprocessor.h");
   toolkit.needs_standard_preprocessor =
       toolkit.header_version >= Version{13, 2} || contains(guard.value_or(""), "with traditional preprocessor is used");

@@ -48,7 +48,8 @@ Strings float_flags(const NvccTrace& trace) {
        {"-fmad=0", "-fmad=false"}}};
   Strings flags;
   for (const std::string& line : trace.lines) {
-    const Strings words = contains(line, " -prec_div=") ? shell_words(line) : Strings();
+    if (!contains(line, " -prec_div=")) continue;
+    const auto words = split(line, " \"");  // on Windows the line's quotes do not pair up as a shell's do
     for (const auto& [of_cicc, of_nvcc] : spellings) {
       if (has(words, of_cicc)) add_once(flags, std::string(of_nvcc));
     }

@@ -48,6 +48,7 @@ constexpr int invalid_device = 101;
 constexpr int no_kernel_image = 209;
 constexpr int uncorrectable_ecc = 214;
 constexpr int unsupported_ptx = 222;
+constexpr int launch_timeout = 702;
 constexpr int system_not_ready = 802;
 constexpr int system_driver_mismatch = 803;
 constexpr int compat_not_supported = 804;

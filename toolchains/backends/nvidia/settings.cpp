@@ -27,6 +27,12 @@ std::string gencode_flags(const Architectures& architectures) {
   return join(flags, " ");
 }
 
+// CMake is not told of cl.exe. Before 4.4 it would pass it on as C:\PROGRA~1\..., which nvcc refuses for not being the
+// cl.exe on PATH. That one is the kit's, and nvcc takes it unasked.
+std::string host_compiler_for_cmake(const Kit& kit) {
+  return kit.compiler.is_cl() ? "" : kit.compiler.cxx.text();
+}
+
 Settings toolkit_environment(const Kit& kit, const Toolkit& toolkit) {
   const std::string& host_compiler = kit.compiler.cxx.text();
   Settings settings{{"CUDAARCHS", text_of(kit.architectures, ";")},
@@ -39,9 +45,9 @@ Settings toolkit_environment(const Kit& kit, const Toolkit& toolkit) {
                         toolkit.root.native_text()});
   }
   if (is_visual_studio(kit.generator)) return settings;
-  settings.insert(
-      settings.begin(),
-      {{"CUDACXX", toolkit.compiler.text()}, {"CUDAHOSTCXX", host_compiler}, {"NVCC_CCBIN", host_compiler}});
+  settings.insert(settings.begin(), {{"CUDACXX", toolkit.compiler.text()}, {"NVCC_CCBIN", host_compiler}});
+  if (const std::string for_cmake = host_compiler_for_cmake(kit); !for_cmake.empty())
+    settings.insert(settings.begin() + 1, {"CUDAHOSTCXX", for_cmake});
   // nvcc splits its flag variables at every space, with no way to quote one.
   const auto add_flag = [&](const char* name, const std::string& flag) {
     if (!contains(flag, " ")) settings.push_back({name, flag, Setting::Mode::append_flag});
@@ -79,7 +85,7 @@ ToolkitSettings settings(const Kit& kit, const Toolkit& toolkit) {
                       .direct_build_environment = {{"NVCC_GENCODE", gencode_flags(kit.architectures)}}};
   if (!is_visual_studio(kit.generator))
     all.tools = {{"CMAKE_CUDA_COMPILER", toolkit.compiler.text()},
-                 {"CMAKE_CUDA_HOST_COMPILER", kit.compiler.cxx.text()}};
+                 {"CMAKE_CUDA_HOST_COMPILER", host_compiler_for_cmake(kit)}};
   all.tools.push_back({"CUDAToolkit_ROOT", toolkit.root.text()});
   if (toolkit.home() != toolkit.root)
     all.direct_build_environment.push_back({"CUDA_INC_PATH", toolkit.include_dir.text()});  // for PyTorch

@@ -4,6 +4,7 @@
 #include "toolchains/backends/nvidia/nvidia.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
+#include "toolchains/model/advice.h"
 
 namespace kitprobe::nvidia {
 namespace {
@@ -167,7 +168,8 @@ GpuSurvey survey_gpus(const Host& host, const Environment& environment) {
                    .lost = lost_gpus(host, environment, answer)};
   if (!answer.cuda_library.empty()) survey.driver_library = resolve(host.files, host.path(answer.cuda_library));
   if (answer.cuda_version != 0) survey.api_version = Version::from_cuda_number(answer.cuda_version);
-  survey.fault = fault_of(host, environment, answer, survey);
+  if (survey.lost) survey.lost = worded_for(host, *survey.lost);
+  if (const auto fault = fault_of(host, environment, answer, survey)) survey.fault = worded_for(host, *fault);
   return survey;
 }
 

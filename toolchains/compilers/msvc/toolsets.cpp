@@ -137,8 +137,11 @@ Compiler examine(const Host& host, const VisualStudio& studio, const Toolset& to
                         describe_outcome(query, answer), "Repair that instance in the Visual Studio Installer."};
   }
 
-  const MsvcFacts msvc{.cl = cl.value_or(Version{19, toolset.version.minor()}),
-                       .least_cuda = read_least_cuda(read_or_empty(host.files, toolset.dir / "include/yvals_core.h")),
+  const std::string library_header = read_or_empty(host.files, toolset.dir / "include/yvals_core.h");
+  const MsvcFacts msvc{.toolset = toolset,
+                       .cl = cl.value_or(Version{19, toolset.version.minor()}),
+                       .least_cuda = read_least_version(library_header, "CUDA"),
+                       .least_clang = read_least_version(library_header, "Clang"),
                        .sdk = answer.ending == Ending::refused && !sdks.empty()
                                   ? sdks.front().version
                                   : vcvars.sdk,  // vcvars takes the newest
@@ -195,8 +198,8 @@ std::optional<Version> read_cl_version(std::string_view banner) {
   return std::nullopt;
 }
 
-Version read_least_cuda(std::string_view header) {
-  return Version::parse_start(after(header, "expected CUDA ").value_or("")).value_or(Version());
+Version read_least_version(std::string_view header, const std::string& compiler) {
+  return Version::parse_start(after(header, "expected " + compiler + " ").value_or("")).value_or(Version());
 }
 
 std::vector<Compiler> msvc_compilers(const Host& host, const std::vector<VisualStudio>& studios,

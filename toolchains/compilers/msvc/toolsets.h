@@ -29,7 +29,8 @@ std::vector<Compiler> msvc_compilers(const Host& host, const std::vector<VisualS
 // Finds the version 19.NN.NNNNN in cl's banner, which may be in any language.
 std::optional<Version> read_cl_version(std::string_view banner);
 
-// The oldest CUDA that MSVC's standard library accepts, from the text of yvals_core.h. Empty if it has no such check.
-Version read_least_cuda(std::string_view header);
+// The oldest "CUDA" or "Clang" that MSVC's library accepts, from the text of yvals_core.h. Empty if it has no such
+// check.
+Version read_least_version(std::string_view header, const std::string& compiler);
 
 }  // namespace kitprobe

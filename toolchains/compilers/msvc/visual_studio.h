@@ -11,6 +11,9 @@
 
 namespace kitprobe {
 
+constexpr std::string_view install_visual_studio =
+    "Install Visual Studio or its Build Tools, with the workload Microsoft.VisualStudio.Workload.VCTools.";
+
 struct Toolset {
   Version version;  // as its directory is named, such as 14.44.35207
   Path dir;

@@ -30,7 +30,7 @@ TEST_CASE("the evidence names the headers and libraries outside the suite, as ea
   fake.add_file("/slot/build/own.a");
   fake.add_file("/slot/build/cuda/x.o.d", "x.o: /slot/cuda/x.cu ../rel.h /cuda/cuda_runtime.h");
   fake.add_file("/slot/build/evidence.txt", "LIST=a\nLIST=b=c\n");
-  const BuildRecord evidence = read_build_record(fake.host.files, posix("/slot/build"),
+  const BuildRecord evidence = read_build_record(fake.host, posix("/slot/build"), {},
                                                  "/lib/liba.a(x.o)\n(/lib/libb.a)x.o\n-lc (/lib/libc.so)\n/lib/libd.a\n"
                                                  "/slot/build/own.a\n/lib/absent.a\n[1/2] Linking\n");
   CHECK(evidence.headers == Paths{posix("/cuda/cuda_runtime.h")});
@@ -44,9 +44,9 @@ TEST_CASE("the programs are those of the configuration that was built whole") {
   fake.add_file("/slot/build/programs-Debug.txt", "/slot/debug/a\n/slot/debug/b\n");
   fake.add_file("/slot/build/programs-Release.txt", "/slot/release/a\n");
   fake.add_program("/slot/debug/a");
-  CHECK(read_build_record(fake.host.files, posix("/slot/build"), "").programs.empty());
+  CHECK(read_build_record(fake.host, posix("/slot/build"), {}, "").programs.empty());
   fake.add_program("/slot/release/a");
-  CHECK(read_build_record(fake.host.files, posix("/slot/build"), "").programs == Paths{posix("/slot/release/a")});
+  CHECK(read_build_record(fake.host, posix("/slot/build"), {}, "").programs == Paths{posix("/slot/release/a")});
 }
 
 TEST_CASE("architectures are read from every spelling of nvcc's flags") {

@@ -39,6 +39,24 @@ TEST_CASE_METHOD(Windows, "where the default toolset fails a gate, the newest ol
   CHECK(best_kit({.cuda = cuda("11.8")}).name == "cuda11.8-msvc14.39");
 }
 
+TEST_CASE_METHOD(Windows, "C++20 in CUDA sources needs Visual Studio 2022, though 2019 has it for C++") {
+  add_studio(build_tools_2019());
+  add_cuda({12, 4, 131});
+  CHECK(codes_of(why_no_kit({.standard = 20})) == Strings{"host-compiler-too-old"});
+  CHECK(why_no_kit({.cuda = cuda("none"), .standard = 20}).empty());
+  add_studio(community_2022({"14.30.30705"}));
+  CHECK(best_kit({.standard = 20}).name == "cuda12.4-msvc14.30");
+}
+
+TEST_CASE_METHOD(Windows, "a TEMP with a space is a warning for a CUDA kit") {
+  add_studio(community_2022());
+  add_cuda({13, 0, 88});
+  set("TEMP", R"(C:\Users\Jane Doe\AppData\Local\Temp)");
+  CHECK(codes_of(best_kit().findings) == Strings{"path-unsupported"});
+  CHECK_FALSE(best_kit().is_rejected());
+  CHECK(best_kit({.cuda = cuda("none")}).findings.empty());
+}
+
 TEST_CASE_METHOD(Windows, "a pinned toolset that fails is refused, and the fix is a toolset, never an override") {
   add_studio(enterprise_2026());
   add_cuda({12, 9, 86});

@@ -141,9 +141,7 @@ TEST_CASE_METHOD(Windows, "a release later than kitprobe knows builds with Ninja
   CHECK(codes_of(why_no_kit({.generator = Generator::visual_studio})) == Strings{"generator-missing"});
 }
 
-TEST_CASE_METHOD(Windows, "with no Visual Studio the workload to install is named, and MinGW makes no kit") {
-  add_program("C:/mingw64/bin/g++.exe");
-  set("PATH", R"(C:\mingw64\bin)");
+TEST_CASE_METHOD(Windows, "with no Visual Studio the workload to install is named") {
   CHECK(kits().empty());
   const Finding cause = why_no_kit().at(0);
   CHECK(code_of(cause) == "compiler-missing");
@@ -204,7 +202,7 @@ TEST_CASE_METHOD(Windows, "with no SDK every kit is rejected, and the component 
   CHECK(contains(why_no_kit().at(0).fix, "Windows11SDK"));
 }
 
-TEST_CASE_METHOD(Windows, "an instance's clang-cl and its MSBuild files for CUDA are listed, and make no kit") {
+TEST_CASE_METHOD(Windows, "an instance's clang-cl and its MSBuild files for CUDA are listed") {
   const Studio studio = community_2022();
   add_studio(studio);
   add_program(studio.root + "/VC/Tools/Llvm/x64/bin/clang-cl.exe");
@@ -213,7 +211,20 @@ TEST_CASE_METHOD(Windows, "an instance's clang-cl and its MSBuild files for CUDA
   }
   CHECK(only_studio(*this).clang_cl.name() == "clang-cl.exe");
   CHECK(only_studio(*this).cuda_integrations == std::vector{Version{12, 9}});
-  CHECK(kit_names(*this) == Strings{"cpu-msvc14.44"});
+}
+
+TEST_CASE_METHOD(Windows, "the generator takes the first CMake that can name the toolset to it") {
+  add_studio(community_2022({"14.38.33130", "14.29.30133", "14.44.35207"}));
+  const auto cmake_for = [&](const std::string& toolset, const std::string& on_path) {
+    add_cmake("C:/Windows/cmake.exe", on_path);
+    const Kit kit = best_kit({.compiler = compiler("msvc@" + toolset), .generator = Generator::visual_studio});
+    return kit.cmake.version.value().first(2).text();
+  };
+  CHECK(cmake_for("14.38", "3.21.0") == "3.21");
+  CHECK(cmake_for("14.29", "3.24.4") == "4.2");
+  CHECK(cmake_for("14.29", "3.25.0") == "3.25");
+  CHECK(cmake_for("14.44", "3.28.6") == "4.2");
+  CHECK(cmake_for("14.44", "3.29.0") == "3.29");
 }
 
 }  // namespace kitprobe
