@@ -1,7 +1,7 @@
 """The Linux half of stand_ins/relay.c: it runs Debian's MinGW-w64 GCC, clang-cl and lld-link for programs under Wine.
 
-It only respells paths, but for cl.exe and link.exe. Those are clang-cl and lld-link with the few differences that
-real build logs show, which docs/windows.md lists.
+It respells paths. cl.exe and link.exe are clang-cl and lld-link, with cl's banner and macros, and with link's list of
+libraries as real build logs show it.
 """
 
 import codecs
