@@ -93,8 +93,8 @@ Paths headers_read_by(const MsvcBuild& build) {
   return headers;
 }
 
-// No one source is complete: the commands lack the libraries that objects ask for, only link.exe lists what it searched,
-// and its list is not in UTF-8.
+// No one source is complete. The commands lack the libraries that objects ask for, lld-link lists nothing, and the list
+// of link.exe is not in UTF-8.
 Paths libraries_read_by(const MsvcBuild& build) {
   Paths libraries = map_to(lines_of(build.log), searched_library);
   for (const Strings& command : read_codemodel(build.files, build.dir, build.configuration).link_commands)

@@ -26,10 +26,13 @@ std::string quoted_for_powershell(std::string_view word) {
 
 Shell shell_of(const Environment& environment) {
   switch (usual_shell(environment)) {
-    case ExportFormat::cmd: return {quoted_for_cmd, "", "cd /d", " && "};
+    case ExportFormat::cmd:
+      return {quoted_for_cmd, "", "cd /d", " && "};
     // The PowerShell that comes with Windows has no &&.
-    case ExportFormat::powershell: return {quoted_for_powershell, "& ", "cd -LiteralPath", "; "};
-    default: return {shell_quote, "", "cd", " && "};
+    case ExportFormat::powershell:
+      return {quoted_for_powershell, "& ", "cd -LiteralPath", "; "};
+    default:
+      return {shell_quote, "", "cd", " && "};
   }
 }
 

@@ -63,9 +63,8 @@ def install_msvc(pc):
         link(libraries / f"{name}.lib", WINE_LIBRARIES / f"lib{name}.a")
     for name in ("oldnames", "OLDNAMES", "LIBCMT", "libcpmt"):
         pc.write(libraries / f"{name}.lib", b"!<arch>\n")
-    for command in (
-        [*CLANG_CL, "/c", "/w", "/GS-", "/Zl", *(f"/I{folder}" for folder in headers.values()), "--", SOURCES / "crt.c"],
-        *(["llvm-lib", f"/out:{name}.lib", "crt.obj"] for name in ("msvcrt", "msvcrtd", "libcmt")),
-    ):
-        subprocess.run(command, cwd=libraries, check=True)
+    flags = ["/c", "/w", "/GS-", "/Zl", *(f"/I{folder}" for folder in headers.values())]
+    subprocess.run([*CLANG_CL, *flags, "--", SOURCES / "crt.c"], cwd=libraries, check=True)
+    for name in ("msvcrt", "msvcrtd", "libcmt"):
+        subprocess.run(["llvm-lib", f"/out:{name}.lib", "crt.obj"], cwd=libraries, check=True)
     return root

@@ -47,6 +47,8 @@ def test_clang_cl_builds_with_the_headers_and_libraries_of_msvc(pc, cmake):
 def test_a_cpu_kit_of_msvc_is_cached_until_a_header_under_program_files_changes(pc, cmake):
     header = install_msvc(pc) / "VC/Tools/MSVC" / USUAL / "include/library.h"
     assert pc.setup(*CPU).checks == HOST_CHECKS
+    (log,) = pc.drive.glob("users/*/AppData/Local/kitprobe/builds-*/*/build.log")
+    assert re.search(r"Searching C:.*msvcrt\.lib:", log.read_text()), "CMake must pass the linker's list on"
     assert pc.validate("--gpu", "off").was_cached
     with header.open("a") as file:
         file.write("#error damaged\n")

@@ -1,5 +1,7 @@
 """Capturing the environment of vcvars64.bat, through Wine's cmd.exe."""
 
+import re
+
 import pytest
 from machine import OLD, SDK, SDK_VERSION, USUAL, cl_of, runs_of, vcvars_of
 from sandbox import CPU, UNPROVED
@@ -31,8 +33,9 @@ def test_only_what_a_build_needs_is_kept(pc):
     pc.studio()
     names = set(captured(pc, env={"A_SECRET": "1"}))
     of_kit = {"CC", "CXX", "CMAKE_TOOLCHAIN_FILE"}
-    of_toolset = {"VSINSTALLDIR", "VCTOOLSVERSION", "VCTOOLSINSTALLDIR", "VSCMD_VER"}
-    assert names == {"PATH", "INCLUDE", "LIB", "WINDOWSSDKDIR", "WINDOWSSDKVERSION"} | of_kit | of_toolset
+    of_script = set(re.findall(r'(?m)^SET "?([A-Z]\w*)=', (pc.stand_ins / "vcvars64.bat").read_text().upper()))
+    assert {"PATH", "INCLUDE", "LIB"} < of_script
+    assert names == (of_script - {"PLATFORM", "VCPKG_ROOT"}) | of_kit
 
 
 @pytest.mark.parametrize("goes_on", [False, True])

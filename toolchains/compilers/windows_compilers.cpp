@@ -79,12 +79,12 @@ void give_toolset(Compiler& compiler, CompilerFacts& facts, const std::vector<Co
     compiler.problem = {Code::tool_broken, "clang-cl needs the headers and libraries of MSVC, and none works here.",
                         compiler.cxx.text(), std::string(install_visual_studio)};
   } else {
-    compiler.problem = {Code::host_compiler_too_old,
-                        fmt::format("The library of {} needs clang {} or later.", usable.front().label(),
-                                    usable.front().msvc()->least_clang),
-                        fmt::format("{} is {}, which its yvals_core.h refuses with STL1000", compiler.cxx, facts.version),
-                        "Install a newer LLVM, or add an older MSVC toolset in the Visual Studio Installer.",
-                        Severity::warning};
+    compiler.problem = {
+        Code::host_compiler_too_old,
+        fmt::format("The library of {} needs clang {} or later.", usable.front().label(),
+                    usable.front().msvc()->least_clang),
+        fmt::format("{} is {}, which its yvals_core.h refuses with STL1000", compiler.cxx, facts.version),
+        "Install a newer LLVM, or add an older MSVC toolset in the Visual Studio Installer.", Severity::warning};
   }
 }
 

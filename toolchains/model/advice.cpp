@@ -47,10 +47,9 @@ std::string advise_compiler(const Inventory& inventory, const Compiler& compiler
 }
 
 Finding worded_for(const Host& host, Finding finding) {
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 9> on_windows{{
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 8> on_windows{{
       {"Xid errors in `dmesg`", "errors of nvlddmkm in Event Viewer"},
       {"Xid 79 in `dmesg`", "errors of nvlddmkm in Event Viewer"},
-      {"that this user, and this container, may open /dev/nvidia*", "the card's status in Device Manager"},
       {", or rebuild it for this kernel; under Secure Boot, enrol its key", ""},
       {"LD_PRELOAD, LD_LIBRARY_PATH", "PATH"},
       {"LD_LIBRARY_PATH and in /etc/ld.so.conf.d", "PATH"},

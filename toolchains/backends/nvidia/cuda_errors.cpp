@@ -27,7 +27,8 @@ Finding no_device(const Host& host, const Environment& environment, const std::s
   }
   if (!has_kernel_module(host)) return general_finding(Code::driver_not_loaded, evidence);
   return {Code::cuda_error, "The driver is loaded, but shows CUDA no GPU.", evidence,
-          "Check that this user, and this container, may open /dev/nvidia*."};
+          host.is_windows() ? "Check the card's status in Device Manager."
+                            : "Check that this user, and this container, may open /dev/nvidia*."};
 }
 
 Finding mismatched_driver(const Host& host, const Environment& environment, const GpuSurvey& survey, int error,

@@ -85,8 +85,9 @@ TEST_CASE_METHOD(Desktop, "neither goes with a toolkit, nor with Visual Studio's
   add_studio(community_2022());
   add_llvm("19.1.5");
   CHECK(codes_of(why_no_kit({.compiler = compiler("clang-cl")})) == Strings{"mingw-host-compiler"});
-  CHECK(codes_of(why_no_kit({.cuda = cuda("none"), .compiler = compiler("clang-cl"),
-                             .generator = Generator::visual_studio})) == Strings{"generator-missing"});
+  CHECK(codes_of(why_no_kit(
+            {.cuda = cuda("none"), .compiler = compiler("clang-cl"), .generator = Generator::visual_studio})) ==
+        Strings{"generator-missing"});
 }
 
 }  // namespace kitprobe
