@@ -1,7 +1,5 @@
 #include "probe/proof/msvc_record.h"
 
-#include <set>
-
 #include "presets/file_api.h"
 #include "toolchains/base/lists.h"
 
@@ -14,16 +12,16 @@ bool is_by_msbuild(const MsvcBuild& build) {
 
 // MSBuild records each file that a tool opens in a tracking log. A line that starts with ^ names the tool's inputs.
 Paths tracked_files(const MsvcBuild& build, const Strings& logs) {
-  std::set<Path> found;
+  Paths found;
   for (const Path& log : is_by_msbuild(build) ? files_under(build.files, build.dir, logs) : Paths()) {
     if (contains(log.text(), "/CMakeFiles/")) continue;  // CMake's own tests of the compilers
     const std::string bytes = build.files.read(log, utf16_mark.size(), longest_text_file).value_or("");
     const std::string text = from_utf16(bytes);
-    for (const std::string_view line : lines_of(text)) found.emplace(line, Syntax::windows);
+    for (const std::string_view line : lines_of(text)) found.emplace_back(line, Syntax::windows);
   }
   // Every program opens some of Windows' own files.
   const Path windows(build.environment.get("SystemRoot"), Syntax::windows);
-  return filtered(Paths(found.begin(), found.end()), [&](const Path& file) { return !file.is_within(windows); });
+  return filtered(found, [&](const Path& file) { return !file.is_within(windows); });
 }
 
 // `ninja -t deps` lists headers indented under each object. Paths on the build's drive are relative.

@@ -2,7 +2,6 @@
 // docs/windows.md says what each trace rests on.
 #pragma once
 
-#include "presets/resolve.h"
 #include "probe/proof/build_record.h"
 
 namespace kitprobe {

@@ -26,17 +26,18 @@ def link(name, target):
     name.symlink_to(target)
 
 
-def install_mingw(pc, prefix="msys64/ucrt64"):
+def install_mingw(pc):
     """As MSYS2 lays it out, with the DLLs that its programs need beside the compiler."""
-    folder = pc.drive / prefix / "bin"
+    folder = pc.drive / "msys64/ucrt64/bin"
     for dll in ("libstdc++-6.dll", "libgcc_s_seh-1.dll", "libwinpthread-1.dll"):
         ask = ["x86_64-w64-mingw32-g++-posix", f"-print-file-name={dll}"]
         link(folder / dll, subprocess.check_output(ask, text=True).strip())
     return add_relays(pc, folder, "g++", "gcc", "ar", "ranlib", "windres")[0]
 
 
-def install_llvm(pc, prefix="Program Files/LLVM"):
-    return add_relays(pc, pc.drive / prefix / "bin", "clang-cl", "lld-link", "llvm-lib", "llvm-rc", "llvm-mt")[0]
+def install_llvm(pc):
+    folder = pc.drive / "Program Files/LLVM/bin"
+    return add_relays(pc, folder, "clang-cl", "lld-link", "llvm-lib", "llvm-rc", "llvm-mt")[0]
 
 
 def install_msvc(pc):

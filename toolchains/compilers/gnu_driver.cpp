@@ -132,7 +132,7 @@ std::optional<CompilerFacts> read_identity(const Files& files, const Path& cxx, 
   CompilerFacts facts;
   facts.family = clang ? Family::clang : Family::gcc;
   facts.version = clang.value_or(*gcc);
-  facts.target = rest_of_line(answer.err, "Target: ");
+  facts.target = read_target(answer.err);
   if (libcxx) {
     facts.library = StandardLibrary::libcxx;
     facts.library_release = *libcxx / (*libcxx >= 100000 ? 10000 : 1000);  // libc++ 16 added a digit
@@ -150,6 +150,10 @@ std::optional<CompilerFacts> read_identity(const Files& files, const Path& cxx, 
   signature.push_back(facts.compiler_proper.text());
   facts.signature = digest(signature);
   return facts;
+}
+
+std::string read_target(std::string_view output) {
+  return std::string(rest_of_line(output, "Target: "));
 }
 
 bool is_cxx_driver_name(std::string_view name) {

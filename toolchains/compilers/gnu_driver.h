@@ -15,6 +15,9 @@ ToolQuery identity_query(const Files& files, const Path& cxx);
 // Parses the output of that query. Returns nothing unless it is from a GCC or clang with a C++ library.
 std::optional<CompilerFacts> read_identity(const Files& files, const Path& cxx, const Outcome& answer);
 
+// The triple that a driver names in its -v or --version output.
+std::string read_target(std::string_view output);
+
 // Whether a file name is that of a C++ driver: g++-12, clang++, x86_64-conda-linux-gnu-c++.
 bool is_cxx_driver_name(std::string_view name);
 

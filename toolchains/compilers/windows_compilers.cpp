@@ -97,7 +97,7 @@ std::optional<Compiler> examine_clang_cl(const Host& host, const Place& place, c
   if (!answer.succeeded() || !version) return broken(compiler, query, answer);
   CompilerFacts facts{.family = Family::clang_cl,
                       .version = *version,
-                      .target = std::string(trim(before(after(answer.out, "Target: ").value_or(""), "\n"))),
+                      .target = read_target(answer.out),
                       .library = StandardLibrary::msvc,
                       .compiler_proper = place.path};
   if (!facts.target.starts_with("x86_64-")) return std::nullopt;
