@@ -40,7 +40,7 @@ class ProgressLine {
   void show(const std::string& step) {
     const std::scoped_lock lock(mutex_);
     if (step.ends_with('\n')) {
-      print(stderr, (is_terminal_ ? clear_line : "") + without_ci_commands(printable(trim(step))) + "\n");
+      print(stderr, (is_terminal_ ? clear_line : "") + without_ci_commands(printable(before(step, "\n"))) + "\n");
       return;
     }
     const std::string_view topic = before(step, ": ");
@@ -77,7 +77,7 @@ TextStyle style_of(const Arguments& arguments, const Environment& environment, s
 // A Dockerfile's ENV and a CI system's variables leave a ~ as it is.
 Environment with_homes_expanded(const Files& files, Environment environment) {
   const auto expanded = [&](std::string_view path) { return with_home_expanded(files, environment, path); };
-  for (const char* name : {"KITPROBE_CACHE_DIR", "KITPROBE_SOCKET", "KITPROBE_SEARCH_PATH"}) {
+  for (const char* name : {"KITPROBE_CACHE_DIR", "KITPROBE_INSTALL_DIR", "KITPROBE_SOCKET", "KITPROBE_SEARCH_PATH"}) {
     const std::string_view separator = environment.list_separator();
     if (const std::string value = environment.get(name); contains(value, "~"))
       environment.set(name, join(map_to(split(value, separator), expanded), separator));
@@ -132,8 +132,8 @@ bool show(const Report& report, const TextStyle& style, bool wants_json) {
   // If a program reads standard output, messages must go to standard error, above all after a failure.
   const auto output = report.output();
   const auto* setup = report.as<SetupDetails>();
-  const bool has_result =
-      report.inventory || report.as<DaemonDetails>() || report.as<DiffDetails>() || (setup && !setup->files.empty());
+  const bool has_result = report.inventory || report.as<DaemonDetails>() || report.as<DiffDetails>() ||
+                          (setup && !setup->files.empty()) || (report.as<InstallDetails>() && report.exit == Exit::ok);
   const bool is_message = output || report.as<OutputDetails>() || style.quiet || !has_result;
   const bool is_printed = print(is_message ? stderr : stdout, as_text(report, style));
   return output && report.exit == Exit::ok ? print(stdout, *output) : is_printed || is_message;

@@ -2,15 +2,17 @@
 
 #include <charconv>
 
+#include "probe/install/saved_packages.h"
 #include "toolchains/base/format.h"
 #include "toolchains/host/home.h"
+#include "toolchains/platforms/installs.h"
 
 namespace kitprobe {
 
 std::vector<CommandSpec> all_commands() {
-  return {scan_command(),  kits_command(),    setup_command(),  validate_command(),  env_command(),
-          exec_command(),  explain_command(), lock_command(),   diff_command(),      bundle_command(),
-          serve_command(), status_command(),  manual_command(), completion_command()};
+  return {scan_command(),   kits_command(),  setup_command(),   install_command(), validate_command(),
+          env_command(),    exec_command(),  explain_command(), lock_command(),    diff_command(),
+          bundle_command(), serve_command(), status_command(),  manual_command(),  completion_command()};
 }
 
 void Arguments::expand_homes(const Files& files, const Environment& environment) {
@@ -38,6 +40,10 @@ Flag level_flag() {
           .value = "LEVEL",
           .help = "quick, or full, which adds operators, libraries and speed",
           .choices = {"quick", "full"}};
+}
+
+Flag prefix_flag() {
+  return {"--prefix", "DIR", "The folder of installs (default: ~/.local/share/kitprobe/installs)"};
 }
 
 Flag project_flag() {
@@ -119,6 +125,27 @@ Invocation invocation_of(const Host& host, const Arguments& arguments, Goal goal
   if (arguments.has("--clangd")) options.clangd = true;
   if (arguments.has("--no-infer")) options.infer = false;
   return invocation;
+}
+
+Path install_dir_of(const Host& host, const Arguments& arguments) {
+  const auto prefix = arguments.last("--prefix");
+  Path dir = prefix && !trim(*prefix).empty() ? host.path(*prefix) : default_install_dir(host);
+  if (dir.empty() || (prefix && trim(*prefix).empty()))
+    throw Stop({Code::usage, "There is no folder to install into.", prefix ? "`--prefix` is empty" : "HOME is not set",
+                "Name one with `--prefix`."});
+  // The paths of tools are real ones, so this is made real too, as far as it exists.
+  std::string rest;
+  for (; !exists(host.files, dir) && dir != dir.parent(); dir = dir.parent()) rest.insert(0, dir.name() + "/");
+  if (!is_directory(host.files, dir))
+    throw Stop({Code::usage, fmt::format("{} is not a folder.", dir), "", "Name another with `--prefix`."});
+  return (resolve(host.files, dir) / rest).normal();
+}
+
+InstallOptions install_options_of(const Host& host, const Arguments& arguments, Invocation& invocation) {
+  const Path dir = install_dir_of(host, arguments);
+  if (arguments.has("--prefix")) add_once(invocation.search, dir);
+  const Path beside = invocation.config_file ? invocation.config_file->parent() : invocation.dir;
+  return {dir, beside / saved_packages_name, arguments.has("--dry-run"), arguments.has("--save")};
 }
 
 }  // namespace kitprobe

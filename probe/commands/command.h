@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "probe/pipeline/run.h"
+#include "probe/pipeline/install.h"
 #include "probe/proof/context.h"
 
 namespace kitprobe {
@@ -57,6 +57,7 @@ struct CommandSpec {
 CommandSpec scan_command();
 CommandSpec kits_command();
 CommandSpec setup_command();
+CommandSpec install_command();
 CommandSpec validate_command();
 CommandSpec env_command();
 CommandSpec exec_command();
@@ -81,6 +82,7 @@ Flags with_requirement_flags(Flags flags);
 Flag project_flag();
 Flag flag_for(Requirement requirement);
 Flag level_flag();
+Flag prefix_flag();
 
 Flags common_flags();
 
@@ -90,5 +92,10 @@ Number number_of(const Arguments& arguments, const std::string& flag, Number oth
 
 Invocation invocation_of(const Host& host, const Arguments& arguments, Goal goal = Goal::kit_and_gpus,
                          GpuMode default_gpu_mode = GpuMode::automatic);
+
+// The directory of installs. Having none stops the command.
+Path install_dir_of(const Host& host, const Arguments& arguments);
+// Also has the invocation search the directory of `--prefix`.
+InstallOptions install_options_of(const Host& host, const Arguments& arguments, Invocation& invocation);
 
 }  // namespace kitprobe

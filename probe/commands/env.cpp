@@ -46,7 +46,7 @@ void run_exec(const Context& context, const Arguments& arguments, Run& run) {
 
   const Pairing pairing = project.pairing(host, inventory);
   const std::vector<Kit> kits = written ? std::vector{*written} : pairing.all_kits();
-  run.add(pairing.why_no_kit(kits));
+  run.add(why_no_kit(pairing, kits));
   run.add(why_further_requests_are_unmet(host, project, inventory));
   if (run.has_failed()) return;
 

@@ -20,7 +20,7 @@ void run_kits(const Context& context, const Arguments& arguments, Run& run) {
   const Inventory& inventory = take_inventory(host, run.config.search_options(), run);
   const Pairing pairing = project.pairing(host, inventory);
   std::vector<Kit> kits = pairing.all_kits();
-  run.add(pairing.why_no_kit(kits));
+  run.add(why_no_kit(pairing, kits));
   run.add(why_further_requests_are_unmet(host, project, inventory));
   const bool shows_fingerprints = arguments.has("--json");
   for (Kit& kit : kits) run.evidence.kits.push_back(untried(host, std::move(kit), shows_fingerprints));

@@ -125,8 +125,9 @@ Requirements shared_requirements(const Pairing& pairing, Run& run) {
       pairing.is_without_cuda() ? Requirements() : hardware_of(pairing.inventory.gpu, wanted.gpu != GpuMode::off);
   shared.python = wanted.python;
   if (pairing.is_without_cuda() && !wanted.wants_no_cuda()) {
-    run.add({{Code::toolkit_missing, "No CUDA toolkit was found, so the file asks for none, and for no GPU.", "",
-              "Install a toolkit and lock again, or say `--cuda none`.", Severity::warning}});
+    run.add(
+        {{Code::toolkit_missing, "No CUDA toolkit was found, so the file asks for none, and for no GPU.", "",
+          "Install a toolkit, as with `kitprobe install`, and lock again. Or say `--cuda none`.", Severity::warning}});
   }
   if (shared.gpu == GpuMode::automatic) {
     run.add({{Code::gpu_missing, "This machine has no GPU, so under the file `validate` passes without one.",
@@ -172,7 +173,7 @@ void run_lock(const Context& context, const Arguments& arguments, Run& run) {
   run.config = project.config;
 
   const Pairing pairing = project.pairing(host, take_inventory(host, run.config.search_options(), run));
-  run.add(pairing.why_no_kit(pairing.all_kits()));
+  run.add(why_no_kit(pairing, pairing.all_kits()));
   if (const auto& fault = pairing.inventory.gpu.fault; fault && wanted.gpu != GpuMode::off) run.add({*fault});
   if (run.has_failed()) return;
 

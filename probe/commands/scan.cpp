@@ -40,7 +40,7 @@ Findings stale_build_dirs(const Host& host, const Invocation& invocation, const 
 Findings missing_kits(const Host& host, const Inventory& inventory, const Config& config, const Path& dir) {
   const Project project{.config = config, .cmake_needs = cmake_needs_of(host.files, {.dir = dir})};
   const Pairing pairing = project.pairing(host, inventory);
-  Findings causes = pairing.why_no_kit(pairing.all_kits());
+  Findings causes = why_no_kit(pairing, pairing.all_kits());
   append(causes, why_further_requests_are_unmet(host, project, inventory));
   return causes;
 }

@@ -1,7 +1,6 @@
 #include "presets/merge.h"
 #include "probe/commands/command.h"
 #include "probe/config/remembered.h"
-#include "probe/pipeline/broken_tools.h"
 #include "probe/pipeline/choose.h"
 #include "probe/project/build_dir.h"
 #include "probe/project/changes.h"
@@ -29,6 +28,7 @@ struct SetupOptions {
   WriteMode mode = WriteMode::write;
   bool wants_all = false;
   bool saves = false;
+  std::optional<InstallOptions> install;
 };
 
 // `catalog` must have been read under the project's lock. `verify` may undo the write by stopping the command.
@@ -77,7 +77,8 @@ void write_presets_and_reset_builds(const Host& host, Project& project, const Se
   const Path& dir = project.catalog.dir;
   const WriteMode mode = options.mode;
   const DirectoryLock lock(dir);
-  const FileChanges others = options.saves ? FileChanges{save_choices(host, project, run)} : FileChanges();
+  FileChanges others = options.saves ? FileChanges{save_choices(host, project, run)} : FileChanges();
+  if (options.saves && options.install) append(others, plan_saving_packages(host, *options.install, run));
   std::vector<KitEvidence*> taken;
   GeneratedPresets generated{.findings = run.evidence.kits.front().generated->findings,
                              .clangd = run.evidence.kits.front().generated->clangd};
@@ -159,31 +160,14 @@ void set_up(const Context& context, const Invocation& invocation, const SetupOpt
   run.add(project.findings);
   std::get<SetupDetails>(run.details).remembered = config.kept_flags;
 
-  const Inventory& inventory = take_inventory(host, project.search_options(host.files, !config.overrides_record), run);
-  const Pairing pairing = project.pairing(host, inventory);
-  const std::vector<Kit> kits = candidates(config, pairing);
-  run.evidence.kits = list_untried(host, kits);
-  const Findings causes = pairing.why_no_kit(kits);
-  run.add(causes);
-
-  if (causes.empty()) {
-    refuse_early(host, project, kits.front());
-    choose_working_kits(context, project, proof_options, options.wants_all, run);
-    run.config.needs = project.config.needs;
-  }
-  if (run.has_failed()) {
-    // Setup has failed, so don't build the other required kits. Only report those that are not installed.
-    run.add(why_further_requests_are_unmet(host, project, inventory));
-    explain_broken_tools(context, run);
+  const auto check_early = [&](const Kit& best) { refuse_early(host, project, best); };
+  if (!find_working_kits(context, project, {proof_options, options.wants_all, options.install, check_early}, run))
     return;
-  }
-  try_further_requests(context, project, proof_options, run);
-  if (run.has_failed()) return;
 
   write_presets_and_reset_builds(host, project, options, run);
   run.add(dropped_flags_warning(config));
   run.add(advice_on_project(host, project.catalog, proof_options && proof_options->tries_project));
-  run.add(cpu_only_warning(pairing));
+  run.add(cpu_only_warning(project.pairing(host, *run.evidence.inventory)));
   if (options.mode != WriteMode::dry_run && !run.has_failed())
     std::get<SetupDetails>(run.details).next = next_step(host, invocation.dir, *run.evidence.kits.front().kit);
 }
@@ -191,7 +175,11 @@ void set_up(const Context& context, const Invocation& invocation, const SetupOpt
 void run_setup(const Context& context, const Arguments& arguments, Run& run) {
   const Host& host = context.host;
   const bool proves = !arguments.has("--no-validate");
-  const Invocation invocation = invocation_of(host, arguments, proves ? Goal::kit_and_gpus : Goal::kit);
+  Invocation invocation = invocation_of(host, arguments, proves ? Goal::kit_and_gpus : Goal::kit);
+  if (arguments.has("--prefix") && !arguments.has("--install"))
+    throw Stop({Code::usage, "`--prefix` needs `--install`.", "", "To use what is installed there, write `--search`."});
+  const auto install =
+      arguments.has("--install") ? std::optional(install_options_of(host, arguments, invocation)) : std::nullopt;
   WriteMode mode = arguments.has("--check") ? WriteMode::check : WriteMode::write;
   if (arguments.has("--dry-run")) mode = WriteMode::dry_run;
   const bool removes = arguments.has("--remove");
@@ -204,7 +192,8 @@ void run_setup(const Context& context, const Arguments& arguments, Run& run) {
   }
   const ProofOptions proof_options{.tries_project = arguments.has("--project")};
   set_up(context, invocation,
-         {proves ? std::optional(proof_options) : std::nullopt, mode, arguments.has("--all"), arguments.has("--save")},
+         {proves ? std::optional(proof_options) : std::nullopt, mode, arguments.has("--all"), arguments.has("--save"),
+          install},
          run);
 }
 
@@ -213,6 +202,8 @@ void run_setup(const Context& context, const Arguments& arguments, Run& run) {
 CommandSpec setup_command() {
   const Flags flags{
       {"--all", "", "Write presets for every kit that passes"},
+      {"--install", "", "If no installed kit will do, install what is missing, without root"},
+      prefix_flag(),
       {.name = "-D", .value = "NAME=VALUE", .help = "A cache variable for every preset", .repeats = true},
       {.name = "--inherit", .value = "PRESET", .help = "A preset of the project's to inherit", .repeats = true},
       {"--build-dir", "FOLDER", "A fixed build folder, from DIR"},
@@ -231,11 +222,13 @@ CommandSpec setup_command() {
       project_flag(),
       {.name = "--no-validate", .help = "Write the presets without proving them", .excludes = {"--project"}},
       {"--dry-run", "", "Print what would be written"},
-      {.name = "--check", .help = "Write nothing, and exit 1 if anything would change", .excludes = {"--dry-run"}},
+      {.name = "--check",
+       .help = "Write nothing, and exit 1 if anything would change",
+       .excludes = {"--dry-run", "--install"}},
       {.name = "--remove",
        .help = "Take out all that kitprobe wrote",
        .excludes = {"--all", "-D", "--inherit", "--build-dir", "--project", "--save", "--clangd", "--compiler-cache",
-                    "--forget"}}};
+                    "--forget", "--install"}}};
   return {.name = "setup",
           .summary = "Choose a kit, prove it, and write its CMake presets into DIR",
           .examples = "kitprobe setup\nkitprobe setup --cuda 12.4 --compiler gcc@8 -D GGML_CUDA=ON --project",

@@ -105,6 +105,14 @@ void resolve_gpu_modes(Config& config, const Invocation& invocation) {
   }
 }
 
+std::string kit_arguments_of(const Host& host, const Invocation& invocation) {
+  Strings words = flags_of({invocation.flags.requirements});
+  if (invocation.config_file) words.push_back("--config " + shell_quote(invocation.config_file->text()));
+  for (const Path& dir : invocation.search) words.push_back("--search " + shell_quote(dir.text()));
+  if (invocation.dir != host.working_dir) words.push_back(shell_quote(invocation.dir.text()));
+  return words.empty() ? "" : " " + join(words, " ");
+}
+
 }  // namespace
 
 SearchOptions Config::search_options() const {
@@ -172,8 +180,10 @@ Config load_config(const Host& host, const Invocation& invocation, std::optional
   if (!text && invocation.config_file) throw Stop(missing_file(file, "`--config`"));
   const bool is_projects_file = same_file(host.files, file, own_file);
   const auto source = is_projects_file ? Origin::Source::project_file : Origin::Source::named_file;
-  return merge_config(invocation, text ? parse_config(host, *text, file, source) : ConfigLayer(), is_projects_file,
-                      std::move(record));
+  Config config = merge_config(invocation, text ? parse_config(host, *text, file, source) : ConfigLayer(),
+                               is_projects_file, std::move(record));
+  config.kit_arguments = kit_arguments_of(host, invocation);
+  return config;
 }
 
 void require_directory(const Files& files, const Path& dir) {

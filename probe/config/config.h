@@ -49,6 +49,7 @@ struct Config {
   SetupRequest request;               // what a setup would record now
   Strings kept_flags;                 // of that setup, which still hold
   Strings dropped_flags;              // and those that went with its kit
+  std::string kit_arguments;          // what another command needs to ask for the same kits, such as " --cuda 12.4 app"
 
   const Requirements& wanted() const { return kit_requests.front(); }
   // Searches for every tool that any of the kits names.

@@ -172,7 +172,7 @@ Scan scan_machine(const Context& context, const Invocation& invocation) {
     const Pairing pairing = project.pairing(host, inventory);
     const std::vector<Kit> kits = pairing.all_kits();
     run.evidence.kits = list_untried(host, kits);
-    run.add(pairing.why_no_kit(kits));
+    run.add(why_no_kit(pairing, kits));
     run.add(why_further_requests_are_unmet(host, project, inventory));
     append(assumptions, describe(inventory.gpu));
     assumptions.push_back(state_of(files, project.catalog.files));

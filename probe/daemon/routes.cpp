@@ -45,7 +45,7 @@ Report report_for(const Host& host, const Snapshot& snapshot, const Requirements
   }
 
   run.config.kit_requests = {wanted};
-  run.evidence = {run.evidence.inventory, pairing.why_no_kit(kits), listed};
+  run.evidence = {run.evidence.inventory, why_no_kit(pairing, kits), listed};
   if (run.evidence.findings.empty()) {
     run.add({{Code::no_verdict, fmt::format("The daemon has not proved {}.", kits.front().name), "",
               "Run `kitprobe validate` with these requirements, or give them to the daemon."}});

@@ -103,7 +103,8 @@ Fix use_nearest_architecture(const FailedBuild& failed, bool is_too_new) {
                        failed.toolkit->label(), oldest.number, ask_for_architecture(std::to_string(oldest.number)));
   }
   return fmt::format(
-      "Install a newer toolkit. Until then, a newer GPU runs the PTX of {0}: `-arch=compute_{0}`, "
+      "Install a newer toolkit: give `kitprobe install` that architecture as `--arch`. Until then, a newer GPU runs "
+      "the PTX of {0}: `-arch=compute_{0}`, "
       "`-DCMAKE_CUDA_ARCHITECTURES={0}` or `kitprobe setup --arch {0}`.",
       newest.number);
 }
@@ -183,7 +184,9 @@ Fix use_newest_cmake(const FailedBuild& failed) {
   const BuildTool* cmake = first_where(failed.inventory.build_tools, [&](const BuildTool& one) {
     return one.kind == ToolKind::cmake && one.version >= least;
   });
-  if (cmake == nullptr) return fmt::format("Install CMake {} or later: `pip install cmake`.", least);
+  if (cmake == nullptr)
+    return fmt::format(
+        "Install CMake {0} or later: `pip install cmake`, or `kitprobe setup --install --cmake '>={0}'`.", least);
   return fmt::format("Use CMake {}, installed at {}: `kitprobe setup --cmake {}`, then `kitprobe exec`.",
                      cmake->version.value_or(Version()), cmake->path, shell_quote(cmake->path.text()));
 }
@@ -257,8 +260,11 @@ Fix find_development_files(const FailedBuild& failed) {
       first_where(failed.inventory.libraries, [&](const Library& one) { return one.kind == kind; });
   if (library != nullptr)
     return fmt::format("Pass its folders: `-I{} -L{}`.", library->include_dir, library->file.parent());
+  const bool is_packaged = !kind->package.conda_name().empty();
   return "Install it" + with_package(failed.inventory, kind->package, failed.toolkit) +
-         ", or switch it off in the project.";
+         ", or switch it off in the project." +
+         (is_packaged ? fmt::format(" Without root: `kitprobe setup --install --with {}`, then `kitprobe exec`.", name)
+                      : "");
 }
 
 Fix avoid_gcc11_library(const FailedBuild& failed) {

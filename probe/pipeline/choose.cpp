@@ -1,6 +1,7 @@
 #include "probe/pipeline/choose.h"
 
 #include "presets/architecture_macros.h"
+#include "probe/pipeline/broken_tools.h"
 #include "probe/project/recorded_kit.h"
 #include "toolchains/base/lists.h"
 
@@ -59,8 +60,7 @@ KitEvidence try_with_project(const Context& context, Project& project, const Inv
   return evidence;
 }
 
-}  // namespace
-
+// Best first, except that the kit of an earlier setup comes first while it is still usable.
 std::vector<Kit> candidates(const Config& config, const Pairing& pairing) {
   std::vector<Kit> kits = pairing.all_kits();
   const auto& record = config.record;
@@ -113,6 +113,47 @@ void choose_working_kits(const Context& context, Project& project, const std::op
     if (works(kit)) kit.role = Role::required;
   }
   kits.front().role = Role::chosen;
+}
+
+// After an install the best kit is the new one, whichever an earlier setup took.
+void try_candidates(const Context& context, Project& project, const ChoiceOptions& options, bool has_installed,
+                    Run& run) {
+  const Pairing pairing = project.pairing(context.host, *run.evidence.inventory);
+  const std::vector<Kit> kits = has_installed ? pairing.all_kits() : candidates(project.config, pairing);
+  run.evidence.kits = list_untried(context.host, kits);
+  const Findings causes = options.install ? why_best_is_unusable(pairing, kits) : why_no_kit(pairing, kits);
+  run.add(causes);
+  if (!causes.empty()) return;
+  options.check_early(kits.front());
+  choose_working_kits(context, project, options.proof, options.wants_all, run);
+  run.config.needs = project.config.needs;
+}
+
+}  // namespace
+
+bool find_working_kits(const Context& context, Project& project, const ChoiceOptions& options, Run& run) {
+  const Host& host = context.host;
+  const auto& install = options.install;
+  take_inventory(host, project.search_options(host.files, !project.config.overrides_record), run);
+  const bool has_installed = install && install_missing(context, project, *install, {}, run);
+  if (has_installed && install->is_dry_run) return false;
+  try_candidates(context, project, options, has_installed, run);
+
+  // Tools that go together on paper can still fail their proof.
+  const std::vector<Kit> failed = install ? kits_to_replace(host, *install, run) : std::vector<Kit>();
+  if (install && !failed.empty() && install_missing(context, project, *install, failed, run)) {
+    run.evidence.kits.clear();
+    if (install->is_dry_run) return false;
+    try_candidates(context, project, options, true, run);
+  }
+  if (run.has_failed()) {
+    // The command has failed, so don't build the other required kits. Only report those that are not installed.
+    run.add(why_further_requests_are_unmet(host, project, *run.evidence.inventory));
+    explain_broken_tools(context, run);
+    return false;
+  }
+  try_further_requests(context, project, options.proof, run);
+  return !run.has_failed();
 }
 
 }  // namespace kitprobe

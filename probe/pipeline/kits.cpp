@@ -1,5 +1,6 @@
 #include "probe/pipeline/kits.h"
 
+#include "probe/install/requests.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
 #include "toolchains/base/parallel.h"
@@ -32,22 +33,34 @@ KitEvidence prove_without_preferences(const Context& context, const Project& pro
   return decide_kit(project.config, again).is_acceptable() ? again : failed;
 }
 
+// report_of adds the command's own flags to this one.
+Findings with_install_advice(const Pairing& pairing, Findings causes) {
+  if (causes.empty() || requests_for(pairing, Repository::conda_forge, {}).list.empty()) return causes;
+  for (Finding& cause : causes) cause.fix += " Or let `kitprobe install` get what is missing, without root.";
+  return causes;
+}
+
 }  // namespace
+
+Findings why_no_kit(const Pairing& pairing, const std::vector<Kit>& kits) {
+  return with_install_advice(pairing, pairing.why_no_kit(kits));
+}
 
 std::vector<KitEvidence> list_untried(const Host& host, const std::vector<Kit>& kits) {
   return map_to(kits, [&](const Kit& kit) { return untried(host, kit); });
 }
 
 Findings why_best_is_unusable(const Pairing& pairing, const std::vector<Kit>& kits) {
-  Findings causes = pairing.why_no_kit(kits);
+  Findings causes = why_no_kit(pairing, kits);
   if (!causes.empty() || pairing.wanted.wants_no_cuda()) return causes;
-  return missing_installs(pairing.host, pairing.inventory, pairing.wanted, true);
+  return with_install_advice(pairing, missing_installs(pairing.host, pairing.inventory, pairing.wanted, true));
 }
 
 Findings cpu_only_warning(const Pairing& pairing) {
   if (!pairing.is_without_cuda() || pairing.wanted.wants_no_cuda()) return {};
   return {{Code::toolkit_missing, "No CUDA toolkit was found, so the kit builds C and C++ only.", "",
-           "Install a toolkit and run setup again, or say `--cuda none`.", Severity::warning}};
+           "Install a toolkit, as with `kitprobe install`, and run setup again. Or say `--cuda none`.",
+           Severity::warning}};
 }
 
 KitEvidence try_kit(const Context& context, const Project& project, const Inventory& inventory, const Kit& kit,

@@ -8,6 +8,9 @@ namespace kitprobe {
 
 std::vector<KitEvidence> list_untried(const Host& host, const std::vector<Kit>& kits);
 
+// Why all of `kits` are rejected, or nothing. The fixes name `kitprobe install` if that would give a kit.
+Findings why_no_kit(const Pairing& pairing, const std::vector<Kit>& kits);
+
 // Why the best of `kits` cannot be used, or nothing. A kit with no toolkit is usable only if that was asked for.
 Findings why_best_is_unusable(const Pairing& pairing, const std::vector<Kit>& kits);
 

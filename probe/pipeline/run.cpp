@@ -3,6 +3,18 @@
 #include "toolchains/kits/discover.h"
 
 namespace kitprobe {
+namespace {
+
+// A fix that names `kitprobe install` must ask for the same kits as the command that failed.
+void add_arguments_to_fixes(Findings& findings, const std::string& arguments) {
+  for (Finding& finding : findings) {
+    if (arguments.empty() || !contains(finding.fix, "`kitprobe install")) continue;
+    for (const std::string command : {"`kitprobe install --save", "`kitprobe install"})
+      finding.fix = replace_all(finding.fix, command + "`", std::string(command).append(arguments).append("`"));
+  }
+}
+
+}  // namespace
 
 bool run_catching_errors(Run& run, const std::function<void()>& work) {
   try {
@@ -19,9 +31,17 @@ bool run_catching_errors(Run& run, const std::function<void()>& work) {
 
 Report report_of(std::string command, const Run& run) {
   Decision decision = decide(run.config, run.evidence);
-  Report report{
-      std::move(command), decision.exit, std::move(decision.findings), run.evidence.inventory, {}, run.details,
-      run.config.needs,   run.config.dir};
+  add_arguments_to_fixes(decision.findings, run.config.kit_arguments);
+  for (KitDecision& kit : decision.kits) add_arguments_to_fixes(kit.findings, run.config.kit_arguments);
+  Report report{std::move(command),
+                decision.exit,
+                std::move(decision.findings),
+                run.evidence.inventory,
+                {},
+                run.details,
+                run.config.needs,
+                run.config.dir,
+                run.installs};
   for (std::size_t index = 0; index < decision.kits.size(); ++index)
     report.kits.push_back({run.evidence.kits[index], std::move(decision.kits[index])});
   if (const auto* daemon = report.as<DaemonDetails>(); daemon && daemon->relayed_kit)

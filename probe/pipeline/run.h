@@ -9,6 +9,7 @@ struct Run {
   Config config;
   Evidence evidence;
   Details details;
+  std::vector<InstallEvent> installs;
 
   void add(const Findings& findings) { append(evidence.findings, findings); }
   bool has_failed() const { return decide(config, evidence).exit != Exit::ok; }

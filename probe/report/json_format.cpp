@@ -207,6 +207,27 @@ Json kit_json(const KitReport& entry) {
   return json;
 }
 
+Json install_json(const InstallEvent& event) {
+  constexpr std::array actions{"planned", "installed", "listed", "removed"};
+  const PackageSet& set = event.install.packages;
+  Json json{{"name", event.install.name()},
+            {"path", event.install.dir.text()},
+            {"action", actions.at(static_cast<std::size_t>(event.action))}};
+  json.update(to_json(set));
+  if (event.installer.empty()) {
+    json["disk_bytes"] = event.disk_bytes;
+    return json;
+  }
+  json.update({{"installer", event.installer}, {"download_bytes", or_null(download_bytes(set.packages))}});
+  if (!event.licence_notice.empty()) json["licence_notice"] = event.licence_notice;
+  for (std::size_t index = 0; const ExactPackage& package : set.packages) {
+    Json& entry = json["packages"][index++];
+    entry["bytes"] = or_null(package.bytes);
+    if (!package.licence.empty()) entry["licence"] = package.licence;
+  }
+  return json;
+}
+
 void add_setup(Json& json, const SetupDetails& setup) {
   for (const FileChange& change : setup.files) {
     Json& file = json["files"].emplace_back(Json{{"path", change.file.text()}, {"action", name_of(change.action)}});
@@ -223,6 +244,9 @@ void add_details(Json& json, const Report& report) {
     if (!scan->root.empty()) json["root"] = scan->root.text();
   }
   if (const auto* setup = report.as<SetupDetails>()) add_setup(json, *setup);
+  const auto* install = report.as<InstallDetails>();
+  if (install != nullptr || !report.installs.empty()) json["installs"] = map_to(report.installs, install_json);
+  if (install != nullptr && !install->next.empty()) json["next"] = install->next;
   if (const auto* used = report.as<ValidateDetails>(); used && used->bundle)
     json["bundle"] = bundle_json(*used->bundle);
   if (const auto* made = report.as<BundleDetails>(); made && made->bundle) json["bundle"] = bundle_json(*made->bundle);

@@ -6,6 +6,7 @@
 
 #include "probe/images/bundle_dir.h"
 #include "probe/images/comparison.h"
+#include "probe/install/store.h"
 #include "probe/project/changes.h"
 #include "probe/project/exports.h"
 #include "probe/verdict/decide.h"
@@ -30,6 +31,12 @@ struct SetupDetails {
   bool shows_file_texts = false;
   std::string next;    // the command to type
   Strings remembered;  // the flags of earlier setups that still hold
+};
+
+struct InstallDetails {
+  Path listed_dir;    // set by `--list`
+  FileChanges files;  // of `--save`
+  std::string next;   // the command to type
 };
 
 struct ValidateDetails {
@@ -69,7 +76,7 @@ struct DaemonDetails {
 };
 
 using Details = std::variant<std::monostate, ScanDetails, PageDetails, DiffDetails, KitsDetails, SetupDetails,
-                             ValidateDetails, BundleDetails, OutputDetails, DaemonDetails>;
+                             InstallDetails, ValidateDetails, BundleDetails, OutputDetails, DaemonDetails>;
 
 struct Report {
   std::string command;
@@ -80,6 +87,7 @@ struct Report {
   Details details;
   Needs needs;
   Path project_dir;
+  std::vector<InstallEvent> installs;
 
   // The details, or null if they are of another type.
   template <typename Kind>

@@ -1,6 +1,7 @@
 #include <set>
 
 #include "probe/report/formats.h"
+#include "probe/report/install_text.h"
 #include "probe/report/kit_grid.h"
 #include "probe/report/lines.h"
 #include "probe/report/soak_formats.h"
@@ -226,6 +227,25 @@ std::string summary_of_files(const SetupDetails& setup, bool has_failed) {
   return fmt::format("\nWrote {}.{}\n", names.empty() ? std::string(user_presets_name) : join(names, ", "), next);
 }
 
+std::string summary_of_install(const Report& report, const InstallDetails& install) {
+  if (report.exit != Exit::ok) return "";
+  if (!install.listed_dir.empty())
+    return printable(fmt::format("{} in {}.", counted(report.installs.size(), "install"), install.listed_dir)) + "\n";
+  Strings sentences;
+  if (report.installs.empty()) sentences.emplace_back("Nothing to install.");
+  for (const FileChange& change : install.files) {
+    if (change.action != FileChange::Action::keep) sentences.push_back(fmt::format("Wrote {}.", change.file.name()));
+  }
+  if (!install.next.empty()) sentences.push_back("Next: " + install.next);
+  return sentences.empty() ? "" : "\n" + printable(join(sentences, " ")) + "\n";
+}
+
+std::string closing_words(const Report& report) {
+  if (const auto* install = report.as<InstallDetails>()) return summary_of_install(report, *install);
+  const auto* setup = report.as<SetupDetails>();
+  return setup != nullptr ? summary_of_files(*setup, report.inventory && report.exit != Exit::ok) : "";
+}
+
 void add_machine(Lines& lines, const Report& report, const Inventory& inventory, bool verbose) {
   if (const auto* scan = report.as<ScanDetails>()) {
     add_inventory(lines, inventory, !scan->root.empty(), verbose);
@@ -266,6 +286,8 @@ std::string as_text(const Report& report, const TextStyle& style) {
   Lines lines(style.color);
   if (report.as<DaemonDetails>() && !style.quiet)
     lines.row(report.as<DaemonDetails>()->is_ready ? Mark::good : Mark::bad, {as_status_line(report)});
+  for (const InstallEvent& event : style.quiet ? std::vector<InstallEvent>() : report.installs)
+    add_install(lines, event, style.verbose);
   if (report.inventory && !style.quiet) add_machine(lines, report, *report.inventory, style.verbose);
   if (!style.quiet) add_groups(lines, report.groups(), style.verbose);
   if (const auto* made = report.as<BundleDetails>(); made && made->bundle && !style.quiet)
@@ -273,10 +295,7 @@ std::string as_text(const Report& report, const TextStyle& style) {
   for (const Finding& finding : report.findings) {
     if (finding.is_error() || !style.quiet) lines.finding(finding);
   }
-  const auto* setup = report.as<SetupDetails>();
-  return without_ci_commands(lines.text() + (setup && !style.quiet
-                                                 ? summary_of_files(*setup, report.inventory && report.exit != Exit::ok)
-                                                 : ""));
+  return without_ci_commands(lines.text() + (style.quiet ? "" : closing_words(report)));
 }
 
 }  // namespace kitprobe

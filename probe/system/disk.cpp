@@ -2,6 +2,7 @@
 
 #include "probe/system/disk.h"
 
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <iostream>
@@ -91,6 +92,12 @@ void remove_file(const Path& file) {
   if (error) refuse_to_write(file, error);
 }
 
+void move_directory(const Path& from, const Path& to) {
+  std::error_code error;
+  fs::rename(native(from), native(to), error);
+  if (error) refuse_to_write(to, error);
+}
+
 void remove_if_empty(const Path& dir) {
   std::error_code ignored;
   if (!is_link(dir) && fs::is_directory(native(dir), ignored)) fs::remove(native(dir), ignored);
@@ -111,6 +118,19 @@ std::uint64_t tree_size(const Path& dir) {
     if (!not_a_file) total += size;
   }
   return total;
+}
+
+Strings tree_files(const Path& dir) {
+  Strings names;
+  std::error_code error;
+  fs::recursive_directory_iterator entry(native(dir), fs::directory_options::skip_permission_denied, error);
+  for (; !error && entry != fs::end(entry); entry.increment(error)) {
+    if (std::error_code ignored; !entry->is_symlink(ignored) && entry->is_directory(ignored)) continue;
+    const std::u8string name = entry->path().generic_u8string().substr(dir.text().size() + 1);
+    names.emplace_back(name.begin(), name.end());
+  }
+  std::ranges::sort(names);
+  return names;
 }
 
 DirectoryLock::DirectoryLock(const Path& dir) {

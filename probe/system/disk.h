@@ -10,6 +10,7 @@
 
 #include "probe/system/this_process.h"
 #include "toolchains/base/path.h"
+#include "toolchains/base/text.h"
 
 namespace kitprobe {
 
@@ -34,6 +35,8 @@ void make_executable(const Path& file);
 // A symbolic link. One that is there already stays.
 void make_link(const Path& link, const Path& target);
 void remove_file(const Path& file);
+// Within one file system, at once. There must be nothing at `to`.
+void move_directory(const Path& from, const Path& to);
 
 // These ignore errors.
 void remove_tree(const Path& path);
@@ -43,6 +46,8 @@ void touch(const Path& file);
 
 std::optional<WallTime> change_time(const Path& path);
 std::uint64_t tree_size(const Path& dir);
+// The files and links under a directory, by their paths within it, sorted. Links are not followed.
+Strings tree_files(const Path& dir);
 bool is_link(const Path& path);
 std::optional<std::string> link_target(const Path& path);
 

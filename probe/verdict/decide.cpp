@@ -112,7 +112,8 @@ Findings why_no_kernel_ran(const Requirements& wanted, const ProofEvidence& proo
   const bool has_gpu = !proof.gpus.visible().empty();
   if (wanted.gpu == GpuMode::require && has_gpu && !proof.has_toolkit) {
     return {wanted.with_origin({Code::toolkit_missing, "The preset has no CUDA toolkit, so it cannot be proven.", "",
-                                "Install a toolkit and run `kitprobe setup` again, or accept it with `--gpu off`."},
+                                "Install a toolkit, as with `kitprobe install`, and run `kitprobe setup` again. Or "
+                                "accept it with `--gpu off`."},
                                Requirement::gpu)};
   }
   if (wanted.gpu == GpuMode::require || has_gpu || !proof.has_toolkit) return {};

@@ -9,6 +9,10 @@ const std::vector<const Backend*>& backends() {
   return all;
 }
 
+VendorPlacesList vendor_places() {
+  return map_to(backends(), [](const Backend* one) { return &one->places; });
+}
+
 const Backend& default_backend() {
   return *backends().front();
 }

@@ -7,6 +7,7 @@
 #include "toolchains/compilers/called_files.h"
 #include "toolchains/host/host.h"
 #include "toolchains/model/kit.h"
+#include "toolchains/model/packages.h"
 
 namespace kitprobe {
 
@@ -96,6 +97,21 @@ struct CmakeModel {
   std::vector<ArchitectureSpelling> spellings;
 };
 
+// What `kitprobe install` needs to know of a vendor's packages.
+struct InstallRules {
+  std::string_view licence_notice;
+  // The toolkits that a repository may have, newest first, as a search would describe them but with no paths. One of
+  // `later` that is newer than all known ones is taken to be like the newest.
+  std::vector<Toolkit> (&released_toolkits)(Repository, const std::vector<Version>& later);
+  PackageSpecs (&toolkit_packages)(const Host&, Repository, const ToolkitRange&);
+  // Empty if the repository does not have the library's development files.
+  PackageSpecs (&library_packages)(Repository, const LibraryKind&, const VersionRange&, const ToolkitRange&);
+  // An error if the driver is too old to run that toolkit's programs on this machine's GPUs.
+  std::optional<Finding> (&check_driver)(const Host&, const Inventory&, const Toolkit&);
+  // How to get the driver from its makers.
+  std::string (&driver_advice)(const Host&, const Inventory&);
+};
+
 struct Backend {
   std::string compiler_name;  // of its device compiler, such as "nvcc"
   std::string language;       // as CMake names it, such as "CUDA"
@@ -168,9 +184,13 @@ struct Backend {
   std::string_view sample_source;  // a program that needs each stage of the device compiler, and no GPU
   std::string host_flag_prefix;    // in front of a flag, it hands that to the host compiler
   CalledFiles (&called_files)(const Host&, const Toolkit&, const Path& host_compiler);
+
+  // 8. What can be installed?
+  InstallRules install;
 };
 
 const std::vector<const Backend*>& backends();
+VendorPlacesList vendor_places();
 // The back end to use when there is no toolkit.
 const Backend& default_backend();
 const Backend& backend_of(const Kit& kit);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <climits>
 #include <span>
 
 #include "toolchains/base/lists.h"
@@ -87,6 +88,13 @@ Version Version::first(std::size_t count) const {
   return result;
 }
 
+Version Version::next() const {
+  Version result = first(std::max<std::size_t>(size_, 1));
+  int& last = result.parts_.at(result.size_ - 1);
+  if (last < INT_MAX) ++last;
+  return result;
+}
+
 std::string Version::text() const {
   if (!spelling_.empty()) return spelling_;
   return join(map_to(std::span(parts_).first(size_), [](int number) { return std::to_string(number); }), ".");
@@ -117,6 +125,22 @@ VersionRange VersionRange::exactly(const Version& version) {
   return parse(version.text()).value_or(VersionRange());
 }
 
+VersionRange VersionRange::between(const Version& oldest, const Version& newest) {
+  VersionRange range;
+  range.bounds_ = {{">=", oldest}, {"<=", newest}};
+  return range;
+}
+
+VersionRange VersionRange::and_also(const VersionRange& other) const {
+  VersionRange both = *this;
+  append(both.bounds_, other.bounds_);
+  return both;
+}
+
+std::vector<Version> VersionRange::named_versions() const {
+  return map_to(bounds_, &Bound::version);
+}
+
 bool VersionRange::holds(const Version& version) const {
   return holds_by_bound([&](const Version&) { return version; });
 }
@@ -132,6 +156,17 @@ bool VersionRange::holds_by_bound(const std::function<Version(const Version& bou
 
 std::string VersionRange::text() const {
   return join(map_to(bounds_, [](const Bound& bound) { return bound.relation + bound.version.text(); }), ",");
+}
+
+std::string VersionRange::package_text() const {
+  Strings conditions;
+  for (const auto& [sign, version] : bounds_) {
+    const Relation& relation = relation_at_start(sign);
+    if (relation.below && relation.above) add_once(conditions, "!=" + version.text() + ".*");
+    if (!relation.below) add_once(conditions, ">=" + (relation.equal ? version : version.next()).text());
+    if (!relation.above) add_once(conditions, "<" + (relation.equal ? version.next() : version).text());
+  }
+  return join(conditions, ",");
 }
 
 }  // namespace kitprobe

@@ -29,6 +29,8 @@ class Version {
   std::size_t size() const { return size_; }
   bool empty() const { return size_ == 0; }
   Version first(std::size_t count) const;
+  // With one added to its last part.
+  Version next() const;
   std::string text() const;
 
   bool operator==(const Version& other) const { return (*this <=> other) == 0; }
@@ -50,11 +52,20 @@ class VersionRange {
   static std::optional<VersionRange> parse(std::string_view text);
   // As if the version had been typed. An empty one gives a range with no conditions.
   static VersionRange exactly(const Version& version);
+  // From one version to another, both included.
+  static VersionRange between(const Version& oldest, const Version& newest);
+
+  // The versions that are in both ranges.
+  VersionRange and_also(const VersionRange& other) const;
+  // The versions that its conditions name.
+  std::vector<Version> named_versions() const;
 
   bool holds(const Version& version) const;
   // For what has several numbers: `version_for` gives the one to compare with a bound.
   bool holds_by_bound(const std::function<Version(const Version& bound)>& version_for) const;
   std::string text() const;
+  // For pip and conda, which compare whole versions: "12.4" becomes ">=12.4,<12.5".
+  std::string package_text() const;
 
  private:
   struct Bound {

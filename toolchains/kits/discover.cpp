@@ -46,7 +46,7 @@ Inventory discover(const Host& machine, const SearchOptions& options) {
   auto gpu = std::async(std::launch::async, [&] { return default_backend().survey_gpus(host, host.environment); });
   Paths prefixes = options.dirs;
   for (const Path& dir : host.environment.paths("KITPROBE_SEARCH_PATH")) prefixes.push_back(host.path(dir.text()));
-  Places dirs = program_dirs(host, prefixes, map_to(backends(), [](const Backend* one) { return &one->places; }));
+  Places dirs = program_dirs(host, prefixes, vendor_places());
   Inventory inventory{.distribution = distribution_of(host)};
   if (host.is_windows()) add_visual_studio(host, inventory, dirs);
   auto frameworks = std::async(options.pythons.empty() ? std::launch::deferred : std::launch::async,

@@ -7,6 +7,7 @@
 #include "toolchains/base/lists.h"
 #include "toolchains/base/parallel.h"
 #include "toolchains/host/tool_query.h"
+#include "toolchains/platforms/installs.h"
 #include "toolchains/platforms/prefixes.h"
 
 namespace kitprobe {
@@ -94,6 +95,8 @@ std::vector<Layout> standalone_layouts(const Host& host, const Places& program_d
   for (const InstallPattern& pattern : system_patterns)
     add(prefixes_matching(host, pattern), {{"system"}, priority::on_path + 1});
   for (const Place& dir : program_dirs) add({dir.path.parent()}, {dir.provenance.found_by});
+  for (const Place& prefix : installed_prefixes(host, extra_prefixes, vendor_places()))
+    add({prefix.path}, prefix.provenance);
   for (const Place& prefix : package_prefixes(host, packages)) add({prefix.path}, prefix.provenance);
   for (const Backend* backend : backends()) {
     for (const Path& wheels : wheel_dirs(host, program_dirs, backend->places.wheel_package))

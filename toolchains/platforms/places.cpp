@@ -4,6 +4,7 @@
 #include <map>
 
 #include "toolchains/base/lists.h"
+#include "toolchains/platforms/installs.h"
 #include "toolchains/platforms/prefixes.h"
 
 namespace kitprobe {
@@ -48,6 +49,16 @@ class DirList {
   std::map<Path, std::size_t> index_;
 };
 
+// micromamba lists a prefix before it is whole.
+Strings listed_conda_prefixes(const Host& host) {
+  const std::string list = read_or_empty(host.files, list_of_conda_prefixes(host));
+  Strings prefixes;
+  for (const std::string_view line : lines_of(list)) {
+    if (!trim(line).empty() && !contains(line, unfinished_dir_name)) prefixes.emplace_back(trim(line));
+  }
+  return prefixes;
+}
+
 void add_windows_dirs(const Host& host, DirList& dirs) {
   const auto add = [&](std::string_view base, std::string_view name, const std::string& source) {
     if (const Path dir(trim(base), Syntax::windows); dir.is_absolute()) dirs.add(dir / name, {{source}});
@@ -59,9 +70,9 @@ void add_windows_dirs(const Host& host, DirList& dirs) {
   for (const char* name : {"msys64/ucrt64/bin", "msys64/mingw64/bin", "msys64/clang64/bin"})
     add(environment.get("SystemDrive") + "/", name, "MSYS2");
   add(environment.get("VIRTUAL_ENV"), "Scripts", "Python");
-  const Path conda_list = Path(environment.get("USERPROFILE"), Syntax::windows) / ".conda/environments.txt";
-  const std::string conda = environment.get("CONDA_PREFIX") + "\n" + read_or_empty(host.files, conda_list);
-  for (const std::string_view prefix : lines_of(conda)) {
+  Strings conda = listed_conda_prefixes(host);
+  conda.insert(conda.begin(), environment.get("CONDA_PREFIX"));
+  for (const std::string& prefix : conda) {
     add(prefix, "Library/bin", "conda");
     add(prefix, "Scripts", "conda");
   }
@@ -71,11 +82,7 @@ void add_linux_dirs(const Host& host, const VendorPlacesList& vendors, DirList& 
   std::vector patterns(usual_prefixes.begin(), usual_prefixes.end());
   for (const VendorPlaces* vendor : vendors) append(patterns, vendor->programs);
   for (const InstallPattern& pattern : patterns) dirs.add_prefixes(prefixes_matching(host, pattern), pattern.source);
-  const std::string conda =
-      read_or_empty(host.files, host.path(host.environment.get("HOME")) / ".conda/environments.txt");
-  for (const std::string_view line : lines_of(conda)) {
-    if (!trim(line).empty()) dirs.add_prefixes({host.path(trim(line))}, "conda");
-  }
+  for (const std::string& prefix : listed_conda_prefixes(host)) dirs.add_prefixes({host.path(prefix)}, "conda");
   Strings packages{"gcc", "gcccore", "llvm", "cmake", "gmake", "ninja"};
   for (const VendorPlaces* vendor : vendors) packages.push_back(vendor->package);
   for (const Place& prefix : package_prefixes(host, packages)) dirs.add(prefix.path / "bin", prefix.provenance);
@@ -107,6 +114,9 @@ Places program_dirs(const Host& host, const Paths& extra_prefixes, const VendorP
     for (const std::string& layout : layouts) dirs.add_prefixes(glob(host.files, dir, layout), "--search");
   }
 
+  for (const Place& prefix : installed_prefixes(host, extra_prefixes, vendors))
+    dirs.add(prefix.path / "bin", prefix.provenance);
+
   if (host.is_windows()) {
     add_windows_dirs(host, dirs);
   } else {
@@ -134,6 +144,10 @@ Paths wheel_dirs(const Host& host, const Places& program_dirs, std::string_view 
   }
   for (const Path& dir : host.environment.paths("PYTHONPATH")) add(host.path(dir.text()), "");
   return found;
+}
+
+Path list_of_conda_prefixes(const Host& host) {
+  return host.path(host.environment.get(host.is_windows() ? "USERPROFILE" : "HOME")) / ".conda/environments.txt";
 }
 
 Places pinned_places(const Paths& paths) {

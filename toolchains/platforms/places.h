@@ -77,6 +77,9 @@ Places program_dirs(const Host& host, const Paths& extra_prefixes, const VendorP
 // The directories named `package` in the site-packages of each Python among `program_dirs`.
 Paths wheel_dirs(const Host& host, const Places& program_dirs, std::string_view package);
 
+// The file in which conda and its kind note each environment that they make.
+Path list_of_conda_prefixes(const Host& host);
+
 Places pinned_places(const Paths& paths);
 
 }  // namespace kitprobe

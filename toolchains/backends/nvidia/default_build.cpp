@@ -48,7 +48,8 @@ std::optional<Finding> check_nvcc_is_found(const Host& host, const Inventory& in
   if (inventory.toolkits.empty()) {
     return Finding{Code::toolkit_missing, "No CUDA toolkit was found.",
                    "a driver, a runtime image and a framework's wheels have no nvcc",
-                   "To build CUDA, install one" + with_package(inventory, backend().toolkit_package) + ".",
+                   "To build CUDA, install one" + with_package(inventory, backend().toolkit_package) +
+                       ", or run `kitprobe install`.",
                    Severity::note};
   }
   const Toolkit* best =
@@ -142,7 +143,8 @@ Findings check_cmake(const Host& host, const Inventory& inventory, const Toolkit
     found.push_back(
         {Code::cmake_too_old,
          fmt::format("CMake {} knows neither CUDA's architectures nor its C++17.", *cmake->version), cmake->path.text(),
-         newer != nullptr ? fmt::format("Use {}.", newer->path) : "Install a newer one: `pip install cmake`.",
+         newer != nullptr ? fmt::format("Use {}.", newer->path)
+                          : "Install a newer one: `pip install cmake`, or `kitprobe install` for its presets.",
          Severity::warning});
   }
   return found;

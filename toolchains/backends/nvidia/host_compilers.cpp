@@ -79,6 +79,7 @@ constexpr std::array flag_variables{"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "
 // forgives. So before one is reported, an empty source is compiled with <functional>, which both kinds of clash break.
 bool passes_trial_compile(const Host& host, const Toolkit& toolkit, const Compiler& compiler,
                           const CompilerFacts& facts) {
+  if (toolkit.real_compiler.empty()) return false;  // it is not installed yet
   Command command{.program = toolkit.real_compiler,
                   .arguments = shell_words(host.environment.get("CUDAFLAGS")),
                   .environment = host.environment,

@@ -110,7 +110,10 @@ const Backend& backend() {
       .cmake_model = cmake_model(),
       .sample_source = "__global__ void kernel(float* x) { *x = sinf(*x); }\nint main() {}\n",
       .host_flag_prefix = "-Xcompiler=",
-      .called_files = called_files};
+      .called_files = called_files,
+      .install = {"These packages include NVIDIA's software, which is not open source. To install and use it is to "
+                  "accept NVIDIA's licence, which is in each package and at https://docs.nvidia.com/cuda/eula/",
+                  released_toolkits, toolkit_packages, library_packages, check_driver, driver_advice}};
   return nvcc;
 }
 

@@ -46,6 +46,15 @@ DefaultBuild default_build(const Host& host, const Inventory& inventory, const C
 CmakeModel cmake_model();
 CalledFiles called_files(const Host& host, const Toolkit& toolkit, const Path& host_compiler);
 
+std::vector<Toolkit> released_toolkits(Repository repository, const std::vector<Version>& later);
+// Empty for an architecture that is older than every toolkit that can be installed, or that is not known.
+Version first_release_for(const Architecture& architecture);
+PackageSpecs toolkit_packages(const Host& host, Repository repository, const ToolkitRange& range);
+PackageSpecs library_packages(Repository repository, const LibraryKind& kind, const VersionRange& versions,
+                              const ToolkitRange& range);
+std::optional<Finding> check_driver(const Host& host, const Inventory& inventory, const Toolkit& toolkit);
+std::string driver_advice(const Host& host, const Inventory& inventory);
+
 namespace cuda_error {
 constexpr int out_of_memory = 2;
 constexpr int not_initialized = 3;

@@ -12,7 +12,8 @@
 namespace kitprobe {
 
 constexpr std::string_view install_visual_studio =
-    "Install Visual Studio or its Build Tools, with the workload Microsoft.VisualStudio.Workload.VCTools.";
+    "Install Visual Studio or its Build Tools: `winget install Microsoft.VisualStudio.2022.BuildTools --override "
+    "\"--passive --wait --add Microsoft.VisualStudio.Workload.VCTools --includeRecommended\"`.";
 
 struct Toolset {
   Version version;  // as its directory is named, such as 14.44.35207
