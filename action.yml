@@ -20,6 +20,9 @@ inputs:
     description: require a proof on the GPU, auto where there is one (the default), or off
   config:
     description: A file to read in place of the project's kitprobe.json
+  install:
+    description: true to install what is missing, without root, and to keep it in the Actions cache
+    default: "false"
   search:
     description: More install prefixes, or folders of them, one to a line
   directory:
@@ -64,11 +67,45 @@ outputs:
   libraries:
     description: The libraries that were asked for and found, parted by commas
     value: ${{ steps.linux.outputs.libraries || steps.windows.outputs.libraries }}
+  installed:
+    description: The names of what this step installed, separated by +
+    value: ${{ steps.linux.outputs.installed || steps.windows.outputs.installed }}
 
 # An input reaches a script only as a variable. kitprobe itself writes the outputs, the summary and the environment.
 runs:
   using: composite
   steps:
+    # Each job has a folder of installs to itself, since restoring a cache would overwrite files that another job runs.
+    # Jobs that ask for the same share a cache.
+    - id: linux-installs
+      if: inputs.install == 'true' && runner.os != 'Windows'
+      shell: bash
+      env:
+        ASKED_FOR: ${{ toJSON(inputs) }} ${{ hashFiles('**/kitprobe.json', '**/kitprobe-packages.json') }}
+      run: |
+        digest=$(sha256sum <<<"$ASKED_FOR")
+        echo "key=kitprobe-$RUNNER_OS-$RUNNER_ARCH-${digest:0:16}-" >>"$GITHUB_OUTPUT"
+        echo "KITPROBE_INSTALL_DIR=$RUNNER_TEMP/kitprobe-installs" >>"$GITHUB_ENV"
+
+    - id: windows-installs
+      if: inputs.install == 'true' && runner.os == 'Windows'
+      shell: powershell -NoProfile -ExecutionPolicy Bypass -Command ". '{0}'"
+      env:
+        ASKED_FOR: ${{ toJSON(inputs) }} ${{ hashFiles('**/kitprobe.json', '**/kitprobe-packages.json') }}
+      run: |
+        $bytes = [IO.MemoryStream]::new([Text.Encoding]::UTF8.GetBytes($env:ASKED_FOR))
+        $digest = (Get-FileHash -InputStream $bytes).Hash.Substring(0, 16)
+        [IO.File]::AppendAllText($env:GITHUB_OUTPUT, "key=kitprobe-$env:RUNNER_OS-$env:RUNNER_ARCH-$digest-`n")
+        [IO.File]::AppendAllText($env:GITHUB_ENV, "KITPROBE_INSTALL_DIR=$env:RUNNER_TEMP/kitprobe-installs`n")
+
+    - id: restore
+      if: inputs.install == 'true'
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ runner.temp }}/kitprobe-installs
+        key: ${{ steps.linux-installs.outputs.key || steps.windows-installs.outputs.key }}
+        restore-keys: ${{ steps.linux-installs.outputs.key || steps.windows-installs.outputs.key }}
+
     - id: linux
       if: runner.os != 'Windows'
       shell: bash
@@ -82,11 +119,18 @@ runs:
         INPUT_CMAKE: ${{ inputs.cmake }}
         INPUT_GPU: ${{ inputs.gpu }}
         INPUT_CONFIG: ${{ inputs.config }}
+        INPUT_INSTALL: ${{ inputs.install }}
         INPUT_SEARCH: ${{ inputs.search }}
         INPUT_DIRECTORY: ${{ inputs.directory }}
         INPUT_JUNIT: ${{ inputs.junit }}
         INPUT_KITPROBE: ${{ inputs.kitprobe }}
       run: |
+        case ${INPUT_INSTALL,,} in
+          true) install=--install ;;
+          false | '') install= ;;
+          *) echo '::error::The input install must be true or false.' && exit 2 ;;
+        esac
+
         kitprobe=${INPUT_KITPROBE:-$(command -v kitprobe || true)}
         if [[ -z $kitprobe ]]; then
           key=$(cd "$GITHUB_ACTION_PATH" && find CMakeLists.txt cmake kernels presets probe toolchains -type f -print0 |
@@ -115,7 +159,7 @@ runs:
           if [[ -n $line ]]; then flags+=("--search=$line"); fi
         done <<<"$INPUT_SEARCH"
 
-        "$kitprobe" setup --fresh "${flags[@]}" ${INPUT_JUNIT:+"--junit=$INPUT_JUNIT"} -- "${INPUT_DIRECTORY:-.}"
+        "$kitprobe" setup --fresh $install "${flags[@]}" ${INPUT_JUNIT:+"--junit=$INPUT_JUNIT"} -- "${INPUT_DIRECTORY:-.}"
         "$kitprobe" env --format=github "${flags[@]}" -- "${INPUT_DIRECTORY:-.}"
 
     # Windows PowerShell, since a self-hosted runner may have neither bash nor pwsh. Client editions of Windows run
@@ -133,6 +177,7 @@ runs:
         INPUT_CMAKE: ${{ inputs.cmake }}
         INPUT_GPU: ${{ inputs.gpu }}
         INPUT_CONFIG: ${{ inputs.config }}
+        INPUT_INSTALL: ${{ inputs.install }}
         INPUT_SEARCH: ${{ inputs.search }}
         INPUT_DIRECTORY: ${{ inputs.directory }}
         INPUT_JUNIT: ${{ inputs.junit }}
@@ -143,6 +188,9 @@ runs:
           & $program @($words -replace '\\$', '/')
           if ($LASTEXITCODE) { exit $LASTEXITCODE }
         }
+
+        if ("$env:INPUT_INSTALL" -notin 'true', 'false', '') { throw 'The input install must be true or false.' }
+        $install = @(if ($env:INPUT_INSTALL -eq 'true') { '--install' })
 
         $kitprobe = $env:INPUT_KITPROBE
         if (-not $kitprobe -and (Get-Command kitprobe -ErrorAction Ignore)) { $kitprobe = 'kitprobe' }
@@ -186,5 +234,13 @@ runs:
         $junit = @(if ($env:INPUT_JUNIT) { "--junit=$env:INPUT_JUNIT" })
         $directory = @(if ($env:INPUT_DIRECTORY) { '--', $env:INPUT_DIRECTORY })
 
-        Invoke-Program $kitprobe (@('setup', '--fresh') + $flags + $junit + $directory)
+        Invoke-Program $kitprobe (@('setup', '--fresh') + $install + $flags + $junit + $directory)
         Invoke-Program $kitprobe (@('env', '--format=github') + $flags + $directory)
+
+    # Now, and not when the job ends, so that a job whose build fails keeps its installs too.
+    - id: save
+      if: steps.linux.outputs.installed || steps.windows.outputs.installed
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/kitprobe-installs
+        key: ${{ steps.restore.outputs.cache-primary-key }}${{ steps.linux.outputs.installed || steps.windows.outputs.installed }}

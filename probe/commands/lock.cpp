@@ -156,8 +156,10 @@ void run_lock(const Context& context, const Arguments& arguments, Run& run) {
   // lock describes the machine, not a project. It also must not read kitprobe.json, which `>` has just emptied.
   const TemporaryDirectory nowhere;
   Invocation invocation = invocation_of(host, arguments);
+  const std::string kit_arguments = kit_arguments_of(host, invocation);
   invocation.dir = nowhere.path();
   Project project = open_project(host, invocation);
+  project.config.kit_arguments = kit_arguments;
   std::vector<Requirements>& entries = project.config.kit_requests;
   if (entries.size() > 1) {
     throw Stop({Code::usage, "`lock` makes a list of kits, and takes none.", "the file of `--config` has one",

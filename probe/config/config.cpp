@@ -105,14 +105,6 @@ void resolve_gpu_modes(Config& config, const Invocation& invocation) {
   }
 }
 
-std::string kit_arguments_of(const Host& host, const Invocation& invocation) {
-  Strings words = flags_of({invocation.flags.requirements});
-  if (invocation.config_file) words.push_back("--config " + shell_quote(invocation.config_file->text()));
-  for (const Path& dir : invocation.search) words.push_back("--search " + shell_quote(dir.text()));
-  if (invocation.dir != host.working_dir) words.push_back(shell_quote(invocation.dir.text()));
-  return words.empty() ? "" : " " + join(words, " ");
-}
-
 }  // namespace
 
 SearchOptions Config::search_options() const {
@@ -184,6 +176,14 @@ Config load_config(const Host& host, const Invocation& invocation, std::optional
                                is_projects_file, std::move(record));
   config.kit_arguments = kit_arguments_of(host, invocation);
   return config;
+}
+
+std::string kit_arguments_of(const Host& host, const Invocation& invocation) {
+  Strings words = flags_of({invocation.flags.requirements});
+  if (invocation.config_file) words.push_back("--config " + shell_quote(invocation.config_file->text()));
+  for (const Path& dir : invocation.search) words.push_back("--search " + shell_quote(dir.text()));
+  if (invocation.dir != host.working_dir) words.push_back(shell_quote(invocation.dir.text()));
+  return words.empty() ? "" : " " + join(words, " ");
 }
 
 void require_directory(const Files& files, const Path& dir) {

@@ -63,6 +63,9 @@ Config merge_config(const Invocation& invocation, const ConfigLayer& file, bool 
 // Reads the file, and merges. A missing directory, or a file that cannot be read, stops the command.
 Config load_config(const Host& host, const Invocation& invocation, std::optional<SetupRecord> record = {});
 
+// For Config::kit_arguments.
+std::string kit_arguments_of(const Host& host, const Invocation& invocation);
+
 void require_directory(const Files& files, const Path& dir);
 
 }  // namespace kitprobe

@@ -40,7 +40,12 @@ Entries read_conda_meta(std::string_view text) {
   Entries entries;
   for (auto rest = after(text, R"("_path": ")"); rest; rest = after(*rest, R"("_path": ")")) {
     const std::string_view fields = before(*rest, "}");
-    const bool is_as_packed = contains(fields, "\"hardlink\"") && !contains(fields, "prefix_placeholder");
+    // Where it wrote the prefix into a file, micromamba records only that the digest has changed.
+    const auto in_prefix = after(fields, R"("sha256_in_prefix": ")");
+    const bool is_rewritten =
+        contains(fields, "prefix_placeholder") ||
+        (in_prefix && !contains(fields, R"("sha256": ")" + std::string(before(*in_prefix, "\""))));
+    const bool is_as_packed = contains(fields, "\"hardlink\"") && !is_rewritten;
     entries.push_back({before(fields, "\""), is_as_packed ? int_after(fields, "\"size_in_bytes\":") : std::nullopt});
   }
   return entries;

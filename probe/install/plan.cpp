@@ -77,13 +77,14 @@ class Search {
     return std::nullopt;
   }
 
-  // The saved sets that have the request's main part. Where none has it, an empty set leaves the installer free.
+  // The saved sets that have the request's main part. Where none has it, an empty set leaves the installer free,
+  // unless that would only be a way around them.
   std::vector<PackageSet> sets_to_keep(Repository repository, const InstallRequest& request) {
     const auto sets = filtered(saved_, [&](const PackageSet& set) {
       return set.repository == repository && set.find(request.specs.front().name) != nullptr;
     });
     const bool is_of_other_repository = !saved_.empty() && !has(map_to(saved_, &PackageSet::repository), repository);
-    if (is_of_other_repository && request.vendor != nullptr) return {};
+    if ((is_of_other_repository && request.vendor != nullptr) || (has_tried_saved_ && sets.empty())) return {};
     if (sets.empty()) return {PackageSet()};
     has_tried_saved_ = true;
     return filtered(sets, [&](const PackageSet& set) { return agrees_with(set, request.specs); });
@@ -121,7 +122,7 @@ class Search {
     if (has(without_installer_, Repository::conda_forge) &&
         (saved_.empty() || saved_.front().repository == Repository::conda_forge)) {
       const bool has_pip = !has(without_installer_, Repository::pypi) && find_pip(host_) != nullptr;
-      const Strings reasons{refusals, obstacle_ ? obstacle_->message : "",
+      const Strings reasons{refusals, obstacle_ ? obstacle_->evidence : "",
                             saved_.empty() ? "" : "the saved packages are conda-forge's"};
       return {Code::installer_missing,
               has_pip ? "pip cannot install this kit, and there is no micromamba, mamba or conda."

@@ -73,9 +73,14 @@ struct Planner {
                         .label = std::string(name_of(family)),
                         .label_version_parts = 1},
                        {"sysroot_" + platform, VersionRange::between({2, 17}, sysroot)}};
-    if (const auto limit = best.toolkit ? best.toolkit->limits.newest_gcc : std::nullopt;
-        limit && family != Family::gcc)
-      specs.push_back({"libstdcxx-devel_" + platform, VersionRange::between({9}, {*limit})});
+    if (family == Family::gcc) return specs;
+
+    // clang takes its C++ library from a GCC, both parts from the same one. It parses that of a GCC of its own year,
+    // whose number is four lower.
+    const int limit = best.toolkit ? best.toolkit->limits.newest_gcc.value_or(INT_MAX) : INT_MAX;
+    const int gcc = std::clamp(facts_of(best).version.major() - 4, 9, std::max(9, std::min(limit, 15)));
+    for (const char* name : {"libstdcxx-devel_", "libgcc-devel_"})
+      specs.push_back({name + platform, VersionRange::exactly({gcc})});
     return specs;
   }
 
@@ -103,13 +108,17 @@ struct Planner {
     InstallRequest request;
     const auto add = [&](const PackageSpecs& specs) {
       for (const PackageSpec& spec : specs) {
-        if (!has(map_to(request.specs, &PackageSpec::text), spec.text())) request.specs.push_back(spec);
+        PackageSpec* same =
+            first_where(request.specs, [&](const PackageSpec& one) { return one.text() == spec.text(); });
+        if (same == nullptr) request.specs.push_back(spec);
+        if (same != nullptr && same->is_optional) *same = spec;
       }
     };
     if (range && has_new_toolkit(kit)) {
       request.vendor = &backend_of(kit);
       add(request.vendor->install.toolkit_packages(pairing.host, repository, *range));
     }
+    request.has_compiler = is_offered(kit.compiler);
     add(compiler_specs(kits));
     for (const LibraryNeed& need : pairing.wanted.libraries.value_or(LibraryNeeds())) {
       const auto is_new_copy = [&](const Library& one) { return one.kind == need.kind && is_offered(one); };
@@ -176,7 +185,7 @@ struct Planner {
     if (const Finding* cause = first_where(causes, is_of_compiler)) return *cause;  // its fix has the makers' command
     Strings reasons = map_to(causes, &Finding::message);
     const auto offered = filtered(pairing.inventory.toolkits, is_offered<Toolkit>);
-    if (!offered.empty())
+    if (!offered.empty() && std::ranges::none_of(kits, [](const Kit& kit) { return !kit.misses_a_pin; }))
       reasons.push_back(fmt::format("{} has toolkits from {} on", name_of(repository), offered.back().label()));
     return general_finding(Code::not_installable, join(reasons, "\n"))
         .saying(fmt::format("No packages of {} make a kit that meets the requirements.", name_of(repository)));
@@ -227,6 +236,10 @@ InstallRequests requests_for(const Pairing& installed, Repository repository, co
   InstallRequests requests = requests_with(installed, repository, glibc, of_project);
   // What the project seems to need must not keep a kit from being installed.
   if (!of_project.empty()) append(requests.list, requests_with(installed, repository, glibc, {}).list);
+  append(requests.list, map_to(requests.list, [](InstallRequest request) {
+           std::erase_if(request.specs, std::mem_fn(&PackageSpec::is_optional));
+           return request;
+         }));
   std::vector<InstallRequest> distinct;
   for (const InstallRequest& request : requests.list) {
     if (!request.specs.empty() && !has(map_to(distinct, &InstallRequest::text), request.text()))

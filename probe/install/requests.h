@@ -11,6 +11,7 @@ namespace kitprobe {
 struct InstallRequest {
   PackageSpecs specs;
   const Backend* vendor = nullptr;  // set if any of them is that back end's
+  bool has_compiler = false;
 
   std::string text() const { return join(map_to(specs, &PackageSpec::text), " "); }
 };

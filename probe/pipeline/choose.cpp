@@ -121,7 +121,8 @@ void try_candidates(const Context& context, Project& project, const ChoiceOption
   const Pairing pairing = project.pairing(context.host, *run.evidence.inventory);
   const std::vector<Kit> kits = has_installed ? pairing.all_kits() : candidates(project.config, pairing);
   run.evidence.kits = list_untried(context.host, kits);
-  const Findings causes = options.install ? why_best_is_unusable(pairing, kits) : why_no_kit(pairing, kits);
+  // What is missing after an install, another would not bring.
+  const Findings causes = options.install ? why_best_is_unusable(pairing, kits, false) : why_no_kit(pairing, kits);
   run.add(causes);
   if (!causes.empty()) return;
   options.check_early(kits.front());

@@ -1,5 +1,7 @@
 #include "probe/pipeline/install.h"
 
+#include <utility>
+
 #include "probe/install/plan.h"
 #include "probe/install/saved_packages.h"
 #include "probe/report/install_text.h"
@@ -37,7 +39,11 @@ void require_fit_machine(const Pairing& pairing, const Run& run) {
   if (const Finding* error = first_error(decision.findings)) throw Stop(*error);
 }
 
-void require_usable_dir(const Path& dir) {
+void require_usable_dir(const Path& dir, const InstallRequest& request) {
+  if (request.has_compiler && contains(dir.text(), " ")) {
+    throw Stop({Code::path_unsupported, fmt::format("{} holds a space.", dir),
+                "conda-forge's compilers split their own prefix at it", "Name another folder with `--prefix`."});
+  }
   if (const auto hazard = check_path_characters(dir, PathRole::toolkit, &default_backend())) {
     throw Stop({hazard->code, hazard->message, hazard->evidence, "Name another folder with `--prefix`."});
   }
@@ -49,11 +55,13 @@ void require_usable_dir(const Path& dir) {
 ExactPackages fill(const Context& context, const InstallPlan& plan, const InstallPlaces& places) {
   const ExactPackages& planned = plan.install.packages.packages;
   const auto total = download_bytes(planned);
+  std::string shown;
   const auto show = [&](std::uint64_t done) {
     const std::string step = total && done >= *total ? "unpacking"
                                                      : fmt::format("downloaded {}{}", size_text(done),
                                                                    total ? " of " + size_text(*total) : "");
-    context.progress(fmt::format("Installing {}: {}", plan.install.name(), step));
+    if (std::exchange(shown, step) != step)
+      context.progress(fmt::format("Installing {}: {}", plan.install.name(), step));
   };
   const PackageSet installed{.packages = plan.installer->install(plan.request.specs, planned, places, show)};
   for (const ExactPackage& package : planned) {
@@ -120,12 +128,12 @@ bool install_missing(const Context& context, const Project& project, const Insta
       if (has_changed) continue;
     }
 
-    require_usable_dir(options.dir);
     context.progress("Choosing packages");
     const auto plan =
         plan_install(pairing, options.dir,
                      options.saves ? std::vector<PackageSet>() : read_saved_packages(host, options.saved_file));
     if (!plan) continue;
+    require_usable_dir(options.dir, plan->request);
     has_changed = true;
     run.add(plan->findings);
     if (store) {

@@ -50,10 +50,11 @@ std::vector<KitEvidence> list_untried(const Host& host, const std::vector<Kit>& 
   return map_to(kits, [&](const Kit& kit) { return untried(host, kit); });
 }
 
-Findings why_best_is_unusable(const Pairing& pairing, const std::vector<Kit>& kits) {
-  Findings causes = why_no_kit(pairing, kits);
-  if (!causes.empty() || pairing.wanted.wants_no_cuda()) return causes;
-  return with_install_advice(pairing, missing_installs(pairing.host, pairing.inventory, pairing.wanted, true));
+Findings why_best_is_unusable(const Pairing& pairing, const std::vector<Kit>& kits, bool advises_install) {
+  Findings causes = pairing.why_no_kit(kits);
+  if (causes.empty() && !pairing.wanted.wants_no_cuda())
+    causes = missing_installs(pairing.host, pairing.inventory, pairing.wanted, true);
+  return advises_install ? with_install_advice(pairing, causes) : causes;
 }
 
 Findings cpu_only_warning(const Pairing& pairing) {

@@ -12,7 +12,7 @@ std::vector<KitEvidence> list_untried(const Host& host, const std::vector<Kit>& 
 Findings why_no_kit(const Pairing& pairing, const std::vector<Kit>& kits);
 
 // Why the best of `kits` cannot be used, or nothing. A kit with no toolkit is usable only if that was asked for.
-Findings why_best_is_unusable(const Pairing& pairing, const std::vector<Kit>& kits);
+Findings why_best_is_unusable(const Pairing& pairing, const std::vector<Kit>& kits, bool advises_install = true);
 
 // A warning if the kits are CPU-only just because no toolkit was found.
 Findings cpu_only_warning(const Pairing& pairing);

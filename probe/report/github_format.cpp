@@ -70,10 +70,14 @@ std::string as_azure_issues(const Report& report) {
 std::string as_github_outputs(const Report& report) {
   if (!report.has_kits()) return "";
   if (report.as<KitsDetails>()) return github_entry({"matrix", matrix_of(report.kits)});
+  const bool only_lists_installs = report.as<InstallDetails>() != nullptr || !report.installs.empty();
+  if (only_lists_installs && report.exit == Exit::ok && report.kits.empty()) return "";
   // A later step may check only the verdict, so a failed command must never output a passing one.
   if (report.exit != Exit::ok || report.kits.empty())
     return github_entry({"verdict", report.exit == Exit::unmet ? "rejected" : "failed"});
   std::string text = github_entry({"partial", report.is_partial() ? "true" : "false"});
+  const Strings installed = map_to(report.installs, [](const InstallEvent& one) { return one.install.name(); });
+  text += github_entry({"installed", join(installed, "+")});  // a cache's key cannot hold a comma
   for (const auto& [name, value] : outputs_of(report.kits.front())) text += github_entry({name, value});
   return text;
 }

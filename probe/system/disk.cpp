@@ -108,6 +108,12 @@ void remove_if_file(const Path& path) {
   if (!fs::is_directory(native(path), ignored)) fs::remove(native(path), ignored);
 }
 
+bool is_disk_full(const Path& path) {
+  std::error_code error;
+  const fs::space_info space = fs::space(native(path), error);
+  return !error && space.capacity > 0 && space.available < (1U << 20U);
+}
+
 std::uint64_t tree_size(const Path& dir) {
   std::uint64_t total = 0;
   std::error_code error;
@@ -115,7 +121,7 @@ std::uint64_t tree_size(const Path& dir) {
   for (; !error && entry != fs::end(entry); entry.increment(error)) {
     std::error_code not_a_file;
     const std::uint64_t size = entry->file_size(not_a_file);
-    if (!not_a_file) total += size;
+    if (!not_a_file && !entry->is_symlink(not_a_file)) total += size;
   }
   return total;
 }

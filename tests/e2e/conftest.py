@@ -14,6 +14,8 @@ import pytest
 pytest.register_assert_rewrite("sandbox", "serving")
 
 from gpus import Gpus  # noqa: E402
+from mirror import Mirror  # noqa: E402
+from mounts import WithMounts  # noqa: E402
 from sandbox import BINARY, HAS_GPU, HERE, REPOSITORY, USER_PRESETS, OrdinaryUser, Sandbox  # noqa: E402
 from serving import Daemon  # noqa: E402
 
@@ -45,6 +47,15 @@ def shared(tmp_path_factory):
 @pytest.fixture
 def box(tmp_path, shared):
     return Sandbox(tmp_path, shared / "cache")
+
+
+@pytest.fixture
+def mounts(tmp_path, shared):
+    box = WithMounts(tmp_path, shared / "cache")
+    with box.mount() as holder:
+        if not holder.stdout.readline():
+            pytest.skip("this user can make no mount namespace")
+        yield box
 
 
 @pytest.fixture
@@ -94,6 +105,14 @@ def cmake4():
 @pytest.fixture
 def conan():
     return toolchain("conan") / "bin/conan"
+
+
+@pytest.fixture
+def mirror():
+    programs = {name: toolchain("conda") / "bin" / name for name in ("conda", "mamba")}
+    programs["micromamba"] = shutil.which("micromamba") or lacking("micromamba")
+    with Mirror(toolchain("mirror"), programs) as server:
+        yield server
 
 
 @pytest.fixture(params=["cmake-on-path", "cmake-4.4"])

@@ -1,8 +1,10 @@
 """As much of GitHub's runner and Azure's agent as reads what a step leaves, and the tools that these tests need."""
 
+import hashlib
 import re
 import shutil
 import subprocess
+from pathlib import Path
 
 import yaml
 from conftest import CACHE_HOME, lacking
@@ -46,6 +48,7 @@ class Job:
     def __init__(self, box):
         self.box = box
         self.action_path = REPOSITORY
+        self.caches = {}
         box.env.update(GITHUB_ACTIONS="true", RUNNER_TEMP=box.folder / "tmp", RUNNER_TOOL_CACHE=box.folder / "tools")
 
     def step(self, *words, status=0, env=None):
@@ -67,24 +70,51 @@ class Job:
         action = read_action()
         assert set(inputs) <= set(action["inputs"])
         known = {f"inputs.{name}": inputs.get(name, it.get("default", "")) for name, it in action["inputs"].items()}
+        known |= {"runner.os": system, "runner.temp": self.box.env["RUNNER_TEMP"], "toJSON(inputs)": repr(known)}
 
-        def value_of(expression):
-            terms = re.fullmatch(r"\$\{\{ (.*) }}", expression)[1].split(" || ")
-            return next(filter(None, (str(known.get(term, "")) for term in terms)), "")
+        def evaluate(expression):
+            """As much of GitHub's expressions as the action uses."""
+            if " && " in expression:
+                return all(map(evaluate, expression.split(" && ")))
+            if comparison := re.fullmatch(r"(\S+) ([!=])= '(\w+)'", expression):
+                return (known[comparison[1]].lower() == comparison[3].lower()) == (comparison[2] == "=")
+            if expression.startswith("hashFiles("):
+                files = [file for name in re.findall("'(.+?)'", expression) for file in self.box.project.glob(name)]
+                return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+            return next(filter(None, (str(known.get(term, "")) for term in expression.split(" || "))), "")
+
+        def value_of(text):
+            return re.sub(r"\$\{\{ (.*?) }}", lambda found: evaluate(found[1]), text)
 
         for step in action["runs"]["steps"]:
-            relation, named = re.fullmatch(r"runner\.os ([!=])= '(\w+)'", step["if"]).groups()
-            if (named == system) != (relation == "="):
+            if not evaluate(step["if"]):
                 continue
-            if step["shell"] == "bash":
-                words = ("bash", "--noprofile", "--norc", "-eo", "pipefail", self._script("step.sh", step["run"]))
+            if "uses" in step:
+                outputs = self._cache(step["uses"], {name: value_of(text) for name, text in step["with"].items()})
             else:
-                text = f"$ErrorActionPreference = 'stop'\n{step['run']}\nexit $LASTEXITCODE"
-                words = powershell(f". '{self._script('step.ps1', text)}'")
-            env = {name: value_of(value) for name, value in step["env"].items()}
-            self.step(*words, status=status, env={**env, "GITHUB_ACTION_PATH": self.action_path})
-            known.update({f"steps.{step['id']}.outputs.{name}": value for name, value in self.outputs.items()})
+                if step["shell"] == "bash":
+                    words = ("bash", "--noprofile", "--norc", "-eo", "pipefail", self._script("step.sh", step["run"]))
+                else:
+                    text = f"$ErrorActionPreference = 'stop'\n{step['run']}\nexit $LASTEXITCODE"
+                    words = powershell(f". '{self._script('step.ps1', text)}'")
+                env = {name: value_of(value) for name, value in step["env"].items()}
+                self.step(*words, status=status, env={**env, "GITHUB_ACTION_PATH": self.action_path})
+                outputs = self.outputs
+            known.update({f"steps.{step['id']}.outputs.{name}": value for name, value in outputs.items()})
         return {name: value_of(output["value"]) for name, output in action["outputs"].items()}
+
+    def _cache(self, action, inputs):
+        """actions/cache as its README has it: archives made with tar, of which the newest with a prefix is restored."""
+        key, path = inputs["key"], Path(inputs["path"])
+        assert "," not in key and 0 < len(key) <= 512
+        if action.startswith("actions/cache/save@"):
+            archive = self.caches.setdefault(key, self.box.folder / f"cache-{len(self.caches)}.tar")
+            self.box.run("tar", "--posix", "-cf", archive, "-C", path.parent, path.name)
+            return {}
+        assert action.startswith("actions/cache/restore@")
+        for archive in [file for name, file in self.caches.items() if name.startswith(inputs["restore-keys"])][-1:]:
+            self.box.run("tar", "-xf", archive, "-C", path.parent)
+        return {"cache-primary-key": key}
 
     def _script(self, name, text):
         return self.box.write(self.box.folder / name, text.encode())

@@ -3,75 +3,42 @@
 import os
 import random
 import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
-from sandbox import BINARY, CPU, UNPROVED, USER_PRESETS, Sandbox
+from sandbox import BINARY, CPU, UNPROVED, USER_PRESETS
 from serving import NO_KIT
 from tools import accident, logged
 
 QUICK = (*CPU, UNPROVED)
 MINE = {"version": 3, "configurePresets": [{"name": "mine"}]}
-PAGE = os.sysconf("SC_PAGE_SIZE")
 YEAR = 365 * 86400
 
 
-class SmallDisk(Sandbox):
-    """Its programs see a file system of 4 MiB at `disk`, in a mount namespace of their own."""
-
-    def mount(self):
-        self.disk = self.folder / "disk"
-        self.disk.mkdir()
-        script = 'mount -t tmpfs -o size=4m,huge=never none "$0" && echo mounted && exec cat'
-        words = ["unshare", "--map-root-user", "--mount", "sh", "-c", script, self.disk]
-        self.holder = subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-        self.from_outside = Path(f"/proc/{self.holder.pid}/root{self.disk}")
-        return self.holder
-
-    def start(self, *words, env=None):
-        enter = ("nsenter", f"--target={self.holder.pid}", "--user", "--mount", "--preserve-credentials")
-        return super().start(*enter, *words, env=env)
-
-    def leave_free(self, pages):
-        filler = self.from_outside / "filler"
-        filler.unlink(missing_ok=True)
-        filler.write_bytes(bytes((os.statvfs(self.from_outside).f_bavail - pages) * PAGE))
-
-
-@pytest.fixture
-def small(tmp_path, shared):
-    box = SmallDisk(tmp_path, shared / "cache")
-    with box.mount() as holder:
-        if not holder.stdout.readline():
-            pytest.skip("this user can make no mount namespace")
-        yield box
-
-
 @pytest.mark.parametrize("was_set_up", [False, True])
-def test_a_disk_that_fills_at_any_write_of_setup_leaves_the_project_as_it_was(small, was_set_up):
-    small.project = small.from_outside / "project"
-    small.write(USER_PRESETS, MINE)
-    words = ("setup", small.disk / "project", *QUICK)
+def test_a_disk_that_fills_at_any_write_of_setup_leaves_the_project_as_it_was(mounts, was_set_up):
+    mounts.project = mounts.from_outside / "project"
+    mounts.write(USER_PRESETS, MINE)
+    words = ("setup", mounts.disk / "project", *QUICK)
     if was_set_up:
-        small.text(*words)
-    before = small.files()
+        mounts.text(*words)
+    before = mounts.files()
     for pages in range(100):
-        small.leave_free(pages)
-        done = small.text(*words, "--std", 20, status=None)
+        mounts.leave_free(pages)
+        done = mounts.text(*words, "--std", 20, status=None)
         if done.returncode == 0:
             break
         assert done.returncode == 2 and "No space left" in done.stdout + done.stderr
-        assert small.files() == before
-    assert pages > 0 and "kitprobe" in small.presets()
+        assert mounts.files() == before
+    assert pages > 0 and "kitprobe" in mounts.presets()
 
 
-def test_a_full_disk_under_the_cache_stops_a_proof_with_that_cause_and_nothing_else(small):
-    small.env["KITPROBE_CACHE_DIR"] = small.disk / "cache"
-    small.leave_free(0)
-    assert small.setup(small.project, *QUICK)["written"]
-    assert "No space left" in small.validate(small.project, status=2).says("file-unwritable")
-    assert not list(small.from_outside.rglob("*.tmp"))
+def test_a_full_disk_under_the_cache_stops_a_proof_with_that_cause_and_nothing_else(mounts):
+    mounts.env["KITPROBE_CACHE_DIR"] = mounts.disk / "cache"
+    mounts.leave_free(0)
+    assert mounts.setup(mounts.project, *QUICK)["written"]
+    assert "No space left" in mounts.validate(mounts.project, status=2).says("file-unwritable")
+    assert not list(mounts.from_outside.rglob("*.tmp"))
 
 
 def test_a_limit_on_the_size_of_files_is_named_and_kills_nothing(box):

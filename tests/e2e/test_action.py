@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+from mirror import CMAKE
 from runners import Job, github_commands, read_action, tool
 from sandbox import BINARY, REPOSITORY
 from tools import nccl
@@ -24,7 +25,8 @@ def test_a_later_step_builds_with_what_the_action_exported(box, cuda12, gcc8):
     outputs = job.uses_action(inputs)
     assert (outputs["preset"], outputs["verdict"], outputs["libraries"]) == (outputs["kit"], "built", "")
     assert outputs["cuda-version"].startswith("12.4") and outputs["compiler-version"].startswith("8.")
-    assert all(value for name, value in outputs.items() if name != "libraries") and set(outputs) == set(job.outputs)
+    assert all(value for name, value in outputs.items() if name not in ("libraries", "installed"))
+    assert set(outputs) == set(job.outputs)
     assert "untested" not in job.log and job.summary.count("###") == 1 and (box.project / "proof.xml").exists()
     assert Path(job.exported["CMAKE_TOOLCHAIN_FILE"]).is_relative_to(box.project)
 
@@ -60,9 +62,9 @@ def test_unmet_requirements_fail_the_step_with_the_reason_and_build_nothing(box,
 
 @SYSTEMS
 def test_each_input_arrives_as_one_word(box, system):
-    assert not any("${{" in step["run"] for step in read_action()["runs"]["steps"])
+    assert not any("${{" in step.get("run", "") for step in read_action()["runs"]["steps"])
     value = "-a \"b\" 'c' $(touch touched) `d` ; * %e%"
-    names = [name for name in read_action()["inputs"] if name not in ("kitprobe", "search")]
+    names = [name for name in read_action()["inputs"] if name not in ("kitprobe", "search", "install")]
     recorder = box.script("recorder", 'printf "%s\\n" "$@" > "$1.words"')
     Job(box).uses_action({**dict.fromkeys(names, value), "search": "a b\n\nc\n", "kitprobe": recorder}, system)
     flags = [f"--{name}={value}" for name in names if name not in ("directory", "junit")]
@@ -95,6 +97,31 @@ def test_with_no_kitprobe_it_builds_one_once_for_each_state_of_its_sources(box, 
         assert (box.project / "builds").read_text() == "\n" * count
         assert (box.project / "generator").read_text() == "Ninja\n"
         assert [file.stem for file in Path(box.env["PATH"].split(":")[0]).iterdir()] == ["kitprobe"]
+
+
+@SYSTEMS
+def test_with_install_a_later_job_takes_what_was_installed_from_the_cache(box, mirror, system):
+    mirror.serve(box, "micromamba")
+    job, fresh = Job(box), dict(box.env)
+    inputs = {"cuda": "none", "cmake": CMAKE, "install": "true", "kitprobe": BINARY}
+    first = job.uses_action(inputs, system)
+    assert first["installed"].startswith("cmake-") and first["cmake-version"].startswith(CMAKE)
+    assert len(job.caches) == 1 and CMAKE in box.run("cmake", "--version").stdout
+
+    for folder in (box.home, box.folder / "tmp"):  # as on another hosted runner
+        shutil.rmtree(folder)
+        folder.mkdir()
+    box.env = fresh
+    mirror.serve(box, "micromamba")
+    second = job.uses_action(inputs, system)
+    assert (second["installed"], second["verdict"], mirror.requests, len(job.caches)) == ("", "built", [], 1)
+
+
+@SYSTEMS
+def test_an_install_that_is_neither_true_nor_false_is_refused(box, system):
+    job = Job(box)
+    job.uses_action({"cuda": "none", "install": "yes", "kitprobe": BINARY}, system, status=None)
+    assert job.status != 0 and "true or false" in job.log
 
 
 def test_the_windows_step_starts_where_scripts_are_not_allowed():

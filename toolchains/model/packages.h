@@ -19,6 +19,7 @@ struct PackageSpec {
   // How the name of an install mentions this package, if it does: "cuda" and 2 give cuda12.4.
   std::string label;
   std::size_t label_version_parts = 0;
+  bool is_optional = false;  // a kit works without it, so a repository that lacks it still serves
 
   // As pip and conda both read it, such as "cmake>=4,<5".
   std::string text() const { return name + (extras.empty() ? "" : "[" + extras + "]") + versions.package_text(); }

@@ -2,6 +2,7 @@
 //
 //   STAND_IN_DRIVER       what cuInit does: "hang", "crash", or the number that it returns
 //   STAND_IN_DRIVER_CUDA  the CUDA version that it implements, such as 11080
+//   STAND_IN_DRIVER_VERSION  its own version, such as 535.54.03
 //   STAND_IN_DRIVER_PIDS  a file in which cuInit notes its process
 //   STAND_IN_DRIVER_JOB   a file: while it exists, a job is using every GPU
 //   STAND_IN_DRIVER_RUNS  a file in which each run of GPU checks notes its floating-point flags
@@ -12,6 +13,7 @@
 // A GPU's line has any of these words, separated by spaces:
 //
 //   healthy        nothing is wrong
+//   sm=N           its architecture, such as 70 for a V100 or 100 for a B200
 //   lost           it has fallen off the bus: NVML counts it but gives no handle, and CUDA does not list it
 //   lost-later     the same, except that NVML gives a handle, and fails every call that takes it
 //   no-permission  a cgroup keeps it from this process: NVML counts it but gives no handle, and CUDA does not list it
@@ -44,12 +46,12 @@
 #include <unistd.h>
 
 // From cuda.h and nvml.h.
-enum { cuda_devices_unavailable = 46, cuda_no_device = 100, cuda_invalid_device = 101, cuda_capability_major = 75 };
+enum { cuda_devices_unavailable = 46, cuda_no_device = 100, cuda_invalid_device = 101 };
+enum { cuda_capability_major = 75, cuda_capability_minor = 76 };
 enum { nvml_invalid_argument = 2, nvml_no_permission = 4, nvml_insufficient_size = 7, nvml_gpu_is_lost = 15 };
 enum { nvml_not_found = 6, nvml_vgpu = 2, nvml_uncorrected = 1, nvml_power_cap = 0x4, nvml_thermal_slowdown = 0x20 };
 
 enum { job_id = 100, mps_server_id = 200 };
-static const char name[] = "Stand-in H100";
 static const unsigned long long memory = 80ULL << 30;
 
 static const char* setting(const char* variable, const char* otherwise) {
@@ -90,6 +92,15 @@ static int value_of(int gpu, const char* word) {
 
 static bool has(int gpu, const char* word) {
   return value_of(gpu, word) >= 0;
+}
+
+static int architecture_of(int gpu) {
+  return has(gpu, "sm") ? value_of(gpu, "sm") : 90;
+}
+
+static const char* name_of(int gpu) {
+  if (architecture_of(gpu) == 70) return "Stand-in V100";
+  return architecture_of(gpu) == 100 ? "Stand-in B200" : "Stand-in H100";
 }
 
 static void write_uuid(int gpu, char* text, size_t size) {
@@ -164,7 +175,7 @@ int cuDeviceGet(int* device, int ordinal) {
 }
 
 int cuDeviceGetName(char* text, int size, int device) {
-  snprintf(text, size, "%s", name);
+  snprintf(text, size, "%s", name_of(visible_gpu(device)));
   return 0;
 }
 
@@ -177,7 +188,9 @@ int cuDeviceGetUuid(unsigned char* bytes, int device) {
 }
 
 int cuDeviceGetAttribute(int* value, int attribute, int device) {
-  *value = attribute == cuda_capability_major ? 9 : 0;
+  const int architecture = architecture_of(visible_gpu(device));
+  *value = attribute == cuda_capability_minor ? architecture % 10 : 0;
+  if (attribute == cuda_capability_major) *value = architecture / 10;
   return 0;
 }
 
@@ -204,7 +217,7 @@ int nvmlInit_v2(void) {
 }
 
 int nvmlSystemGetDriverVersion(char* text, unsigned size) {
-  snprintf(text, size, "580.1");
+  snprintf(text, size, "%s", setting("STAND_IN_DRIVER_VERSION", "580.1"));
   return 0;
 }
 
@@ -223,7 +236,7 @@ int nvmlDeviceGetHandleByIndex_v2(unsigned index, void** device) {
 
 int nvmlDeviceGetName(void* device, char* text, unsigned size) {
   if (is_lost(device)) return nvml_gpu_is_lost;
-  snprintf(text, size, "%s", name);
+  snprintf(text, size, "%s", name_of(gpu_of(device)));
   return 0;
 }
 
@@ -240,8 +253,8 @@ int nvmlDeviceGetUUID(void* device, char* text, unsigned size) {
 
 int nvmlDeviceGetCudaComputeCapability(void* device, int* major, int* minor) {
   if (is_lost(device)) return nvml_gpu_is_lost;
-  *major = 9;
-  *minor = 0;
+  *major = architecture_of(gpu_of(device)) / 10;
+  *minor = architecture_of(gpu_of(device)) % 10;
   return 0;
 }
 

@@ -128,6 +128,15 @@ bool is_compatible(const Toolkit& toolkit, const CompilerFacts& compiler) {
          clashing_function(toolkit, compiler).empty() && !mangles_std_function(toolkit, compiler);
 }
 
+// With an older compiler nvcc warns, and builds for its default standard.
+int oldest_for_cxx23(const CompilerFacts& compiler) {
+  return compiler.family == Family::gcc ? 14 : 18;
+}
+
+bool drops_standard(const CompilerFacts& compiler, int standard) {
+  return standard >= 23 && compiler.version.major() < oldest_for_cxx23(compiler);
+}
+
 Findings check_against_toolkit(const Host& host, const Inventory& inventory, const Kit& kit, const Toolkit& toolkit,
                                const CompilerFacts& compiler) {
   Findings found;
@@ -144,6 +153,12 @@ Findings check_against_toolkit(const Host& host, const Inventory& inventory, con
     found.push_back({Code::host_library_unsupported, fmt::format("{} does not accept libc++ on x86.", toolkit.label()),
                      fmt::format("{}/host_defines.h refuses it, and {} uses it", toolkit.limits.dir, kit.compiler.cxx),
                      "Install GCC, or a clang that uses libstdc++."});
+  }
+  if (drops_standard(compiler, kit.standard) && toolkit.facts && has(toolkit.facts->standards, kit.standard)) {
+    const std::string least = fmt::format("{} {}", before(kit.compiler.label(), " "), oldest_for_cxx23(compiler));
+    found.push_back({Code::host_compiler_too_old, fmt::format("nvcc needs {} or later for C++23.", least),
+                     fmt::format("with {} it warns, and ignores the standard", kit.compiler.label()),
+                     fmt::format("Install {}, or use a lower `--std`.", least)});
   }
   allow_unsupported_compiler(host.environment, found);
   const auto clashes = [&] {
@@ -162,7 +177,8 @@ Findings check_against_toolkit(const Host& host, const Inventory& inventory, con
          "Install GCC 10" + with_gcc_package(inventory, 10, toolkit) + ", or a newer toolkit.", Severity::warning});
   }
   suggest_compiler(inventory, toolkit, found, [&](const Compiler& other) {
-    return other.facts && other.facts->newest_standard() >= kit.standard && is_compatible(toolkit, *other.facts);
+    return other.facts && other.facts->newest_standard() >= kit.standard &&
+           !drops_standard(*other.facts, kit.standard) && is_compatible(toolkit, *other.facts);
   });
 
   return found;

@@ -46,7 +46,8 @@ PackageSpecs toolkit_packages(const Host& host, Repository repository, const Too
   const VersionRange compilers =
       range.is_exact ? VersionRange::between(range.oldest.version(), range.newest.version()) : minor_releases(range);
   PackageSpecs specs{{"cuda-nvcc-impl", compilers}, conda_release(range), {"cuda-cudart-dev"}, {"cuda-cccl"}};
-  if (!host.is_windows()) specs.push_back({"cuda-driver-dev"});
+  // The driver's stub is tiny, and many projects link it.
+  if (!host.is_windows()) specs.push_back({.name = "cuda-driver-dev", .is_optional = true});
   return specs;
 }
 
@@ -58,8 +59,8 @@ PackageSpecs library_packages(Repository repository, const LibraryKind& kind, co
     if (package.empty()) return {};
     return {{.name = package, .versions = versions, .label = name}, conda_release(range)};
   }
-  // The wheels have no stub of the driver, and TensorRT's have no headers.
-  if (name == "cuda_driver" || name == "tensorrt") return {};
+  // The wheels have no stubs of the driver's libraries, and TensorRT's have no headers.
+  if (kind.is_stub || name == "tensorrt") return {};
   if (kind.is_part_of_toolkit()) {
     PackageSpec part = wheels(range, name);
     part.label = name;
