@@ -77,7 +77,7 @@ class Conda : public Installer {
     if (contains(exception, "Unsatisfiable") || contains(exception, "NotFound"))
       return {.refusal =
                   last_lines(before(before(text_member(answer, "error"), "Could not solve"), "Current channels"))};
-    fail(outcome, outcome.err + "\n" + (answer.is_null() ? outcome.out : complaint_in(answer)));
+    refuse_to_go_on(name_, outcome, outcome.err + "\n" + (answer.is_null() ? outcome.out : complaint_in(answer)));
   }
 
   ExactPackages install(const PackageSpecs&, const ExactPackages& resolved, const InstallPlaces& places,
@@ -93,7 +93,7 @@ class Conda : public Installer {
       append(command.arguments, {"--relocate-prefix", places.final_prefix.native_text()});
     }
     const Outcome outcome = run_with_progress(host_, command, [&] { return downloads_of(resolved); }, progress);
-    if (!outcome.succeeded()) fail(outcome, outcome.out + "\n" + outcome.err);
+    if (!outcome.succeeded()) refuse_to_go_on(name_, outcome, outcome.out + "\n" + outcome.err);
     return map_to(resolved,
                   [&](const ExactPackage& package) { return installed_record(places.prefix, package, outcome); });
   }
@@ -125,14 +125,6 @@ class Conda : public Installer {
     if (mirror == nullptr || !has_secret(*mirror))
       found.channel_flags = {"--override-channels", "--channel", mirror == nullptr ? "conda-forge" : *mirror};
     return found;
-  }
-
-  [[noreturn]] void fail(const Outcome& outcome, const std::string& output) const {
-    std::string said(before(output, "If you run into this error"));  // what follows is the same for every error
-    // micromamba takes a package that it could not write for a bad download.
-    if (const Path* cache = first_where(settings().package_caches, is_disk_full))
-      said += fmt::format("\n{} has no space left", *cache);
-    refuse_to_go_on(name_, outcome, said);
   }
 
   Command create(const Path& prefix) const {
@@ -172,7 +164,8 @@ class Conda : public Installer {
   // A package's record is written after its files. An exit status says less: micromamba exits 0 after an interrupt.
   ExactPackage installed_record(const Path& prefix, const ExactPackage& package, const Outcome& outcome) const {
     const Json record = parsed_or_null(read_or_empty(host_.files, prefix / "conda-meta" / (package.text() + ".json")));
-    if (!record.is_object()) fail(outcome, fmt::format("{}\n{} is not in the prefix", outcome.err, package.text()));
+    if (!record.is_object())
+      refuse_to_go_on(name_, outcome, fmt::format("{}\n{} is not in the prefix", outcome.err, package.text()));
     return package_of(record);
   }
 

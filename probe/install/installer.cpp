@@ -58,8 +58,11 @@ std::string last_lines(std::string_view output) {
 }
 
 void refuse_to_go_on(const std::string& installer, const Outcome& outcome, std::string_view output) {
-  const std::string evidence = fmt::format("it {}\n{}", outcome.ending_text(), last_lines(output));
-  if (mentions_any(output, {"no space left", "quota exceeded", "not enough space", "writing output to destination"})) {
+  // mamba follows every error with the same advice.
+  const std::string evidence =
+      fmt::format("it {}\n{}", outcome.ending_text(), last_lines(before(output, "If you run into this error")));
+  if (mentions_any(output, {"no space left", "quota exceeded", "not enough space", "writing output to destination",
+                            "libmamba write failed"})) {
     throw Stop(
         {Code::disk_full, fmt::format("A disk filled up under {}, so nothing was installed.", installer), evidence,
          fmt::format("Free some space, or move the installs with `--prefix` and the cache of {} with its own settings.",

@@ -140,8 +140,7 @@ bool find_working_kits(const Context& context, Project& project, const ChoiceOpt
   if (has_installed && install->is_dry_run) return false;
   try_candidates(context, project, options, has_installed, run);
 
-  // Tools that go together on paper can still fail their proof.
-  const std::vector<Kit> failed = install ? kits_to_replace(host, *install, run) : std::vector<Kit>();
+  const FailedTools failed = install ? tools_to_replace(host, *install, run) : FailedTools();
   if (install && !failed.empty() && install_missing(context, project, *install, failed, run)) {
     run.evidence.kits.clear();
     if (install->is_dry_run) return false;

@@ -15,14 +15,9 @@ namespace {
 
 using Action = InstallEvent::Action;
 
-// pip brings no compiler, so the failed ones stay if nothing else could replace them.
-Inventory without_parts_of(const Host& host, Inventory inventory, const std::vector<Kit>& failed) {
-  const bool replaces_compilers = !failed.empty() && !host.is_windows() && find_conda(host) != nullptr;
-  for (const Kit& kit : failed) {
-    std::erase_if(inventory.toolkits, [&](const Toolkit& one) { return kit.toolkit && one.root == kit.toolkit->root; });
-    std::erase_if(inventory.compilers,
-                  [&](const Compiler& one) { return replaces_compilers && one.cxx == kit.compiler.cxx; });
-  }
+Inventory without(Inventory inventory, const FailedTools& failed) {
+  std::erase_if(inventory.toolkits, [&](const Toolkit& one) { return has(failed.toolkits, one.root); });
+  std::erase_if(inventory.compilers, [&](const Compiler& one) { return has(failed.compilers, one.cxx); });
   return inventory;
 }
 
@@ -108,7 +103,7 @@ std::vector<Install> known_installs(const Host& host, const InstallOptions& opti
 }  // namespace
 
 bool install_missing(const Context& context, const Project& project, const InstallOptions& options,
-                     const std::vector<Kit>& failed, Run& run) {
+                     const FailedTools& failed, Run& run) {
   const Host& host = context.host;
   const auto scan_again = [&] {
     take_inventory(host, project.search_options(host.files, !project.config.overrides_record), run);
@@ -116,14 +111,14 @@ bool install_missing(const Context& context, const Project& project, const Insta
   std::optional<InstallStore> store;
   bool has_changed = false;
   for (std::size_t index = 0; index < (failed.empty() ? project.config.kit_requests.size() : 1); ++index) {
-    Inventory inventory = without_parts_of(host, *run.evidence.inventory, failed);
+    Inventory inventory = without(*run.evidence.inventory, failed);
     const Pairing pairing = project.pairing(host, inventory, index);
     if (shortfall_of(pairing) == Shortfall::none) continue;
     require_fit_machine(pairing, run);
     if (!store && !options.is_dry_run) {
       store.emplace(host, options.dir, [&] { context.progress("Waiting for another kitprobe that installs"); });
       scan_again();  // another run may have installed it by now
-      inventory = without_parts_of(host, *run.evidence.inventory, failed);
+      inventory = without(*run.evidence.inventory, failed);
       has_changed = shortfall_of(pairing) == Shortfall::none;
       if (has_changed) continue;
     }
@@ -147,9 +142,10 @@ bool install_missing(const Context& context, const Project& project, const Insta
   return has_changed;
 }
 
-std::vector<Kit> kits_to_replace(const Host& host, const InstallOptions& options, const Run& run) {
+FailedTools tools_to_replace(const Host& host, const InstallOptions& options, const Run& run) {
   constexpr std::array of_tools{Code::build_failed, Code::tool_file_broken, Code::header_version_mismatch};
-  std::vector<Kit> failed;
+  const Requirements& wanted = run.config.wanted();
+  FailedTools failed;
   for (const KitEvidence& kit : run.evidence.kits) {
     if (!kit.proof) continue;
     const KitDecision decision = decide_kit(run.config, kit);
@@ -162,7 +158,13 @@ std::vector<Kit> kits_to_replace(const Host& host, const InstallOptions& options
     if ((!has(of_tools, cause->code) && topic != Topic::installed && topic != Topic::pairing) ||
         std::ranges::any_of(known_installs(host, options), is_used))
       return {};
-    failed.push_back(*kit.kit);
+    const auto& toolkit = kit.kit->toolkit;
+    if (toolkit && (!wanted.cuda || wanted.cuda->path.empty())) failed.toolkits.push_back(toolkit->root);
+    // Only conda-forge has compilers, and only for Linux.
+    const bool blames_toolkit = toolkit && contains(cause->message, toolkit->root.text() + "/");
+    if (!blames_toolkit && (!wanted.compiler || wanted.compiler->path.empty()) && !host.is_windows() &&
+        find_conda(host))
+      failed.compilers.push_back(kit.kit->compiler.cxx);
   }
   return failed;
 }

@@ -108,12 +108,6 @@ void remove_if_file(const Path& path) {
   if (!fs::is_directory(native(path), ignored)) fs::remove(native(path), ignored);
 }
 
-bool is_disk_full(const Path& path) {
-  std::error_code error;
-  const fs::space_info space = fs::space(native(path), error);
-  return !error && space.capacity > 0 && space.available < (1U << 20U);
-}
-
 std::uint64_t tree_size(const Path& dir) {
   std::uint64_t total = 0;
   std::error_code error;

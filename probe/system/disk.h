@@ -45,8 +45,6 @@ void remove_if_file(const Path& path);  // or a socket
 void touch(const Path& file);
 
 std::optional<WallTime> change_time(const Path& path);
-// Whether the disk of an existing path has less than a megabyte left.
-bool is_disk_full(const Path& path);
 std::uint64_t tree_size(const Path& dir);
 // The files and links under a directory, by their paths within it, sorted. Links are not followed.
 Strings tree_files(const Path& dir);

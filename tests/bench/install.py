@@ -1,0 +1,76 @@
+"""Times `kitprobe setup --install` beside the installer run by hand. docs/speed.md gives the method."""
+
+import argparse
+import json
+import os
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from timing import cores, medians, run, show
+
+# Each has a CUDA that the machine must lack, and what a person would type for it.
+CONDA = "12.4", "cuda-version=12.4 cuda-nvcc-impl cuda-cudart-dev cuda-cccl cuda-driver-dev libcublas-dev"
+PIP = "13.1", "cuda-toolkit[nvcc,crt,nvvm,cudart,cccl,cublas]==13.1.*"
+
+
+class Bench:
+    def __init__(self, kitprobe, installer, scratch):
+        self.kitprobe, self.scratch, self.homes = kitprobe, scratch, 0
+        self.installer = installer
+        self.cuda, self.packages = PIP if installer == "pip" else CONDA
+        (scratch / "bin").mkdir()
+        if installer != "pip":
+            (scratch / "bin" / installer).symlink_to(shutil.which(installer))
+
+    def new_home(self):
+        """Every cache is empty, the installer's too. The user's settings for mirrors stay."""
+        self.homes += 1
+        self.home = self.scratch / str(self.homes)
+        (self.home / "project").mkdir(parents=True)
+        for name in (".condarc", ".mambarc", ".config/pip"):
+            if (Path.home() / name).exists():
+                (self.home / name).parent.mkdir(exist_ok=True)
+                (self.home / name).symlink_to(Path.home() / name)
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith(("XDG_", "KITPROBE_"))}
+        own = {"HOME": self.home, "CONDA_PKGS_DIRS": self.home / "pkgs", "PATH": f"{self.scratch}/bin:/usr/bin:/bin"}
+        self.env = {**inherited, "MAMBA_EXE": "", "CONDA_EXE": "", **{name: str(it) for name, it in own.items()}}
+
+    def setup(self, *flags):
+        words = ("setup", self.home / "project", "--cuda", self.cuda, "--with", "cublas", "--arch", "90", "--json")
+        return json.loads(run(self.kitprobe, *words, "--gpu", "off", *flags, env=self.env))
+
+    def by_hand(self):
+        self.new_home()
+        if self.installer == "pip":
+            words = ("python3", "-m", "pip", "install", "--target", self.home / "kit", self.packages)
+        else:
+            channel = ("--override-channels", "-c", "conda-forge")
+            words = (self.installer, "create", "-y", "-p", self.home / "kit", *channel, *self.packages.split())
+        run(*words, env=self.env)
+
+    def first_run(self):
+        self.new_home()
+        if "installs" not in self.setup("--install", "--no-validate"):
+            sys.exit(f"the benchmark needs a machine that lacks CUDA {self.cuda} with cuBLAS")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("kitprobe", type=Path)
+    parser.add_argument("--rounds", type=int, default=5)
+    arguments = parser.parse_args()
+    print(f"{cores()} cores; medians of {arguments.rounds}")
+    for installer in [*filter(shutil.which, ("micromamba", "conda")), "pip"]:
+        with tempfile.TemporaryDirectory() as scratch:
+            bench = Bench(arguments.kitprobe.resolve(), installer, Path(scratch))
+            by_hand, first = medians(arguments.rounds, bench.by_hand, bench.first_run)
+            show("first run", first, f"{installer} by hand", by_hand, 1.15)
+            bench.setup()
+            second, plain = medians(5 * arguments.rounds, lambda it=bench: it.setup("--install"), bench.setup)
+            show("second run", second, "plain setup", plain, 1.05)
+
+
+if __name__ == "__main__":
+    main()
