@@ -17,7 +17,7 @@ bool is_plain_word(std::string_view text) {
 
 [[noreturn]] void refuse(const Path& file, std::string_view fault, const Json& value) {
   refuse_file(file, fault, excerpt(compact_text(value)),
-              "Restore the file, or write it anew with `kitprobe install --save`.");
+              "Restore the file, or remove it and run `kitprobe install --save`.");
 }
 
 ExactPackage parse_package(const Json& object, const Path& file) {

@@ -45,8 +45,11 @@ CacheVariables options_of(const Host& host, const Project& project, const Preset
   CacheVariables options = resolve_preset(host, catalog, *catalog.find(PresetKind::configure, alias_name)).cache;
   const Project bare = bare_project(catalog.dir, project.plan);
   const PresetCatalog of_kit = bare.catalog.with(bare.presets_for(host.files, kit, true).presets);
-  for (const auto& [name, entry] : resolve_preset(host, of_kit, *of_kit.find(PresetKind::configure, alias_name)).cache)
-    options.erase(name);
+  for (const auto& [name, entry] :
+       resolve_preset(host, of_kit, *of_kit.find(PresetKind::configure, alias_name)).cache) {
+    if (!project.config.options.cache.contains(name))
+      options.erase(name);  // the user may set a default such as the build type
+  }
   return options;
 }
 

@@ -103,6 +103,13 @@ def test_options_reach_a_plain_cmake_and_pip_and_no_other_project(box):
     assert box.kitprobe("env", env=report["environment"])["environment"] == report["environment"]
 
 
+def test_a_build_type_reaches_a_plain_cmake_only_if_the_user_set_it(box):
+    for folder, flags, expected in (("plain", (), ""), ("debug", ("-D", "CMAKE_BUILD_TYPE=Debug"), "Debug")):
+        box.setup(*CPU, UNPROVED, *flags)
+        box.text("exec", "--", "cmake", "-B", folder)
+        assert cmake_cache(box.project / folder).get("CMAKE_BUILD_TYPE", "") == expected
+
+
 def test_a_makefile_gets_the_headers_and_libraries_of_a_conda_toolkit(box, old_kit):
     (box.project / "CMakeLists.txt").unlink()
     box.write("a.cpp", "#include <cuda_runtime_api.h>\nstatic_assert(CUDART_VERSION == 12040, \"\");\nint main() {}\n")

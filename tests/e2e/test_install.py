@@ -90,6 +90,13 @@ def test_a_dry_run_shows_packages_sizes_and_the_licence_and_changes_nothing(moun
     assert all(name.startswith("cuda_toolkit-") for name in mirror.downloads)
 
 
+def test_a_pip_whose_modules_have_changed_still_installs_and_shows_no_sizes(box, mirror):
+    mirror.serve(box, "pip")
+    box.put_first_on_path(box.script("later/python3", 'case $1 in *.py) exit 1;; esac; exec /usr/bin/python3 "$@"').parent)
+    assert "of a size that pip does not tell" in box.text("setup", *QUICK).stderr
+    assert versions_in(box.kitprobe("install", "--list")["installs"][0]) == {"cmake": "3.27.9"}
+
+
 DRIVERS = {470: 11040, 535: 12020, 580: 13000}
 V100, H100, B200 = 70, 90, 100
 

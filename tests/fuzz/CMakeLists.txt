@@ -22,6 +22,7 @@ list(FILTER layers EXCLUDE REGEX "/probe/(cli|commands)/|_windows[.]cpp$")
 add_library(common STATIC ${layers} "${root}/tests/unit/fake_host.cpp" fuzz.cpp)
 include("${root}/cmake/embed.cmake")
 embed_files(common table "${root}/probe/diagnose/tables" probe/diagnose/table_files.h)
+embed_files(common script "${root}/probe/install/scripts" probe/install/script_files.h)
 target_precompile_headers(common PRIVATE <algorithm> <chrono> <functional> <map> <mutex> <fmt/format.h>
                           <nlohmann/json.hpp>)
 
