@@ -28,6 +28,8 @@ foreach(library IN LISTS SUITE_LIBRARIES)
   suite_program(${library}-checks load.cpp loaded_file.cpp)
   target_compile_definitions(${library}-checks PRIVATE ${macro} SUITE_LIBRARY="${library}")
   target_link_libraries(${library}-checks PRIVATE ${CMAKE_DL_LIBS} $<$<BOOL:${SUITE_CUDA}>:CUDA::toolkit>)
+  # Older CMakes link the driver along with CUDA::nvrtc, and the program would not start on a machine with none.
+  target_link_options(${library}-checks PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--as-needed>)
   if(SUITE_FULL AND SUITE_CUDA AND library IN_LIST libraries_with_gpu_check)
     target_sources(${library}-checks PRIVATE ${library}.cu)
     target_compile_definitions(${library}-checks PRIVATE SUITE_GPU_CHECK)

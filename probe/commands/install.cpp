@@ -12,7 +12,7 @@ void remove_installs(const Context& context, const Path& dir, const Strings& nam
   const auto install_named = [&](const std::string& name) {
     const std::vector<Install> installs = installs_in(host.files, dir);
     const Install* found = first_where(installs, [&](const Install& one) {
-      return one.name() == lowercase(trim(name)) || one.dir == host.path(name);
+      return one.dir == (dir / lowercase(trim(name))).normal() || one.dir == host.path(name);
     });
     if (found != nullptr) return *found;
     throw Stop({Code::usage, fmt::format("kitprobe has installed nothing named \"{}\" in {}.", name, dir),

@@ -9,7 +9,8 @@ namespace {
 
 Json parsed_or_null(std::string_view text) {
   Json json = Json::parse(text, nullptr, false);
-  return json.is_discarded() ? Json() : json;
+  if (json.is_discarded()) json = nullptr;
+  return json;
 }
 
 ExactPackage package_of(const Json& record) {
@@ -52,6 +53,13 @@ std::string complaint_in(const Json& answer) {
   return join(lines, "\n");
 }
 
+// What the user has set the installer up with.
+struct CondaSettings {
+  bool is_classic = false;  // conda, or a mamba 1, which is built on it
+  Strings channel_flags;
+  Paths package_caches;
+};
+
 class Conda : public Installer {
  public:
   Conda(const Host& host, Path program, std::string name)
@@ -73,6 +81,9 @@ class Conda : public Installer {
 
     const Strings problems = texts_member(answer, "solver_problems");
     const std::string exception = text_member(answer, "exception_name");
+    // That is all that mamba says there of a package that does not exist.
+    if (has(problems, "unsupported request"))
+      return {.refusal = last_lines(replace_all(complaint_in(answer), "unsupported request", ""))};
     if (!problems.empty()) return {.refusal = last_lines(join(problems, "\n"))};
     if (contains(exception, "Unsatisfiable") || contains(exception, "NotFound"))
       return {.refusal =
@@ -99,18 +110,12 @@ class Conda : public Installer {
   }
 
  private:
-  struct Settings {
-    bool is_classic = false;  // conda, or a mamba 1, which is built on it
-    Strings channel_flags;
-    Paths package_caches;
-  };
-
-  const Settings& settings() const {
+  const CondaSettings& settings() const {
     if (settings_) return *settings_;
     const auto ask = [&](const Strings& arguments) {
       return host_.processes.run(installer_command(host_, program_, arguments)).out;
     };
-    Settings& found = settings_.emplace();
+    CondaSettings& found = settings_.emplace();
     found.is_classic = name_ == "conda" || (name_ == "mamba" && contains(ask({"--version"}), "conda"));
     const Json config = parsed_or_null(found.is_classic ? ask({"config", "--json", "--show", "channels", "pkgs_dirs"})
                                                         : ask({"config", "list", "--json", "--all"}));
@@ -172,7 +177,7 @@ class Conda : public Installer {
   const Host& host_;
   Path program_;
   std::string name_;
-  mutable std::optional<Settings> settings_;
+  mutable std::optional<CondaSettings> settings_;
 };
 
 }  // namespace

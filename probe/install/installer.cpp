@@ -70,7 +70,7 @@ void refuse_to_go_on(const std::string& installer, const Outcome& outcome, std::
   }
   if (mentions_any(output, {"download error", "download failed", "transfer finalized", "http error", "httperror",
                             "connection", "timed out", "proxy", "certificate", "repodata.json", "checksum", "sha256",
-                            "hashes", "versions: none"})) {
+                            "do not match the hashes", "versions: none"})) {
     throw Stop(
         {Code::download_failed, fmt::format("{} could not download, so nothing was installed.", installer), evidence,
          fmt::format("Check the network, and the mirror, proxy and certificates that {} is set up with.", installer)});

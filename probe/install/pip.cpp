@@ -127,6 +127,9 @@ class Pip : public Installer {
         python({"-m", "pip", "install", "--target", target.native_text(), "--only-binary=:all:", "--no-compile",
                 "--no-input", "--no-user", "--disable-pip-version-check"},
                scratch);
+    // A user's own `prefix` or `root` would send the files elsewhere.
+    command.arguments.emplace_back("--prefix=");
+    if (!host_.is_windows()) command.arguments.emplace_back("--root=/");
     append(command.arguments, requirements);
     command.environment.set("PIP_REQUIRE_VIRTUALENV", "false");  // no Python environment is changed
     return command;

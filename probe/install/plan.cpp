@@ -31,6 +31,25 @@ std::string name_for(const PackageSpecs& specs, const PackageSet& set) {
   return join(parts, "-");
 }
 
+// An optional package is left out if the installer objects to it, or if a saved set lacks it.
+Resolution resolve_request(const Installer& installer, const InstallRequest& request, ExactPackages kept) {
+  const PackageSpecs required = filtered(request.specs, std::not_fn(&PackageSpec::is_optional));
+  if (!kept.empty() || required.size() == request.specs.size()) return installer.resolve(required, kept);
+  if (request.spans_releases) {  // the solver would take an older toolkit for the sake of an optional package
+    Resolution newest = installer.resolve(required, {});
+    if (!newest.refusal.empty()) return newest;
+    kept = newest.packages;
+  }
+  for (PackageSpecs specs = request.specs;;) {
+    Resolution resolution = installer.resolve(specs, kept);
+    const auto is_objected_to = [&](const PackageSpec& one) {
+      return one.is_optional && contains(resolution.refusal, one.name);
+    };
+    if (std::erase_if(specs, is_objected_to) > 0) continue;
+    return resolution.refusal.empty() || kept.empty() ? resolution : Resolution{kept};
+  }
+}
+
 // One search for a plan, which notes why each request came to nothing.
 class Search {
  public:
@@ -43,7 +62,7 @@ class Search {
     for (const Repository repository : repositories) {
       const InstallRequests requests = requests_for(installed_, repository, glibc_);
       if (was_installed(requests)) return std::nullopt;
-      if (requests.obstacle && (!obstacle_ || repository == Repository::conda_forge)) obstacle_ = requests.obstacle;
+      if (requests.obstacle) obstacles_[repository] = *requests.obstacle;
       if (auto plan = first_plan(repository, requests.list)) return plan;
     }
     if (shortfall_of(installed_) == Shortfall::no_kit) throw Stop(why_none());
@@ -68,10 +87,10 @@ class Search {
     }
     for (const InstallRequest& request : requests) {
       for (const PackageSet& kept : sets_to_keep(repository, request)) {
-        Resolution resolution = installer->resolve(request.specs, kept.packages);
+        const Resolution resolution = resolve_request(*installer, request, kept.packages);
         if (resolution.refusal.empty()) return plan_of(installer, request, resolution.packages, kept);
-        if (!contains(refusals_, installer->name() + " was"))
-          refusals_ += fmt::format("{} was asked for {}\n{}\n", installer->name(), request.text(), resolution.refusal);
+        refusals_.try_emplace(
+            repository, fmt::format("{} was asked for {}\n{}", installer->name(), request.text(), resolution.refusal));
       }
     }
     return std::nullopt;
@@ -87,7 +106,11 @@ class Search {
     if ((is_of_other_repository && request.vendor != nullptr) || (has_tried_saved_ && sets.empty())) return {};
     if (sets.empty()) return {PackageSet()};
     has_tried_saved_ = true;
-    return filtered(sets, [&](const PackageSet& set) { return agrees_with(set, request.specs); });
+    return filtered(sets, [&](const PackageSet& set) {
+      const std::string conflict = conflict_with(set, request.specs);
+      if (!conflict.empty()) refusals_.try_emplace(repository, conflict);
+      return conflict.empty();
+    });
   }
 
   InstallPlan plan_of(const std::shared_ptr<const Installer>& installer, const InstallRequest& request,
@@ -98,7 +121,9 @@ class Search {
     for (ExactPackage& package : set.packages) {
       const ExactPackage* saved = kept.find(package.name);
       if (saved == nullptr) unsaved.push_back(package.name);
-      if (saved != nullptr && !saved->sha256.empty()) package.sha256 = saved->sha256;
+      if (saved == nullptr || saved->sha256.empty()) continue;
+      require_saved_file(*saved, package);
+      package.sha256 = saved->sha256;  // conda tells that of a cached package only once it is installed
     }
     PackageSet sorted = set;
     std::ranges::sort(sorted.packages, {}, &ExactPackage::name);
@@ -109,31 +134,55 @@ class Search {
               .saying(fmt::format("This machine needs packages that {} does not list.", saved_packages_name))
               .as(Severity::warning)};
     }
+    if (saved_.empty() && set.repository == Repository::pypi && refusals_.contains(Repository::conda_forge)) {
+      plan.findings = {{Code::not_installable, "conda-forge, as it is set up here, lacks the kit, so pip is used.",
+                        refusals_.at(Repository::conda_forge),
+                        "To use conda-forge, check its mirror and its pinned packages.", Severity::warning}};
+    }
     return plan;
   }
 
+  // The installer's refusal, or else why nothing was asked of it.
+  std::string reason_of(Repository repository) const {
+    if (refusals_.contains(repository)) return refusals_.at(repository);
+    if (!obstacles_.contains(repository)) return "";
+    const Finding& obstacle = obstacles_.at(repository);
+    return obstacle.code == Code::not_installable ? obstacle.evidence : obstacle.message;
+  }
+
   Finding why_none() const {
-    const std::string refusals(trim(refusals_));
+    const Repository first = saved_.empty() ? Repository::conda_forge : saved_.front().repository;
     if (has_tried_saved_) {
-      return general_finding(Code::packages_outdated, refusals)
+      return general_finding(Code::packages_outdated, reason_of(first))
           .saying(fmt::format("The packages of {} do not make a kit that meets the requirements here.",
                               saved_packages_name));
     }
-    if (has(without_installer_, Repository::conda_forge) &&
-        (saved_.empty() || saved_.front().repository == Repository::conda_forge)) {
-      const bool has_pip = !has(without_installer_, Repository::pypi) && find_pip(host_) != nullptr;
-      const Strings reasons{refusals, obstacle_ ? obstacle_->evidence : "",
-                            saved_.empty() ? "" : "the saved packages are conda-forge's"};
-      return {Code::installer_missing,
-              has_pip ? "pip cannot install this kit, and there is no micromamba, mamba or conda."
-                      : "There is no micromamba, mamba, conda or pip to install with.",
-              has_pip ? last_lines(join(reasons, "\n")) : "", std::string(get_micromamba)};
+    if (has(without_installer_, first)) return missing_installer(first);
+    if (first == Repository::pypi && !obstacles_.contains(Repository::conda_forge)) {
+      return {
+          Code::packages_outdated,
+          fmt::format("{} has wheels, and this machine lacks something that pip cannot install.", saved_packages_name),
+          reason_of(first),
+          "For a compiler, run `kitprobe install --cuda none` first. Or save conda-forge's packages, with `kitprobe "
+          "install --save`."};
     }
-    if (!refusals.empty() || (without_installer_.empty() && !obstacle_))
-      return general_finding(Code::not_installable, refusals);
-    if (without_installer_.empty() && obstacle_) return *obstacle_;
-    return {Code::installer_missing, "The packages are on PyPI, and no Python on PATH has pip.", "",
-            "Install Python's pip."};
+    if (obstacles_.contains(Repository::conda_forge)) return obstacles_.at(Repository::conda_forge);
+    return general_finding(Code::not_installable, reason_of(Repository::conda_forge));
+  }
+
+  Finding missing_installer(Repository repository) const {
+    if (repository == Repository::pypi) {
+      return {Code::installer_missing,
+              fmt::format("{} has wheels, and no Python on PATH has pip.", saved_packages_name), "",
+              "Install Python's pip."};
+    }
+    if (!find_pip(host_))
+      return {Code::installer_missing, "There is no micromamba, mamba, conda or pip to install with.", "",
+              std::string(get_micromamba)};
+    return {Code::installer_missing, "pip cannot install this kit, and there is no micromamba, mamba or conda.",
+            saved_.empty() ? reason_of(Repository::pypi)
+                           : fmt::format("{} has conda-forge's packages", saved_packages_name),
+            std::string(get_micromamba)};
   }
 
   const Pairing& installed_;
@@ -142,9 +191,9 @@ class Search {
   const std::vector<PackageSet>& saved_;
   Version glibc_;
 
-  std::optional<Finding> obstacle_;            // conda-forge's, if both have one, since it has more
-  std::vector<Repository> without_installer_;  // though they would have what is missing
-  std::string refusals_;                       // the first of each installer
+  std::map<Repository, Finding> obstacles_;
+  std::map<Repository, std::string> refusals_;  // the first of each
+  std::vector<Repository> without_installer_;   // though they would have what is missing
   bool has_tried_saved_ = false;
 };
 

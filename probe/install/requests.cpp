@@ -118,6 +118,7 @@ struct Planner {
       request.vendor = &backend_of(kit);
       add(request.vendor->install.toolkit_packages(pairing.host, repository, *range));
     }
+    request.spans_releases = range && range->oldest.release() != range->newest.release();
     request.has_compiler = is_offered(kit.compiler);
     add(compiler_specs(kits));
     for (const LibraryNeed& need : pairing.wanted.libraries.value_or(LibraryNeeds())) {
@@ -181,9 +182,19 @@ struct Planner {
     if (of_driver) return *of_driver;
 
     const Findings causes = pairing.why_no_kit(kits);
-    const auto is_of_compiler = [](const Finding& one) { return one.code == Code::compiler_missing; };
-    if (const Finding* cause = first_where(causes, is_of_compiler)) return *cause;  // its fix has the makers' command
+    // No package cures these, and their own fixes say what does.
+    const auto stands_alone = [](const Finding& one) {
+      return one.code == Code::compiler_missing || one.code == Code::native_without_gpu ||
+             one.code == Code::framework_missing;
+    };
+    if (const Finding* cause = first_where(causes, stands_alone)) return *cause;
     Strings reasons = map_to(causes, &Finding::message);
+    for (const LibraryNeed& need : pairing.wanted.libraries.value_or(LibraryNeeds())) {
+      const auto is_on_offer = [&](const Library& one) { return one.kind == need.kind && is_offered(one); };
+      if (!need.optional && has(map_to(causes, &Finding::code), need.kind->if_missing) &&
+          std::ranges::none_of(pairing.inventory.libraries, is_on_offer))
+        reasons = {fmt::format("it has no development files of {}", need.kind->name)};
+    }
     const auto offered = filtered(pairing.inventory.toolkits, is_offered<Toolkit>);
     if (!offered.empty() && std::ranges::none_of(kits, [](const Kit& kit) { return !kit.misses_a_pin; }))
       reasons.push_back(fmt::format("{} has toolkits from {} on", name_of(repository), offered.back().label()));
@@ -236,10 +247,6 @@ InstallRequests requests_for(const Pairing& installed, Repository repository, co
   InstallRequests requests = requests_with(installed, repository, glibc, of_project);
   // What the project seems to need must not keep a kit from being installed.
   if (!of_project.empty()) append(requests.list, requests_with(installed, repository, glibc, {}).list);
-  append(requests.list, map_to(requests.list, [](InstallRequest request) {
-           std::erase_if(request.specs, std::mem_fn(&PackageSpec::is_optional));
-           return request;
-         }));
   std::vector<InstallRequest> distinct;
   for (const InstallRequest& request : requests.list) {
     if (!request.specs.empty() && !has(map_to(distinct, &InstallRequest::text), request.text()))

@@ -12,6 +12,7 @@ struct InstallRequest {
   PackageSpecs specs;
   const Backend* vendor = nullptr;  // set if any of them is that back end's
   bool has_compiler = false;
+  bool spans_releases = false;  // of the toolkit
 
   std::string text() const { return join(map_to(specs, &PackageSpec::text), " "); }
 };

@@ -43,11 +43,23 @@ FileChange plan_saved_packages(const Host& host, const Path& file, const std::ve
   return change_of(file, old_text, indented_text(json_of(all)) + "\n");
 }
 
-bool agrees_with(const PackageSet& set, const PackageSpecs& specs) {
-  return std::ranges::all_of(specs, [&](const PackageSpec& spec) {
+void require_saved_file(const ExactPackage& saved, const ExactPackage& found) {
+  if (saved.sha256.empty() || found.sha256.empty() || saved.sha256 == found.sha256) return;
+  throw Stop(
+      {Code::download_failed,
+       fmt::format("{} is not the file that {} lists, so nothing was installed.", saved.text(), saved_packages_name),
+       fmt::format("its SHA-256 is {}, not {}", found.sha256, saved.sha256),
+       "Check the mirror. If it is right, run `kitprobe install --save`."});
+}
+
+std::string conflict_with(const PackageSet& set, const PackageSpecs& specs) {
+  for (const PackageSpec& spec : specs) {
     const ExactPackage* package = set.find(spec.name);
-    return package == nullptr || spec.versions.holds(Version::parse_start(package->version).value_or(Version()));
-  });
+    if (package != nullptr && !spec.versions.holds(Version::parse_start(package->version).value_or(Version())))
+      return fmt::format("it has {} {}, and the kit needs {}", spec.name, package->version,
+                         spec.versions.package_text());
+  }
+  return "";
 }
 
 }  // namespace kitprobe

@@ -14,7 +14,10 @@ std::vector<PackageSet> read_saved_packages(const Host& host, const Path& file);
 // Puts `sets` in place of the file's for the host's platform, and keeps those of other platforms.
 FileChange plan_saved_packages(const Host& host, const Path& file, const std::vector<PackageSet>& sets);
 
-// Whether each of the specs that names a package of the set holds for its version.
-bool agrees_with(const PackageSet& set, const PackageSpecs& specs);
+// Stops the command if both have a digest, and they differ.
+void require_saved_file(const ExactPackage& saved, const ExactPackage& found);
+
+// Names a package of the set whose version the specs rule out. Empty if there is none.
+std::string conflict_with(const PackageSet& set, const PackageSpecs& specs);
 
 }  // namespace kitprobe

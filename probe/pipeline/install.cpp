@@ -60,13 +60,7 @@ ExactPackages fill(const Context& context, const InstallPlan& plan, const Instal
   };
   const PackageSet installed{.packages = plan.installer->install(plan.request.specs, planned, places, show)};
   for (const ExactPackage& package : planned) {
-    const ExactPackage* found = installed.find(package.name);
-    if (package.sha256.empty() || found == nullptr || found->sha256.empty() || found->sha256 == package.sha256)
-      continue;
-    throw Stop({Code::download_failed,
-                fmt::format("{} is not the file that was saved, so nothing was installed.", package.text()),
-                fmt::format("its SHA-256 is {}, not {}", found->sha256, package.sha256),
-                "Check the mirror. If it is right, run `kitprobe install --save`."});
+    if (const ExactPackage* found = installed.find(package.name)) require_saved_file(package, *found);
   }
   return installed.packages;
 }
@@ -106,8 +100,13 @@ bool install_missing(const Context& context, const Project& project, const Insta
                      const FailedTools& failed, Run& run) {
   const Host& host = context.host;
   const auto scan_again = [&] {
+    const Findings earlier = run.evidence.inventory->problems();  // which an install may have cured
+    std::erase_if(run.evidence.findings, [&](const Finding& one) { return has(earlier, one); });
     take_inventory(host, project.search_options(host.files, !project.config.overrides_record), run);
   };
+  // Under `--save` the file does not bind, but one that cannot be rewritten should fail before the download.
+  std::vector<PackageSet> saved = read_saved_packages(host, options.saved_file);
+  if (options.saves) saved.clear();
   std::optional<InstallStore> store;
   bool has_changed = false;
   for (std::size_t index = 0; index < (failed.empty() ? project.config.kit_requests.size() : 1); ++index) {
@@ -124,9 +123,7 @@ bool install_missing(const Context& context, const Project& project, const Insta
     }
 
     context.progress("Choosing packages");
-    const auto plan =
-        plan_install(pairing, options.dir,
-                     options.saves ? std::vector<PackageSet>() : read_saved_packages(host, options.saved_file));
+    const auto plan = plan_install(pairing, options.dir, saved);
     if (!plan) continue;
     require_usable_dir(options.dir, plan->request);
     has_changed = true;
@@ -176,8 +173,13 @@ FileChanges plan_saving_packages(const Host& host, const InstallOptions& options
   };
   const auto sets = map_to(filtered(known_installs(host, options), is_used), &Install::packages);
   if (!sets.empty()) return {plan_saved_packages(host, options.saved_file, sets)};
-  run.add({{Code::packages_outdated, "The kit has nothing that kitprobe installed, so no packages were saved.", "",
-            "`kitprobe lock` pins the versions of installed tools.", Severity::warning}});
+  const bool has_earlier = !read_saved_packages(host, options.saved_file).empty();
+  run.add({{Code::packages_outdated, "The kit has nothing that kitprobe installed, so no packages were saved.",
+            has_earlier ? fmt::format("{} keeps its earlier ones, which are not this kit's", options.saved_file) : "",
+            has_earlier
+                ? "If the requirements now rule those out, remove the file, or save it on a machine that lacks the kit."
+                : "`kitprobe lock` pins the versions of installed tools.",
+            Severity::warning}});
   return {};
 }
 

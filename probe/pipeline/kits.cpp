@@ -36,7 +36,10 @@ KitEvidence prove_without_preferences(const Context& context, const Project& pro
 // report_of adds the command's own flags to this one.
 Findings with_install_advice(const Pairing& pairing, Findings causes) {
   if (causes.empty() || requests_for(pairing, Repository::conda_forge, {}).list.empty()) return causes;
-  for (Finding& cause : causes) cause.fix += " Or let `kitprobe install` get what is missing, without root.";
+  for (Finding& cause : causes) {
+    if (!contains(cause.fix, "`kitprobe install`"))
+      cause.fix += " Or let `kitprobe install` get what is missing, without root.";
+  }
   return causes;
 }
 

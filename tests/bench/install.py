@@ -10,9 +10,10 @@ from pathlib import Path
 
 from timing import cores, medians, run, show
 
+TOOLKIT = "cuda-nvcc-impl cuda-cudart-dev cuda-cccl cuda-nvtx-dev cuda-profiler-api cuda-driver-dev"
 # Each has a CUDA that the machine must lack, and what a person would type for it.
-CONDA = "12.4", "cuda-version=12.4 cuda-nvcc-impl cuda-cudart-dev cuda-cccl cuda-driver-dev libcublas-dev"
-PIP = "13.1", "cuda-toolkit[nvcc,crt,nvvm,cudart,cccl,cublas]==13.1.*"
+CONDA = "12.4", f"cuda-version=12.4 {TOOLKIT} libcublas-dev"
+PIP = "13.1", "cuda-toolkit[nvcc,crt,nvvm,cudart,cccl,nvtx,profiler,cublas]==13.1.*"
 
 
 class Bench:

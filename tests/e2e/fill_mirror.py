@@ -12,13 +12,13 @@ import tempfile
 from pathlib import Path
 
 TOOLKIT = "cuda-nvcc-impl cuda-cudart-dev cuda-cccl cuda-driver-dev"
-DOWNLOADED = [f"cuda-version=12.4 {TOOLKIT} cuda-nvrtc-dev", "cmake=3.27.6", "cmake=3.27.9"]
+DOWNLOADED = [f"cuda-version=12.4 {TOOLKIT} cuda-nvrtc-dev cuda-nvtx-dev cuda-profiler-api", "cmake=3.27.6", "cmake=3.27.9"]
 # These are only in the index, for dry runs.
 LISTED = [
     *(f"cuda-version={release} {TOOLKIT}" for release in ("12.2", "12.8", "12.9", "13.0", "13.2")),
     "cuda-version=12.4 gxx_impl_linux-64=11 sysroot_linux-64=2.28",
 ]
-WHEELS = ["cuda-toolkit[nvcc,crt,nvvm,cudart,cccl]==13.0.2", "cmake==3.27.9"]
+WHEELS = ["cuda-toolkit[nvcc,crt,nvvm,cudart,cccl,nvtx,profiler,nvrtc]==13.0.2", "cmake==3.27.9"]
 OF_THE_INDEX = "name version build build_number depends constrains license md5 sha256 size subdir timestamp noarch"
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 CMAKE = "3.27"  # a small thing to install, which both repositories have and no machine of the tests
 INSTALLERS = ["micromamba", "mamba", "conda", "pip"]
+IMPATIENT = "remote_max_retries: 1\nremote_backoff_factor: 0\nnumber_channel_notices: 0\nnotify_outdated_conda: false\n"
 
 
 def is_package(path):
@@ -66,13 +67,12 @@ class Mirror(http.server.ThreadingHTTPServer):
     def serve(self, box, installer, url=None, condarc="channel_alias: {url}"):
         """Sets the user's own settings to this mirror, and leaves only that installer and pip on PATH."""
         url = url or f"http://{self.address}"
-        impatient = "remote_max_retries: 1\nremote_backoff_factor: 0\nnumber_channel_notices: 0\nnotify_outdated_conda: false"
-        cache = f"pkgs_dirs: [{box.home}/pkgs]"
-        box.write(box.home / ".condarc", f"{condarc.format(url=url)}\n{cache}\n{impatient}\n")
+        box.write(box.home / ".condarc", f"{condarc.format(url=url)}\npkgs_dirs: [{box.home}/pkgs]\n{IMPATIENT}")
         box.write(box.home / ".config/pip/pip.conf", f"[global]\nindex-url = {url}/simple\nretries = 1\n")
         box.env.update(PATH="/usr/bin:/bin", PIP_TRUSTED_HOST="mirror.invalid")
         if installer != "pip":
-            box.put_first_on_path(box.script(f"{installer}/{installer}", f'exec {self.programs[installer]} "$@"').parent)
+            program = box.script(f"{installer}/{installer}", f'exec {self.programs[installer]} "$@"')
+            box.put_first_on_path(program.parent)
         self.requests.clear()
 
 

@@ -19,12 +19,17 @@ def versions_in(install):
     return {package["name"]: package["version"] for package in install["packages"]}
 
 
-@pytest.mark.parametrize("installer, flags", [("micromamba", "--cuda 12.4 --with nvrtc"), ("pip", "--cuda 13")])
-def test_a_machine_with_no_toolkit_gets_one_that_builds_the_example_and_then_downloads_nothing(
-    mounts, mirror, installer, flags
+@pytest.mark.parametrize("installer, cuda", [("micromamba", "12.4"), ("pip", "13")])
+def test_a_machine_with_no_toolkit_gets_one_that_builds_the_project_and_then_downloads_nothing(
+    mounts, mirror, installer, cuda
 ):
-    box, flags = mounts, (*flags.split(), "--arch", "80", "--gpu", "off")
+    box, flags = mounts, ("--cuda", cuda, "--arch", "80", "--gpu", "off")
     box.copy_project(REPOSITORY / "docs/example")
+    headers = "".join(f"#include <{name}.h>\n" for name in ("nvrtc", "nvtx3/nvToolsExt", "cuda_profiler_api"))
+    box.write("rtc.cpp", headers + "int main() { int major, minor; return nvrtcVersion(&major, &minor); }\n")
+    with open(box.project / "CMakeLists.txt", "a") as file:
+        file.write("find_package(CUDAToolkit REQUIRED)\nadd_executable(rtc rtc.cpp)\n")
+        file.write("target_link_libraries(rtc CUDA::nvrtc)\n")
     mirror.serve(box, installer)
     box.hide_toolkits()
     fix = box.setup(*flags, status=3)["findings"][0]["fix"]
@@ -35,7 +40,10 @@ def test_a_machine_with_no_toolkit_gets_one_that_builds_the_example_and_then_dow
     assert (report.kit["verdict"], install["installer"]) == ("built", installer)
     assert entries_in(installs_of(box)) == [install["name"]]
     assert not {"cmake", "ninja", "gxx_impl_linux-64"} & set(versions_in(install))  # the machine has those
-    assert cmake_cache(box.build())["CMAKE_CUDA_COMPILER"].startswith(install["path"])
+    build = box.build()
+    assert cmake_cache(build)["CMAKE_CUDA_COMPILER"].startswith(install["path"])
+    assert report.checks["load-nvrtc"] == "passed" and box.run(build / "rtc")
+    assert box.validate("--gpu", "off").kit["id"] == report.kit["id"]
     assert list(installs_of(box).rglob("libcudart.so"))
 
     mirror.requests.clear()
@@ -92,7 +100,8 @@ def test_a_dry_run_shows_packages_sizes_and_the_licence_and_changes_nothing(moun
 
 def test_a_pip_whose_modules_have_changed_still_installs_and_shows_no_sizes(box, mirror):
     mirror.serve(box, "pip")
-    box.put_first_on_path(box.script("later/python3", 'case $1 in *.py) exit 1;; esac; exec /usr/bin/python3 "$@"').parent)
+    python = box.script("later/python3", 'case $1 in *.py) exit 1;; esac; exec /usr/bin/python3 "$@"')
+    box.put_first_on_path(python.parent)
     assert "of a size that pip does not tell" in box.text("setup", *QUICK).stderr
     assert versions_in(box.kitprobe("install", "--list")["installs"][0]) == {"cmake": "3.27.9"}
 
@@ -114,7 +123,8 @@ def test_a_dry_run_picks_a_toolkit_that_the_driver_and_the_gpu_can_run(mounts, m
         if done.returncode == 0:
             return versions_in(report["installs"][0])["cuda-version"]
         finding = report["findings"][0]
-        assert (done.returncode, finding["code"]) == (3, "driver-too-old") and "install NVIDIA's driver" in finding["fix"]
+        assert (done.returncode, finding["code"]) == (3, "driver-too-old")
+        assert "install NVIDIA's driver" in finding["fix"]
         return finding["message"].partition(" needs ")[2]
 
     assert {driver: [outcome(driver, gpu) for gpu in (V100, H100, B200)] for driver in DRIVERS} == {
@@ -149,6 +159,26 @@ def test_what_the_project_needs_is_installed_though_a_kit_is_usable(box, mirror,
     assert box.kitprobe("install", *flags, "--no-infer")["installs"] == []
 
 
+def test_nvrtc_is_proved_without_a_driver_by_a_compiler_that_links_unused_libraries(box, mirror, gcc8, no_gpu):
+    mirror.serve(box, "micromamba")
+    report = box.kitprobe("install", "--cuda", "12.4", "--with", "nvrtc", "--compiler", gcc8, "--arch", "80")
+    assert report.checks["load-nvrtc"] == "passed"
+
+
+def test_pips_own_destinations_are_ignored(box, mirror):
+    mirror.serve(box, "pip")
+    box.setup(*QUICK, env={"PIP_ROOT": box.folder / "root", "PIP_PREFIX": box.folder / "prefix", "PIP_USER": "1"})
+    assert not (box.folder / "root").exists() and not (box.folder / "prefix").exists()
+
+
+def test_saved_wheels_on_a_machine_that_lacks_the_compiler_say_what_to_do(box, mirror):
+    mirror.serve(box, "micromamba")
+    wheels = {"repository": "PyPI", "platform": "linux-64", "packages": [{"name": "cuda-toolkit", "version": "13.1.0"}]}
+    box.write(SAVED, {"format": 1, "installs": [wheels]})
+    flags = ("--install", "--cuda", "13.1", "--compiler", "gcc@11.4", "--gpu", "off")
+    assert "`kitprobe install --cuda none` first" in box.refused("packages-outdated", *flags, status=3)
+
+
 def test_a_toolkit_that_fails_its_proof_is_replaced(box, mirror, cuda12):
     mirror.serve(box, "micromamba")
     damaged = shutil.copytree(cuda12, box.folder / "damaged", symlinks=True)
@@ -171,6 +201,7 @@ def test_a_compiler_that_was_named_by_its_path_is_not_replaced(box, mirror):
         ("micromamba", "--cuda 12.6", "not-installable", "cuda-nvcc-impl"),
         ("conda", "--cuda 12.6", "not-installable", "cuda-nvcc-impl"),
         ("micromamba", "--cuda 12.4 --with tensorrt@99", "not-installable", "tensorrt"),
+        ("micromamba", "--cuda 12.4 --with cufft", "not-installable", "libcufft-dev"),
         ("pip", "--cuda 12.4", "installer-missing", "from CUDA 13.0 on"),
         ("pip", "--cuda none --compiler gcc@9.5", "installer-missing", "Get micromamba"),
     ],
@@ -221,7 +252,7 @@ def test_list_and_remove_touch_only_what_kitprobe_made(box, mirror):
     assert entries_in(store) == sorted([name, "copy", "link", "mine"])
 
     added.unlink()
-    assert "Removed" in box.text("install", "--remove", name).stdout
+    assert "Removed" in box.text("install", "--remove", f"{name}/").stdout
     assert entries_in(store) == ["copy", "link", "mine"] and (store / "mine/notes.txt").read_text() == "mine"
 
 
@@ -252,7 +283,7 @@ def test_another_machine_gets_the_saved_packages_though_newer_ones_are_out(box, 
 
     forget_everything(box, mirror, "micromamba")
     flags = ("--install", *CPU, "--cmake", "3.27.9", UNPROVED)
-    assert "install --save" in box.refused("packages-outdated", *flags, status=3)
+    assert "it has cmake 3.27.6" in box.refused("packages-outdated", *flags, status=3)
     box.setup(*flags, "--save")
     assert '"3.27.9"' in (box.project / SAVED).read_text() and '"3.27.6"' not in (box.project / SAVED).read_text()
 
@@ -266,7 +297,7 @@ def test_a_package_that_is_not_the_saved_file_is_not_installed(box, mirror, is_c
         forget_everything(box, mirror, "micromamba")
     digest = next(package["sha256"] for package in install["packages"] if package["name"] == "cmake")
     box.write(SAVED, (box.project / SAVED).read_text().replace(digest, "0" * 64))
-    box.refused("download-failed", *QUICK, status=1)
+    assert SAVED in box.refused("download-failed", *QUICK, status=1)
     assert not entries_in(installs_of(box))
 
 

@@ -11,8 +11,8 @@ LAYERS = [
     *(f"toolchains/{name}" for name in "base host platforms compilers build_tools".split()),
     *(f"toolchains/{name}" for name in "model backends libraries kits".split()),
     "presets",
-    *(f"probe/{name}" for name in "system cache config project install diagnose experiments proof verdict images".split()),
-    *(f"probe/{name}" for name in "report pipeline daemon commands cli".split()),
+    *(f"probe/{name}" for name in "system cache config project install diagnose experiments proof".split()),
+    *(f"probe/{name}" for name in "verdict images report pipeline daemon commands cli".split()),
 ]
 LIST_OF_BACK_ENDS = "toolchains/backends/backend.cpp"
 

@@ -130,14 +130,17 @@ std::optional<Finding> add_library(const Inventory& inventory, const LibraryNeed
 
   const std::string stem(need.kind->file_stem);
   const std::string file = kit.compiler.cxx.is_windows() ? stem + ".lib and its DLL" : "lib" + stem + ".so";
-  return Finding{
-      need.kind->if_missing,
-      fmt::format("No {} was found for {}.", LibraryNeed{need.kind, need.versions}.text(),
-                  kit.toolkit ? kit.toolkit->label() : "a kit with no toolkit"),
-      fmt::format("looked for {} with {}", need.kind->header, file),
-      "Install its development package" +
-          with_package(inventory, need.kind->package, kit.toolkit ? &*kit.toolkit : nullptr) +
-          (need.kind->is_part_of_toolkit() ? " into that toolkit." : ", or name its folder with `--search`.")};
+  std::string fix = "Install its development package" +
+                    with_package(inventory, need.kind->package, kit.toolkit ? &*kit.toolkit : nullptr) +
+                    (need.kind->is_part_of_toolkit() ? " into that toolkit." : ", or name its folder with `--search`.");
+  if (need.kind->is_part_of_toolkit() && kit.toolkit && kit.toolkit->provenance.is_own_install())
+    fix =
+        "kitprobe adds nothing to a toolkit that it installed. With micromamba, mamba or conda, `kitprobe install` "
+        "gets one that has it.";
+  return Finding{need.kind->if_missing,
+                 fmt::format("No {} was found for {}.", LibraryNeed{need.kind, need.versions}.text(),
+                             kit.toolkit ? kit.toolkit->label() : "a kit with no toolkit"),
+                 fmt::format("looked for {} with {}", need.kind->header, file), fix};
 }
 
 void choose_visual_studio(Generator wanted, Kit& kit) {

@@ -136,7 +136,17 @@ bool has_a_say(const Preference& preference, const Requirements& wanted, const K
   return kit.toolkit && !preference.is_for_no_gpu && !(preferred.architectures && wanted.architectures);
 }
 
-// A kit takes a preferred standard or list of architectures if it can. Other preferences only judge it.
+// What kitprobe installed is in no directory that the loader knows, so only a kit that has it can run it.
+bool are_own_installs(const std::vector<LibraryNeed>& needs, const Kit& kit) {
+  return std::ranges::any_of(kit.libraries, [&](const Library& library) {
+    const bool is_of_toolkit = kit.toolkit && library.toolkit == kit.toolkit->root;
+    return has(map_to(needs, &LibraryNeed::kind), library.kind) &&
+           (is_of_toolkit ? kit.toolkit->provenance : library.provenance).is_own_install();
+  });
+}
+
+// A kit takes a preferred standard or list of architectures if it can, and a preferred library that kitprobe installed.
+// Other preferences only judge it.
 Kit complete_kit_as_preferred(const Pairing& pairing, const Kit& parts) {
   Kit kit = complete_kit(pairing, parts);
   if (kit.is_rejected() || pairing.preferences.list.empty()) return kit;
@@ -159,6 +169,12 @@ Kit complete_kit_as_preferred(const Pairing& pairing, const Kit& parts) {
       adopted.wanted = trial.wanted;
       kit = std::move(other);
       kit.follows_preferences = true;
+    } else if (const auto& needs = preference.wanted.libraries; needs && are_own_installs(*needs, other)) {
+      adopted.wanted.libraries = adopted.wanted.libraries.value_or(std::vector<LibraryNeed>());
+      append(*adopted.wanted.libraries, *needs);
+      const bool followed = kit.follows_preferences;
+      kit = complete_kit(adopted, parts);
+      kit.follows_preferences = followed;
     }
   }
   append(kit.findings, unmet);

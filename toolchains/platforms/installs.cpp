@@ -24,7 +24,7 @@ Places installed_prefixes(const Host& host, const Paths& more_dirs, const Vendor
     for (const Path& manifest : glob(host.files, dir, "*/" + std::string(install_manifest_name))) {
       for (const std::string& layout : layouts) {
         for (const Path& prefix : glob(host.files, manifest.parent(), layout))
-          prefixes.push_back({prefix, {{"kitprobe install"}}});
+          prefixes.push_back({prefix, {{std::string(Provenance::own_install)}}});
       }
     }
   }

@@ -22,6 +22,9 @@ struct Provenance {
   Strings found_by;
   int priority = priority::none;
 
+  static constexpr std::string_view own_install = "kitprobe install";
+
+  bool is_own_install() const { return has(found_by, own_install); }
   void merge(const Provenance& other);
 };
 

@@ -38,7 +38,7 @@ std::string driver_for(const Version& release) {
 PackageSpecs toolkit_packages(const Host& host, Repository repository, const ToolkitRange& range) {
   if (repository == Repository::pypi) {
     // nvcc's wheel takes any version of crt and nvvm, and a newer one writes PTX that its ptxas refuses.
-    PackageSpec toolkit = wheels(range, "nvcc,crt,nvvm,cudart,cccl");
+    PackageSpec toolkit = wheels(range, "nvcc,crt,nvvm,cudart,cccl,nvtx,profiler");
     std::tie(toolkit.label, toolkit.label_version_parts) = std::pair("cuda", 2U);
     return {toolkit};
   }
@@ -46,7 +46,8 @@ PackageSpecs toolkit_packages(const Host& host, Repository repository, const Too
   const VersionRange compilers =
       range.is_exact ? VersionRange::between(range.oldest.version(), range.newest.version()) : minor_releases(range);
   PackageSpecs specs{{"cuda-nvcc-impl", compilers}, conda_release(range), {"cuda-cudart-dev"}, {"cuda-cccl"}};
-  // The driver's stub is tiny, and many projects link it.
+  // These are tiny, and many projects take them for granted: two sets of headers, and the driver's stub.
+  for (const char* name : {"cuda-nvtx-dev", "cuda-profiler-api"}) specs.push_back({.name = name, .is_optional = true});
   if (!host.is_windows()) specs.push_back({.name = "cuda-driver-dev", .is_optional = true});
   return specs;
 }

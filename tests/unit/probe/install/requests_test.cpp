@@ -34,7 +34,8 @@ TEST_CASE("A range means the same to pip and conda as to kitprobe") {
 
 TEST_CASE_METHOD(Debian, "Only what is missing is asked for") {
   CHECK(best_of(requests_on(*this, {.cuda = cuda("12.4")})) ==
-        "cuda-nvcc-impl>=12.4,<12.5 cuda-version>=12.4,<12.5 cuda-cudart-dev cuda-cccl cuda-driver-dev");
+        "cuda-nvcc-impl>=12.4,<12.5 cuda-version>=12.4,<12.5 cuda-cudart-dev cuda-cccl cuda-nvtx-dev "
+        "cuda-profiler-api cuda-driver-dev");
   add_toolkit("/opt/cuda-12.9", cuda_12_9());
   CHECK(best_of(requests_on(*this)) == "none");
   CHECK(best_of(requests_on(*this, {.libraries = parse_library_needs("cudnn>=9,nccl?")})) ==
@@ -123,7 +124,9 @@ TEST_CASE_METHOD(Windows, "On Windows the toolkit must fit MSVC, which is never 
   const auto without = requests_on(*this).obstacle;
   CHECK(contains(without.value_or(Finding()).fix, "`winget install Microsoft.VisualStudio.2022.BuildTools"));
   add_studio(enterprise_2026());
-  CHECK(best_of(requests_on(*this)) == "cuda-nvcc-impl>=13.2,<13.6 cuda-version>=13.2,<13.6 cuda-cudart-dev cuda-cccl");
+  CHECK(
+      best_of(requests_on(*this)) ==
+      "cuda-nvcc-impl>=13.2,<13.6 cuda-version>=13.2,<13.6 cuda-cudart-dev cuda-cccl cuda-nvtx-dev cuda-profiler-api");
 }
 
 }  // namespace
