@@ -113,7 +113,9 @@ class Conda : public Installer {
   const CondaSettings& settings() const {
     if (settings_) return *settings_;
     const auto ask = [&](const Strings& arguments) {
-      return host_.processes.run(installer_command(host_, program_, arguments)).out;
+      Command command = installer_command(host_, program_, arguments);
+      command.environment.set("CONDA_NO_PLUGINS", "true");  // loading them is a third of the time
+      return host_.processes.run(command).out;
     };
     CondaSettings& found = settings_.emplace();
     found.is_classic = name_ == "conda" || (name_ == "mamba" && contains(ask({"--version"}), "conda"));
@@ -137,6 +139,9 @@ class Conda : public Installer {
     append(command.arguments, settings().channel_flags);
     if (settings().is_classic) command.arguments.emplace_back("--no-default-packages");
     command.environment.set("CONDA_REGISTER_ENVS", "false");
+    // Nobody would read these, and each takes conda time.
+    command.environment.set("CONDA_NUMBER_CHANNEL_NOTICES", "0");
+    command.environment.set("CONDA_NOTIFY_OUTDATED_CONDA", "false");
     // kitprobe has weighed the driver already, and the solver would ask it again, with no deadline.
     command.environment.set("CONDA_OVERRIDE_CUDA", "");
     return command;

@@ -59,30 +59,13 @@ class Pip : public Installer {
   Repository repository() const override { return Repository::pypi; }
 
   Resolution resolve(const PackageSpecs& specs, const ExactPackages& kept) const override {
-    // A wheel with extras is a small list of other wheels, so it is fetched now.
     const TemporaryDirectory scratch;
-    const Path lists = scratch.path() / "lists";
-    const PackageSpecs with_extras = filtered(specs, [](const PackageSpec& one) { return !one.extras.empty(); });
-    if (!with_extras.empty()) {
-      const auto is_list = [&](const ExactPackage& one) {
-        return has(map_to(with_extras, &PackageSpec::name), one.name);
-      };
-      Command command = pip_install(lists, scratch.path(), requirements_of(with_extras, filtered(kept, is_list)));
-      command.arguments.emplace_back("--no-deps");
-      const Outcome outcome = host_.processes.run(command);
-      const bool is_refusal =
-          contains(outcome.err, "ResolutionImpossible") ||
-          (contains(outcome.err, "No matching distribution") && !contains(outcome.err, "versions: none"));
-      if (!outcome.succeeded() && is_refusal) return {.refusal = last_lines(outcome.err)};
-      if (!outcome.succeeded()) refuse_to_go_on(name(), outcome, outcome.err);
-    }
-
     const Path script = scratch.path() / script_files().front().name;
     write_file(script, script_files().front().text);
-    Command command = python({script.native_text(), lists.native_text()}, scratch.path());
+    Command command = python({script.native_text()}, scratch.path());
     append(command.arguments, requirements_of(specs, kept));
     const Outcome outcome = host_.processes.run(command);
-    if (!outcome.succeeded()) return {without_sizes(specs, kept, installed_in(host_.files, lists))};
+    if (!outcome.succeeded()) return {without_sizes(specs, kept)};
     const ExactPackages packages = map_to(split(outcome.out, "\n"), package_of);
     for (const ExactPackage& package : packages) {
       if (package.version == "?")
@@ -113,8 +96,7 @@ class Pip : public Installer {
   }
 
  private:
-  // In the project's directory, Python would import the project's modules. Temporary files go where they are cleaned
-  // up.
+  // In the project's directory, Python would import the project's modules. Temporary files go with `scratch`.
   Command python(Strings arguments, const Path& scratch) const {
     Command command = installer_command(host_, python_, std::move(arguments));
     command.dir = scratch;
@@ -135,8 +117,8 @@ class Pip : public Installer {
     return command;
   }
 
-  static ExactPackages without_sizes(const PackageSpecs& specs, const ExactPackages& kept, const ExactPackages& lists) {
-    PackageSet set{.packages = kept.empty() ? lists : kept};
+  static ExactPackages without_sizes(const PackageSpecs& specs, const ExactPackages& kept) {
+    PackageSet set{.packages = kept};
     for (const PackageSpec& spec : specs) {
       if (set.find(spec.name) == nullptr) set.packages.push_back({spec.name});
     }

@@ -18,8 +18,7 @@ PIP = "13.1", "cuda-toolkit[nvcc,crt,nvvm,cudart,cccl,nvtx,profiler,cublas]==13.
 
 class Bench:
     def __init__(self, kitprobe, installer, scratch):
-        self.kitprobe, self.scratch, self.homes = kitprobe, scratch, 0
-        self.installer = installer
+        self.kitprobe, self.scratch, self.installer = kitprobe, scratch, installer
         self.cuda, self.packages = PIP if installer == "pip" else CONDA
         (scratch / "bin").mkdir()
         if installer != "pip":
@@ -27,8 +26,9 @@ class Bench:
 
     def new_home(self):
         """Every cache is empty, the installer's too. The user's settings for mirrors stay."""
-        self.homes += 1
-        self.home = self.scratch / str(self.homes)
+        self.home = self.scratch / "home"
+        shutil.rmtree(self.home, ignore_errors=True)
+        os.sync()  # or this run would pay for the gigabyte that the last one wrote
         (self.home / "project").mkdir(parents=True)
         for name in (".condarc", ".mambarc", ".config/pip"):
             if (Path.home() / name).exists():
@@ -43,7 +43,6 @@ class Bench:
         return json.loads(run(self.kitprobe, *words, "--gpu", "off", *flags, env=self.env))
 
     def by_hand(self):
-        self.new_home()
         if self.installer == "pip":
             words = ("python3", "-m", "pip", "install", "--target", self.home / "kit", self.packages)
         else:
@@ -52,7 +51,6 @@ class Bench:
         run(*words, env=self.env)
 
     def first_run(self):
-        self.new_home()
         if "installs" not in self.setup("--install", "--no-validate"):
             sys.exit(f"the benchmark needs a machine that lacks CUDA {self.cuda} with cuBLAS")
 
@@ -66,7 +64,7 @@ def main():
     for installer in [*filter(shutil.which, ("micromamba", "conda")), "pip"]:
         with tempfile.TemporaryDirectory() as scratch:
             bench = Bench(arguments.kitprobe.resolve(), installer, Path(scratch))
-            by_hand, first = medians(arguments.rounds, bench.by_hand, bench.first_run)
+            by_hand, first = medians(arguments.rounds, bench.by_hand, bench.first_run, prepare=bench.new_home)
             show("first run", first, f"{installer} by hand", by_hand, 1.15)
             bench.setup()
             second, plain = medians(5 * arguments.rounds, lambda it=bench: it.setup("--install"), bench.setup)

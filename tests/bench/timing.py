@@ -29,11 +29,12 @@ def peak_megabytes(*command, env=None):
     return int(done.stderr.split()[-1]) * 1024 / 1e6
 
 
-def medians(rounds, *jobs):
+def medians(rounds, *jobs, prepare=lambda: None):
     """The jobs take turns, so that a change in the machine's load falls on all of them."""
     times = [[] for _ in jobs]
     for _ in range(rounds):
         for seconds, job in zip(times, jobs, strict=True):
+            prepare()
             start = time.perf_counter()
             job()
             seconds.append(time.perf_counter() - start)
