@@ -111,7 +111,7 @@ bool install_missing(const Context& context, const Project& project, const Insta
   bool has_changed = false;
   for (std::size_t index = 0; index < (failed.empty() ? project.config.kit_requests.size() : 1); ++index) {
     Inventory inventory = without(*run.evidence.inventory, failed);
-    const Pairing pairing = project.pairing(host, inventory, index);
+    const Pairing pairing = project.pairing(host, inventory, index);  // it sees later changes to `inventory`
     if (shortfall_of(pairing) == Shortfall::none) continue;
     require_fit_machine(pairing, run);
     if (!store && !options.is_dry_run) {

@@ -12,7 +12,11 @@ import tempfile
 from pathlib import Path
 
 TOOLKIT = "cuda-nvcc-impl cuda-cudart-dev cuda-cccl cuda-driver-dev"
-DOWNLOADED = [f"cuda-version=12.4 {TOOLKIT} cuda-nvrtc-dev cuda-nvtx-dev cuda-profiler-api", "cmake=3.27.6", "cmake=3.27.9"]
+DOWNLOADED = [
+    f"cuda-version=12.4 {TOOLKIT} cuda-nvrtc-dev cuda-nvtx-dev cuda-profiler-api",
+    "cmake=3.27.6",
+    "cmake=3.27.9",
+]
 # These are only in the index, for dry runs.
 LISTED = [
     *(f"cuda-version={release} {TOOLKIT}" for release in ("12.2", "12.8", "12.9", "13.0", "13.2")),

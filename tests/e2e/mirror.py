@@ -34,7 +34,7 @@ class Handler(http.server.SimpleHTTPRequestHandler):
     def copyfile(self, source, target):
         with contextlib.suppress(OSError):  # the installer was killed
             if self.server.state == "stalls" and self.is_download() and "/cmake-" in self.path:
-                target.write(source.read(1 << 20))
+                target.write(source.read(4 << 20))
                 self.server.has_stalled.set()
                 self.server.may_go_on.wait(120)
             super().copyfile(source, target)

@@ -67,7 +67,7 @@ def test_help_is_also_a_command(box):
         ("setup -arch 80", "`--arch`"),
         ("validate --architectures 80", "`--arch`"),
         ("--jsno", "`--json`"),
-        ("validate --dry-run", "another command: setup."),
+        ("validate --dry-run", "another command: setup, install."),
     ],
 )
 def test_a_misspelt_command_or_flag_gets_the_nearest_one(box, words, suggestion):

@@ -69,9 +69,10 @@ def test_a_kill_once_the_program_is_unpacked_leaves_nothing_that_is_found(box, m
 
 def test_an_installer_that_is_interrupted_alone_installs_nothing_whatever_its_exit_status(box, mirror):
     with start_and_stall(box, mirror, "micromamba") as process:
-        (installer,) = [pid for pid, line in processes_of(box).items() if b"\0create\0" in line]
+        # What it forks has the same command line for a moment, and a later id.
+        installer = min(pid for pid, line in processes_of(box).items() if b"\0create\0" in line)
         os.kill(installer, signal.SIGINT)
-        mirror.may_go_on.set()
+        mirror.may_go_on.set()  # it heeds the signal when more bytes come
         report = json.loads(process.communicate(timeout=60)[0])
     assert report["exit"] == 1 and not entries_in(installs_of(box))
 
