@@ -9,8 +9,8 @@ using Action = InstallEvent::Action;
 
 void remove_installs(const Context& context, const Path& dir, const Strings& names, Run& run) {
   const Host& host = context.host;
+  const std::vector<Install> installs = installs_in(host.files, dir);
   const auto install_named = [&](const std::string& name) {
-    const std::vector<Install> installs = installs_in(host.files, dir);
     const Install* found = first_where(installs, [&](const Install& one) {
       return one.dir == (dir / lowercase(trim(name))).normal() || one.dir == host.path(name);
     });
@@ -19,9 +19,9 @@ void remove_installs(const Context& context, const Path& dir, const Strings& nam
                 installs.empty() ? "" : "it has " + join(map_to(installs, &Install::name), ", "),
                 "`kitprobe install --list` lists the names."});
   };
-  const std::vector<Install> installs = map_to(names, install_named);
-  const InstallStore store(host, dir, [&] { context.progress("Waiting for another kitprobe that installs"); });
-  for (const Install& install : installs) {
+  const std::vector<Install> named = map_to(names, install_named);
+  const InstallStore store(host, dir, context.progress);
+  for (const Install& install : named) {
     if (!exists(host.files, install.dir)) continue;  // it was named twice
     const std::uint64_t bytes = tree_size(install.dir);
     store.remove(install);

@@ -20,7 +20,8 @@ Version glibc_of(const Host& host) {
 }
 
 // Such as cuda12.4-gcc12-cublas-1f0c4a. The same packages get the same name on every machine.
-std::string name_for(const PackageSpecs& specs, const PackageSet& set) {
+std::string name_for(const PackageSpecs& specs, PackageSet set) {
+  std::ranges::sort(set.packages, {}, &ExactPackage::name);
   Strings parts;
   for (const PackageSpec& spec : filtered(specs, [](const PackageSpec& one) { return !one.label.empty(); })) {
     const ExactPackage* package = set.find(spec.name);
@@ -125,9 +126,7 @@ class Search {
       require_saved_file(*saved, package);
       package.sha256 = saved->sha256;  // conda tells that of a cached package only once it is installed
     }
-    PackageSet sorted = set;
-    std::ranges::sort(sorted.packages, {}, &ExactPackage::name);
-    InstallPlan plan{installer, request, {dir_ / name_for(request.specs, sorted), set, request.text()}};
+    InstallPlan plan{installer, request, {dir_ / name_for(request.specs, set), set, request.text()}};
     if (!saved_.empty() && !unsaved.empty()) {
       plan.findings = {
           general_finding(Code::packages_outdated, excerpt(join(unsaved, ", ")))

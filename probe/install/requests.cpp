@@ -13,10 +13,6 @@ namespace {
 using Kits = std::vector<Kit>;
 using LibraryNeeds = std::vector<LibraryNeed>;
 
-std::ptrdiff_t unmet_needs(const Kit& kit) {
-  return std::ranges::count(kit.findings, Code::project_need_unmet, &Finding::code);
-}
-
 // How many needs of the project the best installed kit leaves unmet. Nothing if there is no usable kit.
 std::optional<std::ptrdiff_t> unmet_needs_of_best(const Pairing& installed) {
   const Kits kits = installed.all_kits();

@@ -59,12 +59,12 @@ bool is_whole(const Files& files, const Install& install) {
   return difference(original_files(files, install), tree_files(install.dir)).empty();
 }
 
-InstallStore::InstallStore(const Host& host, const Path& dir, const std::function<void()>& on_wait)
+InstallStore::InstallStore(const Host& host, const Path& dir, const std::function<void(const std::string&)>& progress)
     : host_(host), dir_(dir) {
   make_directories(dir);
   lock_ = DirectoryLock::try_lock(dir);
   if (!lock_) {
-    on_wait();
+    progress("Waiting for another kitprobe that installs");
     lock_.emplace(dir);
   }
   remove_unfinished();
@@ -89,7 +89,7 @@ void InstallStore::with_unfinished_dir(const std::function<void(const Path&)>& w
   remove_unfinished();
 }
 
-Install InstallStore::add(Install install, const std::function<ExactPackages(const InstallPlaces&)>& fill) const {
+void InstallStore::add(Install install, const std::function<ExactPackages(const InstallPlaces&)>& fill) const {
   with_unfinished_dir([&](const Path& work) {
     const InstallPlaces places{work / "prefix", install.dir, work / "scratch"};
     make_directories(places.scratch);
@@ -103,7 +103,6 @@ Install InstallStore::add(Install install, const std::function<ExactPackages(con
     write_file(places.prefix / install_manifest_name, indented_text(manifest) + "\n");
     move_directory(places.prefix, install.dir);
   });
-  return install;
 }
 
 void InstallStore::remove(const Install& install) const {

@@ -34,11 +34,11 @@ bool is_whole(const Files& files, const Install& install);
 // Changes the directory, which no other kitprobe does while this lives.
 class InstallStore {
  public:
-  // Calls `on_wait` if it must wait for another run. Then removes what a killed run left.
-  InstallStore(const Host& host, const Path& dir, const std::function<void()>& on_wait);
+  // Tells `progress` if it must wait for another run. Then removes what a killed run left.
+  InstallStore(const Host& host, const Path& dir, const std::function<void(const std::string&)>& progress);
 
   // `fill` installs into the places that it is given, and returns the packages. If it fails, nothing is left.
-  Install add(Install install, const std::function<ExactPackages(const InstallPlaces&)>& fill) const;
+  void add(Install install, const std::function<ExactPackages(const InstallPlaces&)>& fill) const;
   // Refuses an install that holds files which kitprobe did not put there.
   void remove(const Install& install) const;
 

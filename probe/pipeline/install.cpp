@@ -115,7 +115,7 @@ bool install_missing(const Context& context, const Project& project, const Insta
     if (shortfall_of(pairing) == Shortfall::none) continue;
     require_fit_machine(pairing, run);
     if (!store && !options.is_dry_run) {
-      store.emplace(host, options.dir, [&] { context.progress("Waiting for another kitprobe that installs"); });
+      store.emplace(host, options.dir, context.progress);
       scan_again();  // another run may have installed it by now
       inventory = without(*run.evidence.inventory, failed);
       has_changed = shortfall_of(pairing) == Shortfall::none;

@@ -49,8 +49,7 @@ using RankClass = std::tuple<bool, bool, bool, std::ptrdiff_t, bool>;
 using RankedKits = std::multimap<RankClass, Kit>;
 
 RankClass rank_class(const Kit& kit) {
-  return {kit.is_rejected(), kit.misses_a_pin, kit.has_broken_part(),
-          std::ranges::count(kit.findings, Code::project_need_unmet, &Finding::code), has_caveat(kit)};
+  return {kit.is_rejected(), kit.misses_a_pin, kit.has_broken_part(), unmet_needs(kit), has_caveat(kit)};
 }
 
 // Without a toolkit or a compiler there is no kit, but the other unmet requirements are still worth reporting.
@@ -240,6 +239,10 @@ Findings Pairing::why_no_kit(const std::vector<Kit>& kits) const {
   };
   const Kit& closest = *std::ranges::min_element(kits, {}, errors_in);
   return filtered(closest.findings, &Finding::is_error);
+}
+
+std::ptrdiff_t unmet_needs(const Kit& kit) {
+  return std::ranges::count(kit.findings, Code::project_need_unmet, &Finding::code);
 }
 
 bool has_caveat(const Kit& kit) {

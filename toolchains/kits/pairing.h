@@ -32,6 +32,9 @@ struct Pairing {
   Findings why_no_kit(const std::vector<Kit>& kits) const;
 };
 
+// How many of the project's needs a kit does not meet.
+std::ptrdiff_t unmet_needs(const Kit& kit);
+
 // Whether a kit has a warning or a risk that should rank it below otherwise equal kits.
 bool has_caveat(const Kit& kit);
 
