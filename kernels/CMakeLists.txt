@@ -4,7 +4,7 @@ cmake_minimum_required(VERSION 3.21)
 project(kitprobe_suite C CXX)
 
 include(options.cmake OPTIONAL) # kitprobe's choices come in a file, which leaves the preset as the user has it
-option(SUITE_CUDA "Build the CUDA checks" ON)
+set(SUITE_LANGUAGE CUDA CACHE STRING "The language of the GPU checks: CUDA, HIP, or empty for none")
 option(SUITE_FULL "Build the checks of the full level too" OFF)
 set(SUITE_JOBS 2 CACHE STRING "How many compilers will run at once")
 set(SUITE_LIBRARIES "" CACHE STRING "Libraries to link and load, such as cublas;cudnn")
@@ -35,7 +35,7 @@ function(suite_program name)
   set_property(GLOBAL APPEND PROPERTY suite_programs ${name})
 endfunction()
 
-if(SUITE_CUDA)
+if(SUITE_LANGUAGE)
   # CMake starts the GPU's driver to learn what `native` would mean. A list of numbers need not wait for that.
   if(CMAKE_CUDA_ARCHITECTURES MATCHES "^[0-9]")
     set(ENV{CUDA_VISIBLE_DEVICES} -1)
