@@ -1,19 +1,26 @@
-# An ordinary CUDA project. It names no compiler, toolkit or architecture, and does not link stdc++fs: all of that
-# comes from the preset.
+# An ordinary project for CUDA or HIP. It names no compiler, toolkit or architecture, and does not link stdc++fs: all
+# of that comes from the preset.
 cmake_minimum_required(VERSION 3.21)
 project(histogram CXX)
 
 include(CheckLanguage)
-check_language(CUDA) # a CPU kit's preset has already answered NOTFOUND
+check_language(CUDA) # the preset of a CPU kit or a HIP kit has already answered NOTFOUND
 if(CMAKE_CUDA_COMPILER)
-  enable_language(CUDA)
+  set(gpu_language CUDA)
+elseif(CMAKE_HIP_COMPILER)
+  set(gpu_language HIP)
+endif()
+if(gpu_language)
+  enable_language(${gpu_language})
 endif()
 
 add_executable(histogram main.cpp)
 target_compile_features(histogram PRIVATE cxx_std_17)
-if(CMAKE_CUDA_COMPILER)
+if(gpu_language)
   target_sources(histogram PRIVATE gpu.cu)
-  target_compile_features(histogram PRIVATE cuda_std_17)
+  set_source_files_properties(gpu.cu PROPERTIES LANGUAGE ${gpu_language} COMPILE_DEFINITIONS WITH_${gpu_language})
+  string(TOLOWER ${gpu_language}_std_17 gpu_standard)
+  target_compile_features(histogram PRIVATE ${gpu_standard})
 else()
   target_sources(histogram PRIVATE no_gpu.cpp)
 endif()

@@ -1,4 +1,11 @@
+// CUDA and HIP name the same things with different prefixes.
+#ifdef WITH_HIP
+#include <hip/hip_runtime.h>
+#define GPU(name) hip##name
+#else
 #include <cuda_runtime.h>
+#define GPU(name) cuda##name
+#endif
 
 #include <memory>
 #include <stdexcept>
@@ -9,19 +16,19 @@ namespace {
 
 constexpr unsigned bins = 256;
 
-void check(cudaError_t error) {
-  if (error != cudaSuccess) throw std::runtime_error(cudaGetErrorString(error));
+void check(GPU(Error_t) error) {
+  if (error != GPU(Success)) throw std::runtime_error(GPU(GetErrorString)(error));
 }
 
 template <typename T>
-using DevicePointer = std::unique_ptr<T, cudaError_t (*)(void*)>;
+using DevicePointer = std::unique_ptr<T, GPU(Error_t) (*)(void*)>;
 
 template <typename T>
 DevicePointer<T> copy_to_device(const T* values, size_t count) {
   T* memory = nullptr;
-  check(cudaMalloc(&memory, count * sizeof(T)));
-  DevicePointer<T> owner(memory, cudaFree);
-  check(cudaMemcpy(memory, values, count * sizeof(T), cudaMemcpyHostToDevice));
+  check(GPU(Malloc)(&memory, count * sizeof(T)));
+  DevicePointer<T> owner(memory, GPU(Free));
+  check(GPU(Memcpy)(memory, values, count * sizeof(T), GPU(MemcpyHostToDevice)));
   return owner;
 }
 
@@ -40,12 +47,14 @@ __global__ void count_bytes(const char* bytes, size_t size, unsigned long long* 
 }  // namespace
 
 std::string why_no_gpu() {
+#ifndef __HIP_PLATFORM_AMD__
   int driver_version = 0;
-  check(cudaDriverGetVersion(&driver_version));
+  check(GPU(DriverGetVersion)(&driver_version));
   if (driver_version == 0) return "no NVIDIA driver is installed";
+#endif
   int devices = 0;
-  const cudaError_t error = cudaGetDeviceCount(&devices);
-  if (error == cudaErrorNoDevice) return cudaGetErrorString(error);
+  const GPU(Error_t) error = GPU(GetDeviceCount)(&devices);
+  if (error == GPU(ErrorNoDevice)) return GPU(GetErrorString)(error);
   check(error);
   return "";
 }
@@ -56,7 +65,7 @@ Histogram count_on_gpu(const std::string& bytes) {
   const DevicePointer<char> input = copy_to_device(bytes.data(), bytes.size());
   const DevicePointer<unsigned long long> totals = copy_to_device(histogram.data(), histogram.size());
   count_bytes<<<blocks, bins>>>(input.get(), bytes.size(), totals.get());
-  check(cudaGetLastError());
-  check(cudaMemcpy(histogram.data(), totals.get(), sizeof(histogram), cudaMemcpyDeviceToHost));
+  check(GPU(GetLastError)());
+  check(GPU(Memcpy)(histogram.data(), totals.get(), sizeof(histogram), GPU(MemcpyDeviceToHost)));
   return histogram;
 }
