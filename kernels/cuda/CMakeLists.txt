@@ -1,3 +1,17 @@
+# CMake links device code only for CUDA, and with clang it calls the toolkit's tools itself.
+set(why_no_device_link "")
+if(SUITE_LANGUAGE STREQUAL "HIP" AND NOT suite_amd)
+  set(why_no_device_link "CMake cannot link device code for HIP on NVIDIA")
+elseif(suite_clang AND NOT suite_amd)
+  file(REAL_PATH "${CUDAToolkit_NVCC_EXECUTABLE}" nvcc)
+  cmake_path(REPLACE_FILENAME nvcc nvlink OUTPUT_VARIABLE nvlink)
+  if(CUDAToolkit_VERSION_MAJOR GREATER_EQUAL 13)
+    set(why_no_device_link "with clang, CMake links device code through an option that fatbinary lost in CUDA 13")
+  elseif(EXISTS "${nvlink}" AND NOT EXISTS "${CMAKE_CUDA_DEVICE_LINKER}")
+    set(why_no_device_link "with clang, CMake looks for nvlink in a folder where this toolkit does not keep it")
+  endif()
+endif()
+
 # The build is most of a proof's time, so the sources are grouped to suit the cores. The slowest come first.
 include(../cmake/batch.cmake)
 if(SUITE_JOBS GREATER 3)
@@ -9,14 +23,21 @@ else()
   set(filesystem "")
   suite_batch(callee 1 cu cuda/device_link_callee.cu cuda/filesystem.cu)
 endif()
-suite_batch(kernels ${batch_count} cu
+if(why_no_device_link)
+  set(filesystem filesystem.cu)
+endif()
+set(sources
   cuda/checks.cu instructions/float.cu instructions/memory.cu instructions/integer.cu instructions/cxx.cu cuda/fp16.cu
   instructions/warp.cu cuda/matmul.cu cuda/launch.cu cuda/elementwise.cu cuda/reduce.cu cuda/memcpy.cu
   instructions/every_sm.cu)
+if(suite_amd)
+  list(FILTER sources EXCLUDE REGEX "^instructions/(float|memory|integer|warp)") # these are written in PTX
+endif()
+suite_batch(kernels ${batch_count} cu ${sources})
 
-# nvcc prints each program that it runs for checks.cu, which is the evidence of the identity check.
+# The compiler prints each program that it runs for checks.cu, which is the evidence of the identity check.
 list(GET kernels 0 with_checks)
-set_source_files_properties(${with_checks} PROPERTIES COMPILE_OPTIONS --verbose)
+set_source_files_properties(${with_checks} PROPERTIES COMPILE_OPTIONS $<IF:$<BOOL:${suite_clang}>,-v,--verbose>)
 
 # The CPU's side of the instruction checks is no part of what is proved, so it is built for the shortest wait.
 file(GLOB_RECURSE reference_sources RELATIVE ${PROJECT_SOURCE_DIR} ../instructions/*.cpp)
@@ -26,19 +47,39 @@ if(NOT MSVC)
 endif()
 
 suite_program(cuda-checks ${filesystem} ${kernels} ${reference})
-target_link_libraries(cuda-checks PRIVATE device-linked)
-target_compile_definitions(cuda-checks PRIVATE SUITE_TOOLKIT_MAJOR=${CUDAToolkit_VERSION_MAJOR})
-target_compile_features(cuda-checks PRIVATE cuda_std_17)
+if(NOT suite_amd)
+  target_compile_definitions(cuda-checks PRIVATE SUITE_TOOLKIT_MAJOR=${CUDAToolkit_VERSION_MAJOR})
+endif()
+target_compile_features(cuda-checks PRIVATE ${suite_std_17})
 
 # Linked as a target made only of .cu files is, which takes its standard libraries from another variable.
-set_target_properties(cuda-checks PROPERTIES LINKER_LANGUAGE CUDA CUDA_RESOLVE_DEVICE_SYMBOLS OFF)
+set_target_properties(cuda-checks PROPERTIES LINKER_LANGUAGE ${SUITE_LANGUAGE} CUDA_RESOLVE_DEVICE_SYMBOLS OFF)
 
-add_library(device-linked STATIC ${callee} device_link_caller.cu)
-set_target_properties(device-linked PROPERTIES CUDA_SEPARABLE_COMPILATION ON CUDA_RESOLVE_DEVICE_SYMBOLS ON)
-target_include_directories(device-linked PRIVATE ..)
-target_compile_features(device-linked PRIVATE cuda_std_17)
+if(why_no_device_link)
+  target_compile_definitions(cuda-checks PRIVATE "SUITE_NO_DEVICE_LINK=\"${why_no_device_link}\"")
+else()
+  if(suite_amd) # HIP has no property for this, so projects pass the flag themselves
+    add_library(device-linked OBJECT ${callee} device_link_caller.cu)
+    target_compile_options(device-linked PRIVATE -fgpu-rdc)
+    target_link_options(device-linked INTERFACE -fgpu-rdc)
+  else()
+    add_library(device-linked STATIC ${callee} device_link_caller.cu)
+    set_target_properties(device-linked PROPERTIES CUDA_SEPARABLE_COMPILATION ON CUDA_RESOLVE_DEVICE_SYMBOLS ON)
+  endif()
+  target_include_directories(device-linked PRIVATE ..)
+  target_compile_features(device-linked PRIVATE ${suite_std_17})
+  target_link_libraries(cuda-checks PRIVATE device-linked)
+endif()
 
 add_library(from-cxx OBJECT from_cxx.cpp)
-target_link_libraries(from-cxx PRIVATE CUDA::toolkit)
-target_compile_definitions(from-cxx PRIVATE
-  TOOLKIT_MAJOR=${CUDAToolkit_VERSION_MAJOR} TOOLKIT_MINOR=${CUDAToolkit_VERSION_MINOR})
+if(suite_amd)
+  target_link_libraries(from-cxx PRIVATE hip::host)
+else()
+  target_link_libraries(from-cxx PRIVATE CUDA::toolkit)
+  target_compile_definitions(from-cxx PRIVATE
+    TOOLKIT_MAJOR=${CUDAToolkit_VERSION_MAJOR} TOOLKIT_MINOR=${CUDAToolkit_VERSION_MINOR})
+  if(SUITE_LANGUAGE STREQUAL "HIP") # on NVIDIA it is only headers, which need not come with a CMake package
+    target_include_directories(from-cxx SYSTEM PRIVATE "${CMAKE_HIP_COMPILER_ROCM_ROOT}/include")
+    target_compile_definitions(from-cxx PRIVATE __HIP_PLATFORM_NVIDIA__)
+  endif()
+endif()

@@ -1,20 +1,26 @@
-// CUDA calls that end the check when they fail, and memory on the GPU.
+// Calls of the runtime that end the check when they fail, and memory on the GPU.
 #pragma once
 
-#include <cuda_runtime.h>
-
+#include "cuda/runtime.cuh"
 #include "harness/check.h"
 #include "harness/data.h"
 
+#ifdef SUITE_HIP
+#define SUITE_CALL_TEXT(...) #__VA_ARGS__  // expanded once more, so that a failure names HIP's function
+#define CUDA_CALL(call) ::suite::require_success((call), SUITE_CALL_TEXT(call))
+#else
 #define CUDA_CALL(call) ::suite::require_success((call), #call)
+#endif
 
 namespace suite {
 
-inline void require_success(cudaError_t status, const char* call) {
-  if (status == cudaSuccess) return;
+// Under HIP on NVIDIA, a status is CUDA's own where it comes from a library, or from a function that HIP lacks.
+template <typename Status>
+void require_success(Status status, const char* call) {
+  if (status == Status{}) return;
   static_cast<void>(cudaGetLastError());  // or the next check would inherit it
   const bool context_lost = cudaDeviceSynchronize() != cudaSuccess;
-  fail_with_cuda_error(status, cudaGetErrorString(status), call, context_lost);
+  fail_with_cuda_error(native_error(status), native_error_text(status), call, context_lost);
 }
 
 // A launch reports nothing by itself.

@@ -1,8 +1,7 @@
 // Conversion to half precision, and a fused multiply-add in it.
 
-#include <cuda_fp16.h>
-
 #include "cuda/device.cuh"
+#include "cuda/half.cuh"
 #include "cuda/kernels.h"
 #include "harness/half_precision.h"
 
@@ -14,7 +13,7 @@ __global__ void multiply_add(const float* x, const float* y, float* z, unsigned 
   if (i >= size) return;
   const __half a = __float2half_rn(x[i]);
   const __half b = __float2half_rn(y[i]);
-#if __CUDA_ARCH__ >= 530
+#if defined(SUITE_AMD) || __CUDA_ARCH__ >= 530
   z[i] = __half2float(__hfma(a, b, a));
 #else  // older GPUs can store halves, but not compute with them
   z[i] = __half2float(__float2half_rn(__half2float(a) * __half2float(b) + __half2float(a)));

@@ -14,7 +14,7 @@ __global__ void sum(const unsigned* values, unsigned size, unsigned long long* t
 
   const unsigned i = global_thread();
   unsigned warp_total = i < size ? values[i] : 0;
-  for (unsigned distance = 16; distance > 0; distance /= 2) warp_total += __shfl_down_sync(~0U, warp_total, distance);
+  for (unsigned distance = 16; distance > 0; distance /= 2) warp_total += shuffle_down(warp_total, distance);
   if (threadIdx.x % 32 == 0) atomicAdd(&block_total, warp_total);
   __syncthreads();
 

@@ -5,6 +5,12 @@
 
 #include "cuda/device.cuh"
 
+#ifdef SUITE_HIP
+#define SUITE_ARCHITECTURES_VARIABLE "CMAKE_HIP_ARCHITECTURES"
+#else
+#define SUITE_ARCHITECTURES_VARIABLE "CMAKE_CUDA_ARCHITECTURES"
+#endif
+
 namespace suite {
 
 enum class CodeForm { machine, ptx };

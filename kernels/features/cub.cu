@@ -1,11 +1,14 @@
 // CUB's prefix sum, over enough tiles that blocks must hand their sums on.
 
+#if !defined(SUITE_AMD) && __has_include(<cub/device/device_scan.cuh>)
+#define SUITE_HAS_CUB
+#include <cub/device/device_scan.cuh>
+#endif
+
 #include "cuda/device.cuh"
 #include "features/feature_checks.h"
 
-#if __has_include(<cub/device/device_scan.cuh>)
-#include <cub/device/device_scan.cuh>
-
+#ifdef SUITE_HAS_CUB
 void suite::check_cub() {
   constexpr int size = 300007;
   const auto x = seeded<int>(size, 105, -1000, 1000);
@@ -27,6 +30,10 @@ void suite::check_cub() {
 }
 #else
 void suite::check_cub() {
+#ifdef SUITE_AMD
+  skip("it is written for NVIDIA's CUB, and not for hipCUB");
+#else
   skip("the toolkit has no CUB headers");
+#endif
 }
 #endif

@@ -5,7 +5,7 @@
 
 namespace suite {
 
-#ifdef SUITE_ARCHITECTURES
+#if defined(SUITE_ARCHITECTURES) || defined(SUITE_AMD)
 namespace {
 
 __global__ void square_and_add(const int* in, int* out, unsigned size) {
@@ -16,7 +16,9 @@ __global__ void square_and_add(const int* in, int* out, unsigned size) {
 }  // namespace
 
 void check_machine_code() {
+#ifndef SUITE_AMD  // which has nothing but machine code
   if (!suits_gpu(SUITE_ARCHITECTURES, CodeForm::machine)) skip("the kit builds no machine code for this GPU");
+#endif
   constexpr unsigned size = 10007;
   const auto x = seeded<int>(size, 101, -30000, 30000);
   const DeviceArray<int> device_x(x);
@@ -29,7 +31,7 @@ void check_machine_code() {
 }
 #else
 void check_machine_code() {
-  skip("the kit's architectures are not a list of numbers in CMAKE_CUDA_ARCHITECTURES alone");
+  skip("the kit's architectures are not a list of numbers in " SUITE_ARCHITECTURES_VARIABLE " alone");
 }
 #endif
 

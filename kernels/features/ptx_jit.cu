@@ -19,8 +19,8 @@ void compile_or_skip() {
   CUDA_CALL(cudaDriverGetVersion(&driver));
   cudaFuncAttributes attributes{};
   const cudaError_t status = cudaFuncGetAttributes(&attributes, cube_and_subtract);
-  if (status == cudaErrorUnsupportedPtxVersion && driver < CUDART_VERSION) {
-    static_cast<void>(cudaGetLastError());
+  static_cast<void>(cudaGetLastError());
+  if (native_error(status) == cudaErrorUnsupportedPtxVersion && driver < CUDART_VERSION) {
     skip("the driver is older than the toolkit, and cannot compile its PTX");
   }
   require_success(status, "compiling PTX");
@@ -43,7 +43,13 @@ void check_ptx_jit() {
 }
 #else
 void check_ptx_jit() {
-  skip("the kit's architectures are not a list of numbers in CMAKE_CUDA_ARCHITECTURES alone");
+#if defined(SUITE_AMD)
+  skip("only NVIDIA's GPUs have PTX");
+#elif defined(SUITE_DEVICE_CLANG)
+  skip("clang cannot build PTX without machine code, which the driver would run instead");
+#else
+  skip("the kit's architectures are not a list of numbers in " SUITE_ARCHITECTURES_VARIABLE " alone");
+#endif
 }
 #endif
 

@@ -1,7 +1,7 @@
 // A registry of operators in a shared library, filled before main from both sides, as frameworks fill theirs.
 #pragma once
 
-#include <cuda_runtime.h>
+#include "cuda/runtime.cuh"
 
 #if defined(_WIN32) && defined(SUITE_BUILDS_REGISTRY)
 #define SUITE_SHARED __declspec(dllexport)
@@ -13,7 +13,7 @@
 
 namespace suite {
 
-// Returns its launch's status, since each side may have a CUDA runtime, and so a last error, of its own.
+// Returns its launch's status, since each side may have a runtime, and so a last error, of its own.
 using Operator = cudaError_t (*)(const int* in, int* out, unsigned size);
 
 // False when the registry is full.

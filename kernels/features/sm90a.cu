@@ -80,7 +80,13 @@ void check_sm90a() {
 }
 #else
 void check_sm90a() {
+#if defined(SUITE_AMD)
+  skip("only NVIDIA's GPUs have sm_90a");
+#elif defined(SUITE_DEVICE_CLANG)
+  skip("sm_90a needs CUDA 12, clang 18, and a kit that lists machine code for sm_90");
+#else
   skip("sm_90a needs CUDA 12, and a kit that lists machine code for sm_90");
+#endif
 }
 #endif
 

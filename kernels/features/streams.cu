@@ -9,29 +9,35 @@ namespace {
 constexpr unsigned size = 1021;         // few blocks, so that a kernel which is not held back finds room to run
 constexpr long long slow = 40'000'000;  // cycles, some 20 ms: work that fails to wait reads too early
 
-template <typename Handle, auto destroy>
+template <typename Handle>
 struct Owned {
-  Owned() = default;
+  explicit Owned(cudaError_t(CUDARTAPI* destroyer)(Handle)) : destroy(destroyer) {}
   Owned(const Owned&) = delete;
   Owned& operator=(const Owned&) = delete;
   ~Owned() {
     if (handle != nullptr) static_cast<void>(destroy(handle));
   }
+  cudaError_t(CUDARTAPI* destroy)(Handle);
   Handle handle = nullptr;
 };
 
-struct Stream : Owned<cudaStream_t, cudaStreamDestroy> {
-  Stream() { CUDA_CALL(cudaStreamCreateWithFlags(&handle, cudaStreamNonBlocking)); }
+struct Stream : Owned<cudaStream_t> {
+  Stream() : Owned(cudaStreamDestroy) { CUDA_CALL(cudaStreamCreateWithFlags(&handle, cudaStreamNonBlocking)); }
 };
 
-struct Event : Owned<cudaEvent_t, cudaEventDestroy> {
-  Event() { CUDA_CALL(cudaEventCreate(&handle)); }
+struct Event : Owned<cudaEvent_t> {
+  Event() : Owned(cudaEventDestroy) { CUDA_CALL(cudaEventCreate(&handle)); }
 };
 
 // One kernel serves every step, since loading a second one lazily would order the streams by accident.
 __global__ void scale_and_shift(const int* in, int* out, int scale, int shift, long long delay) {
+#ifdef SUITE_AMD  // where clock64() may wrap after a million cycles
+  for (long long slept = 0; slept < delay; slept += 64 * 127) __builtin_amdgcn_s_sleep(127);
+  __threadfence();
+#else
   const long long start = clock64();
   while (clock64() - start < delay) __threadfence();
+#endif
   const unsigned i = global_thread();
   if (i < size) out[i] = scale * in[i] + shift;
 }
@@ -76,8 +82,8 @@ void check_cuda_graph() {
   const Stream branch;
   const Event forked;
   const Event joined;
-  Owned<cudaGraph_t, cudaGraphDestroy> graph;
-  Owned<cudaGraphExec_t, cudaGraphExecDestroy> executable;
+  Owned<cudaGraph_t> graph(cudaGraphDestroy);
+  Owned<cudaGraphExec_t> executable(cudaGraphExecDestroy);
   await_kernel();
 
   CUDA_CALL(cudaStreamBeginCapture(origin.handle, cudaStreamCaptureModeRelaxed));

@@ -1,14 +1,17 @@
 // Thrust's sort, with a comparison of our own.
 
-#include "cuda/device.cuh"
-#include "features/feature_checks.h"
-
-#if __has_include(<thrust/sort.h>)
+#if !defined(SUITE_AMD) && __has_include(<thrust/sort.h>)
+#define SUITE_HAS_THRUST
 #include <thrust/execution_policy.h>
 #include <thrust/sort.h>
 
 #include <exception>
+#endif
 
+#include "cuda/device.cuh"
+#include "features/feature_checks.h"
+
+#ifdef SUITE_HAS_THRUST
 namespace suite {
 namespace {
 
@@ -46,6 +49,10 @@ void check_thrust() {
 }  // namespace suite
 #else
 void suite::check_thrust() {
+#ifdef SUITE_AMD
+  skip("it is written for NVIDIA's Thrust, and not for rocThrust");
+#else
   skip("the toolkit has no Thrust headers");
+#endif
 }
 #endif

@@ -1,3 +1,3 @@
 suite_program(hardware-checks checks.cu memory.cu soak.cu words.cu)
 target_link_libraries(hardware-checks PRIVATE multiply)
-target_compile_features(hardware-checks PRIVATE cuda_std_17)
+target_compile_features(hardware-checks PRIVATE ${suite_std_17})

@@ -125,7 +125,7 @@ unsigned matrix_size() {
   return size;
 }
 
-void multiply_typed_bf16(const __nv_bfloat16* a, const __nv_bfloat16* b, __nv_bfloat16* c, int size) {
+void multiply_typed_bf16(const Bfloat16* a, const Bfloat16* b, Bfloat16* c, int size) {
   multiply_bf16(a, b, c, size);
 }
 
@@ -135,7 +135,7 @@ void check_soak() {
   if (requested_seconds() <= 0) skip("it runs only under `kitprobe validate --soak`");
   const Verifier verifier;
   const unsigned size = matrix_size();
-  std::optional<Products<__nv_bfloat16>> bf16;
+  std::optional<Products<Bfloat16>> bf16;
   if (why_no_bf16() == nullptr) bf16.emplace(size, Layout::k_is_fast, multiply_typed_bf16);
   const Products<float> fp32(size, Layout::k_is_slow, multiply_fp32);
   Copies copies(std::size_t{size} * size);

@@ -10,6 +10,11 @@
 #define SUITE_PRINTF(format_index)
 #endif
 
+// Defined while a device source is compiled for the GPU.
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#define SUITE_DEVICE_PASS
+#endif
+
 namespace suite {
 
 enum class Place { host, gpu };
@@ -42,7 +47,7 @@ double requested_seconds();
 // Ends the check: an answer was wrong.
 [[noreturn]] void fail(const char* format, ...) SUITE_PRINTF(1);
 
-// Ends the check: CUDA reported an error. With the context lost, it ends the process too.
+// Ends the check: the runtime reported an error. With the context lost, it ends the process too.
 [[noreturn]] void fail_with_cuda_error(int code, const char* text, const char* call, bool context_lost);
 
 // Ends the check: this kit or GPU lacks what it needs, and that is no fault.

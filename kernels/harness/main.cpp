@@ -19,6 +19,11 @@ namespace {
 
 constexpr int protocol = 1;
 constexpr std::size_t longest_text = 4200;  // holds a path
+#ifdef SUITE_AMD
+constexpr const char* runtime_name = "HIP";
+#else
+constexpr const char* runtime_name = "CUDA";  // under HIP on NVIDIA too, whose errors have CUDA's numbers
+#endif
 
 struct Failure {
   char message[longest_text] = {};
@@ -143,7 +148,7 @@ void fail(const char* format, ...) {
 
 void fail_with_cuda_error(int code, const char* text, const char* call, bool context_lost) {
   Failure failure;
-  std::snprintf(failure.message, sizeof failure.message, "CUDA error %d, %s, in %s", code, text, call);
+  std::snprintf(failure.message, sizeof failure.message, "%s error %d, %s, in %s", runtime_name, code, text, call);
   failure.cuda_error = code;
   failure.context_lost = context_lost;
   throw Failure(failure);

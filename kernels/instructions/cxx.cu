@@ -1,7 +1,7 @@
 #include "instructions/checks.h"
 #include "instructions/every_sm.cuh"
 
-#ifdef __CUDA_ARCH__
+#ifdef SUITE_DEVICE_PASS
 #include "instructions/cxx_rows.h"
 #endif
 
@@ -28,7 +28,7 @@ __device__ T same_bits(Bits bits) {
 __global__ void __launch_bounds__(case_count)
     run_cxx([[maybe_unused]] const Operands* __restrict__ operands, [[maybe_unused]] Result* __restrict__ results,
             Result /*uniform_bytes*/, [[maybe_unused]] unsigned block_bytes) {
-#ifdef __CUDA_ARCH__
+#ifdef SUITE_DEVICE_PASS
   using namespace cxx;
   const Triple* in = operands[threadIdx.x].of;
   Result* out = results + (blockIdx.x * (block_bytes / sizeof(Result))) + threadIdx.x;

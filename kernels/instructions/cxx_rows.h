@@ -3,7 +3,9 @@
 
 #include "instructions/row.h"
 
-#ifdef __CUDACC__
+#if defined(__HIP__)  // where __noinline__ may be empty
+#define SUITE_CALLED static __device__ __attribute__((noinline))
+#elif defined(__CUDACC__)
 #define SUITE_CALLED static __device__ __noinline__
 #else
 #define SUITE_CALLED static

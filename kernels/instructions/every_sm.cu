@@ -69,10 +69,12 @@ unsigned check_blocks(const Table& table, TableKernel kernel, const DeviceArray<
 }  // namespace
 
 void check_on_every_sm(const Table& table, TableKernel kernel) {
+#ifndef SUITE_AMD
   cudaFuncAttributes built{};
   CUDA_CALL(cudaFuncGetAttributes(&built, kernel));
   if (built.ptxVersion < table.rows[0].since)
     skip("the code that this GPU runs is for an architecture that lacks them");
+#endif
 
   HostArray<Operands> all(case_count);
   for (unsigned i = 0; i < case_count; ++i) all[i] = operands()[i];
@@ -81,11 +83,16 @@ void check_on_every_sm(const Table& table, TableKernel kernel) {
   CUDA_CALL(cudaDeviceGetAttribute(&attribute, cudaDevAttrMultiProcessorCount, device_ordinal()));
   const auto sms = static_cast<unsigned>(attribute);
 
+#ifdef SUITE_AMD
+  // Several compute units can have the same __smid(), so it cannot tell how many were reached.
+  check_blocks(table, kernel, inputs, 4 * sms);
+#else
   // An idle GPU gives each SM one block before any gets two. One that is shared may need more.
   unsigned reached = 0;
   for (unsigned blocks = sms; blocks <= 4 * sms && reached < sms; blocks *= 2)
     reached = check_blocks(table, kernel, inputs, blocks);
   if (reached < sms) observe("sms-reached", "%u of %u", reached, sms);
+#endif
 }
 
 }  // namespace suite::instructions

@@ -19,4 +19,13 @@
 
 #ifdef __CUDA_ARCH__
 #include "instructions/ptx/device.cuh"  // origin(), and what that kernel needs
+#elif defined(__HIP_DEVICE_COMPILE__)
+namespace suite::instructions {
+
+// A block's origin row. AMD runs only the rows in C++, which need no architecture.
+__device__ inline Result origin() {
+  return {__smid(), 0};
+}
+
+}  // namespace suite::instructions
 #endif

@@ -37,7 +37,7 @@ __global__ void attend_online(const float* q, const float* k, const float* v, fl
     total = total * rescale + across_warp(weight, Add());
     result *= rescale;
     for (int j = 0; j < warp_size && first + j < visible; ++j) {
-      const float share = __shfl_sync(all_lanes, weight, j);
+      const float share = shuffle(weight, j);
       if (lane < width) result += share * v[(first + j) * width + lane];
     }
   }

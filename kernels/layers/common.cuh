@@ -7,8 +7,7 @@
 
 namespace suite::layers {
 
-constexpr int warp_size = 32;
-constexpr unsigned all_lanes = 0xffffffffU;
+constexpr int warp_size = 32;  // the width of shuffle(), whatever the GPU's own is
 
 struct Add {
   __device__ float operator()(float a, float b) const { return a + b; }
@@ -22,7 +21,7 @@ struct Larger {
 template <typename Combine>
 __device__ float across_warp(float value, Combine combine) {
   for (int distance = warp_size / 2; distance > 0; distance /= 2) {
-    value = combine(value, __shfl_xor_sync(all_lanes, value, distance));
+    value = combine(value, shuffle_xor(value, distance));
   }
   return value;
 }

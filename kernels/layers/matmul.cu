@@ -1,9 +1,11 @@
-// Batched products of matrices, each one plain and transposed, on tensor cores where the GPU has them for the type.
+// Batched products of matrices, each one plain and transposed, on tensor cores where NVIDIA's GPU has them.
 
-#include <cuda_bf16.h>
-#include <cuda_fp16.h>
+#ifndef SUITE_AMD
 #include <mma.h>
+#endif
 
+#include "cuda/bfloat16.cuh"
+#include "cuda/half.cuh"
 #include "layers/common.cuh"
 
 namespace suite::layers {
@@ -21,8 +23,12 @@ __device__ void store(float* to, float value) {
 __device__ void store(__half* to, float value) {
   *to = __float2half_rn(value);
 }
-__device__ void store(__nv_bfloat16* to, float value) {
+__device__ void store(Bfloat16* to, float value) {
+#ifdef SUITE_AMD
+  *to = Bfloat16(value);  // rounds to nearest even
+#else
   *to = __float2bfloat16_rn(value);
+#endif
 }
 
 // One warp adds the product of two tiles to a third.
@@ -55,7 +61,7 @@ __device__ void multiply_tiles(const __half* a, const __half* b, float* c) {
 #endif
 
 #if __CUDA_ARCH__ >= 800
-__device__ void multiply_tiles(const __nv_bfloat16* a, const __nv_bfloat16* b, float* c) {
+__device__ void multiply_tiles(const Bfloat16* a, const Bfloat16* b, float* c) {
   multiply_on_tensor_cores(a, b, c);
 }
 #endif
@@ -127,7 +133,7 @@ void check_matmul_fp16() {
 }
 
 void check_matmul_bf16() {
-  multiply_every_way<__nv_bfloat16>(8);
+  multiply_every_way<Bfloat16>(8);
 }
 
 }  // namespace suite::layers

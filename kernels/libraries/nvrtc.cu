@@ -37,7 +37,7 @@ void call_driver(const char* name, Arguments... arguments) {
 #endif
   if (function == nullptr) require_success(cudaErrorCallRequiresNewerDriver, name);
   // The driver and the runtime number their errors alike.
-  require_success(static_cast<cudaError_t>(reinterpret_cast<Function>(function)(arguments...)), name);
+  require_success(static_cast<cudaError>(reinterpret_cast<Function>(function)(arguments...)), name);
 }
 
 int gpu_architecture() {

@@ -38,7 +38,8 @@ void check_activation(double tolerance, Reference wanted) {
   expect_each(y.download(), tolerance, [&](std::size_t i) { return wanted(static_cast<double>(x[i])); });
 }
 
-// erff and expf err by two units in the last place, and two roundings follow. Under 8, a unit is 2^-21 at most.
+// erff and expf err by two units in the last place (AMD's erff by four), and two roundings follow. Under 8, a unit
+// is 2^-21 at most.
 constexpr double eight_units = 0x1p-18;
 
 }  // namespace

@@ -41,15 +41,23 @@ bool is_subnormal(unsigned bits) {
   return (bits & 0x7f800000U) == 0 && (bits & 0x7fffffffU) != 0;
 }
 
-// An approximate division is off by two units in the last place at most. The fast one gives 0 for a huge divisor.
+bool is_finite(unsigned bits) {
+  return (bits & 0x7fffffffU) < 0x7f800000U;
+}
+
+// An approximate division is off by two units in the last place at most, or on AMD by 2.5 from the unrounded quotient.
+// The fast one gives 0 for a huge divisor.
 bool is_allowed(unsigned a, unsigned b, unsigned got) {
   const FloatFlags flags = preset_flags();
   const auto wanted = same_bits<unsigned>(reference::quotient(same_bits<float>(a), same_bits<float>(b)));
+  if (flags.assumes_finite && !(is_finite(a) && is_finite(b) && is_finite(wanted))) return true;
+  // Linking with -ffast-math makes the host flush its own quotient.
+  if (flags.assumes_finite && (wanted & 0x7fffffffU) == 0 && (got & 0x7f800000U) == 0) return true;
   if (flags.flushes_subnormals && (is_subnormal(a) || is_subnormal(b) || is_subnormal(wanted))) return true;
   if (flags.fast_math && (b & 0x7fffffffU) > 0x7e800000U && (b & 0x7fffffffU) < 0x7f800000U) return true;
   if (is_nan(got) || is_nan(wanted)) return is_nan(got) && is_nan(wanted);
   if (flags.flushes_subnormals && flags.approximates_division && (wanted & 0x7fffffffU) == 0x800000U) return true;
-  return (got > wanted ? got - wanted : wanted - got) <= (flags.approximates_division ? 2U : 0U);
+  return (got > wanted ? got - wanted : wanted - got) <= (flags.approximates_division ? (is_amd ? 3U : 2U) : 0U);
 }
 
 void expect_quotient(unsigned a, unsigned b, unsigned got) {

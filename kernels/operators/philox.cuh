@@ -1,9 +1,9 @@
 // Philox 4x32 with ten rounds, on the GPU.
 #pragma once
 
-#include <cuda_runtime.h>
-
 #include <cstdint>
+
+#include "cuda/runtime.cuh"
 
 namespace suite::operators {
 

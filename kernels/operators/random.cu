@@ -54,7 +54,8 @@ void check_normal() {
   await_kernel();
   // The draws are exact. Four operations each err by one unit in the last place at most: 2^-21 of a value under 8.
   // The fast logf errs by 2^-21 even where its value is near 0, and the square root of that is over 2^-11.
-  expect_each(out.download(), preset_flags().fast_math ? 0x1p-10 : 0x1p-18, [](std::size_t i) {
+  const double tolerance = preset_flags().approximates_sine_and_logarithm ? 0x1p-10 : 0x1p-18;
+  expect_each(out.download(), tolerance, [](std::size_t i) {
     const std::size_t pair = i - i % 2;
     return reference::box_muller(draw(pair), draw(pair + 1), i != pair);
   });

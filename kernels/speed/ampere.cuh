@@ -1,12 +1,16 @@
-// The instructions of sm_80 that a matrix product needs. All of them compile for older GPUs too, where the copies wait
+// The instructions of sm_80 that a matrix product needs. All of them compile for other GPUs too, where the copies wait
 // for their data and the instructions of the tensor cores do nothing.
 #pragma once
 
+#include "cuda/runtime.cuh"
+
 namespace suite::ampere {
 
+#ifndef SUITE_AMD
 __device__ inline unsigned shared_address(const void* pointer) {
   return static_cast<unsigned>(__cvta_generic_to_shared(pointer));
 }
+#endif
 
 // Starts to copy 16 bytes from global to shared memory.
 template <typename T>

@@ -38,7 +38,7 @@ __global__ void sum(const uint4* __restrict__ words, unsigned long long* total) 
   unsigned long long part = 0;
 #pragma unroll
   for (const uint4& four : loaded) part = part + four.x + four.y + four.z + four.w;
-  for (int distance = 16; distance > 0; distance /= 2) part += __shfl_down_sync(~0U, part, distance);
+  for (int distance = 16; distance > 0; distance /= 2) part += shuffle_down(part, distance);
 
   __shared__ unsigned long long of_warps[block_size / 32];
   if (threadIdx.x % 32 == 0) of_warps[threadIdx.x / 32] = part;
@@ -67,9 +67,11 @@ void time_copy(Copy copy_words) {
 }  // namespace
 
 void check_copy() {
+#ifndef SUITE_AMD  // whose memory clock means something else for each kind of memory
   // The clock is in kilohertz, and the bus moves its width in bits twice in each cycle.
   observe("peak-bandwidth", "%.0f",
           2e-6 * device_attribute(cudaDevAttrMemoryClockRate) * device_attribute(cudaDevAttrGlobalMemoryBusWidth) / 8);
+#endif
   time_copy([](const unsigned* from, unsigned* to, std::size_t words) {
     copy<<<blocks_for(words / 4), block_size>>>(reinterpret_cast<const uint4*>(from), reinterpret_cast<uint4*>(to));
   });

@@ -1,10 +1,10 @@
 // cuBLAS on the same products, as the measure of what this GPU can do. To cuBLAS, a matrix by rows is its transpose.
 
-#include "speed/gemm.cuh"
-
 #ifdef SUITE_HAS_CUBLAS
 #include <cublas_v2.h>
 #endif
+
+#include "speed/gemm.cuh"
 
 namespace suite {
 namespace {
@@ -30,12 +30,6 @@ void time_cublas(cudaDataType type, Layout layout) {
             "cublasGemmEx");
   });
 }
-#else
-template <typename T>
-void time_cublas(cudaDataType, Layout) {
-  skip("this toolkit has no cuBLAS");
-}
-#endif
 
 void check_fp32() {
   time_cublas<float>(CUDA_R_32F, Layout::k_is_slow);
@@ -43,8 +37,17 @@ void check_fp32() {
 
 void check_bf16() {
   skip_without_bf16();
-  time_cublas<__nv_bfloat16>(CUDA_R_16BF, Layout::k_is_fast);
+  time_cublas<Bfloat16>(CUDA_R_16BF, Layout::k_is_fast);
 }
+#else
+void check_fp32() {
+  skip("this toolkit has no cuBLAS");
+}
+
+void check_bf16() {
+  skip("this toolkit has no cuBLAS");
+}
+#endif
 
 }  // namespace
 

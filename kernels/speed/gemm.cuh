@@ -1,10 +1,9 @@
 // The matrix product that a kernel and its cuBLAS peer are both timed on, and checked on.
 #pragma once
 
-#include <cuda_bf16.h>
-
 #include <cmath>
 
+#include "cuda/bfloat16.cuh"
 #include "speed/timing.cuh"
 
 namespace suite {
@@ -32,7 +31,7 @@ __global__ void fill_matrix(T* values, unsigned matrix, unsigned size, Layout la
   const unsigned slow = global_thread() / size;
   const unsigned fast = global_thread() % size;
   values[global_thread()] =
-      layout == Layout::k_is_fast ? element_at<T>(matrix, slow, fast) : element_at<T>(matrix, fast, slow);
+      T(layout == Layout::k_is_fast ? element_at<T>(matrix, slow, fast) : element_at<T>(matrix, fast, slow));
 }
 
 // The whole product would take the CPU minutes. This takes 128 rows and 128 columns, placed so that every tile of

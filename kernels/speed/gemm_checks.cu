@@ -12,7 +12,7 @@ void check_gemm_fp32() {
 
 void check_gemm_bf16() {
   if (const char* reason = why_no_bf16()) skip(reason);
-  time_gemm<__nv_bfloat16>(Layout::k_is_fast, multiply_bf16);
+  time_gemm<Bfloat16>(Layout::k_is_fast, multiply_bf16);
 }
 
 }  // namespace suite

@@ -37,7 +37,7 @@ inline TensorMap map_of(const void* matrix, cuuint64_t size, cuuint32_t lines_in
   const CUresult status = encode(&encoded, CU_TENSOR_MAP_DATA_TYPE_BFLOAT16, 2, const_cast<void*>(matrix), sizes,
                                  &stride, box, steps, CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B,
                                  CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
-  require_success(static_cast<cudaError_t>(status), "cuTensorMapEncodeTiled");
+  require_success(static_cast<cudaError>(status), "cuTensorMapEncodeTiled");
   TensorMap map;
   static_assert(sizeof map == sizeof encoded);
   std::memcpy(&map, &encoded, sizeof map);

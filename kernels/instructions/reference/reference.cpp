@@ -26,9 +26,11 @@ bool is_approximate(const Form& form) {
       return true;
     case word("div"):
     case word("rcp"):
-      return form.flags.approximates_division || form.has(WORD("approx")) || form.has(WORD("full"));
+      return form.flags.approximates_division || form.flags.assumes_finite || form.has(WORD("approx")) ||
+             form.has(WORD("full"));
     case word("sqrt"):
-      return form.flags.approximates_square_root || form.has(WORD("approx"));
+      if (is_amd && form.row.is_cxx) return true;
+      return form.flags.approximates_square_root || form.flags.assumes_finite || form.has(WORD("approx"));
     default:
       return form.has(WORD("approx"));
   }
@@ -36,6 +38,26 @@ bool is_approximate(const Form& form) {
 
 Expected expect_as_on_host(const Form& form, const Case& one) {
   return form.row.on_host(one.a, one.b, one.c) & form.result.mask();
+}
+
+bool is_finite(const TypeFacts& type, Bits value) {
+  return !type.is_float() || type.format().magnitude(value & type.mask()) <= type.format().largest();
+}
+
+// A floating-point row in C++, from a compiler that may assume finite numbers and ignore the sign of zero.
+Expected expect_if_finite(const Form& form, const Case& one) {
+  if (!is_finite(form.operand, one.a) || !is_finite(form.operand, one.b) || !is_finite(form.result, one.c))
+    return Expected::anything();
+  const bool is_conversion = form.operation() == WORD("cvt");
+  Expected expected =
+      (is_conversion ? expect_conversion : (is_approximate(form) ? expect_approximation : expect_float))(form, one);
+  if (!form.result.is_float()) return expected;
+  if (!is_finite(form.result, expected.lowest) || !is_finite(form.result, expected.highest))
+    return Expected::anything();
+  const Bits negative_zero = form.result.format().sign();
+  if (expected.lowest == 0) expected.lowest = negative_zero;
+  if (expected.highest == negative_zero) expected.highest = 0;
+  return expected;
 }
 
 }  // namespace
@@ -59,9 +81,10 @@ Form::Form(const Row& its_row, const FloatFlags& of_preset)
   if (has(WORD("rp")) || has(WORD("rpi"))) rounding = Rounding::up;
   flushes = has(WORD("ftz"));
   if (!row.is_cxx) return;
-  // All flags but one apply only to single precision.
+  // The other flags apply only to single precision.
   if (row.operand == Type::f32 || row.result == Type::f32) flags = of_preset;
   flags.never_fuses = of_preset.never_fuses;
+  flags.assumes_finite = of_preset.assumes_finite;
 }
 
 Case::Case(const Form& form, unsigned its_thread)
@@ -86,6 +109,7 @@ bool Expected::allows(const TypeFacts& type, Bits value) const {
 
 Reference reference_for(const Form& form) {
   if (form.row.on_host != nullptr) return expect_as_on_host;
+  if (form.flags.assumes_finite) return expect_if_finite;
   switch (form.operation()) {
     case word("cvt"):
       return expect_conversion;
