@@ -23,6 +23,7 @@ ClangdFiles clangd_files(const Kit& kit, const Path& project_dir, const std::str
                   generated_mark, compact_text(build_dir))};
   if (!kit.toolkit) return files;
   ClangdSettings settings = backend_of(kit).clangd_settings(*kit.toolkit);
+  if (settings.sources.empty()) return files;
   settings.added.push_back("-idirafter" + (project_dir / own_dir_name).text());
   for (const auto& [name, text] : settings.headers)
     files.headers.push_back({name, fmt::format("//{} Only clangd reads it.\n{}", generated_mark, text)});

@@ -111,13 +111,13 @@ class Emitter {
     } else {
       force({"CMAKE_MAKE_PROGRAM", kit_.build_program.path.text()});
     }
-    if (kit_.toolkit) force({backend_of(kit_).cmake_variable("ARCHITECTURES"), text_of(kit_.architectures, ";")});
+    std::ranges::for_each(language_variables(kit_, "ARCHITECTURES", text_of(kit_.architectures, ";")), force);
     for (const Setting& setting : finder_variables(kit_)) {
       if (project_value(setting.name)) force(setting);
     }
     if (plan_.pins_standard) force({"CMAKE_CXX_STANDARD", std::to_string(kit_.standard)});
-    if (plan_.pins_standard && kit_.toolkit)
-      force({backend_of(kit_).cmake_variable("STANDARD"), std::to_string(kit_.standard)});
+    if (plan_.pins_standard)
+      std::ranges::for_each(language_variables(kit_, "STANDARD", std::to_string(kit_.standard)), force);
     for (const Setting& setting : launcher_variables(kit_, plan_.compiler_cache))
       variables[setting.name] = escape_macros(setting.value);
 

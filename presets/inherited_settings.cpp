@@ -132,10 +132,10 @@ void require_whole_companions(const Host& host, const PresetCatalog& catalog, co
   }
 }
 
-Requirements preferences_of(const InheritedSettings& inherited, const ProjectOptions& options) {
+Requirements preferences_of(const InheritedSettings& inherited, const ProjectOptions& options, const Backend& backend) {
   Requirements preferred{.generator = parse_generator(inherited.configure.fields.generator)};
   for (const CacheVariables* cache : {&inherited.configure.fields.cache, &options.cache}) {
-    const auto found = cache->find(default_backend().cmake_variable("STANDARD"));
+    const auto found = cache->find(backend.cmake_variable("STANDARD"));
     const int standard = found == cache->end() ? 0 : parse_int(found->second.value).value_or(0);
     if (has(std::array{17, 20, 23}, standard)) preferred.standard = standard;
   }

@@ -31,6 +31,6 @@ InheritedSettings inherited_settings_of(const Host& host, const PresetCatalog& c
 void require_whole_companions(const Host& host, const PresetCatalog& catalog, const Preset& own);
 
 // The generator and the standard that the project has chosen, which a kit follows unless told otherwise.
-Requirements preferences_of(const InheritedSettings& inherited, const ProjectOptions& options);
+Requirements preferences_of(const InheritedSettings& inherited, const ProjectOptions& options, const Backend& backend);
 
 }  // namespace kitprobe

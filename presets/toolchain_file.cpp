@@ -31,9 +31,13 @@ std::string cache_commands(const Settings& settings) {
   return text;
 }
 
+std::string language_beside_cxx(const Kit& kit) {
+  return device_language(kit).value_or(default_backend().language);
+}
+
 std::string chain(const Kit& kit, const Settings& owned, const Path& chained) {
   Strings names = map_to(owned, &Setting::name);
-  names.push_back(backend_of(kit).cmake_variable("ARCHITECTURES"));
+  names.push_back("CMAKE_" + language_beside_cxx(kit) + "_ARCHITECTURES");
   return fmt::format(R"(
 # The project's own toolchain file. It sees the kit's tools, and cannot change them.
 include({})
@@ -48,14 +52,22 @@ endforeach()
 // An extension needs its framework's.
 std::string defaults(const Kit& kit, bool sets_standard) {
   Settings settings;
-  const Backend& backend = backend_of(kit);
   if (sets_standard || !kit.frameworks.empty()) {
     settings.push_back({"CMAKE_CXX_STANDARD", std::to_string(kit.standard)});
-    if (kit.toolkit) settings.push_back({backend.cmake_variable("STANDARD"), std::to_string(kit.standard)});
+    append(settings, language_variables(kit, "STANDARD", std::to_string(kit.standard)));
   }
-  if (kit.toolkit) settings.push_back({backend.cmake_variable("ARCHITECTURES"), text_of(kit.architectures, ";")});
+  append(settings, language_variables(kit, "ARCHITECTURES", text_of(kit.architectures, ";")));
   append(settings, launcher_variables(kit, kit.compiler.launcher));
   return replace_all(cache_commands(settings), " FORCE)\n", ")\n");
+}
+
+std::string as_regex(std::string_view text) {
+  std::string regex;
+  for (const char letter : text) {
+    if (contains(R"(\^$.[]*?()|)", {&letter, 1})) regex += '\\';
+    regex += letter == '+' ? "[+]" : std::string(1, letter);
+  }
+  return regex;
 }
 
 // Appends a flag to a variable's initial value, and also to a value that the user set instead.
@@ -65,19 +77,23 @@ if(DEFINED {0} AND NOT {0} MATCHES "{2}")
   string(APPEND {0} " {1}")
 endif()
 )",
-                     variable, flag, replace_all(flag, "+", "[+]"));
+                     variable, cmake_escape(flag), cmake_escape(as_regex(flag)));
 }
 
-std::string required_flags(const Kit& kit) {
+std::string toolkit_flags(const Kit& kit) {
   const ToolkitSettings toolkit = toolkit_settings(kit);
   const Strings additions = map_to(toolkit.flags, [](const Setting& flag) { return add_flag(flag.name, flag.value); });
-  if (!additions.empty()) return fmt::format("\n# {}\n{}", toolkit.reason_for_flags, join(additions, ""));
+  return (additions.empty() ? "" : fmt::format("\n# {}\n{}", toolkit.reason_for_flags, join(additions, ""))) +
+         toolkit.cmake_code;
+}
+
+std::string filesystem_flags(const Kit& kit) {
   const std::string library = kit.compiler.facts ? kit.compiler.facts->filesystem_library() : "";
   if (library.empty()) return "";
   return "\n# std::filesystem has a library of its own, which must follow the objects. Without it a program may "
          "crash.\n" +
          add_flag("CMAKE_CXX_STANDARD_LIBRARIES", "-l" + library) +
-         add_flag(backend_of(kit).cmake_variable("STANDARD_LIBRARIES"), "-l" + library);
+         add_flag("CMAKE_" + language_beside_cxx(kit) + "_STANDARD_LIBRARIES", "-l" + library);
 }
 
 // A sub-build inherits the generator, but not the path of its build program.
@@ -95,7 +111,7 @@ std::string path_list(std::string_view comment, std::string_view variable, const
 
 std::string framework_flags(const Kit& kit) {
   std::string text;
-  for (const std::string& language : Strings{"CXX", backend_of(kit).language}) {
+  for (const std::string& language : Strings{"CXX", language_beside_cxx(kit)}) {
     for (const std::string& definition : framework_definitions(kit))
       text += add_flag("CMAKE_" + language + "_FLAGS", "-D" + definition);
     text += path_list("PADDLE_WITH_DNNL brings these headers in.",
@@ -204,7 +220,7 @@ GeneratedFiles toolchain_files(const Kit& kit, const ToolchainOptions& options) 
   text += fmt::format("set({} \"{}\" CACHE INTERNAL \"\")\n\n", build_mark_variable, build_mark(kit, chained));
   text += cache_commands(owned) + defaults(kit, options.sets_standard) + build_program(kit);
   if (!chained.empty()) text += chain(kit, owned, chained);
-  text += required_flags(kit) + framework_flags(kit);
+  text += toolkit_flags(kit) + filesystem_flags(kit) + framework_flags(kit);
   text += path_list("Find modules look into these unasked, and would take another toolkit's files.",
                     "CMAKE_IGNORE_PATH", kit.foreign_dirs);
   text += path_list("Programs load the libraries that they were linked with.", "CMAKE_BUILD_RPATH", rpath_dirs(kit));

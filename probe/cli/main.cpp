@@ -221,9 +221,9 @@ int run_command(const CommandLine& line, Environment environment, const Exports&
 int execute(const Strings& words, Run& run, Report& report) {
   for (const Backend* backend : backends()) {
     if (words == Strings{std::string(driver_query_command), backend->compiler_name})
-      return print(stdout, backend->query_driver(open_shared_library, RealFiles(), own_environment())) ? 0 : 1;
+      return print(stdout, backend->vendor->query_driver(open_shared_library, RealFiles(), own_environment())) ? 0 : 1;
     if (words == Strings{std::string(sensor_query_command), backend->compiler_name})
-      return print(stdout, backend->query_sensors(open_shared_library, own_environment())) ? 0 : 1;
+      return print(stdout, backend->vendor->query_sensors(open_shared_library, own_environment())) ? 0 : 1;
   }
 #ifdef _WIN32
   if (words == Strings{std::string(relay_command)}) {

@@ -35,6 +35,8 @@ void run_bundle(const Context& context, const Arguments& arguments, Run& run) {
   const Config& config = run.config = project.config;
 
   const Inventory& inventory = take_inventory(host, project.search_options(host.files, !config.overrides_record), run);
+  project.read_needs(host, inventory);
+  run.config.needs = project.config.needs;
   const Pairing pairing = project.pairing(host, inventory);
   const std::vector<Kit> kits = config.record && !config.overrides_record
                                     ? std::vector{unchanged_kit(pairing, *config.record)}
@@ -45,8 +47,8 @@ void run_bundle(const Context& context, const Arguments& arguments, Run& run) {
   if (run.has_failed()) return;
 
   const Kit& kit = kits.front();
-  Bundle made{{dir, kit.name, versions_of(kit), kit.toolkit ? kit.toolkit->version() : Version(), kit.architectures,
-               config.level}};
+  Bundle made{{dir, kit.name, versions_of(kit), kit.cuda_version(), kit.architectures, config.level}};
+  if (kit.toolkit) made.facts.backend = kit.toolkit->backend;
   const ProofOptions proof{.take_build = [&](const BuildRecord& build) { gather(host.files, build, made); }};
   run.evidence.kits.emplace_back(try_kit(context, project, inventory, kit, true, proof)).role = Role::chosen;
   if (run.has_failed()) return;

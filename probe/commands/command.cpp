@@ -25,6 +25,15 @@ void Arguments::expand_homes(const Files& files, const Environment& environment)
   }
 }
 
+namespace {
+
+Strings choices_for(Requirement requirement) {
+  if (requirement == Requirement::backend) return backend_names();
+  return requirement == Requirement::gpu ? Strings{"require", "auto", "off"} : Strings();
+}
+
+}  // namespace
+
 Flag flag_for(Requirement requirement) {
   const RequirementRow& row = row_of(requirement);
   return {.name = std::string(row.flag.name),
@@ -32,7 +41,7 @@ Flag flag_for(Requirement requirement) {
           .help = std::string(row.flag.help),
           .letter = requirement == Requirement::generator ? "-G" : "",
           .repeats = row.value.form == RequirementRow::Form::list,
-          .choices = requirement == Requirement::gpu ? Strings{"require", "auto", "off"} : Strings()};
+          .choices = choices_for(requirement)};
 }
 
 Flag level_flag() {

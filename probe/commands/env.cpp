@@ -41,7 +41,10 @@ void run_exec(const Context& context, const Arguments& arguments, Run& run) {
   // Flags may describe the written kit without saying where its tools are.
   const Inventory& inventory = take_inventory(host, project.search_options(host.files, true), run, false);
   const auto written = written_kit(project.config, project.pairing(host, inventory));
-  if (!written) project.plan_presets(host);
+  if (!written) {
+    project.plan_presets(host);
+    project.read_needs(host, inventory);
+  }
   run.config.needs = project.config.needs;
 
   const Pairing pairing = project.pairing(host, inventory);
@@ -58,8 +61,8 @@ void run_exec(const Context& context, const Arguments& arguments, Run& run) {
   run.add(build.findings);
   run.evidence.kits = {evidence};
   if (written) return;
-  run.add({{Code::kit_untested, fmt::format("The kit {} is untested; `kitprobe setup` proves one.", kit.name),
-            versions_of(kit), ""}});
+  const char* remedy = backend_of(kit).language.empty() ? "" : "; `kitprobe setup` proves one";
+  run.add({{Code::kit_untested, fmt::format("The kit {} is untested{}.", kit.name, remedy), versions_of(kit), ""}});
   run.add(cpu_only_warning(pairing));
 }
 

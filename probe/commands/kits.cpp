@@ -11,13 +11,14 @@ void run_kits(const Context& context, const Arguments& arguments, Run& run) {
   Project project{.catalog = {.dir = invocation.dir},
                   .config = load_config(host, invocation),
                   .cmake_needs = cmake_needs_of(host.files, {.dir = invocation.dir})};
-  project.read_needs(host);
   const Requirements& wanted = project.config.wanted();
   run.config = project.config;
   if (run.config.kit_requests.size() == 1 && !wanted.constrains_kit() && !wanted.needs_toolkit())
     run.config.goal = Goal::describe;
 
   const Inventory& inventory = take_inventory(host, run.config.search_options(), run);
+  project.read_needs(host, inventory);
+  run.config.needs = project.config.needs;
   const Pairing pairing = project.pairing(host, inventory);
   std::vector<Kit> kits = pairing.all_kits();
   run.add(why_no_kit(pairing, kits));

@@ -14,12 +14,11 @@ namespace {
 
 Requirements requirements_of(const Kit& kit) {
   const CompilerFacts compiler = kit.compiler.facts.value_or(CompilerFacts());
-  Requirements wanted{
-      .cuda = kit.toolkit ? CudaPin{.versions = VersionRange::exactly(kit.toolkit->version())} : CudaPin{.none = true},
-      .compiler = CompilerPin{compiler.family, VersionRange::exactly(compiler.version)},
-      .generator = kit.generator,
-      .cmake = CmakePin{VersionRange::exactly(kit.cmake.version.value_or(Version()))}};
-  if (kit.toolkit) wanted.architectures = kit.architectures;
+  Requirements wanted = toolkit_pins_of(kit, kit.cuda_version());
+  wanted.compiler = CompilerPin{compiler.family, VersionRange::exactly(compiler.version)};
+  wanted.generator = kit.generator;
+  wanted.cmake = CmakePin{VersionRange::exactly(kit.cmake.version.value_or(Version()))};
+  if (device_language(kit)) wanted.architectures = kit.architectures;
   if (kit.standard != default_standard) wanted.standard = kit.standard;
   if (!kit.libraries.empty())
     wanted.libraries = map_to(
@@ -54,7 +53,7 @@ std::string file_for(const Requirements& of_machine, const std::vector<Requireme
   const Json first = entries.front();
   for (const auto& item : first.items()) {
     const auto has_same_value = [&](const Json& entry) { return member(entry, item.key()) == item.value(); };
-    const bool names_a_kit = entries.size() > 1 && (item.key() == "cuda" || item.key() == "compiler");
+    const bool names_a_kit = entries.size() > 1 && has(std::array{"cuda", "compiler", "kit", "backend"}, item.key());
     if (names_a_kit || !std::ranges::all_of(entries, has_same_value)) continue;
     file[item.key()] = item.value();
     for (Json& entry : entries) entry.erase(item.key());
@@ -84,9 +83,10 @@ struct LockedKits {
 void lock_working_kits(const Context& context, const Project& project, std::size_t entry, bool proves,
                        LockedKits& locked, Run& run) {
   const Inventory& inventory = *run.evidence.inventory;
-  const auto proof = proves ? std::optional(ProofOptions{entry}) : std::nullopt;
+  const auto proof =
+      proves ? std::optional(ProofOptions{.request_index = entry, .accepts_untested = true}) : std::nullopt;
   for (const Kit& kit : project.pairing(context.host, inventory, entry).all_kits()) {
-    const Paths tools{kit.compiler.cxx, kit.toolkit ? kit.toolkit->compiler : kit.compiler.cxx};
+    const Paths tools{kit.compiler.cxx, kit.toolkit ? kit.toolkit->search_path() : kit.compiler.cxx};
     if (kit.is_rejected() || (locked.tools.contains(tools[0]) && locked.tools.contains(tools[1]))) continue;
     KitEvidence& tried = run.evidence.kits.emplace_back(try_kit(context, project, inventory, kit, false, proof));
     const KitDecision decision = decide_kit(project.config, tried);
@@ -95,6 +95,7 @@ void lock_working_kits(const Context& context, const Project& project, std::size
       return;
     }
     if (!decision.is_acceptable()) continue;
+    if (tried.why_untested && locked.kits.empty()) run.add({*tried.why_untested});
     locked.tools.insert(tools.begin(), tools.end());
     // Two copies of one version are one requirement.
     if (!has(map_to(locked.kits, json_of), json_of(requirements_of(kit)))) locked.kits.push_back(requirements_of(kit));
@@ -110,7 +111,7 @@ Findings tools_left_out(const Pairing& pairing, const LockedKits& locked) {
   };
   const Requirements& wanted = pairing.wanted;
   for (const Toolkit& one : pairing.inventory.toolkits) {
-    if (!wanted.cuda || meets(pairing.host, one, *wanted.cuda)) note(one.compiler, one.label());
+    if (!wanted.cuda || meets(pairing.host, one, *wanted.cuda)) note(one.search_path(), one.label());
   }
   for (const Compiler& one : pairing.inventory.compilers) {
     if (!wanted.cuda && (!wanted.compiler || meets(pairing.host, one, *wanted.compiler))) note(one.cxx, one.label());
@@ -134,6 +135,8 @@ Requirements shared_requirements(const Pairing& pairing, Run& run) {
               R"(the file says "gpu": "auto")", "Where a GPU must be, run `kitprobe validate --gpu require`.",
               Severity::warning}});
   }
+  // `require` asks for a proof. The count of the devices is enforced without one.
+  if (pairing.backend.language.empty() && shared.gpu == GpuMode::require) shared.gpu = GpuMode::automatic;
   return shared;
 }
 

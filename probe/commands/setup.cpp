@@ -190,7 +190,7 @@ void run_setup(const Context& context, const Arguments& arguments, Run& run) {
     write_presets(host, load_catalog(host, invocation.dir), {}, {}, mode, [] {}, run);
     return;
   }
-  const ProofOptions proof_options{.tries_project = arguments.has("--project")};
+  const ProofOptions proof_options{.tries_project = arguments.has("--project"), .accepts_untested = true};
   set_up(context, invocation,
          {proves ? std::optional(proof_options) : std::nullopt, mode, arguments.has("--all"), arguments.has("--save"),
           install},

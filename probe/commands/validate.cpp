@@ -53,11 +53,12 @@ void validate_bundle(const Context& context, const Invocation& invocation, const
     throw Stop({Code::usage, "`--soak` needs the full level, and this bundle has the quick one.", dir.text(),
                 "Make it with `kitprobe bundle --level full`."});
   }
-  const GpuSurvey& survey = take_inventory(host, {.dirs = invocation.search}, run, false).gpu;
+  const Vendor& vendor = *(facts.backend != nullptr ? *facts.backend : default_backend()).vendor;
+  const GpuSurvey survey = take_inventory(host, {.dirs = invocation.search}, run, false).gpus_of(vendor);
   const auto baseline = options.baseline ? std::optional(options.baseline->for_gpus(survey)) : std::nullopt;
 
   ProofEvidence proof{.gpus = survey,
-                      .has_toolkit = !facts.cuda.empty(),
+                      .has_toolkit = facts.backend != nullptr,
                       .built_with = built_with(facts),
                       .findings = what_a_bundle_cannot_show(facts, config)};
   const BuildSlot slot = context.cache.slot_for("bundle " + dir.text());

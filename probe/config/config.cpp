@@ -4,6 +4,7 @@
 #include "probe/config/remembered.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
+#include "toolchains/kits/backend_choice.h"
 #include "toolchains/kits/requirement_table.h"
 
 namespace kitprobe {
@@ -47,14 +48,26 @@ void merge_record(Config& config, SetupRequest earlier, const Strings& forgotten
   if (earlier.needs || !config.overrides_record) request.needs = earlier.needs;
 }
 
+// `cuda: none` asks for no toolkit at all, so it cannot hold together with a back end. The stronger source decides. In
+// one file the kit with no toolkit stays, as in a list of kits under one back end.
+void settle_backend_without_toolkit(Requirements& wanted) {
+  if (!wanted.backend || !wanted.cuda || !wanted.cuda->none) return;
+  const Origin::Source of_cuda = wanted.origins[Requirement::cuda].source;
+  const Origin::Source of_backend = wanted.origins[Requirement::backend].source;
+  if (of_cuda == Origin::Source::flag && of_backend == Origin::Source::flag)
+    throw Stop({Code::usage, "`--cuda none` asks for a kit with no back end.", "", "Drop it, or `--backend`."});
+  row_of(of_backend < of_cuda ? Requirement::cuda : Requirement::backend).assign(wanted, {});
+}
+
 // A name and a pin are two ways to choose a pair, so the one from the stronger source decides. Each name then becomes a
 // request of its own, and that of the preset in hand comes first.
 std::vector<Requirements> one_request_per_kit(Requirements wanted, const std::optional<SetupRecord>& record) {
-  for (const Requirement pin : {Requirement::cuda, Requirement::compiler}) {
+  for (const Requirement pin : {Requirement::cuda, Requirement::compiler, Requirement::backend}) {
     if (!wanted.origins.contains(pin) || !wanted.origins.contains(Requirement::kit)) continue;
     const auto order = wanted.origins.at(pin).source <=> wanted.origins.at(Requirement::kit).source;
     if (std::is_neq(order)) row_of(std::is_lt(order) ? Requirement::kit : pin).assign(wanted, {});
   }
+  settle_backend_without_toolkit(wanted);
   if (!wanted.kit_names) return {wanted};
   Strings names = *wanted.kit_names;
   if (record && wanted.origins.at(Requirement::kit).source != Origin::Source::flag)
@@ -107,6 +120,11 @@ void resolve_gpu_modes(Config& config, const Invocation& invocation) {
 
 }  // namespace
 
+const Backend& Config::backend_for(const Inventory& installed, std::size_t request_index) const {
+  const bool keeps_record = request_index == 0 && record && !overrides_record && !record->toolkit.empty();
+  return choose_backend(installed, kit_requests.at(request_index), keeps_record ? record->backend : nullptr);
+}
+
 SearchOptions Config::search_options() const {
   SearchOptions all{.dirs = request.search};
   for (const Requirements& kit : kit_requests) {
@@ -148,9 +166,10 @@ Config merge_config(const Invocation& invocation, const ConfigLayer& file, bool 
   config.skips = merged.skips;
   if (config.options.infer != false) config.needs = request.needs.value_or(Needs());
 
-  // --cuda, --compiler or --kit replaces a list of kits. Any other flag applies to each entry of the list.
+  // --cuda, --compiler, --backend or --kit replaces a list of kits. Any other flag applies to each entry of the list.
   const Requirements& flags = invocation.flags.requirements;
-  if (merged.kits.empty() || flags.cuda || flags.compiler || request.remembered.requirements.kit_names) {
+  if (merged.kits.empty() || flags.cuda || flags.compiler || flags.backend ||
+      request.remembered.requirements.kit_names) {
     config.kit_requests = one_request_per_kit(merged.requirements, config.record);
   } else {
     for (const Requirements& entry : merged.kits)

@@ -52,6 +52,8 @@ struct Config {
   std::string kit_arguments;          // what another command needs to ask for the same kits, such as " --cuda 12.4 app"
 
   const Requirements& wanted() const { return kit_requests.front(); }
+  // The back end for one of `kit_requests`. The first keeps that of an earlier setup.
+  const Backend& backend_for(const Inventory& installed, std::size_t request_index) const;
   // Searches for every tool that any of the kits names.
   SearchOptions search_options() const;
 };

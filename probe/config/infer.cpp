@@ -28,9 +28,8 @@ bool is_implied_by(const Need& need, const Need& other) {
 
 }  // namespace
 
-ProjectReadings::ProjectReadings(const Host& host, const Path& dir, Variables given)
+ProjectReadings::ProjectReadings(const Host& host, const Path& dir, Variables given, const Backend& backend)
     : options(std::move(given)), sources_(host, dir) {
-  const Backend& backend = default_backend();
   usual_kit = {&backend, backend.cmake_model.assumed_version, host.is_windows() ? Family::msvc : Family::gcc,
                backend.cmake_model.assumed_architectures};
   facts = read(usual_kit);
@@ -59,9 +58,9 @@ Need option_need(const ProjectVariable& variable, std::string value, bool is_cer
   return {NeededOption{variable.name, std::move(value)}, variable.place.file, variable.place.line, is_certain};
 }
 
-Needs infer_needs(const Host& host, const Path& dir, const Variables& given) {
-  if (!exists(host.files, dir / "CMakeLists.txt")) return {};
-  ProjectReadings project(host, dir, given);
+Needs infer_needs(const Host& host, const Path& dir, const Variables& given, const Backend& backend) {
+  if (backend.language.empty() || !exists(host.files, dir / "CMakeLists.txt")) return {};
+  ProjectReadings project(host, dir, given, backend);
   if (project.facts.certain_gpu_use != GpuUse::has_sources) find_gpu_switch(project);
   Needs of_tools = project.facts.needs;
   if (AssumedKit with_clang = project.usual_kit; !host.is_windows()) {
@@ -75,6 +74,7 @@ Needs infer_needs(const Host& host, const Path& dir, const Variables& given) {
     const auto implies_it = [&](const Need& other) { return is_implied_by(need, other); };
     if (std::ranges::none_of(of_tools, implies_it)) project.settle(need);
   }
+  for (Need& need : project.needs) need.language = needs_language_of(backend);
   return project.needs;
 }
 

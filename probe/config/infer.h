@@ -6,6 +6,6 @@
 namespace kitprobe {
 
 // `given` are the cache variables that the user or a parent preset sets. No need goes against them.
-Needs infer_needs(const Host& host, const Path& dir, const Variables& given);
+Needs infer_needs(const Host& host, const Path& dir, const Variables& given, const Backend& backend);
 
 }  // namespace kitprobe

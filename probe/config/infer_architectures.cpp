@@ -59,7 +59,8 @@ bool find_switch_per_architecture(ProjectReadings& project) {
   const auto is_such_a_switch = [&](const auto& entry) {
     const std::string& name = entry.first;
     return name.starts_with(prefix) && (takes_single_architecture(name) ||
-                                        Architecture::parse(name.substr(name.find_last_not_of("0123456789") + 1)));
+                                        Architecture::parse(name.substr(name.find_last_not_of("0123456789") + 1)) ||
+                                        Architecture::parse(name.substr(name.rfind('_') + 1)));
   };
   if (std::ranges::none_of(project.options, is_such_a_switch))
     project.settle(
@@ -78,8 +79,8 @@ std::vector<ProjectVariable> possible_variables(const ProjectReadings& project) 
   const Variables of_preset = assumed_preset(project.usual_kit);
   auto variables = filtered(project.facts.variables, [&](const ProjectVariable& variable) {
     const bool is_switch = listfile::is_on(variable.value) && !parse_int(variable.value);
-    return names_architectures(variable.name) && !variable.name.starts_with("ENV{") && !is_switch &&
-           !of_preset.contains(variable.name);
+    return names_architectures(variable.name, *project.usual_kit.backend) && !variable.name.starts_with("ENV{") &&
+           !is_switch && !of_preset.contains(variable.name);
   });
   std::ranges::stable_partition(variables,
                                 [&](const auto& one) { return is_about_gpus(one, *project.usual_kit.backend); });
@@ -95,7 +96,7 @@ Need architectures_need(const ProjectReadings& project, const Architectures& lis
 // Old code cannot read `-real`, or a number of three digits. With a GPU, a kit has neither unless it must.
 void find_list_without_gpus(ProjectReadings& project, std::size_t usual_distance) {
   const std::vector<Architectures>& lists = project.usual_kit.backend->cmake_model.lists_without_gpus;
-  if (project.facts.architectures.place.file.empty()) return;  // it never touches them
+  if (lists.empty() || project.facts.architectures.place.file.empty()) return;  // it never touches them
   const Architectures* working =
       first_where(lists, [&](const Architectures& list) { return distance_with(project, list) <= usual_distance; });
   if (working == nullptr || working == lists.data()) return;

@@ -1,6 +1,7 @@
 #include "probe/config/needs.h"
 
 #include "presets/json.h"
+#include "toolchains/backends/backend.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
 #include "toolchains/kits/requirement_table.h"
@@ -36,6 +37,15 @@ std::string Need::place_in(const Path& dir) const {
   return fmt::format("{}:{}", relative_to(dir, file), line);
 }
 
+std::string needs_language_of(const Backend& backend) {
+  if (backend.language == default_backend().language) return "";
+  return backend.language.empty() ? backend.name : backend.language;
+}
+
+Needs needs_for(const Backend& backend, const Needs& needs) {
+  return filtered(needs, [&](const Need& need) { return need.language == needs_language_of(backend); });
+}
+
 Need need_of(const Host& host, Requirement requirement, std::string_view text, const Path& file, int line) {
   Preference preference{requirement};
   row_of(requirement)
@@ -51,6 +61,7 @@ Json to_json(const Need& need, const Path& dir) {
             {"line", need.line},
             {"certain", need.is_certain}};
   if (need.is_for_no_gpu()) json["without_gpu"] = true;
+  if (!need.language.empty()) json["language"] = need.language;
   return json;
 }
 
@@ -71,6 +82,7 @@ Needs parse_needs(const Host& host, const Json& list, const Path& dir) {
       continue;
     }
     needs.back().is_certain = member(entry, "certain") != false;
+    needs.back().language = text_member(entry, "language");
   }
   return needs;
 }

@@ -20,6 +20,7 @@ struct Need {
   Path file;
   int line = 0;
   bool is_certain = true;  // otherwise it is only shown, with its flag
+  std::string language;    // of the kits that it is for, such as "HIP"; empty for the default back end's
 
   const NeededOption* option() const { return std::get_if<NeededOption>(&what); }
   bool is_for_no_gpu() const { return option() == nullptr && std::get<Preference>(what).is_for_no_gpu; }
@@ -33,6 +34,10 @@ struct Need {
 };
 
 using Needs = std::vector<Need>;
+
+// For Need::language.
+std::string needs_language_of(const Backend& backend);
+Needs needs_for(const Backend& backend, const Needs& needs);
 
 // A need for one requirement, from the text of its flag.
 Need need_of(const Host& host, Requirement requirement, std::string_view text, const Path& file, int line);

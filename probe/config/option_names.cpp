@@ -26,15 +26,17 @@ bool names_gpu_switch(std::string_view name, const Backend& backend) {
          std::ranges::none_of(words, [](const std::string& word) { return has(opposites, word); });
 }
 
-bool names_architectures(std::string_view name) {
+bool names_architectures(std::string_view name, const Backend& backend) {
   static const Strings telling{"ARCH", "ARCHS",   "ARCHITECTURE", "ARCHITECTURES", "SM",      "SMS",   "COMPUTE",
                                "CC",   "GENCODE", "CAPABILITY",   "CAPABILITIES",  "TARGETS", "TARGET"};
-  static const Strings of_others{"CMAKE", "CPU", "HIP", "AMD", "AMDGPU", "ROCM", "SYCL", "ARM", "OSX", "HOST", "DIR"};
+  Strings of_others{"CMAKE", "CPU", "SYCL", "ARM", "OSX", "HOST", "DIR"};
+  const Strings& own = backend.cmake_model.words;
+  for (const Backend* other : backends())
+    append(of_others, filtered(other->cmake_model.words, [&](const std::string& word) { return !has(own, word); }));
   const Strings words = words_of(name);
   const auto is_in = [](const Strings& list) { return [&](const std::string& word) { return has(list, word); }; };
   const bool is_any_target = std::ranges::count_if(words, is_in(telling)) == 1 &&
-                             (has(words, "TARGET") || has(words, "TARGETS")) && !has(words, "GPU") &&
-                             !has(words, "CUDA");
+                             (has(words, "TARGET") || has(words, "TARGETS")) && std::ranges::none_of(words, is_in(own));
   return std::ranges::any_of(words, is_in(telling)) && std::ranges::none_of(words, is_in(of_others)) && !is_any_target;
 }
 

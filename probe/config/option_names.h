@@ -12,7 +12,7 @@ Strings words_of(std::string_view name);
 bool names_gpu_switch(std::string_view name, const Backend& backend);
 
 // Such as CUTLASS_NVCC_ARCHS or GPU_COMPUTE_VER.
-bool names_architectures(std::string_view name);
+bool names_architectures(std::string_view name, const Backend& backend);
 
 // The spellings to try for such a variable, first the one that its default value or its help text has.
 std::vector<ArchitectureSpelling> likely_spellings(std::string_view example, const Backend& backend);

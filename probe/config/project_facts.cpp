@@ -120,13 +120,13 @@ class Observer {
 
   void on_find_package(const Step& step) {
     const Arguments& words = step.arguments;
-    if (words[0] != backend_.cmake_package && words[0] != backend_.language) {
+    if (words[0] != backend_.vendor->cmake_package && uppercase(words[0]) != backend_.language) {
       if (words.has("REQUIRED")) on_link(step, {words[0]});
       return;
     }
     reach(GpuUse::finds_toolkit, step);
     const auto version = Version::parse(before(words[1], "..."));
-    if (version && !words[1].starts_with(kit_.toolkit_version))
+    if (version && backend_.language == default_backend().language && !words[1].starts_with(kit_.toolkit_version))
       add_need(Requirement::cuda, (words.has("EXACT") ? "" : ">=") + version->text(), step.state.place,
                step.is_certain);
   }
@@ -166,7 +166,7 @@ class Observer {
     for (const std::string& word : words) {
       const LibraryKind* kind = step.state.targets.contains(word) || contains(word, "$<") ? nullptr : library_in(word);
       // Only a flag can tell a project where a library outside the toolkit is.
-      if (kind != nullptr)
+      if (kind != nullptr && backend_.vendor == default_backend().vendor)
         add_need(Requirement::with, std::string(kind->name), step.state.place,
                  step.is_certain && kind->is_part_of_toolkit());
     }

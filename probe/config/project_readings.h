@@ -7,7 +7,7 @@ namespace kitprobe {
 
 class ProjectReadings {
  public:
-  ProjectReadings(const Host& host, const Path& dir, Variables given);
+  ProjectReadings(const Host& host, const Path& dir, Variables given, const Backend& backend);
 
   // With `more` options beside those that are settled. Empty once the budget is spent.
   ProjectFacts read(const AssumedKit& kit, const Needs& more = {});

@@ -1,7 +1,6 @@
 #include "probe/config/record.h"
 
 #include "presets/json.h"
-#include "toolchains/backends/backend.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
 
@@ -12,20 +11,27 @@ const Json& marker_of(const Preset& preset) {
   return member(member(preset.body(), "vendor"), vendor_key);
 }
 
+// CUDA is recorded by its compiler.
+std::string toolkit_key(const Backend& backend) {
+  return backend.vendor == default_backend().vendor ? default_backend().compiler_name : "toolkit";
+}
+
 }  // namespace
 
 SetupRecord record_of(const Kit& kit, const SetupRequest& request) {
   SetupRecord record{.kit = kit.name,
                      .id = id_of(kit),
                      .versions = versions_of(kit),
-                     .device_compiler = kit.toolkit ? kit.toolkit->compiler : Path(),
+                     .backend = &backend_of(kit),
+                     .toolkit = kit.toolkit ? kit.toolkit->search_path() : Path(),
+                     .layer = kit.toolkit && kit.toolkit->layer ? kit.toolkit->layer->search_path() : Path(),
                      .compiler = kit.compiler.cxx,
                      .launcher = kit.compiler.launcher,
                      .build_program = kit.build_program.path,
                      .libraries = map_to(kit.libraries, &Library::file),
                      .choices = {.standard = kit.standard, .generator = kit.generator},
                      .request = request};
-  if (kit.toolkit) record.choices.architectures = kit.architectures;
+  if (device_language(kit)) record.choices.architectures = kit.architectures;
   return record;
 }
 
@@ -43,7 +49,9 @@ Json to_json(const SetupRecord& record, const Path& project_dir) {
   add("config_digest", record.request.config_digest);
   add("id", record.id);
   add("versions", record.versions);
-  add(default_backend().compiler_name.c_str(), record.device_compiler.text());
+  add("backend", stored_id(*record.backend));
+  add(toolkit_key(*record.backend).c_str(), record.toolkit.text());
+  add("layer", record.layer.text());
   add("compiler", record.compiler.text());
   add("launcher", record.launcher.text());
   add("build_program", record.build_program.text());
@@ -61,9 +69,11 @@ std::optional<SetupRecord> find_record(const Host& host, const PresetCatalog& ca
   if (holder == nullptr || !holder->is_ours()) return std::nullopt;
 
   const Json& marker = marker_of(*holder);
-  if (member(marker, "format") != record_format) {
+  const Backend* backend = backend_with_id(text_member(marker, "backend"));
+  if (member(marker, "format") != record_format || backend == nullptr) {
     throw Stop({Code::file_invalid, fmt::format("The presets in {} are of a newer kitprobe.", holder->file()),
-                "their format is " + excerpt(compact_text(member(marker, "format"))),
+                backend == nullptr ? "their back end is " + excerpt(text_member(marker, "backend"))
+                                   : "their format is " + excerpt(compact_text(member(marker, "format"))),
                 "Update kitprobe, or start again with `kitprobe setup --fresh`."});
   }
   const auto config = [&](std::string_view key) {
@@ -75,7 +85,9 @@ std::optional<SetupRecord> find_record(const Host& host, const PresetCatalog& ca
       .kit = holder->name(),
       .id = text_member(marker, "id"),
       .versions = text_member(marker, "versions"),
-      .device_compiler = path(text_member(marker, default_backend().compiler_name)),
+      .backend = backend,
+      .toolkit = path(text_member(marker, toolkit_key(*backend))),
+      .layer = path(text_member(marker, "layer")),
       .compiler = path(text_member(marker, "compiler")),
       .launcher = path(text_member(marker, "launcher")),
       .build_program = path(text_member(marker, "build_program")),

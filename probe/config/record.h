@@ -8,6 +8,7 @@
 #include "presets/catalog.h"
 #include "probe/config/layer.h"
 #include "probe/config/needs.h"
+#include "toolchains/backends/backend.h"
 #include "toolchains/kits/ids.h"
 #include "toolchains/model/kit.h"
 
@@ -30,7 +31,9 @@ struct SetupRecord {
   std::string kit;
   std::string id;
   std::string versions;  // for people, such as "CUDA 12.4.131, GCC 8.5.0"
-  Path device_compiler;  // empty for a kit with no toolkit
+  const Backend* backend = &default_backend();
+  Path toolkit;  // its search_path(); empty for a kit with no toolkit
+  Path layer;    // likewise
   Path compiler;
   Path launcher;
   Path build_program;

@@ -174,10 +174,10 @@ Scan scan_machine(const Context& context, const Invocation& invocation) {
     run.evidence.kits = list_untried(host, kits);
     run.add(why_no_kit(pairing, kits));
     run.add(why_further_requests_are_unmet(host, project, inventory));
-    append(assumptions, describe(inventory.gpu));
+    for (const GpuSurvey& survey : inventory.surveys()) append(assumptions, describe(survey));
     assumptions.push_back(state_of(files, project.catalog.files));
-    scan.gpu_is_in_use =
-        run.config.wanted().gpu != GpuMode::off && std::ranges::any_of(inventory.gpu.visible(), &Gpu::is_in_use);
+    scan.gpu_is_in_use = run.config.wanted().gpu != GpuMode::off &&
+                         std::ranges::any_of(pairing.inventory.gpu.visible(), &Gpu::is_in_use);
   });
   run.add(files.findings());
   scan.watched_paths = recorder.watched_paths();

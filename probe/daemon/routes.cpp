@@ -30,7 +30,9 @@ Report report_for(const Host& host, const Snapshot& snapshot, const Requirements
   if (!asked.constrains_kit() || !run.evidence.inventory || run.config.kit_requests.empty()) return snapshot.report;
   Requirements wanted = asked.over(run.config.wanted());
   if (wanted.wants_no_cuda()) wanted.gpu = GpuMode::off;
-  const Pairing pairing{host, *run.evidence.inventory, wanted, snapshot.needs};
+  const Inventory& installed = *run.evidence.inventory;
+  const Backend& backend = choose_backend(installed, wanted, &run.config.backend_for(installed, 0));
+  const Pairing pairing{host, installed, wanted, snapshot.needs, {}, &backend};
   const std::vector<Kit> kits = pairing.all_kits();
   std::vector<KitEvidence> listed = list_untried(host, kits);
 

@@ -3,9 +3,9 @@
 #include "presets/toolchain_file.h"
 #include "probe/project/build_dir.h"
 #include "probe/system/disk.h"
-#include "toolchains/backends/backend.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
+#include "toolchains/kits/backend_choice.h"
 
 namespace kitprobe {
 namespace {
@@ -46,10 +46,11 @@ class BuildDirWalk {
 
  private:
   void check(const Path& dir, std::string_view cache, const SetupRecord& kit, bool is_in_matching_build) {
+    const Backend& backend = *kit.backend;
+    const std::vector<Toolkit> toolkits = toolkits_for(backend, inventory_);
     const Toolkit* toolkit =
-        first_where(inventory_.toolkits, [&](const Toolkit& one) { return one.compiler == kit.device_compiler; });
+        first_where(toolkits, [&](const Toolkit& one) { return one.search_path() == kit.toolkit; });
     const Compiler* compiler = inventory_.compiler_at(host_.files, kit.compiler);
-    const Backend& backend = toolkit != nullptr ? *toolkit->backend : default_backend();
     Strings foreign;
     bool is_gone = false;
     const auto check = [&](std::string_view name, const auto& is_the_kits) {
@@ -60,9 +61,9 @@ class BuildDirWalk {
     };
     // A kit's tools may be missing from the inventory, if only the kit's own requirements name their paths.
     const auto is_its_toolkit = [&](const Path& path) {
-      if (toolkit != nullptr) return toolkit->backend->is_named_by(host_, *toolkit, path);
-      return !kit.device_compiler.empty() && exists(host_.files, path) &&
-             resolve(host_.files, path).is_within(kit.device_compiler.parent().parent());
+      if (toolkit != nullptr) return backend.vendor->is_named_by(host_, *toolkit, path);
+      return !kit.toolkit.empty() && exists(host_.files, path) &&
+             resolve(host_.files, path).is_within(kit.toolkit.parent().parent());
     };
     const auto is_its_compiler = [&](const Path& path) {
       return compiler != nullptr ? compiler->answers_to(host_.files, path)
@@ -70,8 +71,9 @@ class BuildDirWalk {
     };
     check("CMAKE_CXX_COMPILER", is_its_compiler);
     check(backend.cmake_variable("HOST_COMPILER"), is_its_compiler);
-    check(backend.cmake_variable("COMPILER"), is_its_toolkit);
-    check(backend.cmake_package + "_BIN_DIR", is_its_toolkit);
+    check(backend.cmake_variable("COMPILER"),
+          [&](const Path& path) { return is_its_toolkit(path) || is_its_compiler(path); });
+    check(backend.vendor->cmake_package + "_BIN_DIR", is_its_toolkit);
     const bool only_findcuda_may_differ = foreign.empty() && cache_entry_in(cache, backend.cmake_variable("COMPILER"));
     for (const std::string& name : backend.legacy_toolkit_variables) check(name, is_its_toolkit);
 

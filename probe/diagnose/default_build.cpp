@@ -49,18 +49,18 @@ const Library* default_copy(const Host& host, const Inventory& inventory, const 
 }
 
 std::vector<Linked> linked_by(const Host& host, const Inventory& inventory, const DefaultBuild& build) {
-  const Backend& backend = default_backend();
+  const Vendor& vendor = *default_backend().vendor;
   std::vector<Linked> all{
-      {std::string(driver_label), host.is_windows() ? backend.windows_driver_library : backend.linux_driver_library}};
+      {std::string(driver_label), host.is_windows() ? vendor.windows_driver_library : vendor.linux_driver_library}};
   const Toolkit* toolkit = build.toolkit != nullptr && !build.takes_wrong_toolkit
                                ? build.toolkit
                                : first_where(inventory.toolkits, std::mem_fn(&Toolkit::usable));
   if (toolkit != nullptr) {
     const Paths runtimes = host.is_windows()
-                               ? glob(host.files, toolkit->dll_dir, backend.runtime_library + "64_*.dll")
-                               : glob(host.files, toolkit->library_dir, "lib" + backend.runtime_library + ".so.*");
+                               ? glob(host.files, toolkit->dll_dir, vendor.runtime_library + "64_*.dll")
+                               : glob(host.files, toolkit->library_dir, "lib" + vendor.runtime_library + ".so.*");
     if (!runtimes.empty())
-      all.push_back({backend.language + " runtime", load_name_of(host.files, runtimes.front()), runtimes.front()});
+      all.push_back({vendor.product + " runtime", load_name_of(host.files, runtimes.front()), runtimes.front()});
   }
   for (const LibraryKind& kind : library_kinds()) {
     if (kind.is_stub) continue;  // programs are meant to load the driver's library in its place
@@ -178,7 +178,7 @@ DefaultBuildDiagnosis diagnose_default_build(const Host& host, const Inventory& 
   const auto add = [&](const std::optional<Finding>& finding) {
     if (finding) found.push_back(*finding);
   };
-  if (inventory.gpu.sign_of_gpu.empty() && is_container(host))
+  if (inventory.gpu.sign_of_gpu.empty() && inventory.vendor_gpus.empty() && is_container(host))
     add(general_finding(Code::container_without_gpu, "it has no GPU's device node"));
   if (diagnosis.build.toolkit != nullptr && diagnosis.build.toolkit->usable()) add(check_memory(host));
   const auto cl = host.is_windows() ? find_program(host.files, host.environment.paths("PATH"), "cl") : std::nullopt;

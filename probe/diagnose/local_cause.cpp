@@ -12,7 +12,8 @@ const Toolkit* toolkit_named_by(const Host& host, const Inventory& inventory, co
   return first_where(inventory.toolkits, [&](const Toolkit& one) {
     const bool has_its_version = one.version().first(facts.cuda.size()) == facts.cuda;
     if (facts.toolkit_file.empty()) return !facts.cuda.empty() && has_its_version;
-    const bool is_its_file = one.backend->is_named_by(host, one, facts.toolkit_file) || file.is_within(one.include_dir);
+    const bool is_its_file =
+        one.backend->vendor->is_named_by(host, one, facts.toolkit_file) || file.is_within(one.include_dir);
     return is_its_file && (facts.cuda.empty() || has_its_version);
   });
 }
@@ -27,8 +28,9 @@ const Compiler* compiler_named_by(const Inventory& inventory, const LogFacts& fa
 // Findings about this machine, used to choose among the possible causes of a symptom.
 Findings state_of_machine(const Inventory& inventory, const DefaultBuild& default_build) {
   Findings found = default_build.findings;
-  if (inventory.gpu.fault) found.insert(found.begin(), *inventory.gpu.fault);
-  if (inventory.gpu.sign_of_gpu.empty())
+  const GpuSurvey survey = inventory.surveys().front();
+  if (survey.fault) found.insert(found.begin(), *survey.fault);
+  if (survey.sign_of_gpu.empty())
     found.push_back(general_finding(Code::gpu_missing, "no device node, driver or PCI bus shows one"));
   return found;
 }

@@ -20,7 +20,7 @@ using KitTest = std::function<bool(const Kit&, const Toolkit&, const CompilerFac
 // Recommends the kit that passes `fits` and differs least from the failed build's tools.
 Fix use_a_kit(const FailedBuild& failed, const KitTest& fits, const Requirements& wanted = {},
               const std::string& more_flags = "") {
-  std::vector<Kit> kits = Pairing{failed.host, failed.inventory, wanted}.all_kits();
+  std::vector<Kit> kits = Pairing{failed.host, failed.inventory, wanted, {}, {}, &default_backend()}.all_kits();
   std::erase_if(kits, [&](const Kit& kit) {
     return kit.is_rejected() || !kit.toolkit || !kit.compiler.facts || !fits(kit, *kit.toolkit, *kit.compiler.facts);
   });

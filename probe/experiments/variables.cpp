@@ -19,8 +19,8 @@ bool is_replaced(const std::string& name) {
 bool must_stay(const Environment& environment, const std::string& name) {
   constexpr std::array of_windows{"SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "PATHEXT", "USERPROFILE"};
   // Without its device variables, a program would reach GPUs that are not this job's.
-  const auto selects_gpus = [&](const Backend* backend) { return has(backend->device_variables, name); };
-  return name.starts_with("KITPROBE_") || std::ranges::any_of(backends(), selects_gpus) ||
+  const auto selects_gpus = [&](const Vendor* vendor) { return has(vendor->device_variables, name); };
+  return name.starts_with("KITPROBE_") || std::ranges::any_of(vendors(), selects_gpus) ||
          (environment.syntax() == Syntax::windows && (has(of_windows, name) || name.starts_with('=')));
 }
 

@@ -30,6 +30,11 @@ std::string checksum_of(Json manifest) {
               "Copy it again, whole, or make it anew with `kitprobe bundle`."});
 }
 
+[[noreturn]] void refuse_as_newer(const Path& dir, const Json& manifest) {
+  throw Stop({Code::file_invalid, fmt::format("The bundle in {} is of a newer kitprobe.", dir),
+              "it was made by " + text_member(manifest, "kitprobe"), "Update kitprobe."});
+}
+
 bool is_plain_name(const std::string& name) {
   return !name.empty() && !name.starts_with('.') && name.find_first_of("/\\:") == std::string::npos;
 }
@@ -46,10 +51,8 @@ Json read_manifest(const Host& host, const Path& dir) {
     refuse(dir, stop.finding().message);
   }
   // Check the format first, since a later one may compute the checksum differently.
-  if (const Json& format = member(manifest, "format"); format.is_number_integer() && format > bundle_format) {
-    throw Stop({Code::file_invalid, fmt::format("The bundle in {} is of a newer kitprobe.", dir),
-                "it was made by " + text_member(manifest, "kitprobe"), "Update kitprobe."});
-  }
+  if (const Json& format = member(manifest, "format"); format.is_number_integer() && format > bundle_format)
+    refuse_as_newer(dir, manifest);
   if (text_member(manifest, "checksum") != checksum_of(manifest))
     refuse(dir, fmt::format("{} differs from its checksum", manifest_name));
   return manifest;
@@ -83,6 +86,7 @@ void write_bundle(const Host& host, const Bundle& bundle) {
                 {"architectures", map_to(facts.architectures, &Architecture::text)},
                 {"level", facts.level == Level::full ? "full" : "quick"},
                 {"programs", bundle.programs}};
+  if (facts.backend != nullptr && !stored_id(*facts.backend).empty()) manifest["backend"] = facts.backend->id;
   if (!facts.float_flags.empty()) manifest["float_flags"] = facts.float_flags;
   for (const auto& [name, bytes] : bundle.files) manifest["files"][name] = digest({bytes});
   manifest["checksum"] = checksum_of(manifest);
@@ -109,6 +113,10 @@ Bundle read_bundle(const Host& host, const Path& dir) {
                           .level = member(manifest, "level") == "full" ? Level::full : Level::quick,
                           .float_flags = texts_member(manifest, "float_flags")},
                 .programs = texts_member(manifest, "programs")};
+  if (const std::string id = text_member(manifest, "backend"); !id.empty() || !bundle.facts.cuda.empty()) {
+    bundle.facts.backend = backend_with_id(id);
+    if (bundle.facts.backend == nullptr) refuse_as_newer(dir, manifest);
+  }
   for (const std::string& text : texts_member(manifest, "architectures")) {
     if (const auto architecture = Architecture::parse(text)) bundle.facts.architectures.push_back(*architecture);
   }
@@ -126,7 +134,7 @@ Bundle read_bundle(const Host& host, const Path& dir) {
 
 // Parses `facts.versions`, which versions_of() wrote.
 BuiltWith built_with(const BundleFacts& facts) {
-  BuiltWith built{.architectures = facts.architectures, .toolkit = facts.cuda};
+  BuiltWith built{.architectures = facts.architectures, .toolkit = facts.cuda, .backend = facts.backend};
   auto& libraries = built.libraries.emplace();
   for (const std::string_view part : split(facts.versions, ",")) {
     const std::string name = lowercase(before(trim(part), " "));

@@ -12,10 +12,11 @@ struct BundleFacts {
   Path dir;
   std::string kit;
   std::string versions;
-  Version cuda;  // empty for a CPU kit
+  Version cuda;  // empty for a kit with no CUDA
   Architectures architectures;
   Level level = Level::quick;
   Strings float_flags;
+  const Backend* backend = nullptr;  // null for a CPU kit
 };
 
 struct Bundle {

@@ -61,14 +61,39 @@ void add_hardware(const json& root, SavedReport& report) {
     const std::string cuda = text_at(driver, "cuda_version");
     report.parts["driver"] = {version_of(driver) + (cuda.empty() ? "" : " for CUDA " + cuda)};
   }
-  std::map<std::string, int> counts;
+  std::map<std::pair<std::string, std::string>, int> counts;  // by vendor and model
   for (const json& gpu : at(root, "gpus")) {
     const json& bytes = at(gpu, "memory_bytes");
-    ++counts[fmt::format("{}, {:.0f} GiB{}", text_at(gpu, "name"), bytes.is_number() ? bytes.get<double>() / 0x1p30 : 0,
-                         at(gpu, "ordinal").is_null() ? ", hidden" : "")];
+    const double gib = bytes.is_number() ? bytes.get<double>() / 0x1p30 : 0;
+    const bool is_for_cuda = text_at(gpu, "vendor").empty() || at(gpu, "compute_capability").is_string();
+    ++counts[{
+        is_for_cuda ? "" : text_at(gpu, "vendor"),
+        fmt::format("{}{}{}", text_at(gpu, "name"), is_for_cuda || gib > 0 ? fmt::format(", {:.0f} GiB", gib) : "",
+                    at(gpu, "ordinal").is_null() ? ", hidden" : "")}];
     report.gpu_model = std::max(report.gpu_model, text_at(gpu, "name"));
   }
-  for (const auto& [model, count] : counts) report.parts["gpu"].push_back(fmt::format("{} x {}", count, model));
+  for (const auto& [kind, count] : counts) {
+    const auto& [vendor, model] = kind;
+    auto& parts = vendor.empty() || !report.vendor_parts ? report.parts : *report.vendor_parts;
+    parts[vendor.empty() ? "gpu" : vendor + "-gpu"].push_back(fmt::format("{} x {}", count, model));
+  }
+}
+
+void add_vendors(const json& root, SavedReport& report) {
+  if (!at(root, "vendor_toolkits").is_array()) return;
+  auto& parts = report.vendor_parts.emplace();
+  for (const json& toolkit : at(root, "vendor_toolkits"))
+    parts[lowercase(text_at(toolkit, "product"))].push_back(version_of(toolkit));
+  for (const json& driver : at(root, "vendor_drivers"))
+    parts[text_at(driver, "vendor") + "-driver"] = {version_of(driver)};
+}
+
+// A second copy of a version changes nothing.
+void sort_once_each(std::map<std::string, Strings>& parts) {
+  for (auto& [part, values] : parts) {
+    std::ranges::sort(values);
+    values.erase(std::ranges::unique(values).begin(), values.end());
+  }
 }
 
 void add_check(const std::string& kit, bool is_proven, const json& check, SavedReport& report) {
@@ -199,6 +224,7 @@ SavedReport parse_saved_report(std::string_view text, const Path& file) {
 
   SavedReport report;
   add_installs(root, report);
+  add_vendors(root, report);
   add_hardware(root, report);
   for (const json& kit : at(root, "kits")) add_kit(kit, report);
   for (const json& finding : at(root, "findings")) {
@@ -207,14 +233,17 @@ SavedReport parse_saved_report(std::string_view text, const Path& file) {
     if (severity == "error")
       report.errors.push_back({text_at(finding, "code"), text_at(finding, "message"), text_at(finding, "fix")});
   }
-  for (auto& [part, values] : report.parts) {
-    std::ranges::sort(values);
-    values.erase(std::ranges::unique(values).begin(), values.end());  // a second copy of a version changes nothing
-  }
+  sort_once_each(report.parts);
+  if (report.vendor_parts) sort_once_each(*report.vendor_parts);
   return report;
 }
 
-std::vector<MachineGroup> compare(const std::vector<SavedReport>& reports, double tolerance) {
+std::vector<MachineGroup> compare(std::vector<SavedReport> reports, double tolerance) {
+  const bool all_know_vendors =
+      std::ranges::all_of(reports, [](const SavedReport& one) { return one.vendor_parts.has_value(); });
+  for (SavedReport& report : reports) {
+    if (all_know_vendors && report.vendor_parts) report.parts.merge(*report.vendor_parts);
+  }
   const Medians medians = medians_of(reports);
   std::vector<Cluster> clusters;
   std::map<std::pair<Parts, OddRates>, std::size_t> positions;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 
 #include "toolchains/base/path.h"
 #include "toolchains/base/text.h"
@@ -25,6 +26,8 @@ struct SavedReport {
   std::map<std::string, Rate> rates;
   std::string gpu_model;
   std::vector<SavedError> errors;
+  // Other vendors' toolkits and GPUs. Absent from a report that is older than these, which says nothing of them.
+  std::optional<std::map<std::string, Strings>> vendor_parts;
 };
 
 // Text that is not a report of a machine stops the command.
@@ -44,6 +47,6 @@ struct MachineGroup {
 
 // Groups equivalent reports. The largest group comes first, and the others list how they differ from it. A rate differs
 // if it is more than `tolerance` percent from the median of the machines with the same GPU model.
-std::vector<MachineGroup> compare(const std::vector<SavedReport>& reports, double tolerance);
+std::vector<MachineGroup> compare(std::vector<SavedReport> reports, double tolerance);
 
 }  // namespace kitprobe

@@ -27,9 +27,9 @@ void offer_toolkits(const Pairing& installed, Repository repository, Inventory& 
   std::vector<Version> later = pin ? pin->versions.named_versions() : std::vector<Version>();
   // Within a major release no architecture is dropped, so a later minor one that the driver implements is safe to try.
   const Version& of_driver = offer.gpu.api_version;
-  if (of_driver.major() == backend.install.released_toolkits(repository, {}).front().version().major())
+  if (of_driver.major() == backend.install->released_toolkits(repository, {}).front().version().major())
     later.push_back(of_driver);
-  for (Toolkit& toolkit : backend.install.released_toolkits(repository, later)) {
+  for (Toolkit& toolkit : backend.install->released_toolkits(repository, later)) {
     toolkit.root = place_of(installed.host, toolkit.version().text() + "-" + toolkit.package_version.text());
     toolkit.provenance = offered();
     offer.toolkits.push_back(toolkit);
@@ -114,7 +114,7 @@ void offer_library(const Host& host, Repository repository, const LibraryNeed& n
 PackageSpecs library_specs(Repository repository, const LibraryNeed& need, const ToolkitRange* range) {
   const LibraryKind& kind = *need.kind;
   if (kind.needs_toolkit())
-    return range->newest.backend->install.library_packages(repository, kind, need.versions, *range);
+    return range->newest.backend->install->library_packages(repository, kind, need.versions, *range);
   if (repository != Repository::conda_forge) return {};
   return {{.name = std::string(kind.package.conda_name()), .versions = need.versions, .label = std::string(kind.name)}};
 }

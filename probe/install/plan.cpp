@@ -200,7 +200,7 @@ class Search {
 
 InstallEvent InstallPlan::event(InstallEvent::Action action) const {
   return {action, install, installer->name(),
-          request.vendor == nullptr ? "" : std::string(request.vendor->install.licence_notice)};
+          request.vendor == nullptr ? "" : std::string(request.vendor->install->licence_notice)};
 }
 
 std::optional<InstallPlan> plan_install(const Pairing& installed, const Path& dir,

@@ -33,7 +33,7 @@ struct Planner {
 
   std::optional<Finding> check_driver(const Kit& kit) const {
     if (!kit.toolkit || !has_new_toolkit(kit) || pairing.wanted.gpu == GpuMode::off) return std::nullopt;
-    return backend_of(kit).install.check_driver(pairing.host, pairing.inventory, *kit.toolkit);
+    return backend_of(kit).install->check_driver(pairing.host, pairing.inventory, *kit.toolkit);
   }
 
   // Lower is better. A toolkit that is newer than the driver runs machine code, but the driver cannot compile its PTX.
@@ -112,7 +112,7 @@ struct Planner {
     };
     if (range && has_new_toolkit(kit)) {
       request.vendor = &backend_of(kit);
-      add(request.vendor->install.toolkit_packages(pairing.host, repository, *range));
+      add(request.vendor->install->toolkit_packages(pairing.host, repository, *range));
     }
     request.spans_releases = range && range->oldest.release() != range->newest.release();
     request.has_compiler = is_offered(kit.compiler);
@@ -219,7 +219,8 @@ InstallRequests requests_with(const Pairing& installed, Repository repository, c
   if (!needs.empty()) wanted.libraries = needs;
 
   const Inventory offer = offer_of(installed, repository, to_offer);
-  const Pairing pairing{installed.host, offer, wanted, installed.cmake_needs, installed.preferences};
+  const Pairing pairing{installed.host,    offer, wanted, installed.cmake_needs, installed.preferences,
+                        &installed.backend};
   const Planner planner{pairing, repository, glibc};
   const Kits kits = pairing.all_kits();
   const auto to_beat = unmet_needs_of_best(installed);
@@ -239,6 +240,7 @@ Shortfall shortfall_of(const Pairing& installed) {
 }
 
 InstallRequests requests_for(const Pairing& installed, Repository repository, const Version& glibc) {
+  if (installed.backend.install == nullptr) return {};
   const LibraryNeeds of_project = libraries_that_project_needs(installed);
   InstallRequests requests = requests_with(installed, repository, glibc, of_project);
   // What the project seems to need must not keep a kit from being installed.

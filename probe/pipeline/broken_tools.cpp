@@ -33,7 +33,8 @@ FailedWork work_of(const Inventory& inventory, const Toolkit& toolkit) {
   const Compiler* any = first_where(inventory.compilers, std::mem_fn(&Compiler::usable));
   const Path cxx = any ? any->cxx : Path();
   const auto examine = [&toolkit, cxx](const Host& with) {
-    const auto found = toolkit.backend->find_toolkits(with, {}, {toolkit.compiler}, cxx);
+    const auto found =
+        toolkit.backend->vendor->find_toolkits(with, {.pinned = {toolkit.compiler}, .host_compiler = cxx});
     if (!found.empty() && found.front().usable()) return Outcome();
     return Outcome{.status = 1, .err = found.empty() ? "" : found.front().problem.value_or(Finding()).evidence};
   };

@@ -53,10 +53,11 @@ KitEvidence try_with_project(const Context& context, Project& project, const Inv
   refused = trial.refused;
   if (first_error(trial.findings) == nullptr) return try_kit(context, project, inventory, kit, true, options);
   KitEvidence evidence = try_kit(context, project, inventory, kit, true, std::nullopt);
-  evidence.proof = std::make_shared<const ProofEvidence>(ProofEvidence{.not_on_a_gpu = {trial.result()},
-                                                                       .gpus = inventory.gpu,
-                                                                       .has_toolkit = kit.toolkit.has_value(),
-                                                                       .seconds = trial.seconds});
+  evidence.proof =
+      std::make_shared<const ProofEvidence>(ProofEvidence{.not_on_a_gpu = {trial.result()},
+                                                          .gpus = inventory.gpus_of(*backend_of(kit).vendor),
+                                                          .has_toolkit = kit.toolkit.has_value(),
+                                                          .seconds = trial.seconds});
   return evidence;
 }
 
@@ -66,7 +67,7 @@ std::vector<Kit> candidates(const Config& config, const Pairing& pairing) {
   const auto& record = config.record;
   if (!record || config.overrides_record) return kits;
   // A recorded CPU kit is dropped once there is a toolkit to use, and a CUDA kit once there is none.
-  if (record->device_compiler.empty() != pairing.is_without_cuda()) return kits;
+  if (record->toolkit.empty() != pairing.is_without_cuda() || record->backend != &pairing.backend) return kits;
   auto kept = recorded_kit(pairing, *record, !config.file_has_changed);
   // The recorded choices may no longer work, as after a change of GPU. Keep the toolkit and compiler, and choose again.
   if (kept && kept->is_rejected()) kept = recorded_kit(pairing, *record, false);
@@ -135,7 +136,9 @@ void try_candidates(const Context& context, Project& project, const ChoiceOption
 bool find_working_kits(const Context& context, Project& project, const ChoiceOptions& options, Run& run) {
   const Host& host = context.host;
   const auto& install = options.install;
-  take_inventory(host, project.search_options(host.files, !project.config.overrides_record), run);
+  project.read_needs(host,
+                     take_inventory(host, project.search_options(host.files, !project.config.overrides_record), run));
+  run.config.needs = project.config.needs;
   const bool has_installed = install && install_missing(context, project, *install, {}, run);
   if (has_installed && install->is_dry_run) return false;
   try_candidates(context, project, options, has_installed, run);

@@ -23,11 +23,18 @@ Inventory without(Inventory inventory, const FailedTools& failed) {
 
 // No download is begun for a proof that must fail, nor for a driver that is not known.
 void require_fit_machine(const Pairing& pairing, const Run& run) {
+  if (pairing.backend.install == nullptr) {
+    const Findings causes = pairing.why_no_kit(pairing.all_kits());
+    throw Stop({Code::not_installable,
+                fmt::format("kitprobe installs nothing for the back end {}.", pairing.backend.name),
+                join(map_to(causes, &Finding::message), "\n"),
+                causes.empty() ? "Run it without installing." : causes.front().fix});
+  }
   const GpuSurvey& survey = pairing.inventory.gpu;
   if (survey.fault && pairing.wanted.gpu != GpuMode::off) {
     Finding fault = *survey.fault;
     if (survey.driver_version.empty())
-      fault.fix += " " + default_backend().install.driver_advice(pairing.host, pairing.inventory);
+      fault.fix += " " + default_backend().install->driver_advice(pairing.host, pairing.inventory);
     throw Stop(fault);
   }
   const Decision decision = decide(run.config, {.inventory = run.evidence.inventory});
@@ -144,7 +151,7 @@ FailedTools tools_to_replace(const Host& host, const InstallOptions& options, co
   const Requirements& wanted = run.config.wanted();
   FailedTools failed;
   for (const KitEvidence& kit : run.evidence.kits) {
-    if (!kit.proof) continue;
+    if (!kit.proof || backend_of(*kit.kit).install == nullptr) continue;
     const KitDecision decision = decide_kit(run.config, kit);
     const Finding* cause = first_error(decision.findings);
     if (cause == nullptr || decision.verdict != Verdict::failed || decision.rules_out_other_kits) return {};

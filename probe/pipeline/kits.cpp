@@ -55,8 +55,7 @@ std::vector<KitEvidence> list_untried(const Host& host, const std::vector<Kit>& 
 
 Findings why_best_is_unusable(const Pairing& pairing, const std::vector<Kit>& kits, bool advises_install) {
   Findings causes = pairing.why_no_kit(kits);
-  if (causes.empty() && !pairing.wanted.wants_no_cuda())
-    causes = missing_installs(pairing.host, pairing.inventory, pairing.wanted, true);
+  if (causes.empty() && !pairing.wanted.wants_no_cuda()) causes = missing_installs(pairing, true);
   return advises_install ? with_install_advice(pairing, causes) : causes;
 }
 

@@ -34,7 +34,7 @@ KitEvidence prove_preset(const Context& context, const Project& project, const P
                                  : proof_target_for_hand_written(pairing, project, preset);
   require_accepted_presets(host, target.build_spec.cmake, project.catalog);
   if (kit) require_whole_companions(host, project.catalog, preset);
-  KitEvidence evidence = prove(context, project, pairing.inventory, target, options);
+  KitEvidence evidence = prove(context, project, pairing.installed, target, options);
   evidence.preset = preset.name();
   evidence.build_dir = target.build_spec.preset.build_dir;
   return evidence;
@@ -49,9 +49,9 @@ void prove_best(const Context& context, const Project& project, const Pairing& p
   if (!causes.empty()) return;
   if (options.all) {
     try_each_kit(context, project, 0, options.proof, run);
-    for (KitEvidence& kit : listed) kit.role = kit.proof ? Role::required : Role::listed;
+    for (KitEvidence& kit : listed) kit.role = kit.proof || kit.why_untested ? Role::required : Role::listed;
   } else {
-    listed.front() = try_kit(context, project, pairing.inventory, kits.front(), true, options.proof);
+    listed.front() = try_kit(context, project, pairing.installed, kits.front(), true, options.proof);
     listed.front().role = Role::chosen;
   }
 }
@@ -69,12 +69,13 @@ void validate_project(const Context& context, Project& project, const std::strin
   const Preset* preset = uses_preset ? &preset_named(project.catalog, name) : nullptr;
   if (!uses_preset) {
     project.plan_presets(host);
-    run.config.needs = project.config.needs;
     run.add(project.findings);
   }
 
   const Inventory& inventory =
       take_inventory(host, project.search_options(host.files, uses_preset || !overrides_record), run);
+  if (!uses_preset) project.read_needs(host, inventory);
+  run.config.needs = project.config.needs;
   const Pairing pairing = project.pairing(host, inventory);
   if (preset != nullptr) {
     run.evidence.kits = {prove_preset(context, project, pairing, *preset, options.proof)};
@@ -113,7 +114,8 @@ void validate(const Context& context, const Invocation& invocation, const Valida
 
   const HeadStart head_start(context.host, request_key(invocation, config, options));
   validate_project({context.host.with(head_start), context.cache, context.progress}, project, name, options, run);
-  head_start.remember(run.evidence.inventory->gpu.visible().size());
+  const Inventory& installed = *run.evidence.inventory;
+  head_start.remember(installed.gpus_of(*config.backend_for(installed, 0).vendor).visible().size());
 }
 
 }  // namespace kitprobe

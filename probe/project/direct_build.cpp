@@ -152,7 +152,7 @@ DirectBuild direct_build_of(const Host& host, const Cache& cache, const Project&
                               "The project's `-D` options reach CMake and pip, but not Make.", "",
                               "Give Make its own variables.", Severity::note});
   }
-  if (const auto& toolkit = kit.toolkit)
+  if (const auto& toolkit = kit.toolkit; toolkit && !toolkit->backend->home_variable.empty())
     export_named(build.exports, toolkit->backend->home_variable).value =
         usual_root(host, cache, *toolkit).native_text();
   return build;

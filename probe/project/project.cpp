@@ -1,5 +1,7 @@
 #include "probe/project/project.h"
 
+#include <utility>
+
 #include "presets/architecture_macros.h"
 #include "presets/catalog.h"
 #include "presets/json.h"
@@ -44,14 +46,15 @@ Path find_compiler_cache(const Host& host, const std::string& program) {
 }
 
 bool is_about_the_same(const Need& one, const Need& other) {
+  if (one.language != other.language) return false;
   if (one.option() == nullptr || other.option() == nullptr) return one.key() == "std" && other.key() == "std";
   return one.option()->name == other.option()->name;
 }
 
 // CMake takes CUDAARCHS as its default. One that kitprobe exported is an earlier kit's, and `native` is kitprobe's
 // default too.
-std::vector<Preference> architectures_of_environment(const Host& host) {
-  const std::string& name = default_backend().architectures_variable;
+std::vector<Preference> architectures_of_environment(const Host& host, const Backend& backend) {
+  const std::string& name = backend.architectures_variable;
   const std::string text = host.environment.get(name);
   const auto entries = split(text, ",; ");
   const auto is_valid = [](std::string_view entry) { return Architecture::parse(entry).has_value(); };
@@ -62,6 +65,21 @@ std::vector<Preference> architectures_of_environment(const Host& host) {
   Preference preference{Requirement::arch};
   row_of(Requirement::arch).read(host, host.working_dir, text, {.text = name}, preference.wanted);
   return {preference};
+}
+
+// The recorded options that still count, and then what the project's files say with those.
+Needs needs_now(const Host& host, const Project& project, const Backend& backend, Variables given, Needs needs) {
+  const Config& config = project.config;
+  std::erase_if(needs, [&](const Need& need) {
+    return !need.is_certain || !need.option() || given.contains(need.option()->name);
+  });
+  for (const Need& need : needs) given[need.option()->name] = need.option()->value;
+  const bool was_set_up = config.record && config.record->backend->language == backend.language;
+  for (Need& need : config.options.infer == false ? Needs() : infer_needs(host, project.catalog.dir, given, backend)) {
+    if (need.option() != nullptr && was_set_up) need.is_certain = false;
+    needs.push_back(std::move(need));
+  }
+  return needs;
 }
 
 }  // namespace
@@ -97,26 +115,22 @@ void Project::plan_presets(const Host& host) {
   plan.may_have_workflows = catalog.may_have_workflows &&
                             std::none_of(config.kit_requests.begin() + 1, config.kit_requests.end(), pins_cmake);
   cmake_needs = cmake_needs_of(host.files, {.dir = catalog.dir, .needs = catalog.needs_without_own_workflows});
-  read_needs(host);
 }
 
-void Project::read_needs(const Host& host) {
+void Project::read_needs(const Host& host, const Inventory& installed) {
   Variables given;
   for (const CacheVariables* cache : {&plan.inherited.configure.fields.cache, &config.options.cache}) {
     for (const auto& [name, entry] : *cache) given[name] = entry.value;
   }
-  Needs& needs = config.needs;
-  std::erase_if(needs, [&](const Need& need) {
-    return !need.is_certain || !need.option() || given.contains(need.option()->name);
-  });
-  const Needs kept = needs;
-  for (const Need& need : kept) given[need.option()->name] = need.option()->value;
-
-  for (Need& need : config.options.infer == false ? Needs() : infer_needs(host, catalog.dir, given)) {
-    if (need.option() != nullptr && config.record) need.is_certain = false;
-    needs.push_back(std::move(need));
+  const Needs recorded = std::exchange(config.needs, {});
+  Strings languages;
+  for (std::size_t index = 0; index < config.kit_requests.size(); ++index) {
+    const Backend& backend = config.backend_for(installed, index);
+    if (has(languages, needs_language_of(backend))) continue;
+    languages.push_back(needs_language_of(backend));
+    append(config.needs, needs_now(host, *this, backend, given, needs_for(backend, recorded)));
   }
-  if (config.request.needs) config.request.needs = needs;
+  if (config.request.needs) config.request.needs = config.needs;
 }
 
 void Project::add_need(const Need& need) {
@@ -130,7 +144,9 @@ SearchOptions Project::search_options(const Files& files, bool with_recorded_too
   SearchOptions options = config.search_options();
   const auto& record = config.record;
   if (!record || !with_recorded_tools) return options;
-  if (is_program(files, record->device_compiler)) options.toolkits.push_back(record->device_compiler);
+  for (const Path& toolkit : {record->toolkit, record->layer}) {
+    if (!toolkit.empty() && exists(files, toolkit)) options.toolkits.push_back(toolkit);
+  }
   if (is_program(files, record->compiler)) options.compilers.push_back(record->compiler);
   Paths others = record->libraries;
   others.push_back(record->build_program);
@@ -142,22 +158,28 @@ SearchOptions Project::search_options(const Files& files, bool with_recorded_too
 }
 
 Pairing Project::pairing(const Host& host, const Inventory& inventory, std::size_t request_index) const {
+  const Backend& backend = config.backend_for(inventory, request_index);
   Preferences preferences;
-  for (const Need& need : filtered(config.needs, &Need::is_certain)) {
+  for (const Need& need : filtered(needs_for(backend, config.needs), &Need::is_certain)) {
     if (const auto* preference = std::get_if<Preference>(&need.what)) preferences.list.push_back(*preference);
     preferences.single_architecture |= takes_single_architecture(need.value());
   }
   for (const auto& [name, entry] : config.options.cache)
     preferences.single_architecture |= takes_single_architecture(name + entry.value);
-  append(preferences.list, architectures_of_environment(host));
-  return {host, inventory, config.kit_requests.at(request_index).over(preferences_of(plan.inherited, plan.options)),
-          cmake_needs, preferences};
+  append(preferences.list, architectures_of_environment(host, backend));
+  return {host,
+          inventory,
+          config.kit_requests.at(request_index).over(preferences_of(plan.inherited, plan.options, backend)),
+          cmake_needs,
+          preferences,
+          &backend};
 }
 
 GeneratedPresets Project::presets_for(const Files& files, const Kit& kit, bool is_primary) const {
   PresetPlan for_kit = plan;
   Findings unmet;
-  for (const Need& need : kit.toolkit ? filtered(config.needs, &Need::is_certain) : Needs()) {
+  for (const Need& need :
+       kit.toolkit ? filtered(needs_for(backend_of(kit), config.needs), &Need::is_certain) : Needs()) {
     const NeededOption* option = need.option();
     if (option != nullptr && kit.architectures.size() > 1 && takes_single_architecture(need.value())) {
       unmet.push_back(

@@ -14,11 +14,11 @@ struct Project {
   PresetPlan plan;
   Findings findings;
 
-  // Completes the plan with what the parent presets, the toolchain file and the project's own files say. Only new
-  // presets need that.
+  // Completes the plan with what the parent presets and the toolchain file say. Only new presets need that.
   void plan_presets(const Host& host);
-  // An earlier setup keeps its options, so an option that is new since then is only suggested.
-  void read_needs(const Host& host);
+  // Reads the project's own files, for the back end of each kit. An earlier setup keeps its options, so an option that
+  // is new since then is only suggested.
+  void read_needs(const Host& host, const Inventory& installed);
   // In place of a suggestion, or of another value for the same thing.
   void add_need(const Need& need);
   // `with_recorded_tools` adds the tools of the earlier setup, even if they are not on this run's PATH.

@@ -13,32 +13,33 @@ namespace kitprobe {
 
 std::optional<Kit> recorded_kit(const Pairing& pairing, const SetupRecord& record, bool reuses_recorded_choices) {
   const Host& host = pairing.host;
-  Inventory inventory = pairing.inventory;
-  const Compiler* compiler = first_where(
-      inventory.compilers, [&](const Compiler& one) { return meets(host, one, {.path = record.compiler}); });
-  const Toolkit* toolkit = first_where(inventory.toolkits, [&](const Toolkit& one) {
-    return !record.device_compiler.empty() && same_file(host.files, one.compiler, record.device_compiler);
-  });
-  if (compiler == nullptr || (toolkit == nullptr && !record.device_compiler.empty())) return std::nullopt;
-
+  Inventory inventory = pairing.installed;
   // Prefer the recorded build program and libraries, even if the current PATH and hints favour other copies.
   std::ranges::stable_partition(inventory.build_tools, [&](BuildTool& one) {
     if (!same_file(host.files, one.path, record.build_program)) return false;
     one.path = record.build_program;
     return true;
   });
-  for (const Library& kept : pairing.inventory.libraries) {
+  for (const Library& kept : pairing.installed.libraries) {
     if (!has(record.libraries, kept.file)) continue;
     std::erase_if(inventory.libraries,
                   [&](const Library& other) { return other.kind == kept.kind && other.file != kept.file; });
   }
+
+  const Requirements wanted = reuses_recorded_choices ? pairing.wanted.over(record.choices) : pairing.wanted;
+  const Pairing as_recorded{host, inventory, wanted, pairing.cmake_needs, pairing.preferences, record.backend};
+  const Compiler* compiler = first_where(as_recorded.inventory.compilers, [&](const Compiler& one) {
+    return meets(host, one, {.path = record.compiler});
+  });
+  const Toolkit* toolkit = first_where(as_recorded.inventory.toolkits, [&](const Toolkit& one) {
+    return !record.toolkit.empty() && same_file(host.files, one.search_path(), record.toolkit);
+  });
+  if (compiler == nullptr || (toolkit == nullptr && !record.toolkit.empty())) return std::nullopt;
   Compiler as_named = *compiler;
   if (as_named.launcher.empty() && is_program(host.files, record.launcher)) as_named.launcher = record.launcher;
   if (as_named.cxx != record.compiler) as_named.other_names.push_back(std::exchange(as_named.cxx, record.compiler));
 
-  const Requirements wanted = reuses_recorded_choices ? pairing.wanted.over(record.choices) : pairing.wanted;
-  Kit kit = Pairing{host, inventory, wanted, pairing.cmake_needs, pairing.preferences}.pair(
-      toolkit ? std::optional(*toolkit) : std::nullopt, as_named);
+  Kit kit = as_recorded.pair(toolkit ? std::optional(*toolkit) : std::nullopt, as_named);
   if (record.kit.starts_with(kit.name + "-")) kit.name = record.kit;  // keep the suffix that made the name unique
   return kit;
 }
@@ -49,9 +50,10 @@ Kit unchanged_kit(const Pairing& pairing, const SetupRecord& record) {
   as_written.wanted = record.choices.over(pairing.wanted);
   const auto kit = recorded_kit(as_written, record, true);
   if (kit && (id_of(*kit) == record.id || kit->is_rejected())) return *kit;
-  const Path& gone = record.device_compiler.empty() || exists(pairing.host.files, record.device_compiler)
-                         ? record.compiler
-                         : record.device_compiler;
+  Path gone = record.compiler;
+  for (const Path& toolkit : {record.layer, record.toolkit}) {
+    if (!toolkit.empty() && !exists(pairing.host.files, toolkit)) gone = toolkit;
+  }
   const std::string now = kit ? fmt::format("now it would be {}, by {}", versions_of(*kit), kit->build_program.path)
                               : fmt::format("{} is gone", gone);
   throw Stop({Code::kit_changed, fmt::format("The kit {} is no longer what setup wrote.", record.kit),
@@ -65,7 +67,7 @@ void require_current_options(const Project& project, const Preset& preset) {
   const PresetFields fields = fields_of(project.catalog, preset);
   Strings missing;
   const Architectures architectures = config.record->choices.architectures.value_or(Architectures());
-  const ProjectOptions options = with_architectures(project.plan.options, default_backend(), architectures);
+  const ProjectOptions options = with_architectures(project.plan.options, *config.record->backend, architectures);
   for (const auto& [name, entry] : options.cache) {
     // kitprobe chains the toolchain file from its own, and its debug presets have their own build type.
     if (name == "CMAKE_TOOLCHAIN_FILE" || name == "CMAKE_BUILD_TYPE") continue;

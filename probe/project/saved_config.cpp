@@ -7,17 +7,19 @@
 #include "probe/config/remembered.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
+#include "toolchains/kits/pins.h"
 #include "toolchains/kits/requirement_table.h"
 
 namespace kitprobe {
 namespace {
 
+constexpr std::array naming_a_kit{Requirement::cuda, Requirement::compiler, Requirement::kit, Requirement::backend};
+
 // A range that was asked for stays. Otherwise the kit is named by its releases, which other machines can have too.
 Requirements pair_of(const Kit& kit, const Requirements& asked) {
   const CompilerFacts facts = kit.compiler.facts.value_or(CompilerFacts());
-  Requirements pair{
-      .cuda = kit.toolkit ? CudaPin{.versions = VersionRange::exactly(kit.toolkit->release())} : CudaPin{.none = true},
-      .compiler = CompilerPin{facts.family, VersionRange::exactly(facts.release())}};
+  Requirements pair = toolkit_pins_of(kit, kit.cuda_version().first(2));
+  pair.compiler = CompilerPin{facts.family, VersionRange::exactly(facts.release())};
   if (asked.cuda && asked.cuda->path.empty()) pair.cuda = asked.cuda;
   if (asked.compiler && asked.compiler->path.empty()) pair.compiler = asked.compiler;
   return pair;
@@ -35,8 +37,7 @@ std::optional<std::string> portable(const std::string& value, const Path& dir) {
 ConfigLayer take_portable(ConfigLayer& local, const Path& dir) {
   ConfigLayer shared;
   for (const RequirementRow& row : requirement_table()) {
-    const bool names_kit = has(std::array{Requirement::cuda, Requirement::compiler, Requirement::kit}, row.id);
-    if (names_kit || contains(join(row.value.texts(local.requirements), ""), "/")) continue;
+    if (has(naming_a_kit, row.id) || contains(join(row.value.texts(local.requirements), ""), "/")) continue;
     row.assign(shared.requirements, local.requirements);
     row.assign(local.requirements, {});
   }
@@ -111,19 +112,23 @@ SavedConfig plan_saved_config(const Host& host, const Project& project, const st
   SavedConfig saved{.request = config.request};
   ConfigLayer& local = saved.request.remembered;
   ConfigLayer shared = take_portable(local, dir);
-  for (const Need& need : kits.front().toolkit ? config.needs : Needs()) {
+  // The file's options are for all its kits, and another language has another switch.
+  const auto is_for_all = [&](const Need& need) {
+    return std::ranges::all_of(
+        kits, [&](const Kit& kit) { return !kit.toolkit || needs_language_of(backend_of(kit)) == need.language; });
+  };
+  for (const Need& need : kits.front().toolkit ? filtered(config.needs, is_for_all) : Needs()) {
     if (need.is_certain && need.option() != nullptr) shared.options.cache[need.option()->name] = {need.option()->value};
   }
   // The file's own list of kits stays, unless flags have replaced it.
-  const bool names_kits =
-      old.kits.empty() || local.requirements.cuda || local.requirements.compiler || local.requirements.kit_names;
+  const bool names_kits = old.kits.empty() || local.requirements.cuda || local.requirements.compiler ||
+                          local.requirements.kit_names || local.requirements.backend;
   if (names_kits && kits.size() == 1) shared.requirements = pair_of(kits[0], config.wanted()).over(shared.requirements);
   if (names_kits && kits.size() > 1) shared.kits = map_to(kits, [](const Kit& kit) { return pair_of(kit, {}); });
-  for (const Requirement id : {Requirement::cuda, Requirement::compiler, Requirement::kit})
-    row_of(id).assign(local.requirements, {});
+  for (const Requirement id : naming_a_kit) row_of(id).assign(local.requirements, {});
 
   const std::string text = merged_text(old_text.value_or("{\n}\n"), to_json(shared),
-                                       names_kits ? Strings{"cuda", "compiler", "kit", "kits"} : Strings());
+                                       names_kits ? Strings{"cuda", "compiler", "kit", "backend", "kits"} : Strings());
   saved.change = change_of(file, old_text, text);
   saved.request.config_digest = digest_of(parsed(text));
   saved.options = local.over(parsed(text)).options;

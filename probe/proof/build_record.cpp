@@ -77,11 +77,17 @@ Strings read_depfile(std::string_view text) {
 BuildRecord read_build_record(const Host& host, const Path& build_dir, const ResolvedPreset& preset,
                               std::string_view log) {
   const Files& files = host.files;
-  BuildRecord record{.trace = default_backend().read_trace(files, log), .programs = built_programs(files, build_dir)};
+  BuildRecord record{.programs = built_programs(files, build_dir)};
   const std::string variables = read_text(files, build_dir / "evidence.txt").value_or("");
   for (const std::string_view line : lines_of(variables)) {
     record.variables[std::string(before(line, "="))].emplace_back(after(line, "=").value_or(""));
   }
+  const auto is_shown = [&](const Backend* one) {
+    return record.value("SUITE_LANGUAGE") == one->language && !one->language.empty() &&
+           record.value(one->cmake_variable("COMPILER_ID")) == one->cmake_compiler_id;
+  };
+  if (const auto* shown = first_where(backends(), is_shown)) record.backend = *shown;
+  record.trace = record.backend->read_trace(files, log);
 
   std::set<Path> headers;
   for (const Path& depfile : files_under(files, build_dir, {".d"})) {

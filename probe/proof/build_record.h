@@ -16,6 +16,7 @@ struct BuildRecord {
   Paths headers;
   Paths linked;
   Paths programs;
+  const Backend* backend = &default_backend();  // the one that its variables show
 
   // A variable's first value, or nothing.
   std::string value(const std::string& name) const;

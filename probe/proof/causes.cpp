@@ -16,7 +16,7 @@ std::string unlinked_filesystem_library(const Check& check, const CheckSurroundi
   const Kit* kit = surroundings.kit;
   std::string library = kit && kit->compiler.facts ? kit->compiler.facts->filesystem_library() : "";
   const bool linked = has(map_to(surroundings.build.linked, &Path::name), "lib" + library + ".a");
-  const std::string of_device = default_backend().cmake_variable("STANDARD_LIBRARIES");
+  const std::string of_device = surroundings.build.backend->cmake_variable("STANDARD_LIBRARIES");
   // Each language has its own variable, and the library may be in the other one only.
   const auto is_given_to = [&](bool cuda) {
     return contains(surroundings.build.value(cuda ? of_device : "CMAKE_CXX_STANDARD_LIBRARIES"), library);
@@ -52,7 +52,7 @@ Finding find_cause(const CheckResult& result, const CheckSurroundings& surroundi
         .saying(fmt::format("The check {} is slower than the baseline.", check.label()));
   }
   if (result.runtime_error != 0) {
-    const Finding cause = surroundings.survey.backend->explain_error(
+    const Finding cause = surroundings.survey.vendor->explain_error(
         surroundings.host, surroundings.environment, surroundings.survey, result.runtime_error, check.gpu, evidence);
     return cause.code == Code::driver_too_old ? cause.causing(Exit::broken) : cause;
   }
@@ -66,7 +66,7 @@ Finding find_cause(const CheckResult& result, const CheckSurroundings& surroundi
       !library.empty() && check.name.starts_with("filesystem")) {
     return {Code::stdcxxfs_missing, fmt::format("std::filesystem links without {}, and then fails.", library), evidence,
             fmt::format("Add -l{} to CMAKE_CXX_STANDARD_LIBRARIES and {}.", library,
-                        default_backend().cmake_variable("STANDARD_LIBRARIES"))};
+                        surroundings.build.backend->cmake_variable("STANDARD_LIBRARIES"))};
   }
   if (check.status == Status::timeout) {
     return {Code::check_timeout, fmt::format("The check {} did not finish.", check.label()), evidence,

@@ -87,6 +87,7 @@ struct KitEvidence {
   std::shared_ptr<const ProofEvidence> proof;  // null where nothing was built
   std::string preset;                          // like `build_dir`, empty until the preset is in the project
   Path build_dir;
+  std::optional<Finding> why_untested;  // a proof was asked for, and its back end has none
 };
 
 struct Evidence {

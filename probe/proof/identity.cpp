@@ -22,6 +22,16 @@ Paths matching_names(const Paths& files, std::string_view pattern) {
   return filtered(files, [&](const Path& file) { return fits_pattern(lowercase(file.name()), pattern); });
 }
 
+// Of its API. HIP's is not always that of the ROCm around it.
+std::string release_of(const Toolkit& toolkit) {
+  return (toolkit.is_cuda() ? toolkit.version() : toolkit.header_version).first(2).text();
+}
+
+// A distribution gives clang a directory of links, such as /usr/lib/cuda.
+bool is_of_distribution(const Toolkit& toolkit, const Path& found) {
+  return toolkit.is_in_system_dirs() && found.parent().text() == "/usr/lib";
+}
+
 class IdentityCheck {
  public:
   IdentityCheck(const Host& host, const Kit& kit, const BuildRecord& build, const Variables& observed)
@@ -46,64 +56,94 @@ class IdentityCheck {
       expect_equal("The Windows SDK", build_.value("CMAKE_VS_WINDOWS_TARGET_PLATFORM_VERSION"), facts.msvc->sdk.text());
     if (!kit_.toolkit) return;
     // No two builds of cl.exe share a version, and device_compiler() compares the one that built each kind of source.
-    if (!facts.msvc) expect_compiler(backend_.compiler_name + "'s host compiler", build_.trace.host_compiler.text());
+    if (!facts.msvc && !kit_.device_compiler)
+      expect_compiler(backend_.compiler_name + "'s host compiler", build_.trace.host_compiler.text());
     expect_equal("The list of architectures", text_of(build_.trace.architectures, ","),
                  text_of(kit_.architectures, ","));
     const int standard = observed_standard(observed_, "cuda-standard");
-    expect(standard >= kit_.standard, "The standard of CUDA sources", std::to_string(standard),
+    expect(standard >= kit_.standard, "The standard of " + backend_.language + " sources", std::to_string(standard),
            std::to_string(kit_.standard));
   }
 
   void device_compiler(const Toolkit& toolkit) {
     const CompilerTrace& trace = build_.trace;
     const std::string named = build_.value(backend_.cmake_variable("COMPILER"));
-    expect(!named.empty() && backend_.is_named_by(host_, toolkit, host_.path(named)), backend_.compiler_name, named,
-           toolkit.compiler.text());
-    expect_file(backend_.compiler_name, trace.compiler_dir / toolkit.real_compiler.name(), toolkit.real_compiler);
-    expect_equal(backend_.compiler_name, reported(backend_.compiler_name), toolkit.version().text());
-    for (const auto& [name, helper] : toolkit.helpers)
-      expect_file(name, trace.helpers.contains(name) ? trace.helpers.at(name) : Path(), helper);
-    const std::string for_cuda =
-        fmt::format("{} with {}", reported("cuda-host-compiler"), reported("cuda-host-library"));
-    const std::string for_cxx = fmt::format("{} with {}", reported("cxx-compiler"), reported("cxx-library"));
-    if (for_cuda == for_cxx) return;
-    findings_.push_back({Code::host_compiler_mixed, "CUDA and C++ sources were built with different compilers.",
-                         fmt::format("{} used {}; C++ sources got {}", backend_.compiler_name, for_cuda, for_cxx),
-                         fmt::format("Give CMAKE_{0}_HOST_COMPILER and {0}HOSTCXX the value of CMAKE_CXX_COMPILER.",
-                                     backend_.language)});
+    const std::string& name = backend_.compiler_name;
+    if (const auto& own = kit_.device_compiler) {
+      expect(!named.empty() && own->answers_to(host_.files, host_.path(named)), name, named, own->cxx.text());
+      expect_equal(name, reported(name), own->facts.value_or(CompilerFacts()).version.text());
+      expect(backend_.vendor->is_named_by(host_, toolkit, trace.toolkit) || is_of_distribution(toolkit, trace.toolkit),
+             "The toolkit", trace.toolkit.text(), toolkit.root.text());
+    } else {
+      expect(!named.empty() && backend_.vendor->is_named_by(host_, toolkit, host_.path(named)), name, named,
+             toolkit.compiler.text());
+      expect_file(name, trace.compiler_dir / toolkit.real_compiler.name(), toolkit.real_compiler);
+      expect_equal(name, reported(name), toolkit.version().text());
+    }
+    for (const auto& [helper, file] : toolkit.helpers)
+      expect_file(helper, trace.helpers.contains(helper) ? trace.helpers.at(helper) : Path(), file);
   }
 
-  void headers_and_runtime(const Toolkit& toolkit) {
-    const auto version = [&](const std::string& key) {
-      return Version::from_cuda_number(parse_int(reported(key)).value_or(0)).text();
+  // clang goes together with any compiler that has the same C++ library.
+  void host_code_of_device_sources() {
+    const auto described = [&](const std::string& compiler, const std::string& library) {
+      return kit_.device_compiler ? reported(library)
+                                  : fmt::format("{} with {}", reported(compiler), reported(library));
     };
-    const std::string release = toolkit.version().first(2).text();
+    const std::string for_device = described("cuda-host-compiler", "cuda-host-library");
+    const std::string for_cxx = described("cxx-compiler", "cxx-library");
+    if (for_device == for_cxx) return;
+    findings_.push_back(
+        {Code::host_compiler_mixed, backend_.language + " and C++ sources were built with different compilers.",
+         fmt::format("{} used {}; C++ sources got {}", backend_.compiler_name, for_device, for_cxx),
+         kit_.device_compiler
+             ? "Use that clang for C++ too, or the GCC whose library it takes."
+             : fmt::format("Give CMAKE_{0}_HOST_COMPILER and {0}HOSTCXX the value of CMAKE_CXX_COMPILER.",
+                           backend_.language)});
+  }
+
+  void headers(const Toolkit& toolkit) {
+    const Vendor& vendor = *toolkit.backend->vendor;
+    const Path header = toolkit.include_dir / vendor.runtime_header;
+    const std::string pattern = header.name() + "*.h";
     const std::size_t before_headers = findings_.size();
-    const Paths headers = matching_names(build_.headers, backend_.runtime_header + "*.h");
     // MSBuild does not track the files under AppData, where a toolkit may be.
-    if (!headers.empty() || !is_visual_studio(kit_.generator))
-      expect_all(headers, backend_.runtime_header + "*.h", toolkit.include_dir);
-    expect_equal("The CUDA headers' version", version("cuda-headers"), release);
+    if (!matching_names(build_.headers, pattern).empty() || !is_visual_studio(kit_.generator))
+      expect_all(build_.headers, pattern, header.parent());
+    expect_equal(fmt::format("The {} headers' version", uppercase(vendor.api)),
+                 release_reported(vendor, "-headers").text(), release_of(toolkit));
+    // Unlike a toolkit's own compiler, clang looks in the system's directories first.
+    for (const Path& file : kit_.device_compiler && !kit_.foreign_dirs.empty() ? build_.headers : Paths()) {
+      const Path real = resolve(host_.files, file);
+      const auto holds_it = [&](const Path& dir) { return real.is_within(dir); };
+      expect(std::ranges::none_of(kit_.foreign_dirs, holds_it), "A header", real.text(), toolkit.include_dir.text());
+    }
     for (std::size_t index = before_headers; index < findings_.size(); ++index) {
       findings_[index].code = Code::header_version_mismatch;
     }
-    const std::string runtime = (host_.is_windows() ? "" : "lib") + backend_.runtime_library + "*";
+  }
+
+  void runtime(const Toolkit& toolkit) {
+    const Vendor& vendor = *backend_.vendor;
+    const std::string runtime = (host_.is_windows() ? "" : "lib") + vendor.runtime_library + "*";
     const std::size_t before_runtime = findings_.size();
     expect_all(build_.linked, runtime, toolkit.library_dir);
     const bool is_from_toolkit = findings_.size() == before_runtime;
-    if (reported("cuda-runtime") != "unknown" && !toolkit.may_use_drivers_runtime)
-      expect_equal("The CUDA runtime's version", version("cuda-runtime"), release);
+    const std::string said = reported(vendor.api + "-runtime");
+    const Version release = release_reported(vendor, "-runtime");
+    if ((said.empty() || !release.empty()) && !toolkit.may_use_drivers_runtime)
+      expect_equal(fmt::format("The {} runtime's version", uppercase(vendor.api)), release.text(), release_of(toolkit));
     const Path* linked =
         first_where(build_.linked, [&](const Path& file) { return fits_pattern(file.name(), runtime); });
     if (is_from_toolkit && findings_.size() > before_runtime && linked != nullptr && linked->name().ends_with(".a") &&
-        !reported("cuda-runtime").empty())
+        !said.empty())
       findings_.back().fix = fmt::format("Reinstall the toolkit: its {} is of another release.", *linked);
     // Of the several directories of a split toolkit, the first that has the header counts.
-    const std::string header = backend_.runtime_header + ".h";
-    const Paths copies = map_to(build_.values(backend_.cmake_package + "_INCLUDE_DIRS"),
+    const std::string header = vendor.runtime_header + ".h";
+    const Paths copies = map_to(build_.values(vendor.cmake_package + "_INCLUDE_DIRS"),
                                 [&](const std::string& dir) { return as_path(dir) / header; });
     const Path* found = first_where(copies, [&](const Path& copy) { return exists(host_.files, copy); });
-    expect_file(fmt::format("What find_package({}) found", backend_.cmake_package), found ? *found : Path(),
+    expect_file(fmt::format("What find_package({}) found", vendor.cmake_package), found ? *found : Path(),
                 toolkit.include_dir / header);
   }
 
@@ -125,6 +165,12 @@ class IdentityCheck {
 
  private:
   std::string reported(const std::string& key) const { return observed_.contains(key) ? observed_.at(key) : ""; }
+  // The suite gives it as the runtime's number, or as MAJOR.MINOR. Empty if it is "unknown".
+  Version release_reported(const Vendor& vendor, const std::string& key_ending) const {
+    const std::string text = reported(vendor.api + key_ending);
+    const auto number = parse_int(text);
+    return number ? vendor.release_in(*number) : Version::parse(text).value_or(Version());
+  }
   Path as_path(std::string_view text) const { return Path(text, host_.working_dir.syntax()); }
 
   // Reports each tool at most once, however many checks it fails.
@@ -163,6 +209,12 @@ class IdentityCheck {
   Findings findings_;
 };
 
+// If the build stopped before clang ran, this is the toolkit that CMake found.
+Path toolkit_of_clang(const BuildRecord& build) {
+  const std::string include_dir = build.value(build.backend->vendor->cmake_package + "_INCLUDE_DIRS");
+  return build.trace.toolkit.empty() ? Path(include_dir).parent() : build.trace.toolkit;
+}
+
 // The build shows whether the tools work together, so of the pairing's findings only unmet requirements are kept.
 bool is_about_requirements(const Finding& finding) {
   return has(std::array{Code::requirement_unmet, Code::library_missing, Code::tensorrt_missing,
@@ -188,7 +240,10 @@ Findings check_identity(const Host& host, const Kit& kit, bool is_prescribed, co
   check.cxx_compiler(facts);
   if (kit.toolkit) {
     check.device_compiler(*kit.toolkit);
-    check.headers_and_runtime(*kit.toolkit);
+    check.host_code_of_device_sources();
+    check.headers(*kit.toolkit);
+    if (kit.toolkit->layer) check.headers(*kit.toolkit->layer);
+    check.runtime(*kit.toolkit);
   }
   if (is_prescribed) check.prescribed_choices(facts);
   for (const Library& library : kit.libraries) check.library(library);
@@ -197,8 +252,9 @@ Findings check_identity(const Host& host, const Kit& kit, bool is_prescribed, co
 
 BuiltWith built_with(const BuildRecord& build, const Variables& observed) {
   BuiltWith built{.architectures = build.trace.architectures, .generator = build.value("CMAKE_GENERATOR")};
-  for (const std::string& language : Strings{"CXX", default_backend().language}) {
-    const std::string key = lowercase(language) + "-standard";
+  if (observed.contains("cuda-standard")) built.backend = build.backend;
+  for (const auto& [language, key] :
+       {std::pair<std::string, std::string>("CXX", "cxx-standard"), {build.backend->language, "cuda-standard"}}) {
     if (!observed.contains(key)) continue;
     const std::string lower = standard_below_17(build, language);
     built.standards.push_back(lower.empty() ? std::to_string(observed_standard(observed, key)) : lower);
@@ -212,14 +268,21 @@ std::optional<Kit> kit_shown_by(const BuildRecord& build, const Pairing& pairing
 
   Host host = pairing.host.with(pairing.host.files, of_build);
   host.own_program = {};  // the GPUs do not matter here, and waking their driver is slow
-  const Backend& backend = default_backend();
+  const Backend& backend = *build.backend;
   const Path cxx(build.value("CMAKE_CXX_COMPILER"), host.environment.syntax());
   const Path device_compiler(build.value(backend.cmake_variable("COMPILER")), host.environment.syntax());
   if (cxx.empty()) return std::nullopt;
 
   SearchOptions search = pairing.wanted.search_options(search_dirs);
   search.compilers.push_back(cxx);
-  if (device_compiler.is_absolute()) search.toolkits.push_back(device_compiler);
+  // clang is a compiler like any other, and says where it found its toolkit. Under any other, that is the toolkit's
+  // own.
+  const bool is_clang = device_compiler.is_absolute() && backend.cmake_compiler_id == "Clang";
+  const Path of_toolkit = is_clang ? toolkit_of_clang(build) : device_compiler;
+  if (is_clang) search.compilers.push_back(device_compiler);
+  for (const Path& path : {of_toolkit, host.path(build.value(backend.cmake_variable("COMPILER_ROCM_ROOT")))}) {
+    if (path.is_absolute() && path != host.working_dir) search.toolkits.push_back(path);
+  }
   Inventory inventory = discover(host, search);
   std::erase_if(inventory.libraries, [&](const Library& library) {
     return std::ranges::none_of(build.linked,
@@ -227,15 +290,19 @@ std::optional<Kit> kit_shown_by(const BuildRecord& build, const Pairing& pairing
   });
 
   const Compiler* compiler = inventory.compiler_at(host.files, cxx);
-  const Toolkit* toolkit = first_where(inventory.toolkits, [&](const Toolkit& one) {
-    return device_compiler.is_absolute() && backend.is_named_by(host, one, device_compiler);
+  const Compiler* clang = is_clang ? inventory.compiler_at(host.files, device_compiler) : nullptr;
+  const Pairing as_built{host, inventory, pairing.wanted, pairing.cmake_needs, {}, &backend};
+  const Toolkit* toolkit = first_where(as_built.inventory.toolkits, [&](const Toolkit& one) {
+    return of_toolkit.is_absolute() &&
+           (backend.vendor->is_named_by(host, one, of_toolkit) || (is_clang && is_of_distribution(one, of_toolkit)));
   });
-  if (compiler == nullptr || !compiler->facts ||
+  if (compiler == nullptr || !compiler->facts || (is_clang && (clang == nullptr || !clang->facts)) ||
       (device_compiler.is_absolute() && (toolkit == nullptr || !toolkit->facts))) {
     return std::nullopt;
   }
-  Kit kit = Pairing{host, inventory, pairing.wanted, pairing.cmake_needs}.pair(
-      toolkit ? std::optional(*toolkit) : std::nullopt, *compiler);
+  Kit kit = as_built.pair(toolkit ? std::optional(*toolkit) : std::nullopt, clang ? *clang : *compiler);
+  kit.compiler = *compiler;
+  if (clang != nullptr) kit.device_compiler = *clang;
   std::erase_if(kit.findings, std::not_fn(is_about_requirements));
   kit.architectures = build.trace.architectures;
   for (const std::string& text :

@@ -44,7 +44,7 @@ std::vector<ProjectFix> fixes_for(const Findings& findings, const CacheVariables
     if (names_gpu_switch(name, backend)) fixes.push_back({Code::project_without_cuda, {NeededOption{name, "ON"}}});
   }
   for (const auto& [name, entry] : has(codes, Code::project_overrides_arch) ? cache : CacheVariables()) {
-    if (entry.type != "STRING" || !names_architectures(name) || has(of_kit, name)) continue;
+    if (entry.type != "STRING" || !names_architectures(name, backend) || has(of_kit, name)) continue;
     const std::string macro = architecture_macro(likely_spellings(entry.value, backend).front(), "");
     fixes.push_back({Code::project_overrides_arch, {NeededOption{name, macro}}});
   }
@@ -60,7 +60,7 @@ RefusedPart refused_part(std::string_view errors, const Backend& backend) {
   const auto cause = cause_in(read_log(errors));
   if (contains(first_message(errors), backend.language + "::") ||
       (is_about_version &&
-       has_any(words, {backend.language, uppercase(backend.cmake_package), uppercase(backend.compiler_name)}) &&
+       has_any(words, {backend.language, uppercase(backend.vendor->cmake_package), uppercase(backend.compiler_name)}) &&
        !has(words, "CMAKE")))
     return RefusedPart::toolkit;
   if (is_about_version && has_any(words, {"GCC", "GNU", "CLANG", "MSVC", "COMPILER"})) return RefusedPart::compiler;

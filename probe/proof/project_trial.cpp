@@ -43,7 +43,7 @@ class Inspection {
     for (const Json& entry : commands)
       check_command(command_words(text_member(entry, "command")), text_member(entry, "file"));
     for (const CompileGroup& group : model_.groups) check_group(group);
-    if (kit_.toolkit) {
+    if (kit_.toolkit && device_language(kit_)) {
       check_toolkit_files(*kit_.toolkit);
       check_use_of_cuda();
     }
@@ -86,17 +86,22 @@ class Inspection {
   // The file API leaves out which program a command runs, and the host compiler that CMake adds.
   void check_command(const Strings& words, const std::string& source) {
     if (words.empty()) return;
-    const bool is_cuda = has(option_values(words, {"-x"}), "cu") || source.ends_with(".cu");
-    if (!is_cuda) {
+    const bool is_for_device =
+        std::ranges::any_of(option_values(words, {"-x"}),
+                            [](const std::string& one) { return has(std::array{"cu", "cuda", "hip"}, one); }) ||
+        source.ends_with(".cu");
+    if (!is_for_device) {
       const bool is_cxx = has(Strings{"cpp", "cc", "cxx", "c++"}, source.substr(source.rfind('.') + 1));
       if (is_cxx || (source.ends_with(".c") && preset_.cache.contains("CMAKE_C_COMPILER")))
         expect_compiler(words[0], source);
       return;
     }
-    if (!kit_.toolkit || !backend_.is_named_by(host_, *kit_.toolkit, host_.path(words[0]))) {
+    const Path program = host_.path(words[0]);
+    if (kit_.device_compiler ? !kit_.device_compiler->answers_to(host_.files, program)
+                             : !kit_.toolkit || !backend_.vendor->is_named_by(host_, *kit_.toolkit, program)) {
       report(Code::project_overrides_toolkit,
-             fmt::format("The project compiles CUDA with {}, which is not the kit's.", words[0]), "for " + source, "",
-             toolkit_names_);
+             fmt::format("The project compiles {} with {}, which is not the kit's.", backend_.language, words[0]),
+             "for " + source, "", toolkit_names_);
     }
     if (const Strings named = option_values(words, backend_.host_compiler_flags); !named.empty())
       expect_compiler(named.back(), source);
@@ -116,7 +121,7 @@ class Inspection {
       higher_standard_ = std::max(higher_standard_.value_or(0), year);
       report(Code::project_overrides_standard,
              fmt::format("The project compiles {} as C++{}, and the kit was tried with C++{}.",
-                         group.language == "CXX" ? "C++" : "CUDA", standard.text, kit_.standard),
+                         group.language == "CXX" ? "C++" : group.language, standard.text, kit_.standard),
              where, standard.origin, {group.language + "_STANDARD", "CMAKE_" + group.language + "_STANDARD"});
     }
     if (!is_for_gpu(group)) return;
@@ -158,7 +163,8 @@ class Inspection {
   void check_toolkit_files(const Toolkit& own) {
     std::vector<Traced> paths = model_.paths;
     Strings names = backend_.legacy_toolkit_variables;
-    names.push_back(fmt::format("{}_{}_EXECUTABLE", backend_.cmake_package, uppercase(backend_.compiler_name)));
+    names.push_back(
+        fmt::format("{}_{}_EXECUTABLE", backend_.vendor->cmake_package, uppercase(default_backend().compiler_name)));
     for (const std::string& name : names) {
       if (model_.cache.contains(name)) paths.push_back({model_.cache.at(name).value, ""});
     }
@@ -187,14 +193,16 @@ class Inspection {
     };
     const bool uses_old_module = model_.cache.contains(backend_.legacy_flags_variable) && some_source(".cu");
     if (uses_old_module || some_source("-configure.rule")) {
-      findings_.push_back({Code::project_not_tried,
-                           "The project's CUDA commands are made as it builds, and were not read.",
-                           uses_old_module ? "it uses FindCUDA" : "it has only sub-builds that could hold CUDA",
-                           "Build it to see which architectures it takes.", Severity::warning});
+      findings_.push_back(
+          {Code::project_not_tried,
+           fmt::format("The project's {} commands are made as it builds, and were not read.", backend_.language),
+           (uses_old_module ? "it uses Find" : "it has only sub-builds that could hold ") + backend_.language,
+           "Build it to see which architectures it takes.", Severity::warning});
       return;
     }
     const Strings switches = switches_that_are_off(model_.cache, backend_);
-    findings_.push_back({Code::project_without_cuda, "The project compiles no CUDA source with this preset.",
+    findings_.push_back({Code::project_without_cuda,
+                         fmt::format("The project compiles no {} source with this preset.", backend_.language),
                          switches.empty() ? "" : excerpt("switched off: " + join(switches, ", ")),
                          fmt::format("Switch it on, as with `-D {}=ON`, or use `--cuda none`.",
                                      switches.empty() ? "OPTION" : switches.front())});
@@ -210,7 +218,7 @@ class Inspection {
                               backend_.cmake_variable("FLAGS")};
   Strings compiler_names_{"CMAKE_CXX_COMPILER", "CMAKE_C_COMPILER", backend_.cmake_variable("HOST_COMPILER"),
                           backend_.language + "_HOST_COMPILER"};
-  Strings toolkit_names_{backend_.cmake_variable("COMPILER"), backend_.cmake_package + "_ROOT"};
+  Strings toolkit_names_{backend_.cmake_variable("COMPILER"), backend_.vendor->cmake_package + "_ROOT"};
   Path build_dir_;
   Codemodel model_;
   std::map<std::string, std::string> places_;
@@ -306,6 +314,7 @@ ProjectTrial try_project(const Context& context, const Pairing& pairing, const P
     trial = failed_trial(command, outcome, kit);
   }
   place_fixes(host, spec, trace, trial.fixes);
+  for (ProjectFix& fix : trial.fixes) fix.need.language = needs_language_of(backend_of(kit));
   trial.seconds = stopwatch.seconds();
   return trial;
 }

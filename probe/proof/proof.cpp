@@ -20,7 +20,7 @@ namespace {
 // Warns if the kit cannot compile <immintrin.h>, which the suite does not need but some projects include.
 Findings check_intrinsics_header(const Host& host, const Kit& kit, const std::string& fingerprint,
                                  bool is_unprivileged) {
-  if (!kit.toolkit || host.is_windows() || host.processor != "x86_64") return {};
+  if (!kit.toolkit || kit.device_compiler || host.is_windows() || host.processor != "x86_64") return {};
   const std::string query = "immintrin.h with " + fingerprint;
   auto outcome = host.tool_cache.look_up(query);
   if (!outcome) {
@@ -42,7 +42,7 @@ Findings check_intrinsics_header(const Host& host, const Kit& kit, const std::st
 // Whether a program would see the same driver and GPUs in both environments.
 bool reach_same_gpus(const Environment& one, const Environment& other) {
   Strings deciding{"LD_LIBRARY_PATH", "LD_PRELOAD"};
-  for (const Backend* backend : backends()) append(deciding, backend->device_variables);
+  for (const Vendor* vendor : vendors()) append(deciding, vendor->device_variables);
   return std::ranges::all_of(deciding, [&](const std::string& name) { return one.find(name) == other.find(name); });
 }
 
@@ -61,13 +61,10 @@ class Proof {
         fingerprint_(take_fingerprint()),
         build_(context, target.build_spec, fingerprint_),
         environment_(with_variables(host_.environment, build_.preset().test_environment)),
-        survey_(reach_same_gpus(host_.environment, environment_)
-                    ? pairing.inventory.gpu
-                    : pairing.inventory.gpu.backend->survey_gpus(host_, environment_)),
-        evidence_{.gpus = survey_, .has_toolkit = target.build_spec.with_cuda} {}
+        evidence_{.has_toolkit = !target.build_spec.language.empty()} {}
 
   KitEvidence run() {
-    if (options_.baseline) baseline_ = options_.baseline->for_gpus(survey_);
+    if (kit_) survey_gpus();
     build();
     if (!options_.only_lists_checks) {
       run_checks();
@@ -107,6 +104,15 @@ class Proof {
     append(evidence_.inputs, build_.inputs());
   }
 
+  // Those of the kit's vendor, as a program in the preset's environment sees them.
+  void survey_gpus() {
+    const Vendor& vendor = *(toolkit() != nullptr ? *toolkit()->backend : pairing_.backend).vendor;
+    survey_ = evidence_.gpus = reach_same_gpus(host_.environment, environment_)
+                                   ? pairing_.installed.gpus_of(vendor)
+                                   : vendor.survey_gpus(host_, environment_);
+    if (options_.baseline) baseline_ = options_.baseline->for_gpus(survey_);
+  }
+
   // A hand-written preset's kit is known only from what its build used.
   void read_kit_from_build() {
     if (target_.kit) return;
@@ -119,8 +125,11 @@ class Proof {
   Findings explain_build_failure(const Finding& failure) const {
     if (target_.kit) return {failure};
     const LogSummary log = read_log(build_.failed_output());
+    const bool has_local_fixes = build_.record().backend == &default_backend();  // they suggest that one's kits
     Findings found{
-        with_local_fix({host_, pairing_.inventory, log, toolkit(), kit_ ? &kit_->compiler : nullptr}, failure)};
+        has_local_fixes
+            ? with_local_fix({host_, pairing_.installed, log, toolkit(), kit_ ? &kit_->compiler : nullptr}, failure)
+            : failure};
     const auto is_named = [&](const std::string& library) { return contains(lowercase(failure.evidence), library); };
     if (std::ranges::any_of(target_.build_spec.libraries, is_named))
       found[0] = wanted_.with_origin(found[0], Requirement::with);
@@ -140,6 +149,7 @@ class Proof {
       if (!build_.failure() && kit_) build_.keep(fingerprint_);
       context_.cache.trim();
     }
+    if (!target_.kit) survey_gpus();
     for (const Check& step : build_.steps()) {
       const auto& failure = build_.failure();
       evidence_.not_on_a_gpu.push_back(
@@ -156,7 +166,7 @@ class Proof {
             .gpu_mode = wanted_.gpu.value_or(GpuMode::require),
             .level = config_.level,
             .selection = {options_.only, options_.skip, config_.skips},
-            .toolkit_version = toolkit() != nullptr ? toolkit()->version() : Version(),
+            .toolkit_version = kit_ ? kit_->cuda_version() : Version(),
             .baseline = baseline_,
             .is_whole = !build_.failure(),
             .soak = options_.request_index == 0 ? config_.soak : std::nullopt,
@@ -193,7 +203,7 @@ class Proof {
     }
     const BuildRecord& record = build_.record();
     if (!kit_) {
-      const Backend& backend = default_backend();
+      const Backend& backend = *record.backend;
       add_check("identity",
                 {{Code::identity_mismatch, "The preset builds with a tool that kitprobe cannot identify.",
                   record.value("CMAKE_CXX_COMPILER") + " " + record.value(backend.cmake_variable("COMPILER")),
@@ -257,11 +267,28 @@ class UnprivilegedProcesses : public Processes {
   TemporaryDirectory scratch_;
 };
 
+KitEvidence left_untested(const Host& host, const Config& config, const Backend& backend, const ProofTarget& target,
+                          const ProofOptions& options) {
+  const bool is_enough =
+      options.accepts_untested && config.kit_requests.at(options.request_index).gpu != GpuMode::require;
+  KitEvidence evidence = target.kit ? untried(host, *target.kit) : KitEvidence{.name = target.name};
+  evidence.request_index = options.request_index;
+  evidence.generated = target.generated;
+  evidence.why_untested = general_finding(Code::backend_unproved, "")
+                              .saying(fmt::format("kitprobe cannot build its suite with {}, so {} is untested.",
+                                                  backend.vendor->product, target.name))
+                              .as(is_enough ? Severity::warning : Severity::error);
+  return evidence;
+}
+
 }  // namespace
 
 KitEvidence prove(const Context& context, const Project& project, const Inventory& inventory, const ProofTarget& target,
                   const ProofOptions& options) {
   const Host& real = context.host;
+  const Backend& backend =
+      target.kit ? backend_of(*target.kit) : project.config.backend_for(inventory, options.request_index);
+  if (backend.language.empty()) return left_untested(real, project.config, backend, target, options);
   if (context.files_for_unprivileged_user == nullptr || !uses_project_files(real, project.plan, target))
     return Proof(context, project.config, project.pairing(real, inventory, options.request_index), target, options)
         .run();

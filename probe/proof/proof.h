@@ -16,6 +16,7 @@ struct ProofOptions {
   std::optional<Baseline> baseline;
   bool only_lists_checks = false;
   bool lists_inputs = false;
+  bool accepts_untested = false;  // where the back end cannot be proved, and no GPU proof is required
   std::function<void(const BuildRecord&)> take_build;  // called while a successful build still exists
 };
 

@@ -25,13 +25,10 @@ std::vector<SampleProgram> samples_for(const Kit& kit) {
       {"CXX", kit.compiler.cxx, "sample.cpp", "#include <cstdio>\nint main() { delete new int; }\n", {headers}}};
   if (const auto& toolkit = kit.toolkit) {
     const Backend& backend = *toolkit->backend;
-    samples.push_back({backend.language,
-                       toolkit->compiler,
-                       "sample" + std::string(backend.cmake_model.source_suffix),
-                       backend.sample_source,
-                       {backend.host_compiler_flags.front(), kit.compiler.cxx.text(),
-                        backend.host_flag_prefix + headers, "-L" + toolkit->library_dir.text()},
-                       true});
+    Strings flags = backend.sample_flags(kit, *toolkit);
+    flags.push_back(backend.host_flag_prefix + headers);
+    samples.push_back({backend.language, kit.device_program(),
+                       "sample" + std::string(backend.cmake_model.source_suffix), backend.sample_source, flags, true});
   }
   return samples;
 }
@@ -45,7 +42,7 @@ std::string failed_command_in(std::string_view output, const Kit* kit) {
     if (lines[index].starts_with("FAILED: ")) commands.emplace_back(lines[index + 1]);
   }
   std::ranges::stable_partition(commands, [&](const std::string& command) {
-    return kit == nullptr || !kit->toolkit || !contains(command, kit->toolkit->compiler.text());
+    return kit == nullptr || !kit->toolkit || !contains(command, kit->device_program().text());
   });
   return commands.empty() ? "" : commands.front();
 }
@@ -82,15 +79,16 @@ class Retries {
         if (sample.is_for_device == of_device) steps.push_back(building(sample));
       }
     };
+    const std::string& language = build_.spec().language;
     if (failed.name == "configure") {
       add_samples(false);
-      if (build_.spec().with_cuda) steps.push_back(with_cmake("configuring the suite's C++ part", false, false));
+      if (!language.empty()) steps.push_back(with_cmake("configuring the suite's C++ part", "", false));
       add_samples(true);
-      steps.push_back(with_cmake("configuring the suite", build_.spec().with_cuda, false));
+      steps.push_back(with_cmake("configuring the suite", language, false));
     } else if (failed.name == "build") {
       const std::string command = scratch_.is_windows() ? "" : failed_command_in(build_.failed_output(), kit_);
       if (contains(command, " -c ")) steps.push_back(rerunning("preprocessing the source that failed", command, "-E"));
-      steps.push_back(command.empty() ? with_cmake("building the suite", build_.spec().with_cuda, true)
+      steps.push_back(command.empty() ? with_cmake("building the suite", language, true)
                                       : rerunning("the build's failed command", command, "-c"));
     } else {
       steps.push_back(running_check(failed.name));
@@ -127,7 +125,7 @@ class Retries {
   bool preset_sets_flags() const {
     const auto is_of_flags = [](const auto& one) { return contains(one.first, "_FLAGS") && !one.second.value.empty(); };
     // These send a compiler to other files, as flags do.
-    const Strings variables{"CFLAGS",          "CXXFLAGS",      "LDFLAGS", default_backend().language + "FLAGS",
+    const Strings variables{"CFLAGS",          "CXXFLAGS",      "LDFLAGS", build_.spec().language + "FLAGS",
                             "GCC_EXEC_PREFIX", "COMPILER_PATH", "CPATH",   "CPLUS_INCLUDE_PATH"};
     const ResolvedPreset& preset = build_.preset();
     const auto is_set = [&](const std::string& name) {
@@ -165,11 +163,11 @@ class Retries {
     return {fmt::format("building a small program with {}", sample.compiler.name()), run};
   }
 
-  Step with_cmake(const std::string& name, bool with_cuda, bool builds) const {
-    const auto run = [this, with_cuda, builds](const Host& host) {
+  Step with_cmake(const std::string& name, const std::string& language, bool builds) const {
+    const auto run = [this, language, builds](const Host& host) {
       SuiteBuildSpec spec = build_.spec();
-      spec.with_cuda = with_cuda;
-      if (!with_cuda) spec.libraries.clear();
+      spec.language = language;
+      if (language.empty()) spec.libraries.clear();
       spec.preset.environment = rebased(host, spec.preset.environment);
       spec.preset.build_environment = rebased(host, spec.preset.build_environment);
       const Path dir = scratch_ / "suite";
@@ -185,7 +183,7 @@ class Retries {
 
   // CMake copied variables such as CXXFLAGS into the command, so to leave one out is to take it out of there.
   Step rerunning(const std::string& name, const std::string& command, const std::string& mode) const {
-    const bool is_of_device = kit_ != nullptr && kit_->toolkit && contains(command, kit_->toolkit->compiler.text());
+    const bool is_of_device = kit_ != nullptr && kit_->toolkit && contains(command, kit_->device_program().text());
     const std::string headers =
         (is_of_device ? backend_of(*kit_).host_flag_prefix : "") + std::string(list_headers_flag);
     // A device compiler refuses to write dependencies while it only preprocesses.

@@ -10,7 +10,7 @@ namespace {
 
 // The driver is asked anew, since a job may have started while the suite was built.
 Strings uuids_with_jobs(const SuiteProgram& program, const GpuSurvey& survey) {
-  const std::vector<GpuReading> readings = survey.backend->read_sensors(program.host, program.environment);
+  const std::vector<GpuReading> readings = survey.vendor->read_sensors(program.host, program.environment);
   return map_to(filtered(readings, &GpuReading::has_job), &GpuReading::uuid);
 }
 

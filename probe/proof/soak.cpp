@@ -88,7 +88,7 @@ CheckResults run_soak(const SuiteProgram& program, const std::string& name, cons
                       const std::function<void(const std::string&)>& progress, Soak& soak) {
   // The report waits for up to three queries of the driver, each of which may time out.
   const ReportOnInterrupt interrupt(program.host.deadline * 3 + Seconds(10));
-  const auto read_sensors = [&] { return survey.backend->read_sensors(program.host, program.environment); };
+  const auto read_sensors = [&] { return survey.vendor->read_sensors(program.host, program.environment); };
   const std::vector<Gpu> gpus = survey.visible();
   const std::vector<GpuReading> before = read_sensors();
   Recorder recorder(gpus, soak);

@@ -200,7 +200,7 @@ void Suite::run(ProofEvidence& evidence) const {
 
   // The full level's load can throttle a GPU or knock it off the bus, so the driver is asked again right after it.
   if (level != Level::full || evidence.on_gpus.empty()) return;
-  const GpuSurvey after_load = survey.backend->survey_gpus(host, environment);
+  const GpuSurvey after_load = survey.vendor->survey_gpus(host, environment);
   if (after_load.fault) evidence.gpus.fault = after_load.fault;
   if (after_load.lost) evidence.gpus.lost = after_load.lost;
   for (const Gpu& loaded : after_load.visible()) {

@@ -33,7 +33,7 @@ std::string key_of(const Host& host, SuiteBuildSpec build_spec, const std::strin
                 standalone_presets_text(build_spec.preset, suite_preset),
                 build_spec.cmake.text(),
                 stamp_of(host.files, build_spec.cmake),
-                build_spec.with_cuda ? "cuda" : "",
+                build_spec.language,
                 build_spec.level == Level::full ? "full" : "",
                 join(build_spec.libraries, ";"),
                 standard_of(build_spec)};
@@ -105,9 +105,9 @@ void write_suite(const Host& host, const SuiteBuildSpec& build_spec, const Path&
   write_staged_files(build_spec, dir);
   write(dir / "CMakePresets.json", standalone_presets_text(build_spec.preset, suite_preset));
   write(dir / "options.cmake",
-        fmt::format("set(SUITE_CUDA {})\nset(SUITE_FULL {})\nset(SUITE_JOBS {})\nset(SUITE_LIBRARIES \"{}\")\n"
+        fmt::format("set(SUITE_LANGUAGE \"{}\")\nset(SUITE_FULL {})\nset(SUITE_JOBS {})\nset(SUITE_LIBRARIES \"{}\")\n"
                     "set(SUITE_DEFAULT_STANDARD {})\n",
-                    build_spec.with_cuda ? "ON" : "OFF", build_spec.level == Level::full ? "ON" : "OFF", host.jobs,
+                    build_spec.language, build_spec.level == Level::full ? "ON" : "OFF", host.jobs,
                     join(build_spec.libraries, ";"), standard_of(build_spec)));
   write(query_file(dir / "build", "cmakeFiles-v1"), "");
   if (host.is_windows()) write(query_file(dir / "build", "codemodel-v2"), "");

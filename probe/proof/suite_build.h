@@ -21,7 +21,7 @@ struct SuiteBuildSpec {
   // a preset can be proved before anything is written, and two projects can share a build.
   GeneratedFiles staged;
   Path cmake;
-  bool with_cuda = true;
+  std::string language = default_backend().language;  // of its device code; empty for none
   Strings libraries;
   Level level = Level::quick;
   std::optional<int> standard;  // for a preset that sets none

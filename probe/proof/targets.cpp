@@ -13,7 +13,7 @@ namespace {
 // When in doubt, list a name: an extra one only costs a rebuild.
 bool suite_may_read(const std::string& variable) {
   Strings prefixes{"CMAKE_", "_", "SUITE_", "KITPROBE", "THREADS_", "BUILD_SHARED_LIBS", "DNNL", "CTEST_", "MSVC"};
-  for (const Backend* backend : backends()) append(prefixes, backend->build_variable_prefixes);
+  for (const Vendor* vendor : vendors()) append(prefixes, vendor->build_variable_prefixes);
   const std::string name = uppercase(variable);
   return std::ranges::any_of(prefixes, [&](const std::string& prefix) { return name.starts_with(prefix); }) ||
          name.ends_with("_ROOT") || has(Strings{"WIN32", "UNIX", "APPLE", "LINUX", "MINGW", "CYGWIN", "ANDROID"}, name);
@@ -32,12 +32,29 @@ Strings variables_only_for_project(const ResolvedPreset& preset) {
   return names;
 }
 
+// What was asked for, or else what the preset sets up, or else what this machine's GPUs take.
+std::string language_of(const ResolvedPreset& preset, const Pairing& pairing) {
+  if (pairing.wanted.wants_no_cuda()) return "";
+  const auto is_off = [&](const Backend& one) {
+    return preset.cache_value(one.cmake_variable("COMPILER")) == "NOTFOUND";
+  };
+  const auto is_set_up = [&](const Backend* one) {
+    const auto is_set = [&](const char* suffix) { return preset.cache.contains(one->cmake_variable(suffix)); };
+    return !is_off(*one) &&
+           (is_set("COMPILER") || is_set("ARCHITECTURES") || preset.environment.contains(one->language + "CXX"));
+  };
+  const auto* set_up =
+      pairing.wanted.backend || is_set_up(&pairing.backend) ? nullptr : first_where(backends(), is_set_up);
+  const Backend& backend = set_up != nullptr ? **set_up : pairing.backend;
+  return is_off(backend) ? "" : backend.language;
+}
+
 ProofTarget target_of(const Project& project, const Kit& kit, ResolvedPreset preset, GeneratedFiles staged) {
   const bool has_plain_toolchain = !staged.empty() && project.plan.inherited.toolchain_file.empty();
   const Strings for_project = has_plain_toolchain ? variables_only_for_project(preset) : Strings();
   return {kit.name,
           kit,
-          {project.catalog.dir, std::move(preset), std::move(staged), kit.cmake.path, kit.toolkit.has_value(),
+          {project.catalog.dir, std::move(preset), std::move(staged), kit.cmake.path, device_language(kit).value_or(""),
            map_to(kit.libraries, &Library::name), project.config.level, kit.standard, for_project}};
 }
 
@@ -78,8 +95,7 @@ ProofTarget proof_target_for_hand_written(const Pairing& pairing, const Project&
                             .preset = resolve_preset(pairing.host, project.catalog, preset),
                             .cmake = tools.cmake.path,
                             .level = project.config.level};
-  build_spec.with_cuda = !pairing.wanted.wants_no_cuda() &&
-                         build_spec.preset.cache_value(default_backend().cmake_variable("COMPILER")) != "NOTFOUND";
+  build_spec.language = language_of(build_spec.preset, pairing);
   for (const LibraryNeed& need : pairing.wanted.libraries.value_or(std::vector<LibraryNeed>())) {
     if (!need.optional) add_once(build_spec.libraries, std::string(need.kind->name));
   }

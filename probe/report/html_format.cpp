@@ -5,6 +5,7 @@
 #include "probe/report/soak_formats.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
+#include "toolchains/kits/backend_choice.h"
 
 namespace kitprobe {
 namespace {
@@ -120,10 +121,10 @@ std::string banner(const Report& report, const std::vector<KitReport>& kits) {
     about.push_back("the image in " + scan->root.text());
   if (const auto warnings = std::ranges::count(report.findings, Severity::warning, &Finding::severity); warnings > 0)
     about.push_back(counted(static_cast<std::size_t>(warnings), "warning"));
-  if (report.inventory && !report.inventory->gpu.gpus.empty()) {
-    const GpuSurvey& survey = report.inventory->gpu;
-    about.push_back(
-        fmt::format("{} × {}, driver {}", survey.gpus.size(), survey.gpus.front().name, survey.driver_version));
+  for (const GpuSurvey& survey : report.inventory ? report.inventory->surveys() : std::vector<GpuSurvey>()) {
+    if (survey.gpus.empty()) continue;
+    const std::string driver = survey.driver_version.empty() ? "" : ", driver " + survey.driver_version.text();
+    about.push_back(fmt::format("{} × {}{}", survey.gpus.size(), survey.gpus.front().name, driver));
   }
   return fmt::format("<header class=\"{}\"><h1>{}</h1>{}</header>\n", tone, prose(title_of(report, kits)),
                      tag("p", join(about, " · ")));
@@ -150,10 +151,10 @@ std::string group_card(const MachineGroup& group) {
                      table({"part", "usual", "here"}, map_to(group.differences, row)));
 }
 
-std::string matrix_cell(const std::vector<KitReport>& kits, const Path& device_compiler, const Compiler& compiler) {
+std::string matrix_cell(const std::vector<KitReport>& kits, const Path& toolkit, const Compiler& compiler) {
   const KitReport* entry = first_where(kits, [&](const KitReport& one) {
     return one.kit && one.kit->compiler.cxx == compiler.cxx &&
-           (one.kit->toolkit ? one.kit->toolkit->compiler : Path()) == device_compiler;
+           (one.kit->toolkit ? one.kit->toolkit->search_path() : Path()) == toolkit;
   });
   if (entry == nullptr) return "";
   const Finding* cause = first_error(entry->findings);
@@ -167,15 +168,17 @@ std::string matrix_cell(const std::vector<KitReport>& kits, const Path& device_c
   return badge(tone, verdict_text(*entry), cause == nullptr ? entry->name : cause->message);
 }
 
-std::string matrix(const Inventory& inventory, const std::vector<KitReport>& kits) {
-  if (std::ranges::none_of(kits, [](const KitReport& one) { return one.kit != nullptr; })) return "";
+std::string matrix(const Inventory& installed, const std::vector<KitReport>& kits) {
+  const KitReport* first = first_where(kits, [](const KitReport& one) { return one.kit != nullptr; });
+  if (first == nullptr) return "";
+  const Inventory inventory = inventory_for(backend_of(*first->kit), installed);
   std::vector<const Toolkit*> toolkits = map_to(inventory.toolkits, [](const Toolkit& one) { return &one; });
   std::ranges::stable_sort(toolkits, {}, &Toolkit::version);
   std::vector<const Compiler*> compilers = map_to(inventory.compilers, [](const Compiler& one) { return &one; });
   std::ranges::stable_sort(compilers, {}, [](const Compiler* one) {
     return one->facts ? std::pair(one->facts->family, one->facts->version) : std::pair(Family::msvc, Version());
   });
-  Paths columns = map_to(toolkits, &Toolkit::compiler);
+  Paths columns = map_to(toolkits, &Toolkit::search_path);
   Strings heads = map_to(toolkits, [](const Toolkit* one) { return markup_escaped(one->label()); });
   if (std::ranges::any_of(kits, [](const KitReport& one) { return one.kit && !one.kit->toolkit; })) {
     columns.emplace_back();
@@ -185,7 +188,7 @@ std::string matrix(const Inventory& inventory, const std::vector<KitReport>& kit
   const auto row = [&](const Compiler* compiler) {
     const bool has_twin = std::ranges::count(compilers, compiler->label(), &Compiler::label) > 1;
     Strings cells{markup_escaped(compiler->label()) + (has_twin ? " " + tag("small", compiler->cxx.text()) : "")};
-    for (const Path& device_compiler : columns) cells.push_back(matrix_cell(kits, device_compiler, *compiler));
+    for (const Path& toolkit : columns) cells.push_back(matrix_cell(kits, toolkit, *compiler));
     return cells;
   };
   const std::string grid = table(heads, map_to(compilers, row));
@@ -230,7 +233,8 @@ std::string installs(const Inventory& inventory) {
   const auto add = [&](const std::string& what, const Path& where, bool usable) {
     rows.push_back({markup_escaped(what) + (usable ? "" : " " + badge("warn", "broken")), tag("small", where.text())});
   };
-  for (const Toolkit& one : inventory.toolkits) add("CUDA " + one.version().text(), one.root, one.usable());
+  for (const Toolkit& one : inventory.all_toolkits())
+    add(fmt::format("{} {}", one.product, one.version()), one.root, one.usable());
   for (const VisualStudio& one : inventory.visual_studios) add(one.label(), one.root, !one.problem);
   for (const Compiler& one : inventory.compilers) add(one.label(), one.cxx, one.usable());
   for (const BuildTool& one : inventory.build_tools)

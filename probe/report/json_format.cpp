@@ -58,6 +58,17 @@ Json toolkit_json(const Toolkit& toolkit, const Inventory& inventory) {
           {"libraries", libraries}};
 }
 
+Json vendor_toolkit_json(const Toolkit& toolkit) {
+  return {{"vendor", toolkit.backend->vendor->name},
+          {"product", toolkit.product},
+          {"version", text_or_null(toolkit.version())},
+          {"root", toolkit.root.text()},
+          {"compiler", text_or_null(toolkit.compiler)},
+          {"usable", toolkit.usable()},
+          {"found_by", toolkit.provenance.found_by},
+          {"architectures", map_to(toolkit.facts.value_or(ToolkitFacts()).architectures, &Architecture::name)}};
+}
+
 Json compiler_json(const Compiler& compiler) {
   const auto& facts = compiler.facts;
   return {{"family", facts ? Json(name_of(facts->family)) : Json()},
@@ -113,12 +124,25 @@ Json library_json(const Library& library) {
           {"cuda_major", or_null(library.cuda_major)}};
 }
 
-Json gpu_json(const Gpu& gpu) {
-  return {{"name", gpu.name},
-          {"compute_capability", gpu.compute_capability.text()},
-          {"memory_bytes", gpu.memory_bytes},
-          {"uuid", gpu.uuid},
-          {"ordinal", or_null(gpu.ordinal)}};
+Json gpus_json(const Inventory& inventory) {
+  Json list = Json::array();
+  for (const GpuSurvey& survey : inventory.surveys()) {
+    for (const Gpu& gpu : survey.gpus) {
+      const auto architecture = gpu.architecture();
+      list.push_back({{"name", gpu.name},
+                      {"compute_capability", text_or_null(gpu.compute_capability)},
+                      {"memory_bytes", gpu.memory_bytes},
+                      {"uuid", gpu.uuid},
+                      {"ordinal", or_null(gpu.ordinal)},
+                      {"vendor", survey.vendor->name},
+                      {"architecture", architecture ? Json(architecture->name()) : Json()}});
+    }
+  }
+  return list;
+}
+
+Json vendor_driver_json(const GpuSurvey& survey) {
+  return {{"vendor", survey.vendor->name}, {"version", text_or_null(survey.driver_version)}};
 }
 
 Json driver_json(const GpuSurvey& survey) {
@@ -176,6 +200,7 @@ Json group_json(const MachineGroup& group) {
 Json bundle_json(const BundleFacts& bundle) {
   return {{"path", bundle.dir.text()},
           {"kit", bundle.kit},
+          {"backend", bundle.backend != nullptr ? Json(bundle.backend->name) : Json()},
           {"versions", bundle.versions},
           {"architectures", map_to(bundle.architectures, &Architecture::text)},
           {"level", bundle.level == Level::full ? "full" : "quick"}};
@@ -190,6 +215,7 @@ Json kit_json(const KitReport& entry) {
             {"fingerprint", entry.fingerprint}};
   if (kit) {
     json.update({{"id", id_of(*kit)},
+                 {"backend", kit->toolkit ? Json(kit->toolkit->backend->name) : Json()},
                  {"cmake", text_or_null(kit->cmake.path)},
                  {"generator", name_of(kit->generator)},
                  {"architectures", map_to(kit->architectures, &Architecture::text)},
@@ -274,7 +300,9 @@ std::string as_json(const Report& report) {
             {"build_tools", map_to(inventory.build_tools, build_tool_json)},
             {"libraries", map_to(inventory.libraries, library_json)},
             {"driver", driver_json(inventory.gpu)},
-            {"gpus", map_to(inventory.gpu.gpus, gpu_json)},
+            {"gpus", gpus_json(inventory)},
+            {"vendor_toolkits", map_to(inventory.vendor_toolkits, vendor_toolkit_json)},
+            {"vendor_drivers", map_to(inventory.vendor_gpus, vendor_driver_json)},
             {"findings", map_to(report.findings, finding_json)}};
   if (report.is_partial()) json["partial"] = true;
 

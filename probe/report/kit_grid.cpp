@@ -16,13 +16,13 @@ struct Heading {
 };
 
 Heading column_of(const Kit& kit) {
-  const std::string name(before(plain_name(kit), "-"));
+  const std::string name = toolkit_name(kit);
   return kit.toolkit ? Heading{kit.toolkit->root, name, kit.toolkit->version()} : Heading{{}, name};
 }
 
 Heading row_of(const Kit& kit) {
   const auto& facts = kit.compiler.facts;
-  return {kit.compiler.cxx, std::string(after(plain_name(kit), "-").value_or("")), facts ? facts->version : Version()};
+  return {kit.compiler.cxx, compiler_name(kit), facts ? facts->version : Version()};
 }
 
 // Newest first within a family. Two installs of one name get a number each, and a line that says where they are.

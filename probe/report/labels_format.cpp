@@ -35,9 +35,10 @@ std::string as_labels(const Report& report, std::chrono::system_clock::time_poin
   add("kit", entry.name);
   if (!entry.kit) return text;
   const Kit& kit = *entry.kit;
-  if (kit.toolkit) {
-    add("cuda", kit.toolkit->version().first(2).text());
-    add("cuda.major", kit.toolkit->version().first(1).text());
+  if (const auto& toolkit = kit.toolkit) {
+    add("backend", toolkit->backend->name);
+    add(lowercase(toolkit->product), toolkit->release().text());
+    add(lowercase(toolkit->product) + ".major", toolkit->version().first(1).text());
   }
   if (const auto& facts = kit.compiler.facts)
     add("compiler", fmt::format("{}{}", name_of(facts->family), facts->version.major()));

@@ -69,6 +69,14 @@ void add_inventory(Exposition& metrics, const Inventory& inventory) {
     metrics.add("toolkit_info", "An installed CUDA toolkit.",
                 {{"version", one.version().text()}, {"root", one.root.text()}, {"usable", word(one.usable())}}, 1);
   }
+  for (const Toolkit& one : inventory.vendor_toolkits) {
+    metrics.add("vendor_toolkit_info", "An installed toolkit that is not CUDA.",
+                {{"vendor", one.backend->vendor->name},
+                 {"version", one.version().text()},
+                 {"root", one.root.text()},
+                 {"usable", word(one.usable())}},
+                1);
+  }
   for (const Compiler& one : inventory.compilers) {
     const CompilerFacts facts = one.facts.value_or(CompilerFacts());
     metrics.add("compiler_info", "An installed compiler.",
@@ -90,6 +98,17 @@ void add_inventory(Exposition& metrics, const Inventory& inventory) {
                  {"compute_capability", gpu.compute_capability.text()}},
                 1);
   }
+  for (const GpuSurvey& of_vendor : inventory.vendor_gpus) {
+    for (const Gpu& gpu : of_vendor.visible()) {
+      metrics.add("vendor_gpu_info", "A visible GPU that is not for CUDA.",
+                  {{"vendor", of_vendor.vendor->name},
+                   {"gpu", std::to_string(gpu.ordinal.value_or(0))},
+                   {"name", gpu.name},
+                   {"architecture", gpu.gfx ? gpu.gfx->name() : ""},
+                   {"driver", of_vendor.driver_version.text()}},
+                  1);
+    }
+  }
 }
 
 void add_kit(Exposition& metrics, const KitReport& entry) {
@@ -100,10 +119,9 @@ void add_kit(Exposition& metrics, const KitReport& entry) {
   }
   if (const auto& kit = entry.kit) {
     metrics.add("kit_info", "The chosen kit.",
-                {{"kit", entry.name},
-                 {"cuda", kit->toolkit ? kit->toolkit->version().text() : ""},
-                 {"compiler", kit->compiler.label()}},
-                1);
+                {{"kit", entry.name}, {"cuda", kit->cuda_version().text()}, {"compiler", kit->compiler.label()}}, 1);
+    if (kit->toolkit)
+      metrics.add("backend_info", "The back end of the chosen kit.", {{"backend", kit->toolkit->backend->name}}, 1);
   }
   for (const Check& check : entry.checks) {
     const Labels which{{"check", check.name}, {"gpu", check.gpu ? std::to_string(*check.gpu) : ""}};

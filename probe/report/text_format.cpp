@@ -5,6 +5,7 @@
 #include "probe/report/kit_grid.h"
 #include "probe/report/lines.h"
 #include "probe/report/soak_formats.h"
+#include "toolchains/backends/backend.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
 
@@ -18,7 +19,13 @@ std::string age_in_words(std::chrono::system_clock::time_point moment) {
   return seconds < 7200 ? fmt::format("{} min", seconds / 60) : fmt::format("{} h", seconds / 3600);
 }
 
-void add_gpus(Lines& lines, const GpuSurvey& survey) {
+// Its architecture, or else the name of its device.
+std::string kind_of(const Gpu& gpu) {
+  if (!gpu.compute_capability.empty()) return "sm_" + Architecture::of(gpu.compute_capability).name();
+  return gpu.gfx ? gpu.gfx->name() : gpu.uuid;
+}
+
+void add_survey(Lines& lines, const GpuSurvey& survey) {
   if (survey.gpus.empty()) {
     lines.row(survey.fault ? Mark::bad : Mark::plain, {"GPU", survey.fault ? "cannot be reached" : "none"});
   }
@@ -26,9 +33,13 @@ void add_gpus(Lines& lines, const GpuSurvey& survey) {
     const std::string driver = survey.driver_version.empty() ? "" : fmt::format(", driver {}", survey.driver_version);
     const Mark hidden = survey.fault ? Mark::bad : Mark::plain;
     lines.row(gpu.ordinal ? Mark::good : hidden,
-              {"GPU", fmt::format("{} (sm_{}){}{}", gpu.name, Architecture::of(gpu.compute_capability).name(), driver,
-                                  gpu.ordinal ? "" : ", not visible to CUDA")});
+              {"GPU", fmt::format("{} ({}){}{}", gpu.name, kind_of(gpu), driver,
+                                  gpu.ordinal ? "" : ", not visible to " + survey.vendor->product)});
   }
+}
+
+void add_gpus(Lines& lines, const Inventory& inventory) {
+  for (const GpuSurvey& survey : inventory.surveys()) add_survey(lines, survey);
 }
 
 std::string filesystem_remark(const Compiler& compiler, std::string_view ending) {
@@ -43,11 +54,13 @@ void add_inventory(Lines& lines, const Inventory& inventory, bool is_image, bool
     lines.row(usable ? Mark::good : Mark::warning, std::move(cells));
     if (verbose && !provenance.found_by.empty()) lines.detail("found by " + join(provenance.found_by, ", "));
   };
-  if (!is_image) add_gpus(lines, inventory.gpu);
+  if (!is_image) add_gpus(lines, inventory);
   if (inventory.toolkits.empty()) lines.row(Mark::plain, {"CUDA", "none"});
-  for (const Toolkit& one : inventory.toolkits) {
-    add(one.usable(), {"CUDA", one.version().empty() ? "unknown" : one.version().text(), one.root.text()},
+  for (const Toolkit& one : inventory.all_toolkits()) {
+    add(one.usable(),
+        {std::string(one.product), one.version().empty() ? "unknown" : one.version().text(), one.root.text()},
         one.provenance);
+    if (one.problem && !one.is_cuda()) lines.detail(one.problem->message);  // CUDA's is a finding
   }
   for (const VisualStudio& one : inventory.visual_studios)
     add(!one.problem, {"VS", one.label(), one.root.text()}, one.provenance);
@@ -71,13 +84,17 @@ void add_inventory(Lines& lines, const Inventory& inventory, bool is_image, bool
 void add_tools(Lines& lines, const Inventory& inventory, const Kit& kit, bool is_generated) {
   if (const auto& toolkit = kit.toolkit) {
     Strings others;
-    for (const Toolkit& other : inventory.toolkits) {
-      if (other.usable() && other.root != toolkit->root) add_once(others, other.version().first(2).text());
+    for (const Toolkit& other : inventory.all_toolkits()) {
+      if (other.usable() && other.product == toolkit->product && other.root != toolkit->root)
+        add_once(others, other.version().first(2).text());
     }
     lines.row(Mark::good,
-              {"CUDA", toolkit->version().first(2).text(),
+              {std::string(toolkit->product), toolkit->version().first(2).text(),
                toolkit->root.text() + (others.empty() ? "" : fmt::format("  (also {})", join(others, ", ")))});
+    if (const auto& layer = toolkit->layer)
+      lines.row(Mark::good, {toolkit->backend->language, layer->release().text(), layer->root.text()});
   }
+  if (const auto& own = kit.device_compiler) lines.row(Mark::good, {"Kernels", own->label(), own->cxx.text()});
   const std::string remark = filesystem_remark(kit.compiler, is_generated ? ": added" : "");
   lines.row(Mark::good, {"Compiler", kit.compiler.label(), remark.empty() ? kit.compiler.cxx.text() : remark});
   for (const Framework& framework : kit.frameworks)
@@ -170,9 +187,11 @@ void add_passed_over(Lines& lines, const Inventory& inventory, const std::vector
     if (!entry.kit || cause == nullptr || cause->code == Code::requirement_unmet) continue;
     const Kit& kit = *entry.kit;
     if (!kit.toolkit || !chosen.toolkit) continue;
-    if (kit.toolkit->root == chosen.toolkit->root && kit.compiler.cxx == inventory.compilers.front().cxx) {
+    if (kit.toolkit->root == chosen.toolkit->root && !inventory.compilers.empty() &&
+        kit.compiler.cxx == inventory.compilers.front().cxx) {
       lines.row(Mark::warning, {fmt::format("Passed over {}: {}", kit.compiler.label(), cause->message)});
-    } else if (kit.compiler.cxx == chosen.compiler.cxx && kit.toolkit->root == inventory.toolkits.front().root) {
+    } else if (kit.compiler.cxx == chosen.compiler.cxx && !inventory.toolkits.empty() &&
+               kit.toolkit->root == inventory.toolkits.front().root) {
       lines.row(Mark::warning, {fmt::format("Passed over {}: {}", kit.toolkit->label(), cause->message)});
     }
   }
@@ -180,7 +199,7 @@ void add_passed_over(Lines& lines, const Inventory& inventory, const std::vector
 
 void add_proofs(Lines& lines, const Report& report, const Inventory& inventory, bool verbose) {
   const std::vector<KitReport>& kits = report.kits;
-  add_gpus(lines, inventory.gpu);
+  add_gpus(lines, inventory);
   add_needs(lines, report);
   if (kits.empty()) return;
   const KitReport& first = kits.front();

@@ -30,7 +30,8 @@ std::optional<FileInfo> RealFiles::info(const Path& path) const {
                   .is_executable = S_ISREG(status.st_mode) && (status.st_mode & 0111U) != 0,
                   .size = static_cast<std::uint64_t>(status.st_size),
                   .stamp = fmt::format("{}:{}:{}.{}:{}.{}", status.st_ino, status.st_size, status.st_mtim.tv_sec,
-                                       status.st_mtim.tv_nsec, status.st_ctim.tv_sec, status.st_ctim.tv_nsec)};
+                                       status.st_mtim.tv_nsec, status.st_ctim.tv_sec, status.st_ctim.tv_nsec),
+                  .is_closed_device = S_ISCHR(status.st_mode) && ::access(path.text().c_str(), R_OK | W_OK) != 0};
 }
 
 std::optional<Path> RealFiles::real_path(const Path& path) const {

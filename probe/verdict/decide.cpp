@@ -19,6 +19,7 @@ Findings faults_of(const GpuSurvey& survey, Level level) {
     return level == Level::quick && !one.is_error() && one.code != Code::gpu_lost;
   });
   if (survey.unseen) found.push_back(*survey.unseen);
+  append(found, survey.remarks);
   return found;
 }
 
@@ -47,7 +48,8 @@ Findings check_hardware(const Config& config, const Requirements& wanted, const 
 
 // Whether any other kit would fail in the same way.
 bool affects_every_kit(const Finding& finding) {
-  constexpr std::array depend_on_kit{Code::driver_too_old, Code::no_kernel_image, Code::ptx_too_new, Code::cuda_error};
+  constexpr std::array depend_on_kit{Code::driver_too_old, Code::no_kernel_image, Code::hip_no_code_for_gpu,
+                                     Code::ptx_too_new, Code::cuda_error};
   constexpr std::array of_project{Code::project_configure_failed,   Code::project_overrides_toolkit,
                                   Code::project_overrides_compiler, Code::project_overrides_arch,
                                   Code::project_overrides_standard, Code::project_without_cuda};
@@ -127,7 +129,9 @@ Findings findings_to_report(const KitEvidence& kit, const KitDecision& decision)
   Findings reported;
   for (const Finding& finding : kit.role == Role::required ? decision.findings : Findings()) {
     const bool is_of_machine = facts_of(finding.code).topic == Topic::driver;
-    if (!finding.is_error() && !is_of_machine && finding.code != Code::requirement_not_checked) continue;
+    if (!finding.is_error() && !is_of_machine && finding.code != Code::requirement_not_checked &&
+        finding.code != Code::backend_unproved)
+      continue;
     const bool is_its_own = finding.is_error() && decision.verdict == Verdict::failed && finding.exit == Exit::broken;
     reported.push_back(is_its_own ? finding.saying(kit.name + ": " + finding.message) : finding);
   }
@@ -144,10 +148,12 @@ Findings check_hardware_without_proof(const Config& config, const Evidence& evid
     };
     if (std::ranges::any_of(evidence.kits, proves_it)) continue;
     const Requirements& wanted = config.kit_requests[request_index];
+    const Inventory& installed = *evidence.inventory;
+    const Backend& backend = config.backend_for(installed, request_index);
     const bool has_toolkit =
-        !wanted.wants_no_cuda() && (!evidence.inventory->toolkits.empty() || wanted.needs_toolkit());
-    append(found,
-           check_hardware(config, wanted, evidence.inventory->gpu, has_toolkit || config.goal == Goal::describe));
+        !wanted.wants_no_cuda() && (!toolkits_for(backend, installed).empty() || wanted.needs_toolkit());
+    append(found, check_hardware(config, wanted, installed.gpus_of(*backend.vendor),
+                                 has_toolkit || config.goal == Goal::describe));
   }
   // A stopped command has already failed, and listing unmet requirements would only hide why.
   std::erase_if(found, [&](const Finding& one) { return evidence.is_incomplete && one.exit == Exit::unmet; });
@@ -171,6 +177,12 @@ Findings in_order(Findings findings) {
 
 KitDecision decide_kit(const Config& config, const KitEvidence& kit) {
   const Findings of_pairing = kit.kit ? kit.kit->findings : Findings();
+  if (kit.why_untested) {
+    KitDecision decision{.verdict = Verdict::untested, .findings = of_pairing};
+    decision.findings.push_back(*kit.why_untested);
+    decision.rules_out_other_kits = kit.why_untested->is_error();
+    return decision;
+  }
   if (!kit.proof)
     return {first_error(of_pairing) != nullptr ? Verdict::rejected : Verdict::untested, false, of_pairing};
 

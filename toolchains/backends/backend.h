@@ -1,13 +1,11 @@
-// A back end is one way to compile for a GPU. What kitprobe knows of a vendor's tools and driver is behind this
-// interface. Code that has no toolkit to take a back end from uses default_backend().
+// A back end is one way to compile for a vendor's GPUs. What kitprobe knows of vendors' tools and drivers is behind
+// this interface and that of vendor.h.
 #pragma once
 
 #include <map>
 
+#include "toolchains/backends/vendor.h"
 #include "toolchains/compilers/called_files.h"
-#include "toolchains/host/host.h"
-#include "toolchains/model/kit.h"
-#include "toolchains/model/packages.h"
 
 namespace kitprobe {
 
@@ -33,6 +31,7 @@ struct ToolkitSettings {
   Settings flags;                     // appended to CMake's flag variables
   std::string reason_for_flags;
   std::optional<std::string> msbuild_toolset;  // its part of CMake's -T; none where MSBuild has no files for it
+  std::string cmake_code;                      // for the toolchain file, where variables are not enough
 };
 
 // Something that a kit needs of CMake, and the first version that has it.
@@ -57,14 +56,7 @@ struct CompilerTrace {
   Path host_compiler;
   Architectures architectures;
   Strings float_flags;  // those in effect that change floating-point results, such as "-ftz=true"
-};
-
-// The tools that a build would pick if none were specified. Each is null if the build would find none.
-struct DefaultBuild {
-  const Toolkit* toolkit = nullptr;
-  const Compiler* host_compiler = nullptr;
-  bool takes_wrong_toolkit = false;  // the environment names a different toolkit
-  Findings findings;
+  Path toolkit;         // where a compiler that is not part of a toolkit found one
 };
 
 // How clangd must change the device compiler's command line.
@@ -85,7 +77,7 @@ struct ArchitectureSpelling {
 struct CmakeModel {
   // CMake code that stands in for the modules of this language. It gets ${kitprobe_toolkit} for the version, and
   // ${kitprobe_unknown} for what only a real run could tell.
-  std::string_view prelude;
+  std::string prelude;
   std::string assumed_version;          // one that no real toolkit has
   std::string next_assumed_version;     // of the next major release
   Architectures assumed_architectures;  // two that hardly a project has as its default
@@ -97,105 +89,82 @@ struct CmakeModel {
   std::vector<ArchitectureSpelling> spellings;
 };
 
-// What `kitprobe install` needs to know of a vendor's packages.
-struct InstallRules {
-  std::string_view licence_notice;
-  // The toolkits that a repository may have, newest first, as a search would describe them but with no paths. One of
-  // `later` that is newer than all known ones is taken to be like the newest.
-  std::vector<Toolkit> (&released_toolkits)(Repository, const std::vector<Version>& later);
-  PackageSpecs (&toolkit_packages)(const Host&, Repository, const ToolkitRange&);
-  // Empty if the repository does not have the library's development files.
-  PackageSpecs (&library_packages)(Repository, const LibraryKind&, const VersionRange&, const ToolkitRange&);
-  // An error if the driver is too old to run that toolkit's programs on this machine's GPUs.
-  std::optional<Finding> (&check_driver)(const Host&, const Inventory&, const Toolkit&);
-  // How to get the driver from its makers.
-  std::string (&driver_advice)(const Host&, const Inventory&);
-};
-
 struct Backend {
-  std::string compiler_name;  // of its device compiler, such as "nvcc"
-  std::string language;       // as CMake names it, such as "CUDA"
-  std::string cmake_package;  // that finds its toolkit
+  std::string name;  // as `--backend` takes it
+  std::string id;    // as files store it. Unlike the name, it differs for each vendor
+  const Vendor* vendor = nullptr;
+  std::string kit_names;        // a pattern for the names of its kits
+  std::string compiler_suffix;  // in those names, after the compiler's family
+  std::string compiler_name;    // of its device compiler, such as "nvcc"
+  std::string cmake_compiler_id;
+  std::string
+      language;  // as CMake names it, such as "CUDA". Without one the suite cannot be built, so no kit is proved
+
   // Such as CMAKE_<language>_COMPILER, for "COMPILER".
   std::string cmake_variable(std::string_view suffix) const { return "CMAKE_" + language + "_" + std::string(suffix); }
 
-  // 1. Which toolkits are here?
-  VendorPlaces places;
-  Strings default_roots;  // where find modules look by default
-  Package toolkit_package;
-  std::vector<LibraryKind> libraries;
-  // Lists each toolkit once. Querying a device compiler may need a host compiler; any working one will do.
-  std::vector<Toolkit> (&find_toolkits)(const Host&, const Places& dirs, const Paths& pinned,
-                                        const Path& host_compiler);
-  // Whether a path that the user gave refers to this toolkit: its root, its bin directory or its compiler.
-  bool (&is_named_by)(const Host&, const Toolkit&, const Path&);
-  // The releases, such as 13.0.1, that are known to have this version of the device compiler.
-  std::vector<Version> (&releases_with_compiler)(const Version&);
+  // 1. Which of the installed tools does it pair?
+  // Turns its vendor's toolkits into those that it builds with.
+  void (*adapt_toolkits)(const Inventory&, std::vector<Toolkit>&) = no_answer;
+  Finding (*why_no_toolkit)(const Inventory&, const Vendor&) = no_answer;
+  std::optional<Family> compiler_family;  // if it takes only one
+  // Completes a pair before anything else is chosen for it.
+  void (*adapt_kit)(const Host&, Kit&) = no_answer;
 
-  // 2. Which GPUs are here, and are they healthy?
-  Strings device_variables;  // environment variables that select the visible GPUs
-  std::string linux_driver_library;
-  std::string windows_driver_library;
-  GpuSurvey (&survey_gpus)(const Host&, const Environment&);
-  // The part of survey_gpus that loads the driver. It runs in a child process, since a driver can hang or crash.
-  std::string (&query_driver)(LibraryOpener, const Files&, const Environment&);
-  // Leaves out a GPU that cannot be read. Likewise, query_sensors is the part that runs in a child process.
-  std::vector<GpuReading> (&read_sensors)(const Host&, const Environment&);
-  std::string (&query_sensors)(LibraryOpener, const Environment&);
-
-  // 3. Does this toolkit go with this compiler and these GPUs?
+  // 2. Does this toolkit go with this compiler and these GPUs?
   std::vector<PathHazard> path_hazards;
-  Architectures (&default_architectures)(const Toolkit&, const GpuSurvey&);
+  Architectures (*default_architectures)(const Toolkit&, const GpuSurvey&) = no_answer;
   // Empty for `native` on a machine with no GPU, and for the others if the toolkit cannot be run.
-  Architectures (&architecture_set)(const Toolkit&, ArchitectureSet, const GpuSurvey&);
+  Architectures (*architecture_set)(const Toolkit&, ArchitectureSet, const GpuSurvey&) = no_answer;
   // Checks that the toolkit can build these architectures, and that each visible GPU can run the result.
-  Findings (&check_architectures)(const Toolkit&, const Architectures&, const GpuSurvey&);
-  // Whether the kit's toolkit accepts its host compiler, standard and Python frameworks.
-  Findings (&check_kit)(const Host&, const Inventory&, const Kit&, const Toolkit&);
-  std::vector<CmakeFeature> (&cmake_features)(const Kit&);
+  Findings (*check_architectures)(const Toolkit&, const Architectures&, const GpuSurvey&) = no_answer;
+  // Whether the kit's toolkit accepts its compiler, standard and Python frameworks.
+  Findings (*check_kit)(const Host&, const Inventory&, const Kit&, const Toolkit&) = no_answer;
+  std::vector<CmakeFeature> (*cmake_features)(const Kit&) = no_answer;
 
-  // 4. Which CMake variables and environment select it?
-  Strings build_variable_prefixes;     // of the environment variables that its tools read
+  // 3. Which CMake variables and environment select it?
   Strings legacy_toolkit_variables;    // CMake variables that select a toolkit in the legacy find module
   std::string legacy_flags_variable;   // setting it shows that a project uses that module
   Strings host_compiler_flags;         // device compiler flags that select the host compiler
   Strings host_compiler_variables;     // environment variables that select the host compiler
   std::string architectures_variable;  // the environment variable that gives CMake its default architectures
   std::string home_variable;           // the one through which a Makefile finds the toolkit
-  ToolkitSettings (&settings)(const Kit&, const Toolkit&);
-  ClangdSettings (&clangd_settings)(const Toolkit&);
+  ToolkitSettings (*settings)(const Kit&, const Toolkit&) = no_answer;
+  ClangdSettings (*clangd_settings)(const Toolkit&) = no_answer;  // no sources if clangd needs no help
   // Removes environment settings of an earlier kit that would override a new one.
-  void (&forget_earlier_kit)(Environment&);
+  void (*forget_earlier_kit)(Environment&) = no_answer;
 
-  // 5. What does a runtime error mean? A program with this environment got `error` on the GPU numbered `gpu`.
-  Finding (&explain_error)(const Host&, const Environment&, const GpuSurvey&, int error, std::optional<int> gpu,
-                           const std::string& evidence);
-
-  // 6. What did a build use, and what would one use?
-  std::string runtime_header;  // these two are file names without prefix and extension
-  std::string runtime_library;
-  CompilerTrace (&read_trace)(const Files&, std::string_view build_log);
+  // 4. What did a build use, and what would one use?
+  CompilerTrace (*read_trace)(const Files&, std::string_view build_log) = no_answer;
   // The architectures that these compiler flags select. Empty if only the compiler can tell, as for `native`.
-  Architectures (&architectures_in)(const Strings& flags);
-  DefaultBuild (&default_build)(const Host&, const Inventory&, const Compiler* cxx);
+  Architectures (*architectures_in)(const Strings& flags) = no_answer;
+  DefaultBuild (*default_build)(const Host&, const Inventory&, const Compiler* cxx) = no_answer;
   CmakeModel cmake_model;
 
-  // 7. What is wrong with a toolkit that fails?
+  // 5. What is wrong with a toolkit that fails?
   std::string_view sample_source;  // a program that needs each stage of the device compiler, and no GPU
-  std::string host_flag_prefix;    // in front of a flag, it hands that to the host compiler
-  CalledFiles (&called_files)(const Host&, const Toolkit&, const Path& host_compiler);
+  Strings (*sample_flags)(const Kit&, const Toolkit&) = no_answer;  // with which it builds
+  std::string host_flag_prefix;  // in front of a flag, it hands that to the host compiler
+  CalledFiles (*called_files)(const Host&, const Toolkit&, const Path& host_compiler) = no_answer;
 
-  // 8. What can be installed?
-  InstallRules install;
+  // 6. What can be installed?
+  const InstallRules* install = nullptr;
 };
 
+// Each vendor's usual back end comes before its others.
 const std::vector<const Backend*>& backends();
+const std::vector<const Vendor*>& vendors();
 VendorPlacesList vendor_places();
 // The back end to use when there is no toolkit.
 const Backend& default_backend();
 const Backend& backend_of(const Kit& kit);
+// Null for an unknown id. Files store no id for the default back end, so an empty one gives that.
+const Backend* backend_with_id(std::string_view id);
+std::string stored_id(const Backend& backend);
+// The language of the kit's device code, if CMake has one for it.
+std::optional<std::string> device_language(const Kit& kit);
 
-// kitprobe runs itself with this hidden command, and a back end's name, to call that back end's query_driver.
+// kitprobe runs itself with this hidden command, and a back end's compiler_name, to call its vendor's query_driver.
 constexpr std::string_view driver_query_command = "query-driver";
 // The same for query_sensors.
 constexpr std::string_view sensor_query_command = "query-sensors";

@@ -85,6 +85,9 @@ std::string_view name_of(FilesystemNeed need);
 std::vector<Compiler> detect_compilers(const Host& host, const Places& dirs, const Paths& pinned,
                                        const Strings& hint_variables);
 
+// The one compiler at this path, which must be a program.
+Compiler examine_compiler(const Host& host, const Path& cxx);
+
 // The values of one option in a compiler's command line, written as "-name value" or "-name=value".
 Strings option_values(const Strings& words, const Strings& spellings);
 

@@ -164,6 +164,15 @@ void locate_linkers(const Host& host, std::vector<Compiler>& compilers) {
 
 }  // namespace
 
+Compiler examine_compiler(const Host& host, const Path& cxx) {
+  std::vector<Compiler> one{{.cxx = with_real_dir(host.files, cxx)}};
+  one[0].cc = c_driver_for(host.files, one[0].cxx);
+  identify(host, one[0]);
+  borrow_c_driver(one[0], {});
+  locate_linkers(host, one);
+  return one[0];
+}
+
 std::vector<Compiler> detect_compilers(const Host& host, const Places& dirs, const Paths& pinned,
                                        const Strings& hint_variables) {
   std::vector<Compiler> named;

@@ -17,6 +17,7 @@ struct FileInfo {
   std::uint64_t size = 0;
   // Changes whenever the file does, even if it is replaced by one of the same size and date.
   std::string stamp;
+  bool is_closed_device = false;  // a device node that this process may not both read and write
 };
 
 // Read-only access to a host's files. A missing or unreadable path gives an empty result, not an error.

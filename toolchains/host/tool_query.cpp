@@ -27,7 +27,7 @@ Outcome query_tool(const Host& host, const ToolQuery& query) {
   if (auto cached = host.tool_cache.look_up(cache_key)) return std::move(*cached);
 
   Outcome outcome = run();
-  if (outcome.succeeded()) {
+  if (outcome.succeeded() || (query.caches_failure && outcome.ending == Ending::exited)) {
     host.tool_cache.store(cache_key, outcome, query.dependencies ? query.dependencies(outcome) : Paths());
   }
   return outcome;

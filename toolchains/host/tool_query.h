@@ -19,10 +19,11 @@ struct ToolQuery {
   std::function<Paths(const Outcome&)> dependencies;
   // Reduces long output to the part that is used, since every later run loads it from the cache.
   std::function<std::string(std::string_view)> condense;
+  bool caches_failure = false;  // for a trial, whose errors are its answer; the cache keeps no exit status
 };
 
-// Runs a tool in the C locale under the host's deadline, or returns its cached output. Failures are not cached, and
-// neither are scripts, which may run a different program each time.
+// Runs a tool in the C locale under the host's deadline, or returns its cached output. A script's is never cached,
+// since it may run a different program each time.
 Outcome query_tool(const Host& host, const ToolQuery& query);
 
 // The result of `read`, cached until one of `files` changes.

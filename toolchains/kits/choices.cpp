@@ -34,7 +34,7 @@ void check_compiler(const Host& host, const Framework& framework, const Compiler
 
 // An extension runs in the same process as the framework's library wheels, so it must be built against them.
 void take_wheels(const Host& host, const Inventory& inventory, const Framework& framework, Kit& kit) {
-  const Path wheels = resolve(host.files, framework.root.parent() / backend_of(kit).places.wheel_package);
+  const Path wheels = resolve(host.files, framework.root.parent() / backend_of(kit).vendor->places.wheel_package);
   for (const Library& library : inventory.libraries) {
     const bool is_taken = has(map_to(kit.libraries, &Library::kind), library.kind);
     if (!is_taken && !library.kind->is_part_of_toolkit() && library.file.is_within(wheels))
@@ -93,7 +93,7 @@ std::optional<Finding> check_library(const Library& library, const LibraryNeed& 
     return Finding{Code::requirement_unmet, fmt::format("{} is not the required {}.", label, need.text()),
                    library.file.text(), "Install that version, or change `--with`."};
   }
-  if (!kit.toolkit) return std::nullopt;
+  if (!kit.toolkit || !kit.toolkit->is_cuda()) return std::nullopt;
   const int major = kit.toolkit->version().major();
   const std::string fix = fmt::format("Install a {} for CUDA {} in a folder of its own, and name that with `--search`.",
                                       library.name(), major);
@@ -115,7 +115,8 @@ std::optional<Finding> add_library(const Inventory& inventory, const LibraryNeed
   const auto is_own = [&](const Library& library) { return kit.toolkit && library.toolkit == kit.toolkit->root; };
   std::vector<Library> candidates = filtered(inventory.libraries, [&](const Library& library) {
     if (library.kind != need.kind) return false;
-    return need.kind->is_part_of_toolkit() ? is_own(library) : kit.toolkit || !need.kind->needs_toolkit();
+    return need.kind->is_part_of_toolkit() ? is_own(library)
+                                           : (kit.toolkit && kit.toolkit->is_cuda()) || !need.kind->needs_toolkit();
   });
   std::ranges::stable_partition(candidates, [&](const Library& library) {
     return library.provenance.priority == priority::hinted || is_own(library);
@@ -133,6 +134,8 @@ std::optional<Finding> add_library(const Inventory& inventory, const LibraryNeed
   std::string fix = "Install its development package" +
                     with_package(inventory, need.kind->package, kit.toolkit ? &*kit.toolkit : nullptr) +
                     (need.kind->is_part_of_toolkit() ? " into that toolkit." : ", or name its folder with `--search`.");
+  if (need.kind->needs_toolkit() && kit.toolkit && !kit.toolkit->is_cuda())
+    fix = "It is a library for CUDA. Drop it from `--with`, or change `--backend`.";
   if (need.kind->is_part_of_toolkit() && kit.toolkit && kit.toolkit->provenance.is_own_install())
     fix =
         "kitprobe adds nothing to a toolkit that it installed. With micromamba, mamba or conda, `kitprobe install` "

@@ -37,13 +37,48 @@ void add_visual_studio(const Host& host, Inventory& inventory, Places& dirs) {
   }
 }
 
+// Returns the directories in which their toolkits imitate CUDA.
+Paths add_other_vendors(const Host& host, const ToolkitSearch& search, Inventory& inventory) {
+  Paths imitations;
+  for (const Vendor* vendor : vendors()) {
+    if (vendor == default_backend().vendor) continue;
+    std::vector<Toolkit> toolkits = vendor->find_toolkits(host, search);
+    std::ranges::sort(toolkits, toolkit_comes_first);
+    append(inventory.vendor_toolkits, toolkits);
+    for (const Toolkit& toolkit : toolkits) append(imitations, vendor->imitations_of_cuda(host, toolkit));
+    if (GpuSurvey survey = vendor->survey_gpus(host, host.environment); !survey.sign_of_gpu.empty())
+      inventory.vendor_gpus.push_back(std::move(survey));
+  }
+  return imitations;
+}
+
+// What only has the name of CUDA's compiler, driver or libraries must not be reported as CUDA's.
+void remove_imitations(const Host& host, const Paths& dirs, Inventory& inventory) {
+  const auto is_imitation = [&](const Path& file) {
+    return std::ranges::any_of(dirs, [&](const Path& dir) { return resolve(host.files, file).is_within(dir); });
+  };
+  std::erase_if(inventory.toolkits, [&](const Toolkit& one) {
+    return !dirs.empty() && !one.usable() && is_script(host.files, one.real_compiler);  // it only prints a version
+  });
+  std::erase_if(inventory.libraries,
+                [&](const Library& one) { return one.kind->needs_toolkit() && is_imitation(one.file); });
+  GpuSurvey& survey = inventory.gpu;
+  const auto made_its_gpus = [&](const Vendor* vendor) {
+    return vendor != survey.vendor && !survey.gpus.empty() && survey.gpus.front().name.starts_with(vendor->title);
+  };
+  if (std::ranges::any_of(vendors(), made_its_gpus) ||
+      (!survey.driver_library.empty() && is_imitation(survey.driver_library)))
+    survey = {.vendor = survey.vendor};
+}
+
 }  // namespace
 
 Inventory discover(const Host& machine, const SearchOptions& options) {
   const CachingFiles cached_files(machine.files);
   const Host host = machine.with(cached_files, machine.environment);
   // Query the driver in the background: it takes longer than everything else, and uses little CPU.
-  auto gpu = std::async(std::launch::async, [&] { return default_backend().survey_gpus(host, host.environment); });
+  auto gpu =
+      std::async(std::launch::async, [&] { return default_backend().vendor->survey_gpus(host, host.environment); });
   Paths prefixes = options.dirs;
   for (const Path& dir : host.environment.paths("KITPROBE_SEARCH_PATH")) prefixes.push_back(host.path(dir.text()));
   Places dirs = program_dirs(host, prefixes, vendor_places());
@@ -61,17 +96,24 @@ Inventory discover(const Host& machine, const SearchOptions& options) {
   if (host.is_windows())
     inventory.compilers = with_clang_cl_and_mingw(host, std::move(inventory.compilers), dirs, options.compilers);
   const Compiler* any_compiler = first_where(inventory.compilers, std::mem_fn(&Compiler::usable));
-  for (const Backend* backend : backends())
-    append(inventory.toolkits,
-           backend->find_toolkits(host, dirs, options.toolkits, any_compiler ? any_compiler->cxx : Path()));
+  ToolkitSearch search{dirs, options.toolkits, any_compiler ? any_compiler->cxx : Path(), prefixes};
+  search.ignored = add_other_vendors(host, search, inventory);
+  inventory.toolkits = default_backend().vendor->find_toolkits(host, search);
   std::ranges::sort(inventory.toolkits, toolkit_comes_first);
   inventory.frameworks = frameworks.get();
   for (const Framework& framework : inventory.frameworks) {
-    if (!framework.problem) prefixes.push_back(framework.root.parent() / default_backend().places.wheel_package);
+    if (!framework.problem)
+      prefixes.push_back(framework.root.parent() / default_backend().vendor->places.wheel_package);
   }
   inventory.libraries = detect_libraries(host, dirs, prefixes, inventory.toolkits, options.libraries);
   inventory.build_tools = build_tools.get();
   inventory.gpu = gpu.get();
+  remove_imitations(host, search.ignored, inventory);
+  // Beside NVIDIA's, a GPU with no toolkit is most likely a processor's own, which only drives a screen.
+  std::erase_if(inventory.vendor_gpus, [&](const GpuSurvey& survey) {
+    const auto is_for_it = [&](const Toolkit& one) { return one.backend->vendor == survey.vendor; };
+    return !inventory.gpu.sign_of_gpu.empty() && std::ranges::none_of(inventory.vendor_toolkits, is_for_it);
+  });
   return inventory;
 }
 

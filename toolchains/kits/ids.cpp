@@ -7,28 +7,42 @@
 
 namespace kitprobe {
 
-std::string plain_name(const Kit& kit) {
-  const std::string toolkit = kit.toolkit ? lowercase(kit.toolkit->product) + kit.toolkit->release().text() : "cpu";
+std::string toolkit_name(const Kit& kit) {
+  if (!kit.toolkit) return "cpu";
+  const auto& layer = kit.toolkit->layer;
+  const std::string name = lowercase(kit.toolkit->product) + kit.toolkit->release().text();
+  return layer ? fmt::format("{}{}-{}", kit.toolkit->backend->name, layer->release(), name) : name;
+}
+
+std::string compiler_name(const Kit& kit) {
   const auto& facts = kit.compiler.facts;
-  if (!facts) return toolkit + "-unknown";
-  return fmt::format("{}-{}{}", toolkit, name_of(facts->family), facts->release());
+  return facts ? fmt::format("{}{}{}", name_of(facts->family), backend_of(kit).compiler_suffix, facts->release())
+               : "unknown";
+}
+
+std::string plain_name(const Kit& kit) {
+  return toolkit_name(kit) + "-" + compiler_name(kit);
 }
 
 std::string unique_name(const Kit& kit) {
-  return plain_name(kit) + "-" + digest({kit.toolkit ? kit.toolkit->compiler.text() : "", kit.compiler.cxx.text()}, 4);
+  return plain_name(kit) + "-" +
+         digest({kit.toolkit ? kit.toolkit->search_path().text() : "", kit.compiler.cxx.text()}, 4);
 }
 
 std::string versions_of(const Kit& kit) {
   Strings parts;
   if (kit.toolkit) parts.push_back(fmt::format("{} {}", kit.toolkit->product, kit.toolkit->version()));
+  if (kit.toolkit && kit.toolkit->layer)
+    parts.push_back(fmt::format("{} {}", backend_of(kit).language, kit.toolkit->layer->version()));
   parts.push_back(kit.compiler.label());
+  if (kit.device_compiler) parts.push_back("kernels by " + kit.device_compiler->label());
   if (const MsvcFacts* msvc = kit.compiler.msvc()) {
     if (!kit.compiler.is_cl()) parts.push_back(fmt::format("the library of MSVC {}", msvc->toolset.version));
     parts.push_back(fmt::format("Windows SDK {}", msvc->sdk));
   }
   for (const Library& library : kit.libraries) parts.push_back(fmt::format("{} {}", library.name(), library.version));
   for (const Framework& framework : kit.frameworks) parts.push_back(framework.label());
-  if (kit.toolkit) parts.push_back("architectures " + text_of(kit.architectures, " "));
+  if (device_language(kit)) parts.push_back("architectures " + text_of(kit.architectures, " "));
   parts.push_back(fmt::format("C++{}, {}", kit.standard, name_of(kit.generator)));
   return join(parts, ", ");
 }
@@ -45,7 +59,10 @@ std::string id_of(const Kit& kit) {
     parts.push_back(fmt::format("{} {}", name_of(facts->library), facts->library_release));
   }
   if (const MsvcFacts* msvc = kit.compiler.msvc()) append(parts, {msvc->cl.text(), msvc->sdk.text()});
-  if (kit.toolkit) append(parts, {kit.toolkit->compiler.text(), kit.toolkit->version().text()});
+  for (const Toolkit* one = kit.toolkit ? &*kit.toolkit : nullptr; one != nullptr; one = one->layer.get())
+    append(parts, {one->search_path().text(), one->version().text()});
+  if (const std::string backend = stored_id(backend_of(kit)); !backend.empty())
+    append(parts, {backend, kit.device_program().text()});
   for (const Library& library : kit.libraries) append(parts, {library.file.text(), library.version.text()});
   for (const Framework& one : kit.frameworks)
     append(parts, {one.python.text(), one.root.text(), one.version, one.onednn_headers.text()});
@@ -73,6 +90,7 @@ Paths tool_files(const Kit& kit) {
     append(files, toolkit->data_files);
     append(files, toolkit->component_prefixes);
     for (const auto& [name, helper] : toolkit->helpers) files.push_back(helper);
+    if (toolkit->layer) files.push_back(toolkit->layer->include_dir);
   }
   for (const Library& library : kit.libraries) files.push_back(library.file);
   std::erase(files, Path());
@@ -92,11 +110,11 @@ Strings build_variables(const Environment& environment) {
   for (const auto& [name, value] : environment.variables()) {
     const auto is_prefix = [&name = name](const std::string& prefix) { return name.starts_with(prefix); };
     const auto is_suffix = [&name = name](const std::string& suffix) { return name.ends_with(suffix); };
-    const auto is_read_by = [&, &name = name](const Backend* backend) {
-      return std::ranges::any_of(backend->build_variable_prefixes, is_prefix) && !has(backend->device_variables, name);
+    const auto is_read_by = [&, &name = name](const Vendor* vendor) {
+      return std::ranges::any_of(vendor->build_variable_prefixes, is_prefix) && !has(vendor->device_variables, name);
     };
     if (has(names, name) || std::ranges::any_of(prefixes, is_prefix) || std::ranges::any_of(suffixes, is_suffix) ||
-        std::ranges::any_of(backends(), is_read_by))
+        std::ranges::any_of(vendors(), is_read_by))
       assignments.push_back(std::string(name).append("=").append(value));
   }
   return assignments;

@@ -7,6 +7,9 @@ namespace kitprobe {
 
 // Such as "cuda12.4-gcc8". It need not be unique.
 std::string plain_name(const Kit& kit);
+// Its two parts.
+std::string toolkit_name(const Kit& kit);
+std::string compiler_name(const Kit& kit);
 // With four hex digits of its tools' paths, for where two kits have the same plain name.
 std::string unique_name(const Kit& kit);
 // Such as "CUDA 12.4.131, GCC 8.5.0, architectures 90, C++17, Ninja". Presets and bundles store it.

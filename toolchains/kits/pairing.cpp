@@ -29,11 +29,10 @@ Paths foreign_dirs(const Host& host, const Inventory& inventory, const std::opti
     if (real != host.path(name) && std::ranges::any_of(inventory.toolkits, contains_it))
       dirs.push_back(host.path(name));
   }
-  for (const std::string& default_root : toolkit.backend->default_roots) {
+  for (const std::string& default_root : toolkit.backend->vendor->default_roots) {
     const Path link = host.path(default_root);
     const auto real = host.files.real_path(link);
-    if (!real || toolkit.root.is_within(*real) ||
-        !is_program(host.files, *real / "bin" / toolkit.backend->compiler_name))
+    if (!real || toolkit.root.is_within(*real) || !is_program(host.files, *real / "bin" / toolkit.compiler.name()))
       continue;
     for (const Path& root : {link, *real}) {
       for (const char* part : {"", "bin", "include", "lib", "lib64", "targets/*/include", "targets/*/lib"}) {
@@ -70,7 +69,7 @@ Findings other_unmet_requirements(const Pairing& pairing) {
       return need.kind->is_part_of_toolkit() || std::ranges::any_of(inventory.libraries, matches);
     });
   }
-  const Pairing remaining{pairing.host, inventory, wanted, pairing.cmake_needs};
+  const Pairing remaining{pairing.host, pairing.installed, wanted, pairing.cmake_needs, {}, &pairing.backend};
   apply_to_kit(row_of(Requirement::cmake), remaining, kit);
   if (wanted.generator && !is_visual_studio(*wanted.generator))
     apply_to_kit(row_of(Requirement::generator), remaining, kit);
@@ -100,13 +99,15 @@ void narrow_default_architectures(const Pairing& pairing, Architectures& default
     if (!defaults.empty()) defaults.back().ptx = true;
   }
   // The newer GPUs can compile the oldest one's PTX.
-  if (pairing.preferences.single_architecture && defaults.size() > 1) defaults = {{defaults.front().number}};
+  if (pairing.preferences.single_architecture && defaults.size() > 1)
+    defaults = {{.number = defaults.front().number, .gfx = defaults.front().gfx}};
 }
 
 // Chooses the rest of a kit for its toolkit and compiler, and adds a finding for each problem.
 Kit complete_kit(const Pairing& pairing, Kit kit) {
   const auto& toolkit = kit.toolkit;
   const Backend* backend = toolkit ? toolkit->backend : nullptr;
+  if (toolkit) backend->adapt_kit(pairing.host, kit);
   kit.name = plain_name(kit);
   if (toolkit && toolkit->usable()) kit.architectures = backend->default_architectures(*toolkit, pairing.inventory.gpu);
   follow_frameworks(pairing, kit);
@@ -182,6 +183,18 @@ Kit complete_kit_as_preferred(const Pairing& pairing, const Kit& parts) {
 
 }  // namespace
 
+Pairing::Pairing(const Host& machine, const Inventory& all, Requirements requirements, CmakeNeeds of_cmake,
+                 Preferences preferred, const Backend* given)
+    : host(machine),
+      installed(all),
+      wanted(std::move(requirements)),
+      cmake_needs(std::move(of_cmake)),
+      preferences(std::move(preferred)),
+      backend(given != nullptr ? *given : choose_backend(all, wanted, nullptr)),
+      narrowed(&backend == &default_backend() ? nullptr
+                                              : std::make_shared<const Inventory>(inventory_for(backend, all))),
+      inventory(narrowed ? *narrowed : all) {}
+
 bool Pairing::is_without_cuda() const {
   return wanted.wants_no_cuda() || (inventory.toolkits.empty() && !wanted.needs_toolkit());
 }
@@ -223,7 +236,7 @@ std::vector<Kit> Pairing::all_kits() const {
 
 Findings Pairing::why_no_kit(const std::vector<Kit>& kits) const {
   if (!kits.empty() && !kits.front().is_rejected()) return {};
-  Findings causes = missing_installs(host, inventory, wanted, !is_without_cuda());
+  Findings causes = missing_installs(*this, !is_without_cuda());
   if (!causes.empty()) append(causes, other_unmet_requirements(*this));
   if (!causes.empty() || kits.empty()) return causes;
   if (wanted.kit_names &&

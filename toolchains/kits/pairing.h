@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "toolchains/kits/backend_choice.h"
 #include "toolchains/kits/discover.h"
 #include "toolchains/kits/ids.h"
 #include "toolchains/kits/requirements.h"
@@ -9,13 +10,20 @@
 
 namespace kitprobe {
 
-// Pairs the toolkits and compilers of an inventory into kits, under one set of requirements.
+// Pairs the toolkits and compilers of one back end into kits, under one set of requirements.
 struct Pairing {
+  // Unless `given` names a back end, it is chosen from the requirements and the machine.
+  Pairing(const Host& machine, const Inventory& all, Requirements requirements, CmakeNeeds of_cmake = {},
+          Preferences preferred = {}, const Backend* given = nullptr);
+
   const Host& host;
-  const Inventory& inventory;
+  const Inventory& installed;
   Requirements wanted;
   CmakeNeeds cmake_needs;
   Preferences preferences;
+  const Backend& backend;
+  std::shared_ptr<const Inventory> narrowed;  // null for the default back end, which sees `installed` as it is
+  const Inventory& inventory;                 // as that back end sees it
 
   // Whether the kits are CPU kits: by request, or because there is no toolkit and nothing asks for one.
   bool is_without_cuda() const;

@@ -70,11 +70,13 @@ Finding why_set_is_empty(ArchitectureSet set, const Toolkit& toolkit, const GpuS
   if (set != ArchitectureSet::native) {
     return {Code::requirement_unmet,
             fmt::format("{} does not tell which architectures `{}` stands for.", toolkit.label(), name_of(set)),
-            toolkit.compiler.text(), "Write them as numbers, such as `--arch 80,90`."};
+            toolkit.compiler.text(),
+            toolkit.is_cuda() ? "Write them as numbers, such as `--arch 80,90`." : "Name each one in `--arch`."};
   }
   return {Code::native_without_gpu, "`native` stands for this machine's GPUs, and none answers.",
           survey.fault ? survey.fault->message : "",
-          "Name the GPUs that the code is for, as in `--arch 80,90`, or write `--arch all-major`."};
+          toolkit.is_cuda() ? "Name the GPUs that the code is for, as in `--arch 80,90`, or write `--arch all-major`."
+                            : "Name the GPUs that the code is for in `--arch`."};
 }
 
 }  // namespace
@@ -84,9 +86,9 @@ bool is_named(const Kit& kit, const Strings& names) {
 }
 
 bool meets(const Host& host, const Toolkit& toolkit, const CudaPin& pin) {
-  if (pin.none) return false;
+  if (pin.none || !toolkit.is_cuda()) return false;
   return pin.path.empty() ? numbers_of(toolkit).are_in(pin.versions)
-                          : toolkit.backend->is_named_by(host, toolkit, pin.path);
+                          : toolkit.backend->vendor->is_named_by(host, toolkit, pin.path);
 }
 
 bool meets(const Host& host, const Compiler& compiler, const CompilerPin& pin) {
@@ -135,6 +137,12 @@ void enforce_architectures(const Pairing& pairing, Kit& kit) {
     kit.architectures = toolkit->backend->architecture_set(*toolkit, *set, pairing.inventory.gpu);
     if (kit.architectures.empty())
       return kit.findings.push_back(why_set_is_empty(*set, *toolkit, pairing.inventory.gpu));
+  }
+  if (const auto* foreign = first_where(kit.architectures, std::not_fn(toolkit->backend->vendor->has_architecture))) {
+    return kit.findings.push_back(
+        {Code::requirement_unmet,
+         fmt::format("{} is no architecture that kitprobe knows for {}.", foreign->name(), toolkit->product), "",
+         "Change `--arch` or `--backend`. A kit builds for one vendor's GPUs."});
   }
   append(kit.findings, toolkit->backend->check_architectures(*toolkit, kit.architectures, gpus));
 }
@@ -185,8 +193,28 @@ void enforce_name(const Pairing& pairing, Kit& kit) {
   miss_pin(kit, plain_name(kit), "kit " + join(*names, ", "), kit.compiler.cxx, "--kit");
 }
 
-Findings missing_installs(const Host& host, const Inventory& inventory, const Requirements& wanted,
-                          bool needs_toolkit) {
+void enforce_backend(const Pairing& pairing, Kit& kit) {
+  const auto& name = pairing.wanted.backend;
+  if (!name || (kit.toolkit && kit.toolkit->backend->name == *name)) return;
+  miss_pin(kit, kit.toolkit ? kit.toolkit->backend->name : "A kit with no toolkit", "back end " + *name,
+           kit.device_program(), "--backend");
+}
+
+Requirements toolkit_pins_of(const Kit& kit, const Version& cuda) {
+  if (!kit.toolkit) return {.cuda = CudaPin{.none = true}};
+  Requirements pins;
+  if (kit.toolkit->is_cuda()) pins.cuda = CudaPin{.versions = VersionRange::exactly(cuda)};
+  if (kit.toolkit->backend != &default_backend()) pins.backend = kit.toolkit->backend->name;
+  // Only a kit's name can ask for the version of another vendor's toolkit.
+  if (!kit.toolkit->is_cuda() || kit.toolkit->layer) pins.kit_names = {plain_name(kit)};
+  return pins;
+}
+
+Findings missing_installs(const Pairing& pairing, bool needs_toolkit) {
+  const Host& host = pairing.host;
+  const Inventory& inventory = pairing.inventory;
+  const Requirements& wanted = pairing.wanted;
+  const Backend& backend = pairing.backend;
   Finding no_compiler{
       Code::compiler_missing, "No C++ compiler was found.", "",
       fmt::format("Install g++ or clang{}, {}.", with_package(inventory, {{"g++", "gcc-c++", "gcc-c++", "gcc", "gxx"}}),
@@ -194,6 +222,11 @@ Findings missing_installs(const Host& host, const Inventory& inventory, const Re
   if (wanted.compiler) {
     no_compiler = {Code::requirement_unmet, fmt::format("No compiler matches {}.", wanted.compiler->text()), "",
                    fmt::format("Install it, {}.", search_advice)};
+  }
+  if (const auto family = backend.compiler_family) {
+    no_compiler.message = fmt::format("The back end {} needs {}, and {}.", backend.name, name_of(*family),
+                                      wanted.compiler ? "none matches " + wanted.compiler->text() : "none was found");
+    no_compiler.fix = fmt::format("Install it, {}.", search_advice);
   }
   // On Windows, a GPU toolkit works with MSVC alone.
   const bool needs_cl = host.is_windows() && (inventory.compilers.empty() || (needs_toolkit && !wanted.compiler));
@@ -203,14 +236,15 @@ Findings missing_installs(const Host& host, const Inventory& inventory, const Re
     no_compiler = {Code::compiler_missing, "No Visual Studio was found.", "", std::string(install_visual_studio)};
     if (lacking != nullptr && lacking->problem) no_compiler = lacking->problem->causing(Exit::unmet);
   }
-  Finding no_toolkit{
-      Code::toolkit_missing, "No CUDA toolkit was found.", "",
-      fmt::format("A driver or a runtime image has no {}. Install a toolkit{}, {}.", default_backend().compiler_name,
-                  with_package(inventory, default_backend().toolkit_package), search_advice)};
-  if (wanted.cuda && !inventory.toolkits.empty()) {
+  Finding no_toolkit = backend.why_no_toolkit(pairing.installed, *backend.vendor);
+  no_toolkit.fix += fmt::format(", {}.", search_advice);
+  if (wanted.cuda && backend.vendor != default_backend().vendor) {
+    no_toolkit = {Code::requirement_unmet, fmt::format("The back end {} uses no CUDA toolkit.", backend.name), "",
+                  "Drop `--cuda`, or change `--backend`."};
+  } else if (wanted.cuda && !inventory.toolkits.empty()) {
     no_toolkit = {Code::requirement_unmet, fmt::format("No CUDA toolkit matches {}.", wanted.cuda->text()),
                   toolkits_found_for(*wanted.cuda, inventory.toolkits), fmt::format("Install it, {}.", search_advice)};
-  } else if (wanted.cuda) {
+  } else if (wanted.cuda && no_toolkit.code == Code::toolkit_missing) {
     no_toolkit.message =
         fmt::format("No CUDA toolkit was found, and the requirements ask for {}.", wanted.cuda->text());
   }
@@ -226,7 +260,7 @@ Findings missing_installs(const Host& host, const Inventory& inventory, const Re
   };
   const auto wants_toolkit = [&](const Toolkit& one) { return !wanted.cuda || meets(host, one, *wanted.cuda); };
   if (const auto lack = why_unavailable(inventory.toolkits, wants_toolkit, no_toolkit); lack && needs_toolkit) {
-    missing.push_back(wanted.with_origin(*lack, Requirement::cuda));
+    missing.push_back(wanted.with_origin(wanted.with_origin(*lack, Requirement::cuda), Requirement::backend));
   }
   if (const auto lack = why_unavailable(inventory.compilers, wants_compiler, no_compiler))
     missing.push_back(wanted.with_origin(*lack, Requirement::compiler));

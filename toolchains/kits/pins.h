@@ -18,11 +18,15 @@ void enforce_standard(const Pairing& pairing, Kit& kit);
 void enforce_visual_studio(const Pairing& pairing, Kit& kit);
 void enforce_windows_sdk(const Pairing& pairing, Kit& kit);
 void enforce_name(const Pairing& pairing, Kit& kit);
+void enforce_backend(const Pairing& pairing, Kit& kit);
+
+// Requirements that choose a kit's back end and toolkit on another machine too. `cuda` is the version to ask for.
+Requirements toolkit_pins_of(const Kit& kit, const Version& cuda);
 
 // Puts numbers in place of a set such as `native`, if the kit and the GPUs give any.
 Requirements with_numbered_architectures(Requirements wanted, const Kit* kit, const GpuSurvey& survey);
 
 // Why the inventory can give no kit at all: a pin that matches nothing, or no compiler or toolkit.
-Findings missing_installs(const Host& host, const Inventory& inventory, const Requirements& wanted, bool needs_toolkit);
+Findings missing_installs(const Pairing& pairing, bool needs_toolkit);
 
 }  // namespace kitprobe

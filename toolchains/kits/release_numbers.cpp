@@ -27,7 +27,7 @@ bool holds_as(const Version& release, const ToolkitNumbers& numbers, const Versi
 
 std::vector<Version> ToolkitNumbers::possible_releases() const {
   if (is_release_number(package)) return {package};
-  return default_backend().releases_with_compiler(compiler);
+  return default_backend().vendor->releases_with_compiler(compiler);
 }
 
 bool ToolkitNumbers::are_in(const VersionRange& range) const {

@@ -83,6 +83,11 @@ Findings check_built_generator(const Requirements& wanted, const BuiltWith& buil
   return build_lacks(std::string(name_of(*wanted.generator)), built.generator);
 }
 
+Findings check_built_backend(const Requirements& wanted, const BuiltWith& built) {
+  const std::string name = built.backend == nullptr ? "none" : built.backend->name;
+  return !wanted.backend || wanted.backend == name ? Findings() : build_lacks("the back end " + *wanted.backend, name);
+}
+
 Findings check_gpu_is_there(const Requirements& wanted, const GpuSurvey& survey) {
   if (wanted.gpu != GpuMode::require || !survey.visible().empty()) return {};
   return {general_finding(Code::gpu_missing, "no device node, driver or PCI bus shows one")
@@ -191,7 +196,7 @@ constexpr auto rows = std::to_array<RequirementRow>({
      Access<&R::cuda, parse_cuda_pin>::value, enforce_toolkit, check_built_toolkit},
     {Requirement::compiler, "compiler", {"--compiler", "NAME", "gcc, gcc@8, 'clang@>=14', msvc@14.44, clang-cl, or a compiler's path"},
      Access<&R::compiler, parse_compiler_pin>::value, enforce_compiler, check_built_compiler},
-    {Requirement::arch, "arch", {"--arch", "LIST", "Architectures, such as 80,90a, native or all-major (default: the GPUs')"},
+    {Requirement::arch, "arch", {"--arch", "LIST", "Architectures, such as 80,90a, gfx90a, native or all-major (default: the GPUs')"},
      ArchitecturesAccess::value, enforce_architectures, check_built_architectures},
     {Requirement::standard, "std", {"--std", "YEAR", "17, 20 or 23 (default: 17)"},
      Access<&R::standard, parse_standard, Form::number>::value, enforce_standard, check_built_standard},
@@ -219,6 +224,8 @@ constexpr auto rows = std::to_array<RequirementRow>({
      Access<&R::gpu_memory_gib, parse_gibibytes, Form::number>::value, nullptr, nullptr, check_gpu_memory},
     {Requirement::kit, "kit", {"--kit", "NAME", "A kit by its name in `kits`, such as cuda12.4-gcc12; repeat it for several"},
      Access<&R::kit_names, parse_kit_names, Form::list>::value, enforce_name},
+    {Requirement::backend, "backend", {"--backend", "NAME", "nvcc, clang-cuda, hip, corex, maca or xpu (default: the GPUs')"},
+     Access<&R::backend, parse_backend_name>::value, enforce_backend, check_built_backend},
 });
 // clang-format on
 

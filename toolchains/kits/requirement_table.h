@@ -19,6 +19,7 @@ struct BuiltWith {
   std::optional<Version> toolkit;  // an empty version if it used no toolkit
   std::optional<std::pair<Family, Version>> compiler;
   std::optional<std::map<std::string, Version>> libraries;
+  const Backend* backend = nullptr;  // null if it had no toolkit
 };
 
 struct RequirementRow {

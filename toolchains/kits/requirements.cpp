@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "toolchains/backends/backend.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
 #include "toolchains/kits/requirement_table.h"
@@ -109,8 +110,8 @@ bool Requirements::names_hardware() const {
 
 bool Requirements::needs_toolkit() const {
   const auto needs_one = [](const LibraryNeed& need) { return !need.optional && need.kind->needs_toolkit(); };
-  return ((cuda || kit_names) && !wants_no_cuda()) || architectures || gpu == GpuMode::require || names_hardware() ||
-         (libraries && std::ranges::any_of(*libraries, needs_one));
+  return ((cuda || kit_names || backend) && !wants_no_cuda()) || architectures || gpu == GpuMode::require ||
+         names_hardware() || (libraries && std::ranges::any_of(*libraries, needs_one));
 }
 
 bool Requirements::constrains_kit() const {
@@ -171,7 +172,8 @@ Strings parse_kit_names(std::string_view list) {
 }
 
 Architectures parse_architectures(std::string_view list) {
-  constexpr std::string_view examples = "numbers, such as 80,90a or 80-real,90, or one of native, all-major and all";
+  constexpr std::string_view examples =
+      "numbers, such as 80,90a or 80-real,90, AMD's names, such as gfx90a, or one of native, all-major and all";
   // In PyTorch's lists, such as 8.0;8.6+PTX, only the entries that say so have PTX.
   const bool marks_ptx = contains(lowercase(list), "+ptx");
   Architectures architectures;
@@ -221,6 +223,18 @@ std::vector<LibraryNeed> parse_library_needs(std::string_view list) {
     }
   }
   return map_to(entries, parse_library_need);
+}
+
+Strings backend_names() {
+  Strings names;
+  for (const Backend* backend : backends()) add_once(names, backend->name);
+  return names;
+}
+
+std::string parse_backend_name(std::string_view text) {
+  std::string name = replace_all(lowercase(trim(text)), "_", "-");
+  if (!has(backend_names(), name)) refuse(text, "a back end", "one of " + join(backend_names(), ", "));
+  return name;
 }
 
 Generator parse_generator_name(std::string_view text) {

@@ -66,7 +66,8 @@ enum class Requirement : std::uint8_t {
   gpu_count,
   gpu_name,
   gpu_memory,
-  kit
+  kit,
+  backend
 };
 
 // Where a value came from.
@@ -94,7 +95,8 @@ struct Requirements {
   std::optional<int> gpu_count;         // at least
   std::optional<std::string> gpu_name;  // a part of each GPU's name
   std::optional<double> gpu_memory_gib;
-  std::optional<Strings> kit_names;  // a config makes one request of each
+  std::optional<Strings> kit_names;    // a config makes one request of each
+  std::optional<std::string> backend;  // the name of one, or of one for each vendor
   std::map<Requirement, Origin> origins;
 
   // These requirements, with each unset one taken from `weaker`.
@@ -144,6 +146,8 @@ int parse_standard(std::string_view text);
 
 std::vector<LibraryNeed> parse_library_needs(std::string_view list);
 Strings parse_kit_names(std::string_view list);
+Strings backend_names();
+std::string parse_backend_name(std::string_view text);
 Generator parse_generator_name(std::string_view text);
 GpuMode parse_gpu_mode(std::string_view text);
 VersionRange parse_versions(std::string_view text);

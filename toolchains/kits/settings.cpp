@@ -9,7 +9,7 @@ namespace {
 // Every find module has its own spelling. These are PyTorch's, Paddle's, ggml's, OpenCV's and ONNX Runtime's.
 Settings library_variables(const Kit& kit, const Library& library) {
   if (library.kind->is_part_of_toolkit())
-    return {{fmt::format("{}_{}_LIBRARY", backend_of(kit).language, library.name()), library.file.text()}};
+    return {{fmt::format("{}_{}_LIBRARY", backend_of(kit).vendor->product, library.name()), library.file.text()}};
   const std::string prefix = std::string(library.kind->variable_prefix) + "_";
   Settings settings;
   const auto add = [&](const Path& path, std::initializer_list<const char*> suffixes) {
@@ -23,12 +23,12 @@ Settings library_variables(const Kit& kit, const Library& library) {
 }
 
 // Windows looks for DLLs on PATH too.
-Settings path_of(const Kit& kit) {
+Settings path_of(const Kit& kit, const Settings& of_toolkit) {
   Paths dirs;
-  if (kit.toolkit) dirs = {kit.toolkit->real_compiler.parent(), kit.toolkit->dll_dir};
+  if (kit.toolkit && !kit.toolkit->compiler.empty()) dirs = {kit.toolkit->real_compiler.parent(), kit.toolkit->dll_dir};
   for (const Library& library : kit.libraries) dirs.push_back(library.dll.parent());
   append(dirs, {kit.compiler.dll_dir, kit.compiler.linker_dir});
-  Strings entries;
+  Strings entries = map_to(of_toolkit, &Setting::value);
   for (const Path& dir : dirs) {
     if (!dir.empty()) add_once(entries, dir.native_text());
   }
@@ -64,7 +64,7 @@ int platform_toolset(const Version& toolset) {
 Settings torch_variables(const Framework& torch, const Kit& kit) {
   Settings settings{{"Torch_DIR", (torch.root / "share/cmake/Torch").text()}};
   // PyTorch appends this variable to its architectures, and rejects the "Manual" that Paddle needs there.
-  if (kit.toolkit) settings.push_back({backend_of(kit).language + "_ARCH_NAME", ""});
+  if (!kit.cuda_version().empty()) settings.push_back({default_backend().language + "_ARCH_NAME", ""});
   return settings;
 }
 
@@ -103,8 +103,9 @@ Settings tool_variables(const Kit& kit) {
     settings.push_back({"CMAKE_SYSTEM_VERSION", msvc->sdk.text()});
   }
   append(settings, toolkit_settings(kit).tools);
-  // A project's check_language() then finds no device compiler.
-  if (!kit.toolkit) settings.push_back({default_backend().cmake_variable("COMPILER"), "NOTFOUND"});
+  // A project's check_language() then finds no CUDA compiler.
+  if (!kit.toolkit || device_language(kit).value_or(default_backend().language) != default_backend().language)
+    settings.push_back({default_backend().cmake_variable("COMPILER"), "NOTFOUND"});
   return settings;
 }
 
@@ -118,7 +119,7 @@ Settings finder_variables(const Kit& kit) {
 Settings launcher_variables(const Kit& kit, const Path& launcher) {
   if (launcher.empty()) return {};
   Strings languages{"C", "CXX"};
-  if (kit.toolkit) languages.push_back(backend_of(kit).language);
+  if (const auto language = device_language(kit)) languages.push_back(*language);
   return map_to(languages, [&](const std::string& language) {
     return Setting{fmt::format("CMAKE_{}_COMPILER_LAUNCHER", language), launcher.text()};
   });
@@ -126,8 +127,10 @@ Settings launcher_variables(const Kit& kit, const Path& launcher) {
 
 Settings kit_environment(const Kit& kit) {
   Settings settings = compiler_environment(kit);
-  append(settings, toolkit_settings(kit).environment);
-  append(settings, path_of(kit));
+  const Settings of_toolkit = toolkit_settings(kit).environment;
+  const auto is_path = [](const Setting& one) { return one.name == "PATH"; };
+  append(settings, filtered(of_toolkit, std::not_fn(is_path)));
+  append(settings, path_of(kit, filtered(of_toolkit, is_path)));
   for (const Library& library : kit.libraries) {
     for (const Setting& setting : library_variables(kit, library)) {
       if (contains(setting.name, "_ROOT") || setting.name.ends_with("_DIR")) settings.push_back(setting);
@@ -169,6 +172,10 @@ std::optional<std::string> generator_toolset(const Kit& kit) {
   if (!kit.toolkit) return toolset;
   const auto of_toolkit = toolkit_settings(kit).msbuild_toolset;
   return of_toolkit ? std::optional(toolset + "," + *of_toolkit) : std::nullopt;
+}
+
+Settings language_variables(const Kit& kit, std::string_view suffix, const std::string& value) {
+  return device_language(kit) ? Settings{{backend_of(kit).cmake_variable(suffix), value}} : Settings();
 }
 
 ToolkitSettings toolkit_settings(const Kit& kit) {

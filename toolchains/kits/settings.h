@@ -31,6 +31,9 @@ Settings direct_build_environment(const Kit& kit, bool generator_was_asked_for);
 // The value of CMake's -T for a kit with a Visual Studio generator. Nothing where MSBuild has no files for its toolkit.
 std::optional<std::string> generator_toolset(const Kit& kit);
 
+// CMAKE_<language>_<suffix> with this value, if the kit has a language for device code.
+Settings language_variables(const Kit& kit, std::string_view suffix, const std::string& value);
+
 // Empty for a kit with no toolkit.
 ToolkitSettings toolkit_settings(const Kit& kit);
 

@@ -44,7 +44,7 @@ std::vector<Layout> toolkit_layouts(const Host& host, const std::vector<Toolkit>
     if (toolkit.include_dir.empty() || toolkit.library_dir.empty()) continue;
     layouts.push_back({toolkit.home(), {toolkit.include_dir}, {toolkit.library_dir}, {{"toolkit"}}, &toolkit});
     Paths prefixes = toolkit.library_prefixes;
-    for (const LibraryKind& kind : toolkit.backend->libraries)
+    for (const LibraryKind& kind : toolkit.backend->vendor->libraries)
       prefixes.push_back(kind.own_dir.empty() ? Path() : toolkit.root / kind.own_dir);
     for (const Path& prefix : filtered(prefixes, std::not_fn(&Path::empty)))
       layouts.emplace_back(standard_layout(host, prefix, {{"toolkit"}})).toolkit = &toolkit;
@@ -91,15 +91,15 @@ std::vector<Layout> standalone_layouts(const Host& host, const Places& program_d
   // The system's copy comes before a wheel's, which belongs to its Python.
   std::vector<InstallPattern> system_patterns;
   if (!host.is_windows()) system_patterns = {{"", "usr"}, {"", "usr/local"}, {"", "opt/*"}};
-  for (const Backend* backend : backends()) append(system_patterns, backend->places.libraries);
+  for (const VendorPlaces* vendor : vendor_places()) append(system_patterns, vendor->libraries);
   for (const InstallPattern& pattern : system_patterns)
     add(prefixes_matching(host, pattern), {{"system"}, priority::on_path + 1});
   for (const Place& dir : program_dirs) add({dir.path.parent()}, {dir.provenance.found_by});
   for (const Place& prefix : installed_prefixes(host, extra_prefixes, vendor_places()))
     add({prefix.path}, prefix.provenance);
   for (const Place& prefix : package_prefixes(host, packages)) add({prefix.path}, prefix.provenance);
-  for (const Backend* backend : backends()) {
-    for (const Path& wheels : wheel_dirs(host, program_dirs, backend->places.wheel_package))
+  for (const VendorPlaces* vendor : vendor_places()) {
+    for (const Path& wheels : wheel_dirs(host, program_dirs, vendor->wheel_package))
       add(glob(host.files, wheels, "*"), {{"wheel"}});
   }
   return layouts;
@@ -215,7 +215,7 @@ std::vector<Library> copies_of(const Host& host, const LibraryKind& kind, const 
 const std::vector<LibraryKind>& library_kinds() {
   static const std::vector<LibraryKind> all = [] {
     std::vector<LibraryKind> kinds;
-    for (const Backend* backend : backends()) append(kinds, backend->libraries);
+    for (const Vendor* vendor : vendors()) append(kinds, vendor->libraries);
     kinds.push_back({"onednn",
                      "dnnl",
                      {{"libdnnl-dev", "onednn-devel", "onednn-devel", "onednn", "onednn"}},

@@ -25,6 +25,7 @@ std::string pin_of(const Inventory& inventory, const Compiler& compiler) {
 }
 
 std::string pin_of(const Inventory& inventory, const Toolkit& toolkit) {
+  if (!toolkit.is_cuda()) return "";
   const auto has_same_name = [&](const Toolkit& other) { return other.release() == toolkit.release(); };
   const bool is_unique = is_selected_by_version(inventory.toolkits, toolkit, has_same_name);
   return " --cuda " + (is_unique ? toolkit.release().text() : shell_quote(toolkit.root.text()));

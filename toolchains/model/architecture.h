@@ -10,19 +10,22 @@
 
 namespace kitprobe {
 
-// One entry of CMAKE_CUDA_ARCHITECTURES, such as 90, 90a or 80-real.
+// One entry of CMake's list of architectures: CUDA's 90, 90a or 80-real, or AMD's gfx90a.
 struct Architecture {
   enum class Reach : std::uint8_t { general, family, exact };  // no suffix, f, a
 
-  int number = 0;
+  int number = 0;  // AMD's are as its driver numbers them: 90010 is gfx90a
   Reach reach = Reach::general;
   bool machine_code = true;
   bool ptx = true;
+  std::string gfx;  // the whole name of one of AMD's, such as gfx90a:xnack-; the three members above are then unused
 
   // Also takes the spellings of other tools: 9.0, sm_90, compute_90.
   static std::optional<Architecture> parse(std::string_view text);
   static Architecture of(const Version& compute_capability);
+  static Architecture of_gfx_number(int number);
 
+  bool is_gfx() const { return !gfx.empty(); }
   Version capability() const { return {number / 10, number % 10}; }
   // Without -real or -virtual.
   std::string name() const;

@@ -14,6 +14,7 @@ constexpr int default_standard = 17;
 struct Kit {
   std::optional<Toolkit> toolkit;
   Compiler compiler;
+  std::optional<Compiler> device_compiler;  // where a C++ compiler builds the GPU's code too, as clang can
   BuildTool cmake;
   std::string cmake_reason;  // why it is not the one on PATH
   Version cmake_on_path;     // empty if there is none
@@ -30,6 +31,17 @@ struct Kit {
   bool misses_a_pin = false;         // its toolkit or compiler is not the one that was asked for
   bool follows_preferences = false;  // in its standard or its architectures
 
+  // Empty unless its toolkit is CUDA.
+  Version cuda_version() const { return toolkit && toolkit->is_cuda() ? toolkit->version() : Version(); }
+  // The program that compiles for the GPU. Empty for a kit with no toolkit.
+  Path device_program() const {
+    if (device_compiler) return device_compiler->cxx;
+    return toolkit ? toolkit->compiler : Path();
+  }
+  bool has_one_compiler() const {
+    return device_compiler && device_compiler->facts && compiler.facts &&
+           device_compiler->facts->compiler_proper == compiler.facts->compiler_proper;
+  }
   bool is_rejected() const { return first_error(findings) != nullptr; }
   bool has_broken_part() const { return compiler.problem || (toolkit && toolkit->problem); }
 };

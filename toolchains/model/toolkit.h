@@ -1,8 +1,10 @@
 #pragma once
 
 #include <map>
+#include <memory>
 
 #include "toolchains/base/finding.h"
+#include "toolchains/compilers/compiler.h"
 #include "toolchains/model/architecture.h"
 #include "toolchains/platforms/places.h"
 
@@ -27,17 +29,18 @@ struct ToolkitFacts {
   Version version;
   Architectures architectures;
   std::vector<int> standards;
+  std::string narrowed_by;  // a compiler that is not the toolkit's own, if it knows fewer architectures
 };
 
 // One installed GPU toolkit: a device compiler with its headers and runtime.
 struct Toolkit {
-  const Backend* backend = nullptr;  // the back end that found it
+  const Backend* backend = nullptr;  // the back end that builds with it
   std::string_view product;          // such as "CUDA"
   Path root;
   Path compiler;
   Path real_compiler;                   // differs from `compiler` if that is a distribution's wrapper script
   Paths wrappers;                       // the scripts and launchers that were seen to run `real_compiler`
-  std::map<std::string, Path> helpers;  // the programs that the compiler runs
+  std::map<std::string, Path> helpers;  // the programs that the compiler runs, and the libraries that it builds in
   Paths data_files;                     // other files that affect what it builds
   Path include_dir;
   Path library_dir;
@@ -45,6 +48,9 @@ struct Toolkit {
   Paths component_prefixes;         // of a split toolkit, whose compiler does not know where the rest of it is
   bool finds_own_libraries = true;  // false in wheels, whose compiler searches a missing directory
   bool is_from_conda = false;
+  std::optional<Compiler> own_compiler;  // `compiler`, where it is a C++ compiler too, as ROCm's clang is
+  bool can_be_layer = false;             // it has headers that map its API onto CUDA's
+  std::shared_ptr<const Toolkit> layer;  // such a toolkit, where programs use this one through it
 
   // On Windows.
   Path dll_dir;
@@ -59,6 +65,9 @@ struct Toolkit {
   std::optional<ToolkitFacts> facts;
   std::optional<Finding> problem;
 
+  bool is_cuda() const { return product == "CUDA"; }
+  // The path by which a search finds it again.
+  const Path& search_path() const { return is_cuda() ? compiler : root; }
   bool usable() const { return facts && !problem; }
   Version version() const { return facts ? facts->version : header_version; }
   Version release() const { return version().first(2); }  // MAJOR.MINOR

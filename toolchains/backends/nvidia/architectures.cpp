@@ -44,7 +44,11 @@ std::optional<Finding> check_gpu(const Toolkit& toolkit, const Architectures& ar
   const bool toolkit_knows_it = has_machine_code(nearest_to(toolkit, capability));
   const std::string evidence =
       fmt::format("{} is sm_{}; the kit builds {}", gpu.name, own, text_of(architectures, ","));
-  const std::string fix = toolkit_knows_it ? fmt::format("Add {} to `--arch`.", own) : "Install a newer toolkit.";
+  const std::string narrower = toolkit.facts ? toolkit.facts->narrowed_by : "";
+  const std::string fix =
+      toolkit_knows_it ? fmt::format("Add {} to `--arch`.", own)
+                       : "Install a newer " +
+                             (narrower.empty() ? "toolkit." : "toolkit, or a newer compiler than " + narrower + ".");
   if (std::ranges::none_of(architectures, [&](const auto& one) { return one.has_ptx_for(capability); })) {
     return Finding{Code::no_kernel_image, fmt::format("The kit builds no code that {} can run.", gpu.name), evidence,
                    fix};
@@ -116,11 +120,13 @@ Findings check_known_to_toolkit(const Toolkit& toolkit, const Architectures& arc
   for (const Architecture& wanted : architectures) {
     if (known.empty() || has(names, wanted.name())) continue;
     const bool dropped = has_dropped(toolkit, wanted);
-    found.push_back(
-        {dropped ? Code::arch_removed : Code::arch_too_new,
-         fmt::format("{} {} sm_{}.", toolkit.label(), dropped ? "has dropped" : "does not know", wanted.name()),
-         "`nvcc --help` lists " + join(names, ", "),
-         fmt::format("Use {} toolkit, or change `--arch`.", dropped ? "an older" : "a newer")});
+    const std::string compiler = dropped || !toolkit.facts ? "" : toolkit.facts->narrowed_by;
+    found.push_back({dropped ? Code::arch_removed : Code::arch_too_new,
+                     fmt::format("{}{} {} sm_{}.", toolkit.label(), compiler.empty() ? "" : " with " + compiler,
+                                 dropped ? "has dropped" : "does not know", wanted.name()),
+                     (compiler.empty() ? "`nvcc --help` lists " : "both know ") + join(names, ", "),
+                     fmt::format("Use {} toolkit{}, or change `--arch`.", dropped ? "an older" : "a newer",
+                                 compiler.empty() ? "" : " or compiler")});
   }
   return found;
 }

@@ -78,7 +78,7 @@ std::string with_generation(const Architecture& one) {
 
 CmakeModel cmake_model() {
   const auto real = [](int number) { return Architecture{.number = number, .ptx = false}; };
-  return {.prelude = prelude,
+  return {.prelude = std::string(prelude),
           .assumed_version = "12.99",
           .next_assumed_version = "13.99",
           .assumed_architectures = {{80}, {89}},

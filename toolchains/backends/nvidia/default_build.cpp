@@ -48,7 +48,7 @@ std::optional<Finding> check_nvcc_is_found(const Host& host, const Inventory& in
   if (inventory.toolkits.empty()) {
     return Finding{Code::toolkit_missing, "No CUDA toolkit was found.",
                    "a driver, a runtime image and a framework's wheels have no nvcc",
-                   "To build CUDA, install one" + with_package(inventory, backend().toolkit_package) +
+                   "To build CUDA, install one" + with_package(inventory, vendor().toolkit_package) +
                        ", or run `kitprobe install`.",
                    Severity::note};
   }

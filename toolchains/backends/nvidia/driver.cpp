@@ -199,7 +199,7 @@ std::string text_of(const DriverAnswer& answer) {
 std::string query_driver(LibraryOpener open_library, const Files& files, const Environment& environment) {
   constexpr bool is_windows = native_syntax == Syntax::windows;
   // libcuda comes first, since NVML loads it too.
-  const auto cuda = open_library(Path(is_windows ? backend().windows_driver_library : backend().linux_driver_library));
+  const auto cuda = open_library(Path(is_windows ? vendor().windows_driver_library : vendor().linux_driver_library));
   const auto nvml = open_nvml(open_library, environment);
 
   DriverAnswer answer;  // each thread fills in its own members

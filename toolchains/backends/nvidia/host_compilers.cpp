@@ -232,6 +232,12 @@ Findings check_kit(const Host& host, const Inventory& inventory, const Kit& kit,
   } else {
     found = check_against_toolkit(host, inventory, kit, toolkit, *kit.compiler.facts);
   }
+  append(found, check_frameworks(host, inventory, kit, toolkit));
+  return found;
+}
+
+Findings check_frameworks(const Host& host, const Inventory& inventory, const Kit& kit, const Toolkit& toolkit) {
+  Findings found;
   for (const Framework& framework : kit.frameworks) {
     if (!framework.cuda.empty()) check_framework(host, inventory, framework, toolkit, found);
   }

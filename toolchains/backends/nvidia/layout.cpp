@@ -38,7 +38,7 @@ Paths prefixes_in_environment(const Host& host, const Path& real_nvcc) {
 // Those of `prefixes` that have a header or a binary of the toolkit's. Empty if none has the runtime's header.
 Paths components_among(const Files& files, const Paths& prefixes) {
   Strings landmarks{"include/cuda_runtime.h", "include/crt", "include/nv/target", "lib/libcudart_static.a"};
-  for (const LibraryKind& kind : filtered(backend().libraries, &LibraryKind::is_part_of_toolkit))
+  for (const LibraryKind& kind : filtered(vendor().libraries, &LibraryKind::is_part_of_toolkit))
     append(landmarks, {fmt::format("include/{}", kind.header), fmt::format("lib/lib{}.so", kind.file_stem)});
   Paths components;
   for (const Path& prefix : dir_with(files, prefixes, landmarks.front()).empty() ? Paths() : prefixes) {

@@ -1,6 +1,7 @@
 #include "toolchains/backends/nvidia/nvidia.h"
 
 #include "toolchains/backends/nvidia/driver.h"
+#include "toolchains/model/advice.h"
 
 namespace kitprobe::nvidia {
 namespace {
@@ -64,13 +65,32 @@ std::vector<PathHazard> path_hazards() {
           {"=", PathHazard::compiler, "CMake then cannot find the host compiler in nvcc's output"}};
 }
 
+Finding why_no_toolkit(const Inventory& inventory, const Vendor& nvidia) {
+  return {
+      Code::toolkit_missing, "No CUDA toolkit was found.", "",
+      "A driver or a runtime image has no nvcc. Install a toolkit" + with_package(inventory, nvidia.toolkit_package)};
+}
+
+Strings sample_flags(const Kit& kit, const Toolkit& toolkit) {
+  return {"-ccbin", kit.compiler.cxx.text(), "-L" + toolkit.library_dir.text()};
+}
+
+constexpr InstallRules install_rules{
+    "These packages include NVIDIA's software, which is not open source. To install and use it is to accept NVIDIA's "
+    "licence, which is in each package and at https://docs.nvidia.com/cuda/eula/",
+    released_toolkits,
+    toolkit_packages,
+    library_packages,
+    check_driver,
+    driver_advice};
+
 }  // namespace
 
-const Backend& backend() {
-  static const Backend nvcc{
-      .compiler_name = "nvcc",
-      .language = "CUDA",
-      .cmake_package = "CUDAToolkit",
+const Vendor& vendor() {
+  static const Vendor nvidia{
+      .name = "nvidia",
+      .title = "NVIDIA",
+      .product = "CUDA",
       .places = places(),
       .default_roots = {"/usr/local/cuda", "/opt/cuda"},
       .toolkit_package = {{"cuda-toolkit", "cuda-toolkit", "cuda-toolkit", "cuda", "cuda-toolkit"}, "NVIDIA"},
@@ -78,6 +98,13 @@ const Backend& backend() {
       .find_toolkits = find_toolkits,
       .is_named_by = is_named_by,
       .releases_with_compiler = releases_with_compiler,
+      .build_variable_prefixes = {"CUDA", "NVCC", "CUDNN", "NCCL", "TENSORRT", "CICC"},
+      .cmake_package = "CUDAToolkit",
+      .runtime_header = "cuda_runtime",
+      .runtime_library = "cudart",
+      .api = "cuda",
+      .release_in = Version::from_cuda_number,
+      .has_architecture = [](const Architecture& one) { return !one.is_gfx(); },
       .device_variables = {"CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER"},
       .linux_driver_library = "libcuda.so.1",
       .windows_driver_library = "nvcuda.dll",
@@ -85,35 +112,43 @@ const Backend& backend() {
       .query_driver = query_driver,
       .read_sensors = read_sensors,
       .query_sensors = query_sensors,
-      .path_hazards = path_hazards(),
-      .default_architectures = default_architectures,
-      .architecture_set = architecture_set,
-      .check_architectures = check_architectures,
-      .check_kit = check_kit,
-      .cmake_features = cmake_features,
-      .build_variable_prefixes = {"CUDA", "NVCC", "CUDNN", "NCCL", "TENSORRT", "CICC"},
-      .legacy_toolkit_variables = {"CUDA_TOOLKIT_ROOT_DIR", "CUDA_NVCC_EXECUTABLE"},
-      .legacy_flags_variable = "CUDA_NVCC_FLAGS",
-      .host_compiler_flags = {"-ccbin", "--compiler-bindir"},
-      .host_compiler_variables = {"CUDAHOSTCXX", "NVCC_CCBIN"},
-      .architectures_variable = "CUDAARCHS",
-      .home_variable = "CUDA_HOME",
-      .settings = settings,
-      .clangd_settings = clangd_settings,
-      .forget_earlier_kit = forget_earlier_kit,
-      .explain_error = explain_error,
-      .runtime_header = "cuda_runtime",
-      .runtime_library = "cudart",
-      .read_trace = read_trace,
-      .architectures_in = architectures_in,
-      .default_build = default_build,
-      .cmake_model = cmake_model(),
-      .sample_source = "__global__ void kernel(float* x) { *x = sinf(*x); }\nint main() {}\n",
-      .host_flag_prefix = "-Xcompiler=",
-      .called_files = called_files,
-      .install = {"These packages include NVIDIA's software, which is not open source. To install and use it is to "
-                  "accept NVIDIA's licence, which is in each package and at https://docs.nvidia.com/cuda/eula/",
-                  released_toolkits, toolkit_packages, library_packages, check_driver, driver_advice}};
+      .explain_error = explain_error};
+  return nvidia;
+}
+
+const Backend& backend() {
+  static const Backend nvcc{.name = "nvcc",
+                            .id = "nvcc",
+                            .vendor = &vendor(),
+                            .kit_names = "cuda*",
+                            .compiler_name = "nvcc",
+                            .cmake_compiler_id = "NVIDIA",
+                            .language = "CUDA",
+                            .why_no_toolkit = why_no_toolkit,
+                            .path_hazards = path_hazards(),
+                            .default_architectures = default_architectures,
+                            .architecture_set = architecture_set,
+                            .check_architectures = check_architectures,
+                            .check_kit = check_kit,
+                            .cmake_features = cmake_features,
+                            .legacy_toolkit_variables = {"CUDA_TOOLKIT_ROOT_DIR", "CUDA_NVCC_EXECUTABLE"},
+                            .legacy_flags_variable = "CUDA_NVCC_FLAGS",
+                            .host_compiler_flags = {"-ccbin", "--compiler-bindir"},
+                            .host_compiler_variables = {"CUDAHOSTCXX", "NVCC_CCBIN"},
+                            .architectures_variable = "CUDAARCHS",
+                            .home_variable = "CUDA_HOME",
+                            .settings = settings,
+                            .clangd_settings = clangd_settings,
+                            .forget_earlier_kit = forget_earlier_kit,
+                            .read_trace = read_trace,
+                            .architectures_in = architectures_in,
+                            .default_build = default_build,
+                            .cmake_model = cmake_model(),
+                            .sample_source = "__global__ void kernel(float* x) { *x = sinf(*x); }\nint main() {}\n",
+                            .sample_flags = sample_flags,
+                            .host_flag_prefix = "-Xcompiler=",
+                            .called_files = called_files,
+                            .install = &install_rules};
   return nvcc;
 }
 

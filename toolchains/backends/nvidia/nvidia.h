@@ -1,5 +1,5 @@
-// NVIDIA's back end: nvcc, the CUDA toolkit and the driver. backend.h describes the functions that fill in its
-// interface.
+// NVIDIA's toolkit and driver, and the back ends that build for its GPUs. backend.h and vendor.h describe the functions
+// that fill in their interfaces.
 #pragma once
 
 #include "toolchains/backends/backend.h"
@@ -7,10 +7,12 @@
 
 namespace kitprobe::nvidia {
 
-const Backend& backend();
+const Vendor& vendor();
+const Backend& backend();  // nvcc
+const Backend& clang_backend();
+const Backend& hip_backend();
 
-std::vector<Toolkit> find_toolkits(const Host& host, const Places& dirs, const Paths& pinned,
-                                   const Path& host_compiler);
+std::vector<Toolkit> find_toolkits(const Host& host, const ToolkitSearch& search);
 bool is_named_by(const Host& host, const Toolkit& toolkit, const Path& path);
 std::vector<Version> releases_with_compiler(const Version& compiler);
 // Locates a toolkit's headers, libraries and helpers. If `trace` is empty, only the usual layouts are tried.
@@ -33,11 +35,15 @@ Architectures architecture_set(const Toolkit& toolkit, ArchitectureSet set, cons
 Findings check_architectures(const Toolkit& toolkit, const Architectures& architectures, const GpuSurvey& survey);
 std::vector<CmakeFeature> cmake_features(const Kit& kit);
 Findings check_kit(const Host& host, const Inventory& inventory, const Kit& kit, const Toolkit& toolkit);
+// The part of that which holds for every compiler.
+Findings check_frameworks(const Host& host, const Inventory& inventory, const Kit& kit, const Toolkit& toolkit);
 
 // Such as "9.0a".
 std::string dotted(const Architecture& architecture);
 // What leads a split toolkit's nvcc to the rest of it.
 Settings component_environment(const Toolkit& toolkit);
+// Those that do not depend on which compiler builds with the toolkit.
+ToolkitSettings common_settings(const Kit& kit, const Toolkit& toolkit);
 ToolkitSettings settings(const Kit& kit, const Toolkit& toolkit);
 ClangdSettings clangd_settings(const Toolkit& toolkit);
 void forget_earlier_kit(Environment& environment);

@@ -37,8 +37,7 @@ Strings component_include_dirs(const Toolkit& toolkit) {
   return map_to(toolkit.component_prefixes, [](const Path& prefix) { return (prefix / "include").text(); });
 }
 
-Settings toolkit_environment(const Kit& kit, const Toolkit& toolkit) {
-  const std::string& host_compiler = kit.compiler.cxx.text();
+Settings common_environment(const Kit& kit, const Toolkit& toolkit) {
   Settings settings{{"CUDAARCHS", text_of(kit.architectures, ";")},
                     {"CUDA_HOME", toolkit.root.native_text()},
                     {"CUDA_PATH", toolkit.home().native_text()},
@@ -48,6 +47,11 @@ Settings toolkit_environment(const Kit& kit, const Toolkit& toolkit) {
     settings.push_back({fmt::format("CUDA_PATH_V{}_{}", toolkit.version().major(), toolkit.version().minor()),
                         toolkit.root.native_text()});
   }
+  return settings;
+}
+
+Settings with_nvcc_environment(Settings settings, const Kit& kit, const Toolkit& toolkit) {
+  const std::string& host_compiler = kit.compiler.cxx.text();
   if (is_visual_studio(kit.generator)) return settings;
   settings.insert(settings.begin(), {{"CUDACXX", toolkit.compiler.text()}, {"NVCC_CCBIN", host_compiler}});
   if (const std::string for_cmake = host_compiler_for_cmake(kit); !for_cmake.empty())
@@ -86,19 +90,16 @@ Settings component_environment(const Toolkit& toolkit) {
           {"LIBRARIES", fmt::format("\"-L{}\"", toolkit.library_dir), Setting::Mode::append_flag}};
 }
 
-ToolkitSettings settings(const Kit& kit, const Toolkit& toolkit) {
-  ToolkitSettings all{.find_modules = {{"CUDA_TOOLKIT_ROOT_DIR", toolkit.home().text()},
+ToolkitSettings common_settings(const Kit& kit, const Toolkit& toolkit) {
+  ToolkitSettings all{.tools = {{"CUDAToolkit_ROOT", toolkit.root.text()}},
+                      .find_modules = {{"CUDA_TOOLKIT_ROOT_DIR", toolkit.home().text()},
                                        {"CUDA_HOST_COMPILER", kit.compiler.cxx.text()},
                                        {"TORCH_CUDA_ARCH_LIST", torch_architectures(kit.architectures)},
                                        {"CUDA_ARCH_NAME", "Manual"},
                                        {"CUDA_ARCH_BIN", numbers_with(kit.architectures, &Architecture::machine_code)},
                                        {"CUDA_ARCH_PTX", numbers_with(kit.architectures, &Architecture::ptx)}},
-                      .environment = toolkit_environment(kit, toolkit),
+                      .environment = common_environment(kit, toolkit),
                       .direct_build_environment = {{"NVCC_GENCODE", gencode_flags(kit.architectures)}}};
-  if (!is_visual_studio(kit.generator))
-    all.tools = {{"CMAKE_CUDA_COMPILER", toolkit.compiler.text()},
-                 {"CMAKE_CUDA_HOST_COMPILER", host_compiler_for_cmake(kit)}};
-  all.tools.push_back({"CUDAToolkit_ROOT", toolkit.root.text()});
   if (toolkit.is_split()) {
     const std::string includes = join(component_include_dirs(toolkit), ";");
     append(all.find_modules, {{"CUDAToolkit_INCLUDE_DIR", includes}, {"CUDA_TOOLKIT_INCLUDE", includes}});
@@ -107,6 +108,16 @@ ToolkitSettings settings(const Kit& kit, const Toolkit& toolkit) {
   }
   if (toolkit.home() != toolkit.root)
     all.direct_build_environment.push_back({"CUDA_INC_PATH", toolkit.include_dir.text()});  // for PyTorch
+  return all;
+}
+
+ToolkitSettings settings(const Kit& kit, const Toolkit& toolkit) {
+  ToolkitSettings all = common_settings(kit, toolkit);
+  all.environment = with_nvcc_environment(all.environment, kit, toolkit);
+  if (!is_visual_studio(kit.generator)) {
+    all.tools.insert(all.tools.begin(), {{"CMAKE_CUDA_COMPILER", toolkit.compiler.text()},
+                                         {"CMAKE_CUDA_HOST_COMPILER", host_compiler_for_cmake(kit)}});
+  }
   if (toolkit.needs_standard_preprocessor) {
     all.flags = {{"CMAKE_CXX_FLAGS", "/Zc:preprocessor"}, {"CMAKE_CUDA_FLAGS", "-Xcompiler=/Zc:preprocessor"}};
     all.reason_for_flags = "This toolkit's CUB and Thrust refuse MSVC's traditional preprocessor.";

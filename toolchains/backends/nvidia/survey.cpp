@@ -171,7 +171,7 @@ std::optional<Finding> lost_gpus(const Host& host, const Environment& environmen
 
 GpuSurvey survey_gpus(const Host& host, const Environment& environment) {
   const DriverAnswer answer = ask_driver(host, environment);
-  GpuSurvey survey{.backend = &backend(),
+  GpuSurvey survey{.vendor = &vendor(),
                    .sign_of_gpu = sign_of_gpu(host, answer),
                    .driver_version = Version::parse(answer.version).value_or(Version()),
                    .gpus = gpus_of(host, answer),

@@ -138,12 +138,13 @@ Places hinted_paths(const Host& host) {
   return places;
 }
 
-std::vector<Toolkit> find_toolkits(const Host& host, const Places& dirs, const Paths& pinned,
-                                   const Path& host_compiler) {
-  const Places candidates = find_candidates(host, dirs, pinned);
+std::vector<Toolkit> find_toolkits(const Host& host, const ToolkitSearch& search) {
+  const Places candidates = filtered(find_candidates(host, search.program_dirs, search.pinned), [&](const Place& one) {
+    return std::ranges::none_of(search.ignored, [&](const Path& dir) { return one.path.is_within(dir); });
+  });
   std::vector<Toolkit> examined(candidates.size());
   in_parallel(candidates.size(), host.jobs, [&](std::size_t i) {
-    examined[i] = examine(host, candidates[i].path, host_compiler);
+    examined[i] = examine(host, candidates[i].path, search.host_compiler);
     examined[i].provenance = candidates[i].provenance;
   });
 

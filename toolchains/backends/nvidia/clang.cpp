@@ -1,0 +1,159 @@
+// The back end clang-cuda: clang compiles for the host and the GPU, and takes the rest from a CUDA toolkit.
+
+#include "toolchains/backends/clang_driver.h"
+#include "toolchains/backends/nvidia/nvidia.h"
+#include "toolchains/base/format.h"
+#include "toolchains/host/tool_query.h"
+#include "toolchains/model/advice.h"
+
+namespace kitprobe::nvidia {
+namespace {
+
+// clang includes it into every source, and would take another toolkit's if this one lacked it.
+constexpr std::string_view curand_header = "curand_mtgp32_kernel.h";
+
+Path dir_of_ptxas(const Toolkit& toolkit) {
+  return toolkit.helpers.contains("ptxas") ? toolkit.helpers.at("ptxas").parent() : toolkit.root / "bin";
+}
+
+// What CMake gives clang as --cuda-path.
+Path cuda_path_of(const Toolkit& toolkit) {
+  return toolkit.is_in_system_dirs() ? toolkit.root / "lib/cuda" : toolkit.home();
+}
+
+// clang searches /usr/local/include before its toolkit, and PATH for a ptxas that is not under --cuda-path.
+Strings required_flags(const Toolkit& toolkit) {
+  Strings flags{"-B" + dir_of_ptxas(toolkit).text()};
+  if (!toolkit.is_in_system_dirs()) {
+    flags.push_back("-isystem" + toolkit.include_dir.text());
+    if (toolkit.version().major() >= 13) flags.push_back("-isystem" + (toolkit.include_dir / "cccl").text());
+  }
+  flags.emplace_back("--cuda-include-ptx=all");  // from clang 21 there is none otherwise
+  return flags;
+}
+
+Strings sample_flags(const Kit& kit, const Toolkit& toolkit) {
+  Strings flags = required_flags(toolkit);
+  append(flags, {"--cuda-path=" + cuda_path_of(toolkit).text(), "-L" + toolkit.library_dir.text(), "-lcudart"});
+  if (!kit.architectures.empty()) flags.push_back("--cuda-gpu-arch=sm_" + kit.architectures.front().name());
+  return flags;
+}
+
+void adapt_toolkits(const Inventory&, std::vector<Toolkit>& toolkits) {
+  for (Toolkit& toolkit : toolkits) {
+    toolkit.limits = {};  // they are nvcc's
+    std::erase_if(toolkit.helpers, [](const auto& one) { return one.first != "ptxas" && one.first != "fatbinary"; });
+    if (toolkit.facts) toolkit.facts->standards.clear();
+  }
+}
+
+// An architecture must be known to both clang and ptxas.
+void adapt_kit(const Host& host, Kit& kit) {
+  kit.device_compiler = kit.compiler;
+  if (!kit.toolkit || !kit.toolkit->facts || !kit.compiler.usable()) return;
+  const Outcome listed = query_tool(
+      host, {.program = kit.compiler.cxx, .arguments = {"--target=nvptx64-nvidia-cuda", "--print-supported-cpus"}});
+  const std::string text = listed.out + listed.err;
+  const auto names = split(text, " \t\r\n");
+  ToolkitFacts& facts = *kit.toolkit->facts;
+  const Architectures both =
+      filtered(facts.architectures, [&](const Architecture& one) { return has(names, "sm_" + one.name()); });
+  if (both.empty() || both == facts.architectures) return;
+  facts.architectures = both;
+  facts.narrowed_by = kit.compiler.label();
+}
+
+// No file says which toolkits a clang can read, and it reads many that it warns of. So an empty source is tried.
+std::optional<Finding> check_headers(const Host& host, const Compiler& clang, const Toolkit& toolkit) {
+  Strings arguments = required_flags(toolkit);
+  append(arguments, {"--cuda-path=" + cuda_path_of(toolkit).text(), "--cuda-host-only", "-fsyntax-only",
+                     "-ferror-limit=1", "-x", "cuda", "/dev/null"});
+  const Outcome outcome = query_tool(
+      host, {.program = clang.cxx,
+             .arguments = arguments,
+             .variables = {"CPATH", "CPLUS_INCLUDE_PATH", "CCC_OVERRIDE_OPTIONS"},
+             .dependencies = [&](const Outcome&) { return Paths{toolkit.include_dir, toolkit.include_dir / "cuda.h"}; },
+             .caches_failure = true});
+  const auto lines = lines_of(outcome.err);
+  const auto* error = first_where(lines, [](std::string_view line) { return contains(line, "error: "); });
+  // Any other failure is left for the build to explain.
+  if (error == nullptr || !contains(outcome.err, "-Wunknown-cuda-version")) return std::nullopt;
+  return Finding{Code::clang_too_old_for_toolkit,
+                 fmt::format("{} cannot read the headers of {}.", clang.label(), toolkit.label()), excerpt(*error),
+                 "Use a newer clang, or an older toolkit."};
+}
+
+std::optional<Finding> why_unfit(const Host& host, const Inventory& inventory, const Toolkit& toolkit) {
+  if (host.is_windows() || toolkit.is_split()) {
+    return Finding{Code::requirement_unmet,
+                   host.is_windows() ? "CMake cannot use clang as its CUDA compiler on Windows."
+                                     : "clang needs a toolkit in one folder, and this one is split over several.",
+                   toolkit.root.text(), "Use `--backend nvcc`."};
+  }
+  if (exists(host.files, toolkit.include_dir / curand_header)) return std::nullopt;
+  const LibraryKind* curand = first_where(vendor().libraries, [](const auto& one) { return one.name == "curand"; });
+  return Finding{Code::library_missing, fmt::format("clang needs cuRAND's headers, which {} lacks.", toolkit.label()),
+                 fmt::format("{} has no {}", toolkit.include_dir, curand_header),
+                 fmt::format("Install them{} into that toolkit. Or `kitprobe install --cuda {} --with curand` gets a "
+                             "toolkit that has them.",
+                             with_package(inventory, curand->package, &toolkit), toolkit.release())};
+}
+
+Findings check_clang_kit(const Host& host, const Inventory& inventory, const Kit& kit, const Toolkit& toolkit) {
+  if (const auto obstacle = why_unfit(host, inventory, toolkit)) return {*obstacle};
+  Findings found = check_frameworks(host, inventory, kit, toolkit);
+  if (const auto clash = kit.misses_a_pin ? std::nullopt : check_headers(host, kit.compiler, toolkit))
+    found.push_back(*clash);
+  for (const Architecture& one : filtered(kit.architectures, std::not_fn(&Architecture::machine_code))) {
+    found.push_back({Code::requirement_unmet, "clang cannot build PTX without its machine code.", one.text(),
+                     fmt::format("Write {} in `--arch`.", one.name())});
+  }
+  return found;
+}
+
+ToolkitSettings clang_settings(const Kit& kit, const Toolkit& toolkit) {
+  ToolkitSettings all = common_settings(kit, toolkit);
+  all.tools.insert(all.tools.begin(), {"CMAKE_CUDA_COMPILER", kit.device_program().text()});
+  all.environment.insert(all.environment.begin(), {"CUDACXX", kit.device_program().text()});
+  all.flags = {{"CMAKE_CUDA_FLAGS", flags_text(required_flags(toolkit))}};
+  all.reason_for_flags = "clang takes this toolkit's headers and programs before any other's, and embeds PTX.";
+  if (kit.architectures.empty()) return all;
+  all.cmake_code = fmt::format(R"(
+# Older CMakes identify clang by building for sm_52, which CUDA 13 has dropped.
+set(CMAKE_CUDA_COMPILER_ID_TEST_FLAGS_FIRST "--cuda-gpu-arch=sm_{}")
+)",
+                               kit.architectures.front().name());
+  return all;
+}
+
+}  // namespace
+
+const Backend& clang_backend() {
+  static const Backend clang = [] {
+    Backend one = backend();
+    one.name = one.id = "clang-cuda";
+    one.kit_names = "cuda*-clangcuda*";
+    one.compiler_suffix = "cuda";
+    one.compiler_name = "clang";
+    one.cmake_compiler_id = "Clang";
+    one.adapt_toolkits = adapt_toolkits;
+    one.compiler_family = Family::clang;
+    one.adapt_kit = adapt_kit;
+    one.check_kit = check_clang_kit;
+    one.host_compiler_flags = one.host_compiler_variables = {};
+    one.settings = clang_settings;
+    one.clangd_settings = no_answer;
+    one.read_trace = read_clang_trace;
+    one.architectures_in = architectures_in_clang_flags;
+    one.cmake_model.prelude +=
+        "set(CMAKE_CUDA_COMPILER_ID Clang)\nset(CMAKE_CUDA_COMPILER_VERSION ${kitprobe_unknown})\n";
+    one.sample_flags = sample_flags;
+    one.host_flag_prefix = "";
+    one.called_files = files_called_by_clang;
+    one.install = nullptr;
+    return one;
+  }();
+  return clang;
+}
+
+}  // namespace kitprobe::nvidia
