@@ -37,7 +37,11 @@ suite_batch(kernels ${batch_count} cu ${sources})
 
 # The compiler prints each program that it runs for checks.cu, which is the evidence of the identity check.
 list(GET kernels 0 with_checks)
-set_source_files_properties(${with_checks} PROPERTIES COMPILE_OPTIONS $<IF:$<BOOL:${suite_clang}>,-v,--verbose>)
+set(verbose --verbose)
+if(suite_clang)
+  set(verbose -v)
+endif()
+set_source_files_properties(${with_checks} PROPERTIES COMPILE_OPTIONS ${verbose})
 
 # The CPU's side of the instruction checks is no part of what is proved, so it is built for the shortest wait.
 file(GLOB_RECURSE reference_sources RELATIVE ${PROJECT_SOURCE_DIR} ../instructions/*.cpp)
@@ -56,7 +60,8 @@ target_compile_features(cuda-checks PRIVATE ${suite_std_17})
 set_target_properties(cuda-checks PROPERTIES LINKER_LANGUAGE ${SUITE_LANGUAGE} CUDA_RESOLVE_DEVICE_SYMBOLS OFF)
 
 if(why_no_device_link)
-  target_compile_definitions(cuda-checks PRIVATE "SUITE_NO_DEVICE_LINK=\"${why_no_device_link}\"")
+  configure_file(no_device_link.cpp.in no_device_link.cpp @ONLY)
+  target_sources(cuda-checks PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/no_device_link.cpp")
 else()
   if(suite_amd) # HIP has no property for this, so projects pass the flag themselves
     add_library(device-linked OBJECT ${callee} device_link_caller.cu)

@@ -57,12 +57,6 @@ void skip_ptx() {
 
 }  // namespace
 
-#ifdef SUITE_NO_DEVICE_LINK
-void check_device_link() {
-  skip(SUITE_NO_DEVICE_LINK);
-}
-#endif
-
 const Check* checks() {
 #if !defined(_WIN32) && !defined(SUITE_AMD)
   // These checks use one stream. Setting up the driver's other queues to the GPU would be a quarter of their time.

@@ -9,7 +9,8 @@ target_compile_features(multiply PUBLIC ${suite_std_17})
 set_target_properties(multiply PROPERTIES CUDA_SEPARABLE_COMPILATION OFF INTERPROCEDURAL_OPTIMIZATION OFF)
 
 # Hopper reaches its speed only with instructions of sm_90a, so a kit that builds for sm_90 gets that one file too.
-if(suite_has_hopper)
+# It needs __grid_constant__, which clang 19 ignores and clang 22 is known to honour.
+if(suite_has_hopper AND NOT (suite_clang AND CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 22))
   add_library(gemm-hopper OBJECT gemm_hopper.cu)
   target_include_directories(gemm-hopper PRIVATE ..)
   target_compile_features(gemm-hopper PRIVATE ${suite_std_17})

@@ -39,7 +39,7 @@ __device__ void await_copies() {
 }
 
 // A warp loads four matrices of 8 by 8 elements, in the layout that `multiply` takes. Each lane names one line.
-__device__ inline uint4 load_matrices(const uint4* line) {
+__device__ inline uint4 load_matrices([[maybe_unused]] const uint4* line) {
   uint4 matrices{};
 #if __CUDA_ARCH__ >= 800
   asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
@@ -51,7 +51,7 @@ __device__ inline uint4 load_matrices(const uint4* line) {
 }
 
 // A warp adds a BF16 product that is 16 deep to 16 by 8 sums.
-__device__ inline void multiply(float4& sums, uint4 a, uint2 b) {
+__device__ inline void multiply([[maybe_unused]] float4& sums, [[maybe_unused]] uint4 a, [[maybe_unused]] uint2 b) {
 #if __CUDA_ARCH__ >= 800
   asm volatile(
       "mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 "

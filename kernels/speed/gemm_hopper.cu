@@ -144,18 +144,23 @@ __global__ void __launch_bounds__(threads, 1) __cluster_dims__(cluster_blocks)
   sync_cluster();  // a block must stay while the other can still arrive at its barriers
 }
 
-// The fewest blocks that need no more rounds of tiles than a full GPU would. No cluster waits for another, so any
-// number of them gives the right result.
-unsigned block_count(unsigned size) {
-  cudaLaunchAttribute cluster{};
+cudaLaunchConfig_t launch_in_clusters(unsigned blocks) {
+  static cudaLaunchAttribute cluster{};
   cluster.id = cudaLaunchAttributeClusterDimension;
   cluster.val.clusterDim = {cluster_blocks, 1, 1};
   cudaLaunchConfig_t launch{};
-  launch.gridDim = cluster_blocks;
+  launch.gridDim = blocks;
   launch.blockDim = threads;
   launch.dynamicSmemBytes = shared_bytes;
   launch.attrs = &cluster;
   launch.numAttrs = 1;
+  return launch;
+}
+
+// The fewest blocks that need no more rounds of tiles than a full GPU would. No cluster waits for another, so any
+// number of them gives the right result.
+unsigned block_count(unsigned size) {
+  const cudaLaunchConfig_t launch = launch_in_clusters(cluster_blocks);
   int resident_clusters = 0;
   CUDA_CALL(cudaOccupancyMaxActiveClusters(&resident_clusters, gemm, &launch));
   const unsigned work = Tiles::count(size) / cluster_blocks;
@@ -167,8 +172,13 @@ unsigned block_count(unsigned size) {
 
 void multiply_on_hopper(const void* a, const void* b, void* c, int size) {
   CUDA_CALL(cudaFuncSetAttribute(gemm, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes));
-  gemm<<<block_count(size), threads, shared_bytes>>>(map_of(a, size, tile_rows), map_of(b, size, columns_loaded),
-                                                     map_of(c, size, warp_rows), size);
+  const TensorMap maps[] = {map_of(a, size, tile_rows), map_of(b, size, columns_loaded), map_of(c, size, warp_rows)};
+#ifndef SUITE_DEVICE_CLANG
+  gemm<<<block_count(size), threads, shared_bytes>>>(maps[0], maps[1], maps[2], size);
+#else  // clang ignores __cluster_dims__
+  const cudaLaunchConfig_t launch = launch_in_clusters(block_count(size));
+  CUDA_CALL(cudaLaunchKernelEx(&launch, gemm, maps[0], maps[1], maps[2], size));
+#endif
 }
 
 }  // namespace suite
