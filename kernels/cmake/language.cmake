@@ -35,6 +35,13 @@ if(CMAKE_${SUITE_LANGUAGE}_COMPILER_ID STREQUAL "Clang")
   add_compile_options("$<$<COMPILE_LANGUAGE:${SUITE_LANGUAGE}>:SHELL:-Xarch_host -fno-fast-math>")
 endif()
 
+# For a directory that times kernels. nvcc optimizes them in a debug build too, and without that they would time out.
+function(suite_optimize_kernels)
+  if(suite_clang)
+    add_compile_options($<$<COMPILE_LANGUAGE:${SUITE_LANGUAGE}>:-O3>)
+  endif()
+endfunction()
+
 # Builds a target for sm_90a alone.
 function(suite_build_for_hopper name)
   set_target_properties(${name} PROPERTIES ${SUITE_LANGUAGE}_ARCHITECTURES OFF)

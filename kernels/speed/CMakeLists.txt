@@ -1,3 +1,5 @@
+suite_optimize_kernels()
+
 # The products of multiply.h. They report errors through the harness, so only a program of the suite can link them.
 if(suite_amd)
   add_library(multiply STATIC gemm_fp32.cu no_gemm_bf16.cu)

@@ -25,7 +25,8 @@ __global__ void fill(unsigned* words) {
 }
 
 __global__ void copy(const uint4* __restrict__ from, uint4* __restrict__ to) {
-  to[global_thread()] = from[global_thread()];
+  const uint4 four = from[global_thread()];  // clang would copy a whole struct in halves, which is slower
+  to[global_thread()] = make_uint4(four.x, four.y, four.z, four.w);
 }
 
 constexpr unsigned loads_in_flight = 8;

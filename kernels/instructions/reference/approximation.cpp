@@ -53,7 +53,7 @@ Approximation of_double(const Form& form, double a, double b) {
 Approximation of_single(const Form& form, double a, double b) {
   constexpr double ulp = 0x1p-23;
   const bool is_fast = form.flags.fast_math;
-  const bool is_rough = form.flags.approximates_sine_and_logarithm;
+  const bool is_close = form.row.is_cxx && !form.flags.approximates_sine_and_logarithm;
   const bool takes_any_divisor = form.has(WORD("full")) || (form.row.is_cxx && !is_fast);
   const auto is_in_range = [&](double x) { return takes_any_divisor || (fabs(x) >= 0x1p-126 && fabs(x) <= 0x1p126); };
   // clang-format off
@@ -65,8 +65,9 @@ Approximation of_single(const Form& form, double a, double b) {
     case word("ex2"): return {exp2(a), 2.5 * ulp};  // two from the rounded result
     case word("exp"): return {exp(a), (2.5 + (is_fast ? fabs(1.173 * a) : 0)) * ulp};
     case word("lg2"): return logarithm(log2(a), a, 0x1p-22, 0x1p-22);
-    case word("log"): return is_rough ? logarithm(log(a), a, exp2(-21.41), 3.5 * ulp) : Approximation{log(a), 1.5 * ulp};
-    case word("sin"): return form.row.is_cxx && !is_rough ? Approximation{sin(a), 2.5 * ulp} : sine_or_cosine(sin(a), a);
+    case word("log"): return is_close ? Approximation{log(a), 1.5 * ulp}
+                                      : logarithm(log(a), a, exp2(-21.41), 3.5 * ulp);
+    case word("sin"): return is_close ? Approximation{sin(a), 2.5 * ulp} : sine_or_cosine(sin(a), a);
     case word("cos"): return sine_or_cosine(cos(a), a);
     case word("tanh"): return {tanh(a), form.row.is_cxx && !is_fast ? 2.5 * ulp : 0x1p-11};
     default: refuse_unknown(form);
