@@ -1,6 +1,7 @@
 """The parts of tests/gpu/mutation that need no GPU: reading and rewriting PTX, the rules, and judging a run."""
 
 import os
+import shutil
 import subprocess
 import sys
 
@@ -148,3 +149,20 @@ def test_the_wrapper_alters_the_instructions_that_assemble_and_leaves_its_input_
     assert faulty == assemble(cuda12, KERNEL.replace("ld.global.u16 %r1", "ld.global.u32 %r1"))
     assert faulty != assemble(cuda12, KERNEL) == assemble(tmp_path / "cuda", KERNEL)
     assert (tmp_path / "record").read_text() == "1\n"
+
+
+def test_clang_s_kept_ptx_gives_the_object_that_a_whole_compile_gives(cuda12, tmp_path):
+    clang = shutil.which("clang++-19") or pytest.skip("clang++-19 is not installed")
+    make_tools(cuda12, tmp_path, "clang-cuda")
+    target = next((tmp_path / "cuda/targets").iterdir())
+    (tmp_path / "kernel.cu").write_text("__global__ void least(unsigned* p) { p[0] = min(p[0], p[1]); }\n")
+    flags = [f"--cuda-path={target}", f"-B{tmp_path}/cuda/bin", f"-isystem{target}/include", "--cuda-gpu-arch=sm_80"]
+
+    def build(**variables):
+        command = [tmp_path / "launcher", clang, *flags, "-O2", "-c", "kernel.cu", "-o", "kernel.o"]
+        subprocess.run(command, cwd=tmp_path, env=os.environ | variables, check=True)
+        return (tmp_path / "kernel.o").read_bytes()
+
+    mutation = {"PTXAS_MUTATION": "min.u32 max.u32", "PTXAS_RECORD": "record"}
+    assert build() != build(KEPT_BUILD="yes", **mutation) == build(**mutation)
+    assert (tmp_path / "record").read_text() == "1\n1\n"

@@ -1,8 +1,9 @@
 """A copy of a toolkit whose ptxas is faulty_ptxas.py, and runs of kitprobe with it.
 
 A whole build for each mutant would mostly repeat work that comes before ptxas. So a worker keeps its first, unaltered
-build with nvcc's intermediate files, and a wrapper of CMake restores that build in place of configuring. Only the
-objects whose PTX has the form are then rebuilt, by nvcc, with the kept output of cudafe++ and cicc.
+build with its intermediate files, and a wrapper of CMake restores that build in place of configuring. Only the
+objects whose PTX has the form are then rebuilt: by nvcc, with the kept output of cudafe++ and cicc, or by
+clang_launcher.py.
 """
 
 import json
@@ -16,6 +17,7 @@ from collections import namedtuple
 from pathlib import Path
 
 import ptx
+from clang_launcher import KEPT_SUFFIX
 
 HERE = Path(__file__).resolve().parent
 
@@ -23,7 +25,7 @@ HERE = Path(__file__).resolve().parent
 Run = namedtuple("Run", "verdict errors failed_checks altered seconds")
 
 CMAKE_WRAPPER = """
-if [ "$1" = --build ]; then export NVCC_APPEND_FLAGS="$NVCC_APPEND_FLAGS --keep --objdir-as-tempdir"; fi
+{keep_stages}
 if [ "$1" = --preset ] && [ -n "$KEPT_BUILD" ]; then
   # The old log has the trace of what is not rebuilt, which the identity check reads.
   cp -a "$KEPT_BUILD/." . && rm $STALE_OBJECTS && cat "$KEPT_BUILD/build.log"
@@ -31,6 +33,10 @@ if [ "$1" = --preset ] && [ -n "$KEPT_BUILD" ]; then
 fi
 {cmake} "$@"
 """
+KEEP_STAGES = {
+    "nvcc": 'if [ "$1" = --build ]; then export NVCC_APPEND_FLAGS="$NVCC_APPEND_FLAGS --keep --objdir-as-tempdir"; fi',
+    "clang-cuda": 'if [ "$1" = --preset ]; then export CMAKE_CUDA_COMPILER_LAUNCHER="${0%/*}/launcher"; fi',
+}
 
 
 def write_script(file, text):
@@ -46,11 +52,33 @@ def link_entries(real_dir, copy_dir):
         (copy_dir / entry.name).symlink_to(entry)
 
 
-def make_tools(real, folder):
+def copy_headers(real, copy):
+    """kitprobe follows each header that clang read to its file, and would take the real toolkit for a foreign one."""
+    targets = [headers.parent.relative_to(real) for headers in real.glob("targets/*/include")]
+    for directory in ["targets", *targets] if targets else []:
+        link_entries(real / directory, copy / directory)
+    for include in [Path("include"), *(target / "include" for target in targets)]:
+        if not (real / include).is_dir():
+            continue
+        (copy / include).unlink()
+        found = (real / include).resolve()
+        if (real / include).is_symlink() and found.is_relative_to(real):
+            (copy / include).symlink_to(copy / found.relative_to(real))
+        else:
+            shutil.copytree(found, copy / include, ignore_dangling_symlinks=True)
+
+
+def make_tools(real, folder, backend="nvcc"):
     """Makes `folder`/cuda from the toolkit at `real`, and `folder`/cmake."""
     copy = folder / "cuda"
     for directory in (".", "bin", "nvvm", "nvvm/bin"):
         link_entries(real / directory, copy / directory)
+    if backend == "clang-cuda":
+        copy_headers(real, copy)
+        for nvcc in copy.glob("targets/*/bin/nvcc"):  # conda's link, by which kitprobe knows clang's --cuda-path
+            link_entries(nvcc.parent.resolve(), nvcc.parent)
+            nvcc.unlink()
+            nvcc.symlink_to(copy / "bin/nvcc")
     # nvcc runs the helpers that lie beside its own file, so a link to it would lead back to the real ptxas.
     (copy / "bin/nvcc").unlink()
     shutil.copy(real / "bin/nvcc", copy / "bin/nvcc")
@@ -58,7 +86,10 @@ def make_tools(real, folder):
     write_script(copy / "bin/ptxas", f'exec {wrapper} "$@"')
     for name in ("bin/cudafe++", "nvvm/bin/cicc"):
         write_script(copy / name, f'[ -n "$KEPT_BUILD" ] || exec {shlex.quote(str(real / name))} "$@"')
-    write_script(folder / "cmake", CMAKE_WRAPPER.format(cmake=shlex.quote(shutil.which("cmake"))))
+    launcher = shlex.join([sys.executable, "-ESB", str(HERE / "clang_launcher.py")])
+    write_script(folder / "launcher", f'exec {launcher} "$@"')
+    cmake = shlex.quote(shutil.which("cmake"))
+    write_script(folder / "cmake", CMAKE_WRAPPER.format(cmake=cmake, keep_stages=KEEP_STAGES[backend]))
 
 
 class Worker:
@@ -102,7 +133,9 @@ class Worker:
         return run
 
     def ptx_files(self):
-        """The PTX that ptxas assembled. What only the driver compiles has no cubin beside it."""
+        """The PTX that ptxas assembled. What nvcc leaves to the driver has no cubin beside it."""
+        if from_clang := list(self.kept.rglob("*" + KEPT_SUFFIX)):
+            return from_clang
         files = self.kept.rglob("*.o.*ptx")
         return [file for file in files if any(file.parent.glob(file.name.rpartition(".o.")[0] + ".o.*cubin"))]
 

@@ -2,16 +2,20 @@
 
 PTXAS_MUTATION holds the form and the altered form, separated by a space. An instruction whose operands do not fit the
 altered form stays as it is. The number of instructions altered is appended to the file that PTXAS_RECORD names.
+If PTXAS_KEEP names a file, the input is copied there.
 """
 
 import os
+import shutil
 import sys
 
 import ptx
 
 
 def main(real, arguments):
-    source = next((word for word in arguments if word.endswith(".ptx")), None)
+    source = next((word for word in arguments if word.endswith((".ptx", ".s"))), None)  # clang's ends in .s
+    if source is not None and "PTXAS_KEEP" in os.environ:
+        shutil.copy(source, os.environ["PTXAS_KEEP"])
     if source is None or "PTXAS_MUTATION" not in os.environ:
         os.execv(real, [real, *arguments])
     form, altered = os.environ["PTXAS_MUTATION"].split()

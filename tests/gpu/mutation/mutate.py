@@ -13,7 +13,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 
-from faulty_kit import Worker, make_tools
+from faulty_kit import KEEP_STAGES, Worker, make_tools
 from harvest import operands_by_form, read_forms
 from mutants import HARMFUL, HARMLESS, REFUSED, mutants_of, spread
 
@@ -36,6 +36,8 @@ def parse_arguments():
     add("kitprobe", type=lambda word: Path(shutil.which(word) or word).resolve(), help="the program to test")
     add("names", nargs="*", metavar="FORM[=ALTERED]", help="take only these forms, or these mutants")
     add("--cuda", type=Path, default=os.environ.get("CUDA_HOME", "/usr/local/cuda"), help="the real toolkit")
+    add("--backend", choices=KEEP_STAGES, default="nvcc", help="what compiles the kernels, and so runs ptxas")
+    add("--compiler", help="kitprobe's --compiler, such as clang++-22")
     add("--arch", default="90", help="of the kit; a form that it lacks, such as wgmma, does not assemble")
     add("--forms", type=Path, default=HERE / "forms.txt", help="a list that harvest.py wrote")
     add("--sample", type=int, metavar="N", help="take N harmful mutants, of distinct forms first")
@@ -136,7 +138,7 @@ def run_mutants(options, workers, mutants, results):
     control = validate("ret", "ret")
     require_control(control, "proven", "with a form replaced by itself")
     if not control.altered:
-        sys.exit("nvcc did not run the wrapper of ptxas.")
+        sys.exit("The compiler did not run the wrapper of ptxas.")
 
     pool = ThreadPoolExecutor(len(workers))
     try:
@@ -151,8 +153,12 @@ def run_mutants(options, workers, mutants, results):
 
 
 def try_mutants(options, mutants, results, scratch):
-    make_tools(options.cuda, scratch)
+    make_tools(options.cuda, scratch, options.backend)
     flags = ["--arch", options.arch, "--jobs", options.jobs, "--gpu", "off" if options.no_gpu else "require"]
+    if options.backend != "nvcc":
+        flags += ["--backend", options.backend]
+    if options.compiler:
+        flags += ["--compiler", options.compiler]
     count = 1 if options.no_gpu else min(options.workers, len(mutants))
     workers = [Worker(options.kitprobe, scratch, scratch / str(number), flags) for number in range(count)]
     with ThreadPoolExecutor(count) as pool:
