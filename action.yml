@@ -2,6 +2,8 @@ name: kitprobe
 description: Find a CUDA C++ toolchain that meets the requirements, prove it, and hand it to the job's later steps
 
 inputs:
+  backend:
+    description: nvcc, clang-cuda or hip; by default that of the runner's GPUs
   cuda:
     description: 12.4, '>=12.4,<13', a toolkit's path, or none
   compiler:
@@ -110,6 +112,7 @@ runs:
       if: runner.os != 'Windows'
       shell: bash
       env:
+        INPUT_BACKEND: ${{ inputs.backend }}
         INPUT_CUDA: ${{ inputs.cuda }}
         INPUT_COMPILER: ${{ inputs.compiler }}
         INPUT_ARCH: ${{ inputs.arch }}
@@ -151,7 +154,7 @@ runs:
         fi
 
         flags=()
-        for name in CUDA COMPILER ARCH STD WITH GENERATOR CMAKE GPU CONFIG; do
+        for name in BACKEND CUDA COMPILER ARCH STD WITH GENERATOR CMAKE GPU CONFIG; do
           input=INPUT_$name
           if [[ -n ${!input} ]]; then flags+=("--${name,,}=${!input}"); fi
         done
@@ -168,6 +171,7 @@ runs:
       if: runner.os == 'Windows'
       shell: powershell -NoProfile -ExecutionPolicy Bypass -Command ". '{0}'"
       env:
+        INPUT_BACKEND: ${{ inputs.backend }}
         INPUT_CUDA: ${{ inputs.cuda }}
         INPUT_COMPILER: ${{ inputs.compiler }}
         INPUT_ARCH: ${{ inputs.arch }}
@@ -224,7 +228,7 @@ runs:
         }
 
         $flags = @()
-        foreach ($name in 'cuda', 'compiler', 'arch', 'std', 'with', 'generator', 'cmake', 'gpu', 'config') {
+        foreach ($name in 'backend', 'cuda', 'compiler', 'arch', 'std', 'with', 'generator', 'cmake', 'gpu', 'config') {
           $value = [Environment]::GetEnvironmentVariable("INPUT_$($name.ToUpperInvariant())")
           if ($value) { $flags += "--$name=$value" }
         }

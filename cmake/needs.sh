@@ -35,6 +35,8 @@ declare -A packages=(
   [wine]='wine wine64|'
   [wine-headers]='libwine-dev|'
   [clang]='clang|'
+  [hipcc]='hipcc|'
+  [clang-22]='clang-22|'
   [lld-link]='lld|'
   [llvm-rc]='llvm|'
   [prometheus]='prometheus|'
@@ -112,6 +114,7 @@ is_present() {
     mingw) has "$mingw" ;;
     wine-headers) [[ -d /usr/include/wine/wine/msvcrt ]] ;;
     slurm*) PATH=$PATH:/usr/sbin has "$1" ;;
+    clang-22) has clang++-22 ;;
     clang-*) llvm_tool "$1" ;;
     *) has "$1" ;;
   esac >/dev/null

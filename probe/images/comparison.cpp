@@ -65,7 +65,9 @@ void add_hardware(const json& root, SavedReport& report) {
   for (const json& gpu : at(root, "gpus")) {
     const json& bytes = at(gpu, "memory_bytes");
     const double gib = bytes.is_number() ? bytes.get<double>() / 0x1p30 : 0;
-    const bool is_for_cuda = text_at(gpu, "vendor").empty() || at(gpu, "compute_capability").is_string();
+    const auto is_its_driver = [&](const json& driver) { return at(driver, "vendor") == at(gpu, "vendor"); };
+    const json& others = at(root, "vendor_drivers");
+    const bool is_for_cuda = std::none_of(others.begin(), others.end(), is_its_driver);
     ++counts[{
         is_for_cuda ? "" : text_at(gpu, "vendor"),
         fmt::format("{}{}{}", text_at(gpu, "name"), is_for_cuda || gib > 0 ? fmt::format(", {:.0f} GiB", gib) : "",

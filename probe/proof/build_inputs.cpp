@@ -106,7 +106,7 @@ Paths inputs_of(const Host& host, const Path& dir, const ResolvedPreset& preset,
   }
   for (const Path& tool : binary_tools(host, build)) paths.insert(tool);
   add_searched_dirs(paths, with_variables(host.environment, preset.build_environment), preset);
-  std::erase_if(paths, [](const Path& path) { return !path.is_absolute(); });
+  std::erase_if(paths, [&](const Path& path) { return !path.is_absolute() || path.is_within(dir / "build"); });
   return {paths.begin(), paths.end()};
 }
 

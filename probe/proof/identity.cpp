@@ -116,7 +116,8 @@ class IdentityCheck {
     for (const Path& file : kit_.device_compiler && !kit_.foreign_dirs.empty() ? build_.headers : Paths()) {
       const Path real = resolve(host_.files, file);
       const auto holds_it = [&](const Path& dir) { return real.is_within(dir); };
-      expect(std::ranges::none_of(kit_.foreign_dirs, holds_it), "A header", real.text(), toolkit.include_dir.text());
+      expect(file.is_within(toolkit.include_dir) || std::ranges::none_of(kit_.foreign_dirs, holds_it), "A header",
+             real.text(), toolkit.include_dir.text());
     }
     for (std::size_t index = before_headers; index < findings_.size(); ++index) {
       findings_[index].code = Code::header_version_mismatch;

@@ -130,7 +130,7 @@ Json gpus_json(const Inventory& inventory) {
     for (const Gpu& gpu : survey.gpus) {
       const auto architecture = gpu.architecture();
       list.push_back({{"name", gpu.name},
-                      {"compute_capability", text_or_null(gpu.compute_capability)},
+                      {"compute_capability", gpu.compute_capability.text()},
                       {"memory_bytes", gpu.memory_bytes},
                       {"uuid", gpu.uuid},
                       {"ordinal", or_null(gpu.ordinal)},

@@ -103,6 +103,27 @@ def cmake4():
 
 
 @pytest.fixture
+def cmake3():
+    return toolchain("cmake-3.21") / "bin/cmake"
+
+
+@pytest.fixture
+def clang22():
+    return shutil.which("clang++-22") or lacking("clang 22")
+
+
+@pytest.fixture
+def rocm():
+    """The root of the machine's own."""
+    return Path(shutil.which("hipcc") or lacking("hipcc")).resolve().parents[1]
+
+
+@pytest.fixture
+def hip_headers():
+    return toolchain("hip-5.7")
+
+
+@pytest.fixture
 def conan():
     return toolchain("conan") / "bin/conan"
 

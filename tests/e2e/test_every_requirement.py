@@ -23,6 +23,7 @@ UNMET = {
     "visual_studio": ("visual_studio", "17"),
     "windows_sdk": ("windows_sdk", "10"),
     "kit": ("kit", "cuda1.0-gcc1"),
+    "backend": ("backend", "maca"),
     "gpu": ("gpu", "require"),
     "driver": ("driver", ">=9999"),
     "gpus.count": ("gpus", {"count": 8}),

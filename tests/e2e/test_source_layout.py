@@ -22,6 +22,8 @@ NVIDIAS = re.compile(
 MAY_KNOW_NVIDIA = (
     "toolchains/backends/nvidia/",
     LIST_OF_BACK_ENDS,
+    # What HIP and the imitations of CUDA have of it.
+    *(f"toolchains/backends/{name}" for name in ("hip_language.", "amd/", "others/table.")),
     "toolchains/base/codes.def",  # the text of docs/findings.md
     # The log rules, which must know what every tool prints.
     *(f"probe/diagnose/{name}" for name in ("log/", "known_names.", "local_fixes.")),

@@ -44,6 +44,10 @@ void FakeHost::add_file(std::string_view path, std::string text) {
   add(host.path(path), {.text = std::move(text)});
 }
 
+void FakeHost::add_device(std::string_view path, bool is_closed) {
+  add(host.path(path), {.is_closed_device = is_closed});
+}
+
 void FakeHost::add_link(std::string_view path, std::string target) {
   add(host.path(path), {.link = std::move(target)});
 }
@@ -108,7 +112,7 @@ std::optional<FileInfo> FakeHost::info(const Path& path) const {
   const Node* node = node_at(path);
   if (node == nullptr) return std::nullopt;
   return FileInfo{node->is_directory, node->is_directory || node->behaviour, node->text.size(),
-                  std::to_string(node->stamp)};
+                  std::to_string(node->stamp), node->is_closed_device};
 }
 
 Strings FakeHost::list(const Path& dir) const {

@@ -27,6 +27,7 @@ class FakeHost : Files, Processes, ToolCache, Registry {
   void add_link(std::string_view path, std::string target);
   void add_program(std::string_view path, Behaviour behaviour = prints(""));
   void add_script(std::string_view path, const std::string& body, Behaviour behaviour = ends(Ending::exited, 127));
+  void add_device(std::string_view path, bool is_closed = false);
   // With all that lies under it.
   void remove(std::string_view path);
 
@@ -48,6 +49,7 @@ class FakeHost : Files, Processes, ToolCache, Registry {
     Behaviour behaviour;
     bool is_directory = false;
     int stamp = 0;
+    bool is_closed_device = false;
   };
   struct Fact {
     Outcome answer;

@@ -224,7 +224,7 @@ constexpr auto rows = std::to_array<RequirementRow>({
      Access<&R::gpu_memory_gib, parse_gibibytes, Form::number>::value, nullptr, nullptr, check_gpu_memory},
     {Requirement::kit, "kit", {"--kit", "NAME", "A kit by its name in `kits`, such as cuda12.4-gcc12; repeat it for several"},
      Access<&R::kit_names, parse_kit_names, Form::list>::value, enforce_name},
-    {Requirement::backend, "backend", {"--backend", "NAME", "nvcc, clang-cuda, hip, corex, maca or xpu (default: the GPUs')"},
+    {Requirement::backend, "backend", {"--backend", "NAME", "The way to compile for the GPU, such as clang-cuda or hip (default: the GPUs')"},
      Access<&R::backend, parse_backend_name>::value, enforce_backend, check_built_backend},
 });
 // clang-format on

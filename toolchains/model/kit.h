@@ -38,10 +38,6 @@ struct Kit {
     if (device_compiler) return device_compiler->cxx;
     return toolkit ? toolkit->compiler : Path();
   }
-  bool has_one_compiler() const {
-    return device_compiler && device_compiler->facts && compiler.facts &&
-           device_compiler->facts->compiler_proper == compiler.facts->compiler_proper;
-  }
   bool is_rejected() const { return first_error(findings) != nullptr; }
   bool has_broken_part() const { return compiler.problem || (toolkit && toolkit->problem); }
 };

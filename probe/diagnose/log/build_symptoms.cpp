@@ -137,6 +137,15 @@ Rules symptoms_of_build_systems() {
       {"Could not find any [lib|][cublas|cudnn|nccl|cufft|curand|cusolver|cusparse|cupti]|"
        "Invalid path to [cuDNN|NCCL]",
        likely(library_missing)},
+      {"does not contain the HIP runtime CMake package",
+       likely(rocm_missing, cmake_too_old)
+           .saying("CMake does not find the package hip-lang under ROCm's root.",
+                   "Install HIP's development package. A distribution's is found only from CMake 3.27, or through a "
+                   "preset from `kitprobe setup --backend hip`.")},
+      {"is set to the hipcc wrapper",
+       surely(compiler_missing)
+           .saying("CMake refuses hipcc as its HIP compiler.",
+                   "Name ROCm's clang++ in its place, as `kitprobe setup --backend hip` does.")},
       {"No CMAKE_HIP_COMPILER could be found", likely(rocm_missing)},
       {"Failed to find a default HIP architecture", likely(native_without_gpu, rocm_missing)},
       {"do not all work with this compiler", likely(arch_too_new, nvcc_not_on_path)},

@@ -48,6 +48,11 @@ const Rules& header_rules() {
       {"^[crtdefs|vcruntime|excpt].h$", likely(vcvars_missing)},
       {"^[corecrt|windows|winsock2|basetsd|io|new|assert|stdio|stdlib|stddef|math].h$",
        likely(vcvars_missing, windows_sdk_missing), "C1083"},
+      {"^[math|stdlib].h$",
+       likely(sysroot_mismatch)
+           .saying("The C++ library does not find the C header that should come after its own.",
+                   "Take `-isystem /usr/include` off the command, and that folder off CPLUS_INCLUDE_PATH."),
+       "include_next"},
       {"^gnu/stubs-32.h$|^bits/libc-header-start.h$", likely(platform_mismatch, compiler_missing)},
       {"^[imm|xmm|emm|x86|smm]intrin.h$|^cpuid.h$|^arm_neon.h$", likely(platform_mismatch)},
       {"^[cmath|cstddef|cstdlib|cstdint|cstdio|climits|iostream|string|vector|limits|new|algorithm|type_traits|"
@@ -130,6 +135,7 @@ const Phrase& of_a_library() {
 // By the file that the error is in.
 const Rules& place_rules() {
   static const Rules rules{
+      {"/hip/[nvidia|nvcc]_detail/", likely(hip_cuda_mismatch)},
       {"/__clang_cuda_|/cuda_wrappers/", likely(clang_too_old_for_toolkit)},
       {"intrin.h$|/arm_[neon|sve|bf16].h$", likely(intrinsics_unknown_to_nvcc), by_nvcc},
       {"/bits/[floatn|math-vector]", likely(float_types_unknown)},
@@ -225,8 +231,8 @@ Causes of_identifier(const Sighting& seen) {
   const Event& event = seen.event;
   static const Phrase of_python = "module {} has no attribute";
   // The compilers' own headers ask for nothing that the project could give them.
-  static const Phrase of_clang = "/__clang_cuda_";
-  if (seen.says(of_python) || of_clang.is_in(PlainText(event.source))) return {};
+  static const Phrase of_wrapper = "/__clang_cuda_|/hip/[nvidia|nvcc]_detail/";
+  if (seen.says(of_python) || of_wrapper.is_in(PlainText(event.source))) return {};
   std::string scope = event.detail;
   for (const std::string_view word : {"const ", "struct ", "class ", "union ", "using "}) {
     if (scope.starts_with(word)) scope.erase(0, word.size());
@@ -267,6 +273,10 @@ Causes of_nvcc_option(const Sighting& seen) {
 Causes of_host_option(const Sighting& seen) {
   static const Rules rules{
       {"^-std=[c|gnu]++[11|14|17|20|23|26|1z|2a|2b|2c]$", surely(host_compiler_too_old)},
+      {"^--[offload-arch=gfx|hip-link|rocm-path]",
+       likely(cuda_source_compiled_as_host)
+           .saying("HIP's flags reach a compiler that is not clang, as when a C++ target links hip::device.",
+                   "Link hip::host there, or make ROCm's clang++ the C++ compiler.")},
       {"^-[-|][gencode|generate-code|expt-|extended-lambda|use_fast_math|Xcompiler|Xcudafe|Xptxas|Xfatbin|"
        "ptxas-options|compiler-options|rdc|arch|lineinfo|ccbin|forward-unknown|threads|diag-suppress|cuda-|"
        "offload-arch]|^-G$",

@@ -74,6 +74,26 @@ Rules symptoms_of_gpu_compilers() {
       {"cannot find libdevice for", likely(clang_too_old_for_toolkit, clang_finds_no_toolkit),
        "but installation at * is 7.0|Unknown CUDA version|is newer than the latest"},
       {"cannot find libdevice for", likely(clang_finds_no_toolkit)},
+      {"fatbinary fatal*Unknown option 'im'",
+       surely(device_link_missing)
+           .saying("With clang, CMake links device code through an option that fatbinary lost in CUDA 13.",
+                   "Turn CUDA_SEPARABLE_COMPILATION off, or build with nvcc or with CUDA 12.")},
+      {"fatbinary fatal*Unknown option '-image'", likely(clang_too_old_for_toolkit), "~clang"},
+      {"Executable '[ld.lld|lld|clang-offload-*|clang-linker-wrapper|llvm-offload-binary]' doesn't exist|"
+       "error: [llvm-offload-binary|clang-offload-packager] command failed",
+       likely(compiler_missing)
+           .saying("clang lacks one of the programs that it runs for device code.",
+                   "Install the lld, the llvm and the clang-tools of its version.")},
+      {"Must define exactly one of __HIP_PLATFORM_",
+       surely(cuda_source_compiled_as_host)
+           .saying("A C++ source reads HIP's headers, and no macro tells them the platform.",
+                   "Link its target with hip::host, or define __HIP_PLATFORM_AMD__ or __HIP_PLATFORM_NVIDIA__.")},
+      {"nvcc fatal*Don't know what to do with '*.hip'",
+       surely(cuda_source_compiled_as_host).saying("nvcc does not take a .hip file for device code.", "Add `-x cu`.")},
+      {"error: __float128 is not supported on this target",
+       likely(float_types_unknown)
+           .saying("With GNU extensions on, libstdc++ uses __float128, which clang's device code lacks.",
+                   "Build with -std=c++17 and not gnu++17, as with CMAKE_CUDA_EXTENSIONS=OFF, or use a newer clang.")},
       {"newer than toolkit|[fatbinary|nvlink] fatal*[version|ABI]*[mismatch|not match|incompatible|newer]|"
        "fatbinary fatal*Unknown option",
        likely(toolkits_mixed)},

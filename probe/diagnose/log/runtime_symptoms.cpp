@@ -136,7 +136,10 @@ Rules symptoms_of_driver() {
       {"no kernel image", surely(no_kernel_image)},
       {"driver version is insufficient", insufficient_driver()},
       {"No CUDA GPUs are available|no CUDA?capable device", no_device()},
-      {"No HIP GPUs are available", likely(device_permissions, container_without_gpu, gpu_missing)},
+      {"HSA_OVERRIDE_GFX_VERSION*is invalid", surely(gfx_overridden)},
+      {"Unable to open /dev/kfd read-write: Permission denied", surely(device_permissions)},
+      {"No HIP GPUs are available|Could not initialize Tensile host: No devices found",
+       likely(device_permissions, container_without_gpu, gpu_missing)},
       {"t communicate with the NVIDIA driver", likely(driver_not_loaded, nouveau_bound, wsl_driver_shadowed)},
       {"nvidia*Key was rejected by service|Module nvidia not found|could not insert 'nvidia'|"
        "kernel driver does not appear to be running",

@@ -89,7 +89,7 @@ void as_cmake(const std::string& text) {
   const Host& host = machine.host;
   machine.add_file("CMakeLists.txt", text);
   cmake_needs_of(host.files, {.dir = host.working_dir});
-  infer_needs(host, host.working_dir, {});
+  for (const Backend* backend : backends()) infer_needs(host, host.working_dir, {}, *backend);
   places_that_set(host.files, host.path("CMakeLists.txt"), posix("/p"), {"CMAKE_CXX_STANDARD"});
 }
 

@@ -27,14 +27,26 @@ void adapt_kit(const Host&, Kit& kit) {
   if (kit.toolkit) kit.device_compiler = kit.toolkit->own_compiler;
 }
 
+// C++ sources may go to a GCC, if that has the C++ library that ROCm's clang takes for HIP sources.
+std::optional<Finding> check_compiler(const Kit& kit, const Toolkit& toolkit) {
+  const auto& facts = kit.compiler.facts;
+  if (!facts || !kit.device_compiler || !kit.device_compiler->facts) return std::nullopt;
+  const CompilerFacts& own = *kit.device_compiler->facts;
+  const auto library = [](const CompilerFacts& one) {
+    return fmt::format("{} {}", name_of(one.library), one.library_release);
+  };
+  const bool is_clang = facts->family == Family::clang;
+  if (is_clang ? facts->compiler_proper == own.compiler_proper : library(*facts) == library(own)) return std::nullopt;
+  return Finding{Code::host_compiler_mixed,
+                 fmt::format("{} does not go with the clang of {}.", kit.compiler.label(), toolkit.label()),
+                 is_clang ? "it is another clang"
+                          : fmt::format("it has {}, and that clang takes {}", library(*facts), library(own)),
+                 "Leave `--compiler` out, or name the GCC whose library that clang takes."};
+}
+
 Findings check_kit(const Host&, const Inventory&, const Kit& kit, const Toolkit& toolkit) {
   Findings found;
-  const auto& facts = kit.compiler.facts;
-  if (facts && facts->family == Family::clang && kit.device_compiler && !kit.has_one_compiler()) {
-    found.push_back({Code::toolkits_mixed,
-                     fmt::format("{} is not the clang of {}.", kit.compiler.label(), toolkit.label()),
-                     kit.compiler.cxx.text(), "Use that ROCm's own clang, or a GCC.", Severity::error});
-  }
+  if (const auto clash = check_compiler(kit, toolkit)) found.push_back(*clash);
   for (const Framework& framework : kit.frameworks) {
     if (framework.problem) continue;
     found.push_back(
@@ -64,6 +76,13 @@ Strings sample_flags(const Kit& kit, const Toolkit& toolkit) {
   return flags;
 }
 
+constexpr std::string_view end_of_flags_for_old_cmake = R"cmake(
+# Early CMakes append a flag of their own with no space before it, so the last one must be able to bear that.
+if(CMAKE_VERSION VERSION_LESS 3.25)
+  string(APPEND CMAKE_HIP_FLAGS_INIT " -DKITPROBE_END_OF_FLAGS=")
+endif()
+)cmake";
+
 constexpr std::string_view root_for_old_cmake = R"cmake(
 # Before 3.27 CMake looks for hip-lang only in ROOT/lib, so it gets a root that leads there.
 if(CMAKE_VERSION VERSION_LESS 3.27)
@@ -72,6 +91,13 @@ if(CMAKE_VERSION VERSION_LESS 3.27)
 list(APPEND CMAKE_PREFIX_PATH "${hip_DIR}/..")
 include("${hip_DIR}/../hip-lang/hip-lang-config.cmake")
 ]] @ONLY)
+endif()
+)cmake";
+
+constexpr std::string_view policies_for_cmake_4 = R"cmake(
+# This HIP's package asks for CMake 3.3, which CMake 4 refuses.
+if(NOT DEFINED CMAKE_POLICY_VERSION_MINIMUM)
+  set(CMAKE_POLICY_VERSION_MINIMUM 3.5)
 endif()
 )cmake";
 
@@ -85,7 +111,9 @@ ToolkitSettings settings(const Kit& kit, const Toolkit& toolkit) {
   all.direct_build_environment = {{"HCC_AMDGPU_TARGET", text_of(kit.architectures, ",")}};  // for hipcc
   all.flags = {{"CMAKE_HIP_FLAGS", flags_text(required_flags(toolkit))}};
   all.reason_for_flags = "clang would take another ROCm, or miss a distribution's device libraries.";
-  if (toolkit.library_dir != toolkit.root / "lib") all.cmake_code = root_for_old_cmake;
+  all.cmake_code = end_of_flags_for_old_cmake;
+  if (toolkit.library_dir != toolkit.root / "lib") all.cmake_code += root_for_old_cmake;
+  if (toolkit.header_version < Version{6, 4}) all.cmake_code += policies_for_cmake_4;
   return all;
 }
 

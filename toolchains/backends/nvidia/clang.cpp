@@ -22,18 +22,22 @@ Path cuda_path_of(const Toolkit& toolkit) {
 }
 
 // clang searches /usr/local/include before its toolkit, and PATH for a ptxas that is not under --cuda-path.
-Strings required_flags(const Toolkit& toolkit) {
+Strings required_flags(const Toolkit& toolkit, const Compiler& clang) {
   Strings flags{"-B" + dir_of_ptxas(toolkit).text()};
   if (!toolkit.is_in_system_dirs()) {
     flags.push_back("-isystem" + toolkit.include_dir.text());
     if (toolkit.version().major() >= 13) flags.push_back("-isystem" + (toolkit.include_dir / "cccl").text());
   }
-  flags.emplace_back("--cuda-include-ptx=all");  // from clang 21 there is none otherwise
+  // The offload driver that later versions default to embeds no PTX, and CMake cannot link its device code. CMake
+  // gives these flags to the linker too, where they would be unused.
+  if (clang.facts && clang.facts->version.major() >= 20)
+    append(flags, {"--start-no-unused-arguments", "--no-offload-new-driver", "--cuda-include-ptx=all",
+                   "--end-no-unused-arguments"});
   return flags;
 }
 
 Strings sample_flags(const Kit& kit, const Toolkit& toolkit) {
-  Strings flags = required_flags(toolkit);
+  Strings flags = required_flags(toolkit, kit.compiler);
   append(flags, {"--cuda-path=" + cuda_path_of(toolkit).text(), "-L" + toolkit.library_dir.text(), "-lcudart"});
   if (!kit.architectures.empty()) flags.push_back("--cuda-gpu-arch=sm_" + kit.architectures.front().name());
   return flags;
@@ -65,7 +69,7 @@ void adapt_kit(const Host& host, Kit& kit) {
 
 // No file says which toolkits a clang can read, and it reads many that it warns of. So an empty source is tried.
 std::optional<Finding> check_headers(const Host& host, const Compiler& clang, const Toolkit& toolkit) {
-  Strings arguments = required_flags(toolkit);
+  Strings arguments = required_flags(toolkit, clang);
   append(arguments, {"--cuda-path=" + cuda_path_of(toolkit).text(), "--cuda-host-only", "-fsyntax-only",
                      "-ferror-limit=1", "-x", "cuda", "/dev/null"});
   const Outcome outcome = query_tool(
@@ -111,18 +115,31 @@ Findings check_clang_kit(const Host& host, const Inventory& inventory, const Kit
   return found;
 }
 
+constexpr std::string_view identify_with = R"cmake(
+# Older CMakes identify clang by building for sm_52, which CUDA 13 has dropped.
+set(CMAKE_CUDA_COMPILER_ID_TEST_FLAGS_FIRST "--cuda-gpu-arch=sm_{}")
+)cmake";
+
+constexpr std::string_view device_linker_of_conda = R"cmake(
+# CMake looks for the device linker under targets/, where conda has none. Only a file of rules can correct that.
+if(NOT CMAKE_USER_MAKE_RULES_OVERRIDE_CUDA)
+  set(CMAKE_USER_MAKE_RULES_OVERRIDE_CUDA "${CMAKE_BINARY_DIR}/CMakeFiles/device_linker.cmake")
+  file(CONFIGURE OUTPUT "${CMAKE_USER_MAKE_RULES_OVERRIDE_CUDA}" CONTENT [[
+set(CMAKE_CUDA_DEVICE_LINKER "${CUDAToolkit_ROOT}/bin/nvlink")
+set(CMAKE_CUDA_FATBINARY "${CUDAToolkit_ROOT}/bin/fatbinary")
+set(CMAKE_CUDA_COMPILER_TOOLKIT_LIBRARY_ROOT "${CUDAToolkit_ROOT}")
+]] @ONLY)
+endif()
+)cmake";
+
 ToolkitSettings clang_settings(const Kit& kit, const Toolkit& toolkit) {
   ToolkitSettings all = common_settings(kit, toolkit);
   all.tools.insert(all.tools.begin(), {"CMAKE_CUDA_COMPILER", kit.device_program().text()});
   all.environment.insert(all.environment.begin(), {"CUDACXX", kit.device_program().text()});
-  all.flags = {{"CMAKE_CUDA_FLAGS", flags_text(required_flags(toolkit))}};
+  all.flags = {{"CMAKE_CUDA_FLAGS", flags_text(required_flags(toolkit, kit.compiler))}};
   all.reason_for_flags = "clang takes this toolkit's headers and programs before any other's, and embeds PTX.";
-  if (kit.architectures.empty()) return all;
-  all.cmake_code = fmt::format(R"(
-# Older CMakes identify clang by building for sm_52, which CUDA 13 has dropped.
-set(CMAKE_CUDA_COMPILER_ID_TEST_FLAGS_FIRST "--cuda-gpu-arch=sm_{}")
-)",
-                               kit.architectures.front().name());
+  if (!kit.architectures.empty()) all.cmake_code = fmt::format(identify_with, kit.architectures.front().name());
+  if (toolkit.is_from_conda) all.cmake_code += device_linker_of_conda;
   return all;
 }
 

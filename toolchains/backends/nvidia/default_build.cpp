@@ -45,6 +45,7 @@ bool is_lone_link(const Files& files, const Path& nvcc, const Toolkit& toolkit) 
 
 std::optional<Finding> check_nvcc_is_found(const Host& host, const Inventory& inventory, const Path& nvcc,
                                            const DefaultBuild& build) {
+  if (inventory.toolkits.empty() && !inventory.vendor_toolkits.empty()) return std::nullopt;  // it is not for CUDA
   if (inventory.toolkits.empty()) {
     return Finding{Code::toolkit_missing, "No CUDA toolkit was found.",
                    "a driver, a runtime image and a framework's wheels have no nvcc",

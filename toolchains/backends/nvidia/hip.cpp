@@ -8,11 +8,13 @@
 namespace kitprobe::nvidia {
 namespace {
 
-// With several installs of HIP, the one that the environment favours is taken.
+// Of several installs of HIP, the one that a variable or an earlier setup names is taken, or else the newest.
 void adapt_toolkits(const Inventory& inventory, std::vector<Toolkit>& toolkits) {
-  const Toolkit* hip = first_where(inventory.vendor_toolkits, std::mem_fn(&Toolkit::can_be_layer));
-  if (hip == nullptr) return toolkits.clear();
-  const auto layer = std::make_shared<const Toolkit>(*hip);
+  const std::vector<Toolkit> all = filtered(inventory.vendor_toolkits, &Toolkit::can_be_layer);
+  if (all.empty()) return toolkits.clear();
+  const auto layer = std::make_shared<const Toolkit>(std::ranges::max(all, {}, [](const Toolkit& one) {
+    return std::pair(-std::min(one.provenance.priority, priority::on_path), one.header_version);
+  }));
   for (Toolkit& toolkit : toolkits) toolkit.layer = layer;
 }
 

@@ -3,15 +3,16 @@
 
 #include "tests/unit/fake_host.h"
 #include "tests/unit/testing.h"
+#include "toolchains/backends/backend.h"
 
 namespace kitprobe {
 namespace {
 
 // Each need as its flag, with a question mark in front of one that is not certain.
-Strings needs_of(const std::string& text, const Variables& given = {}) {
+Strings needs_of(const std::string& text, const Variables& given = {}, const Backend& backend = default_backend()) {
   FakeHost fake;
   fake.add_file("CMakeLists.txt", text);
-  return map_to(infer_needs(fake.host, fake.host.working_dir, given),
+  return map_to(infer_needs(fake.host, fake.host.working_dir, given, backend),
                 [](const Need& need) { return (need.is_certain ? "" : "? ") + replace_all(need.flag(), "'", ""); });
 }
 
@@ -39,6 +40,29 @@ TEST_CASE("The switch is the option that brings CUDA in") {
                  if_then_cuda("USE_CUDA")) == Strings{"-D USE_CUDA=ON"});
   CHECK(needs_of("cmake_dependent_option(P_CUDA \"\" OFF \"NOT APPLE;UNIX\" OFF)" + if_then_cuda("P_CUDA")) ==
         Strings{"-D P_CUDA=ON"});
+}
+
+TEST_CASE("A HIP kit gets the project's HIP switch and its list of AMD's architectures") {
+  const Backend& hip = *backend_with_id("hip-amd");
+  const std::string both = R"(option(P_CUDA "" OFF)
+option(P_HIP "" OFF)
+set(P_AMD_ARCH gfx906 CACHE STRING "")
+if(P_CUDA)
+  enable_language(CUDA)
+  add_library(kernels a.cu)
+elseif(P_HIP)
+  set(CMAKE_HIP_ARCHITECTURES ${P_AMD_ARCH})
+  enable_language(HIP)
+  add_library(kernels a.hip)
+endif())";
+  CHECK(needs_of(both, {}, hip) == Strings{"-D P_HIP=ON", "-D P_AMD_ARCH=${arch}"});
+  CHECK(needs_of(both) == Strings{"-D P_CUDA=ON"});
+  CHECK(needs_of(R"(set(P_GPU NONE CACHE STRING "")
+set_property(CACHE P_GPU PROPERTY STRINGS NONE CUDA HIP)
+if(P_GPU STREQUAL HIP)
+  find_package(hip 5.5 REQUIRED)
+endif())",
+                 {}, hip) == Strings{"-D P_GPU=HIP"});
 }
 
 TEST_CASE("A switch is found behind the project's own functions") {
@@ -161,7 +185,7 @@ TEST_CASE("A need has its file and line") {
   FakeHost fake;
   fake.add_file("CMakeLists.txt", "include(cmake/options.cmake)" + if_then_cuda("P_CUDA"));
   fake.add_file("cmake/options.cmake", "# Options\n\noption(P_CUDA \"\" OFF)");
-  const Needs needs = infer_needs(fake.host, fake.host.working_dir, {});
+  const Needs needs = infer_needs(fake.host, fake.host.working_dir, {}, default_backend());
   REQUIRE(needs.size() == 1);
   CHECK(needs[0].place_in(fake.host.working_dir) == "cmake/options.cmake:3");
 }

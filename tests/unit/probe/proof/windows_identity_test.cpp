@@ -171,7 +171,7 @@ TEST_CASE_METHOD(BuildByMsvc, "from CUDA 13 a program may report the runtime of 
 
 TEST_CASE_METHOD(BuildByMsvc, "no fix on Windows speaks of what only Linux has") {
   add_file("C:/Windows/System32/nvcuda.dll");
-  const GpuSurvey survey{.backend = &default_backend()};
+  const GpuSurvey survey{.vendor = default_backend().vendor};
   const BuildRecord nothing;
   const CheckSurroundings surroundings{host, host.environment, survey, &kit, nothing};
   Findings all = check_identity(host, kit, true, nothing, {});

@@ -27,6 +27,35 @@ void check_all(std::initializer_list<MadeUp> logs) {
 }  // namespace
 
 // clang-format off
+TEST_CASE("the faults of clang and HIP are told from their near misses") {
+  check_all({
+      {"device-link-missing", "fatbinary fatal   : Unknown option 'im'", "'im'", "'x'"},
+      {"clang-too-old-for-toolkit",
+       "fatbinary fatal   : Unknown option '-image'\nclang++-19: error: fatbinary command failed with exit code 1",
+       "'-image'", "'-x'"},
+      {"compiler-missing", "clang-15: error: unable to execute command: Executable \"lld\" doesn't exist!",
+       "Executable \"lld\" doesn't exist!", "Aborted"},
+      {"compiler-missing", "CMake Error at a.cmake:5 (message):\n  CMAKE_HIP_COMPILER is set to the hipcc wrapper:\n",
+       "CMAKE_HIP_COMPILER is set to the hipcc wrapper", "Bad"},
+      {"cuda-source-compiled-as-host",
+       "/usr/include/hip/hip_runtime_api.h:9:2: error: #error (\"Must define exactly one of __HIP_PLATFORM_AMD__ or\")",
+       "__HIP_PLATFORM_AMD__", "RED"},
+      {"cuda-source-compiled-as-host", "nvcc fatal   : Don't know what to do with 'a.hip'", ".hip", ".txt"},
+      {"float-types-unknown", "/usr/include/c++/11/bits/std_abs.h:103:7: error: __float128 is not supported on this target",
+       "__float128", "TLS"},
+      {"sysroot-mismatch", "/usr/include/c++/9/cmath:45:15: fatal error: 'math.h' file not found\n#include_next <math.h>",
+       "_next", ""},
+      {"cmake-too-old",
+       "CMake Error at a.cmake:106 (message):\n  The ROCm root directory:\n\n   /usr\n\n  does not contain the HIP runtime CMake package, expected at:\n",
+       "does not contain the HIP runtime CMake package", "is empty"},
+      {"hip-cuda-mismatch",
+       "/opt/rocm/include/hip/nvidia_detail/nvidia_hip_runtime_api.h(2): error: class \"cudaDeviceProp\" has no member \"clockRate\"",
+       "/opt/rocm/include/hip/nvidia_detail/nvidia_hip_runtime_api.h", "/src/a.cu"},
+      {"gfx-overridden", "HSA_OVERRIDE_GFX_VERSION gfx1030 is invalid", "is invalid", "is set"},
+      {"device-permissions", "Unable to open /dev/kfd read-write: Permission denied", "/dev/kfd read-write", "a.txt"},
+  });
+}
+
 TEST_CASE("the faults of Windows are told from their near misses") {
   check_all({
       {"vs-integration-missing",
