@@ -52,7 +52,11 @@ endif()
 
 suite_program(cuda-checks ${filesystem} ${kernels} ${reference})
 if(NOT suite_amd)
-  target_compile_definitions(cuda-checks PRIVATE SUITE_TOOLKIT_MAJOR=${CUDAToolkit_VERSION_MAJOR})
+  set(toolkit_major ${CUDAToolkit_VERSION_MAJOR})
+  if(suite_clang AND CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 17) # it writes the PTX of CUDA 11, whatever the toolkit
+    set(toolkit_major 11)
+  endif()
+  target_compile_definitions(cuda-checks PRIVATE SUITE_TOOLKIT_MAJOR=${toolkit_major})
 endif()
 target_compile_features(cuda-checks PRIVATE ${suite_std_17})
 

@@ -112,15 +112,23 @@ class IdentityCheck {
       expect_all(build_.headers, pattern, header.parent());
     expect_equal(fmt::format("The {} headers' version", uppercase(vendor.api)),
                  release_reported(vendor, "-headers").text(), release_of(toolkit));
-    // Unlike a toolkit's own compiler, clang looks in the system's directories first.
-    for (const Path& file : kit_.device_compiler && !kit_.foreign_dirs.empty() ? build_.headers : Paths()) {
-      const Path real = resolve(host_.files, file);
-      const auto holds_it = [&](const Path& dir) { return real.is_within(dir); };
-      expect(file.is_within(toolkit.include_dir) || std::ranges::none_of(kit_.foreign_dirs, holds_it), "A header",
-             real.text(), toolkit.include_dir.text());
-    }
     for (std::size_t index = before_headers; index < findings_.size(); ++index) {
       findings_[index].code = Code::header_version_mismatch;
+    }
+  }
+
+  // clang and HIP include headers that a toolkit may lack, and the system's directories may have another toolkit's.
+  void no_foreign_headers(const Toolkit& toolkit) {
+    for (const Path& file : kit_.foreign_dirs.empty() ? Paths() : build_.headers) {
+      const Path real = resolve(host_.files, file);
+      const bool is_own = !toolkit.is_in_system_dirs() && file.normal().is_within(toolkit.root);
+      if (is_own || std::ranges::none_of(kit_.foreign_dirs, [&](const Path& dir) { return real.is_within(dir); }))
+        continue;
+      findings_.push_back(
+          {Code::toolkits_mixed, "The build read a header of another toolkit.", fmt::format("{} is {}", file, real),
+           fmt::format("Install that header's package into {}, and put its headers first with -isystem.",
+                       toolkit.root)});
+      return;
     }
   }
 
@@ -244,6 +252,7 @@ Findings check_identity(const Host& host, const Kit& kit, bool is_prescribed, co
     check.host_code_of_device_sources();
     check.headers(*kit.toolkit);
     if (kit.toolkit->layer) check.headers(*kit.toolkit->layer);
+    if (kit.device_compiler || kit.toolkit->layer) check.no_foreign_headers(*kit.toolkit);
     check.runtime(*kit.toolkit);
   }
   if (is_prescribed) check.prescribed_choices(facts);

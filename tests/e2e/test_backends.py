@@ -1,6 +1,7 @@
 """clang as the CUDA compiler, and HIP on both vendors' GPUs, with the real compilers and headers."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -32,6 +33,17 @@ def test_a_clang_kit_reads_only_its_own_toolkit_with_another_in_usr_local_includ
     of_cuda = {header for header in headers if header.name.startswith(("cuda", "curand"))}
     assert len(of_cuda) > 5 and all(cuda12 in header.parents for header in of_cuda)
     assert not any(str(header).startswith("/usr/local/") for header in headers)
+
+
+def test_a_toolkit_that_lacks_a_header_of_clangs_or_hips_is_rejected(mounts, clang_kit, cuda12, hip_headers, cmake4):
+    """Both would take it from another toolkit in /usr/local/include."""
+    include = cuda12 / "targets/x86_64-linux/include"
+    fewer = mounts.folder / "include"
+    shutil.copytree(include, fewer, ignore=shutil.ignore_patterns("curand*", "cuda_profiler_api.h", "thrust", "cub"))
+    mounts.run("mount", "--bind", fewer, include)
+    assert "cuRAND" in mounts.refused("library-missing", *clang_kit, status=3)
+    hip = ("--backend", "hip", "--cuda", cuda12, "--search", hip_headers, "--cmake", cmake4)
+    assert "cuda_profiler_api.h" in mounts.refused("library-missing", *hip, status=3)
 
 
 def test_a_project_can_link_device_code_with_clang_and_condas_layout(box, clang_kit):

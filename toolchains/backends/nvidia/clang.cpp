@@ -67,23 +67,30 @@ void adapt_kit(const Host& host, Kit& kit) {
   facts.narrowed_by = kit.compiler.label();
 }
 
-// No file says which toolkits a clang can read, and it reads many that it warns of. So an empty source is tried.
-std::optional<Finding> check_headers(const Host& host, const Compiler& clang, const Toolkit& toolkit) {
+// No file says which toolkits a clang can use, and it uses many that it warns of. So an empty source is compiled.
+std::optional<Finding> check_by_trial(const Host& host, const Compiler& clang, const Toolkit& toolkit) {
   Strings arguments = required_flags(toolkit, clang);
-  append(arguments, {"--cuda-path=" + cuda_path_of(toolkit).text(), "--cuda-host-only", "-fsyntax-only",
-                     "-ferror-limit=1", "-x", "cuda", "/dev/null"});
-  const Outcome outcome = query_tool(
-      host, {.program = clang.cxx,
-             .arguments = arguments,
-             .variables = {"CPATH", "CPLUS_INCLUDE_PATH", "CCC_OVERRIDE_OPTIONS"},
-             .dependencies = [&](const Outcome&) { return Paths{toolkit.include_dir, toolkit.include_dir / "cuda.h"}; },
-             .caches_failure = true});
+  // The oldest architecture, so that the answer holds for any `--arch`.
+  if (toolkit.facts && !toolkit.facts->architectures.empty())
+    arguments.push_back("--cuda-gpu-arch=sm_" + toolkit.facts->architectures.front().name());
+  append(arguments, {"--cuda-path=" + cuda_path_of(toolkit).text(), "-ferror-limit=1", "-c", "-x", "cuda", "/dev/null",
+                     "-o", "/dev/null"});
+  const Outcome outcome =
+      query_tool(host, {.program = clang.cxx,
+                        .arguments = arguments,
+                        .variables = {"CPATH", "CPLUS_INCLUDE_PATH", "CCC_OVERRIDE_OPTIONS"},
+                        .dependencies =
+                            [&](const Outcome&) {
+                              return Paths{toolkit.include_dir, toolkit.include_dir / "cuda.h", dir_of_ptxas(toolkit)};
+                            },
+                        .caches_failure = true});
   const auto lines = lines_of(outcome.err);
-  const auto* error = first_where(lines, [](std::string_view line) { return contains(line, "error: "); });
+  const auto* error =
+      first_where(lines, [](std::string_view line) { return contains(line, "error: ") || contains(line, " fatal "); });
   // Any other failure is left for the build to explain.
   if (error == nullptr || !contains(outcome.err, "-Wunknown-cuda-version")) return std::nullopt;
   return Finding{Code::clang_too_old_for_toolkit,
-                 fmt::format("{} cannot read the headers of {}.", clang.label(), toolkit.label()), excerpt(*error),
+                 fmt::format("{} cannot build with {}.", clang.label(), toolkit.label()), excerpt(*error),
                  "Use a newer clang, or an older toolkit."};
 }
 
@@ -106,7 +113,7 @@ std::optional<Finding> why_unfit(const Host& host, const Inventory& inventory, c
 Findings check_clang_kit(const Host& host, const Inventory& inventory, const Kit& kit, const Toolkit& toolkit) {
   if (const auto obstacle = why_unfit(host, inventory, toolkit)) return {*obstacle};
   Findings found = check_frameworks(host, inventory, kit, toolkit);
-  if (const auto clash = kit.misses_a_pin ? std::nullopt : check_headers(host, kit.compiler, toolkit))
+  if (const auto clash = kit.misses_a_pin ? std::nullopt : check_by_trial(host, kit.compiler, toolkit))
     found.push_back(*clash);
   for (const Architecture& one : filtered(kit.architectures, std::not_fn(&Architecture::machine_code))) {
     found.push_back({Code::requirement_unmet, "clang cannot build PTX without its machine code.", one.text(),

@@ -4,9 +4,12 @@
 #include "toolchains/backends/nvidia/nvidia.h"
 #include "toolchains/base/format.h"
 #include "toolchains/host/tool_query.h"
+#include "toolchains/model/advice.h"
 
 namespace kitprobe::nvidia {
 namespace {
+
+constexpr std::string_view profiler_header = "cuda_profiler_api.h";
 
 // Of several installs of HIP, the one that a variable or an earlier setup names is taken, or else the newest.
 void adapt_toolkits(const Inventory& inventory, std::vector<Toolkit>& toolkits) {
@@ -58,6 +61,15 @@ std::optional<Finding> check_headers(const Host& host, const Kit& kit, const Too
 
 Findings check_hip_kit(const Host& host, const Inventory& inventory, const Kit& kit, const Toolkit& toolkit) {
   Findings found = check_kit(host, inventory, kit, toolkit);
+  // Without it, a build would quietly take another toolkit's from the system's directories.
+  if (!toolkit.is_split() && !exists(host.files, toolkit.include_dir / profiler_header)) {
+    const Package profiler{
+        {"cuda-profiler-api-#", "cuda-profiler-api-#", "cuda-profiler-api-#", "cuda", "cuda-profiler-api"}, "NVIDIA"};
+    found.push_back({Code::library_missing,
+                     fmt::format("HIP's headers need {}, which {} lacks.", profiler_header, toolkit.label()),
+                     toolkit.include_dir.text(),
+                     fmt::format("Install it{} into that toolkit.", with_package(inventory, profiler, &toolkit))});
+  }
   if (kit.misses_a_pin || first_error(found) != nullptr) return found;
   // The answer does not depend on the host compiler, so all kits of a toolkit ask with the same one.
   Kit usual = kit;
