@@ -61,6 +61,13 @@ def test_a_clang_that_cannot_read_the_toolkit_is_rejected_before_any_build(box, 
     assert "needs clang" in box.refused("requirement-unmet", *words[:4], "--compiler", "gcc", status=3)
 
 
+def test_a_toolkit_that_clang_knows_is_taken_before_a_newer_one(box, cuda12, clang22):
+    words = ("--backend", "clang-cuda", "--compiler", clang22, "--search", cuda12, "--arch", "80", UNPROVED)
+    report = box.setup(*words)
+    assert report.kit["name"] == "cuda12.4-clangcuda22" and "clang-too-old-for-toolkit" not in report.codes
+    assert "clang-too-old-for-toolkit" in box.setup(*words, "--cuda", "13").codes
+
+
 def test_a_hand_written_clang_preset_is_known_for_what_it_is(box, cuda12, clang22, cmake4):
     include = cuda12 / "targets/x86_64-linux/include"
     cache = {

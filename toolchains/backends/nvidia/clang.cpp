@@ -67,17 +67,20 @@ void adapt_kit(const Host& host, Kit& kit) {
   facts.narrowed_by = kit.compiler.label();
 }
 
-// No file says which toolkits a clang can use, and it uses many that it warns of. So an empty source is compiled.
+// No file says which toolkits a clang can use, and it uses many that it warns of. So a small source is compiled.
 std::optional<Finding> check_by_trial(const Host& host, const Compiler& clang, const Toolkit& toolkit) {
   Strings arguments = required_flags(toolkit, clang);
   // The oldest architecture, so that the answer holds for any `--arch`.
   if (toolkit.facts && !toolkit.facts->architectures.empty())
     arguments.push_back("--cuda-gpu-arch=sm_" + toolkit.facts->architectures.front().name());
-  append(arguments, {"--cuda-path=" + cuda_path_of(toolkit).text(), "-ferror-limit=1", "-c", "-x", "cuda", "/dev/null",
-                     "-o", "/dev/null"});
+  append(arguments, {"--cuda-path=" + cuda_path_of(toolkit).text(), "-ferror-limit=1", "-c", "-x", "cuda", "-", "-o",
+                     "/dev/null"});
+  // CUDA's macros break this header of some C++ libraries unless clang guards it. Naming the library renews the cache.
+  const std::string source = fmt::format("#include <string>  // {}\n", clang.facts ? clang.facts->library_release : 0);
   const Outcome outcome =
       query_tool(host, {.program = clang.cxx,
                         .arguments = arguments,
+                        .input = source,
                         .variables = {"CPATH", "CPLUS_INCLUDE_PATH", "CCC_OVERRIDE_OPTIONS"},
                         .dependencies =
                             [&](const Outcome&) {
@@ -87,11 +90,17 @@ std::optional<Finding> check_by_trial(const Host& host, const Compiler& clang, c
   const auto lines = lines_of(outcome.err);
   const auto* error =
       first_where(lines, [](std::string_view line) { return contains(line, "error: ") || contains(line, " fatal "); });
+  const auto* warning =
+      first_where(lines, [](std::string_view line) { return contains(line, "-Wunknown-cuda-version"); });
   // Any other failure is left for the build to explain.
-  if (error == nullptr || !contains(outcome.err, "-Wunknown-cuda-version")) return std::nullopt;
-  return Finding{Code::clang_too_old_for_toolkit,
-                 fmt::format("{} cannot build with {}.", clang.label(), toolkit.label()), excerpt(*error),
-                 "Use a newer clang, or an older toolkit."};
+  if (warning == nullptr) return std::nullopt;
+  const auto too_old = [&](std::string_view verb, std::string_view evidence) {
+    return Finding{Code::clang_too_old_for_toolkit, fmt::format("{} {} {}.", clang.label(), verb, toolkit.label()),
+                   excerpt(evidence), "Use a newer clang, or an older toolkit."};
+  };
+  if (error != nullptr) return too_old("cannot build with", *error);
+  if (contains(*warning, "is newer than")) return too_old("does not know", *warning).as(Severity::warning);
+  return std::nullopt;
 }
 
 std::optional<Finding> why_unfit(const Host& host, const Inventory& inventory, const Toolkit& toolkit) {
