@@ -49,3 +49,16 @@ def test_a_script_of_several_lines_that_runs_nvcc_stands_for_its_toolkit(box, cu
     script = box.script("site/bin/nvcc", f'export SITE=1\nexec {cuda12}/bin/nvcc "$@"')
     box.put_first_on_path(script.parent)
     assert box.kitprobe("kits", "--cuda", script).kit["name"].startswith("cuda12.4-")
+
+
+def test_the_root_of_a_toolkit_as_nvidias_installers_lay_it_out_is_what_other_tools_get(box, cuda12, rocm):
+    """Its targets/x86_64-linux has neither bin nor nvvm, unlike conda's."""
+    root = box.folder / "cuda-12.4"
+    for part in ("bin", "nvvm", "targets/x86_64-linux/include", "targets/x86_64-linux/lib"):
+        shutil.copytree(cuda12 / part, root / part, ignore_dangling_symlinks=True)
+    (root / "include").symlink_to("targets/x86_64-linux/include")
+    (root / "lib64").symlink_to("targets/x86_64-linux/lib")
+    assert box.text("exec", "--cuda", root, "--", "printenv", "CUDA_PATH").stdout == f"{root}\n"
+    clang15 = ("--backend", "clang-cuda", "--cuda", root, "--compiler", "clang@15")
+    assert "texture" in box.refused("clang-too-old-for-toolkit", *clang15, status=3)
+    shutil.rmtree(root)

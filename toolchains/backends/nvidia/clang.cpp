@@ -17,8 +17,8 @@ Path dir_of_ptxas(const Toolkit& toolkit) {
 }
 
 // What CMake gives clang as --cuda-path.
-Path cuda_path_of(const Toolkit& toolkit) {
-  return toolkit.is_in_system_dirs() ? toolkit.root / "lib/cuda" : toolkit.home();
+Path clangs_cuda_path(const Toolkit& toolkit) {
+  return toolkit.is_in_system_dirs() ? toolkit.root / "lib/cuda" : cuda_path(toolkit);
 }
 
 // clang searches /usr/local/include before its toolkit, and PATH for a ptxas that is not under --cuda-path.
@@ -38,7 +38,7 @@ Strings required_flags(const Toolkit& toolkit, const Compiler& clang) {
 
 Strings sample_flags(const Kit& kit, const Toolkit& toolkit) {
   Strings flags = required_flags(toolkit, kit.compiler);
-  append(flags, {"--cuda-path=" + cuda_path_of(toolkit).text(), "-L" + toolkit.library_dir.text(), "-lcudart"});
+  append(flags, {"--cuda-path=" + clangs_cuda_path(toolkit).text(), "-L" + toolkit.library_dir.text(), "-lcudart"});
   if (!kit.architectures.empty()) flags.push_back("--cuda-gpu-arch=sm_" + kit.architectures.front().name());
   return flags;
 }
@@ -73,8 +73,8 @@ std::optional<Finding> check_by_trial(const Host& host, const Compiler& clang, c
   // The oldest architecture, so that the answer holds for any `--arch`.
   if (toolkit.facts && !toolkit.facts->architectures.empty())
     arguments.push_back("--cuda-gpu-arch=sm_" + toolkit.facts->architectures.front().name());
-  append(arguments, {"--cuda-path=" + cuda_path_of(toolkit).text(), "-ferror-limit=1", "-c", "-x", "cuda", "-", "-o",
-                     "/dev/null"});
+  append(arguments, {"--cuda-path=" + clangs_cuda_path(toolkit).text(), "-ferror-limit=1", "-c", "-x", "cuda", "-",
+                     "-o", "/dev/null"});
   // CUDA's macros break this header of some C++ libraries unless clang guards it. Naming the library renews the cache.
   const std::string source = fmt::format("#include <string>  // {}\n", clang.facts ? clang.facts->library_release : 0);
   const Outcome outcome =

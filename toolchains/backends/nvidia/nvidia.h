@@ -96,4 +96,8 @@ constexpr std::string_view jetson_groups_fix =
     "Run `sudo usermod -aG video,render USER`, and log in again. Give a container `--runtime nvidia`, and the numbers "
     "of those groups with `--group-add`.";
 
+// The directory in which other tools find include/ and bin/. NVIDIA's installers link targets/ into the root, and conda
+// links the root into targets/.
+Path cuda_path(const Toolkit& toolkit);
+
 }  // namespace kitprobe::nvidia

@@ -40,7 +40,7 @@ Strings component_include_dirs(const Toolkit& toolkit) {
 Settings common_environment(const Kit& kit, const Toolkit& toolkit) {
   Settings settings{{"CUDAARCHS", text_of(kit.architectures, ";")},
                     {"CUDA_HOME", toolkit.root.native_text()},
-                    {"CUDA_PATH", toolkit.home().native_text()},
+                    {"CUDA_PATH", cuda_path(toolkit).native_text()},
                     {"CUDA_NVCC_EXECUTABLE", toolkit.compiler.text()},
                     {"TORCH_CUDA_ARCH_LIST", torch_architectures(kit.architectures)}};
   if (toolkit.root.is_windows()) {  // MSBuild finds a toolkit by this
@@ -90,9 +90,14 @@ Settings component_environment(const Toolkit& toolkit) {
           {"LIBRARIES", fmt::format("\"-L{}\"", toolkit.library_dir), Setting::Mode::append_flag}};
 }
 
+Path cuda_path(const Toolkit& toolkit) {
+  const bool is_linked_from_root = !toolkit.is_from_conda && toolkit.home().parent() == toolkit.root / "targets";
+  return is_linked_from_root ? toolkit.root : toolkit.home();
+}
+
 ToolkitSettings common_settings(const Kit& kit, const Toolkit& toolkit) {
   ToolkitSettings all{.tools = {{"CUDAToolkit_ROOT", toolkit.root.text()}},
-                      .find_modules = {{"CUDA_TOOLKIT_ROOT_DIR", toolkit.home().text()},
+                      .find_modules = {{"CUDA_TOOLKIT_ROOT_DIR", cuda_path(toolkit).text()},
                                        {"CUDA_HOST_COMPILER", kit.compiler.cxx.text()},
                                        {"TORCH_CUDA_ARCH_LIST", torch_architectures(kit.architectures)},
                                        {"CUDA_ARCH_NAME", "Manual"},
@@ -106,7 +111,7 @@ ToolkitSettings common_settings(const Kit& kit, const Toolkit& toolkit) {
   } else if (toolkit.include_dir.name() != "include") {  // as /usr/include/cuda
     all.find_modules.push_back({"CUDA_TOOLKIT_INCLUDE", toolkit.include_dir.text()});
   }
-  if (toolkit.home() != toolkit.root)
+  if (cuda_path(toolkit) != toolkit.root)
     all.direct_build_environment.push_back({"CUDA_INC_PATH", toolkit.include_dir.text()});  // for PyTorch
   return all;
 }
