@@ -269,15 +269,16 @@ class UnprivilegedProcesses : public Processes {
 
 KitEvidence left_untested(const Host& host, const Config& config, const Backend& backend, const ProofTarget& target,
                           const ProofOptions& options) {
-  const bool is_enough =
-      options.accepts_untested && config.kit_requests.at(options.request_index).gpu != GpuMode::require;
+  const Requirements& wanted = config.kit_requests.at(options.request_index);
+  const bool is_enough = options.accepts_untested && wanted.gpu != GpuMode::require;
   KitEvidence evidence = target.kit ? untried(host, *target.kit) : KitEvidence{.name = target.name};
   evidence.request_index = options.request_index;
   evidence.generated = target.generated;
-  evidence.why_untested = general_finding(Code::backend_unproved, "")
-                              .saying(fmt::format("kitprobe cannot build its suite with {}, so {} is untested.",
-                                                  backend.vendor->product, target.name))
-                              .as(is_enough ? Severity::warning : Severity::error);
+  const Finding unproved = general_finding(Code::backend_unproved, "")
+                               .saying(fmt::format("kitprobe cannot build its suite with {}, so {} is untested.",
+                                                   backend.vendor->product, target.name));
+  evidence.why_untested = is_enough ? unproved.as(Severity::warning)
+                                    : wanted.with_origin(unproved.as(Severity::error), Requirement::backend);
   return evidence;
 }
 
