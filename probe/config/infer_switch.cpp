@@ -11,9 +11,13 @@ constexpr std::size_t most_candidates = 4;
 
 // The value that would switch CUDA on, if the variable looks like such a switch or is a choice with CUDA in it.
 std::optional<std::string> value_for_gpu(const ProjectVariable& variable, const Backend& backend) {
-  const auto is_language = [&](const std::string& text) { return uppercase(text) == backend.language; };
-  if (const std::string* choice = first_where(variable.choices, is_language); choice && !is_language(variable.value))
-    return *choice;
+  for (const std::string& word : backend.cmake_model.words) {
+    if (word != backend.language && !names_gpu_switch(variable.name, backend)) break;
+    const auto is_word = [&](const std::string& text) { return uppercase(text) == word; };
+    if (const std::string* choice = first_where(variable.choices, is_word))
+      return is_word(variable.value) ? std::nullopt : std::optional(*choice);
+  }
+  if (!variable.choices.empty() && std::ranges::none_of(variable.choices, listfile::is_on)) return std::nullopt;
   if (names_gpu_switch(variable.name, backend) && listfile::is_off(variable.value)) return "ON";
   return std::nullopt;
 }

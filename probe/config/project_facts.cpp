@@ -106,6 +106,8 @@ class Observer {
     if (words.has("CACHE") && !internal_.contains(name)) declare(step, words[words.find("CACHE") + 2]);
     if (name == architectures_variable_ || name == flags_variable_ || name == backend_.legacy_flags_variable)
       facts_.architectures.place = step.state.place;
+    // Kokkos compiles C++ sources for the GPU, by a flag.
+    if (has(words.all, "-x" + lowercase(backend_.language))) reach(GpuUse::finds_toolkit, step);
     if (name.starts_with("CMAKE_") && name.ends_with("_STANDARD"))
       on_standard(step, before(std::string_view(name).substr(6), "_"), words[1], true);
   }
@@ -185,7 +187,8 @@ class Observer {
     for (const Architecture& one : backend_.architectures_in(flags_in(text))) add_once(facts_.architectures.known, one);
     facts_.architectures.has_unknown |= std::ranges::any_of(flags_in(text), [](const std::string& flag) {
       const std::string_view value = flag.starts_with("-march") ? "" : after(flag, "arch=").value_or("");
-      return !is_known(value) || value == "native" || value.starts_with("all");
+      const bool is_unset = flag.ends_with("offload-arch=" + std::string(value)) && listfile::is_off(value);
+      return !is_known(value) || is_unset || value == "native" || value.starts_with("all");
     });
   }
 

@@ -232,6 +232,15 @@ bool is_about_requirements(const Finding& finding) {
              finding.code);
 }
 
+Architectures architectures_shown_by(const BuildRecord& build) {
+  if (!build.trace.architectures.empty()) return build.trace.architectures;
+  Architectures asked_for;  // the build stopped early
+  for (const std::string& text : build.values(build.backend->cmake_variable("ARCHITECTURES"))) {
+    if (const auto named = Architecture::parse(text)) asked_for.push_back(*named);
+  }
+  return asked_for;
+}
+
 }  // namespace
 
 // Before a standard is published, compilers report some date after the one before it.
@@ -275,7 +284,6 @@ BuiltWith built_with(const BuildRecord& build, const Variables& observed) {
 std::optional<Kit> kit_shown_by(const BuildRecord& build, const Pairing& pairing, const Environment& of_build,
                                 const Paths& search_dirs) {
   // Which compiler a ccache link or a script leads to depends on the build's own PATH.
-
   Host host = pairing.host.with(pairing.host.files, of_build);
   host.own_program = {};  // the GPUs do not matter here, and waking their driver is slow
   const Backend& backend = *build.backend;
@@ -285,8 +293,7 @@ std::optional<Kit> kit_shown_by(const BuildRecord& build, const Pairing& pairing
 
   SearchOptions search = pairing.wanted.search_options(search_dirs);
   search.compilers.push_back(cxx);
-  // clang is a compiler like any other, and says where it found its toolkit. Under any other, that is the toolkit's
-  // own.
+  // clang is a compiler like any other, and says where it found its toolkit. nvcc is part of its own.
   const bool is_clang = device_compiler.is_absolute() && backend.cmake_compiler_id == "Clang";
   const Path of_toolkit = is_clang ? toolkit_of_clang(build) : device_compiler;
   if (is_clang) search.compilers.push_back(device_compiler);
@@ -314,11 +321,7 @@ std::optional<Kit> kit_shown_by(const BuildRecord& build, const Pairing& pairing
   kit.compiler = *compiler;
   if (clang != nullptr) kit.device_compiler = *clang;
   std::erase_if(kit.findings, std::not_fn(is_about_requirements));
-  kit.architectures = build.trace.architectures;
-  for (const std::string& text :
-       kit.architectures.empty() ? build.values(backend.cmake_variable("ARCHITECTURES")) : Strings()) {
-    if (const auto named = Architecture::parse(text)) kit.architectures.push_back(*named);  // the build stopped early
-  }
+  kit.architectures = architectures_shown_by(build);
   kit.generator = parse_generator(build.value("CMAKE_GENERATOR")).value_or(kit.generator);
   kit.build_program.path = Path(build.value("CMAKE_MAKE_PROGRAM"), host.environment.syntax());
   return kit;

@@ -1,5 +1,7 @@
 #include "probe/proof/project_trial.h"
 
+#include <set>
+
 #include "presets/file_api.h"
 #include "presets/json.h"
 #include "probe/diagnose/log/log_reader.h"
@@ -86,10 +88,15 @@ class Inspection {
   // The file API leaves out which program a command runs, and the host compiler that CMake adds.
   void check_command(const Strings& words, const std::string& source) {
     if (words.empty()) return;
+    if (is_the_toolkits_wrapper(host_.path(words[0]))) {
+      uses_wrapper_ = true;
+      return;
+    }
+    const auto is_asked_for = [&](const std::string& language) {
+      return has(option_values(words, {"-x"}), language) || has(words, "-x" + language);
+    };
     const bool is_for_device =
-        std::ranges::any_of(option_values(words, {"-x"}),
-                            [](const std::string& one) { return has(std::array{"cu", "cuda", "hip"}, one); }) ||
-        source.ends_with(".cu");
+        std::ranges::any_of(Strings{"cu", "cuda", "hip"}, is_asked_for) || source.ends_with(".cu");
     if (!is_for_device) {
       const bool is_cxx = has(Strings{"cpp", "cc", "cxx", "c++"}, source.substr(source.rfind('.') + 1));
       if (is_cxx || (source.ends_with(".c") && preset_.cache.contains("CMAKE_C_COMPILER")))
@@ -105,6 +112,38 @@ class Inspection {
     }
     if (const Strings named = option_values(words, backend_.host_compiler_flags); !named.empty())
       expect_compiler(named.back(), source);
+    if (const Strings named = option_values(words, backend_.toolkit_flags); !named.empty())
+      expect_toolkit(host_.path(named.back()), source);
+  }
+
+  bool is_the_toolkits_wrapper(const Path& program) const {
+    return kit_.toolkit && !backend_.compiler_wrapper.empty() &&
+           resolve(host_.files, program) ==
+               resolve(host_.files, kit_.toolkit->root / "bin" / backend_.compiler_wrapper);
+  }
+
+  void expect_toolkit(const Path& dir, const std::string& source) {
+    if (!kit_.toolkit) return;
+    const Path real = resolve(host_.files, dir);
+    // Other toolkits may be under /usr too, in /usr/local.
+    const Path own = resolve(host_.files, kit_.toolkit->root);
+    if (real == own || real.is_within(kit_.toolkit->is_in_system_dirs() ? own / "lib" : own)) return;
+    report(Code::project_overrides_toolkit,
+           fmt::format("The project takes the toolkit in {}, not the kit's {}.", dir, kit_.toolkit->label()),
+           "for " + source, "", toolkit_names_);
+  }
+
+  void check_flags(const CompileGroup& group) {
+    const Strings flags = map_to(group.flags, &Traced::text);
+    if (group.language != backend_.language || !tried_flags_.insert(flags).second) return;
+    const std::string refusal = backend_.why_flags_are_refused(host_, kit_, flags);
+    if (refusal.empty() || has(map_to(findings_, &Finding::code), Code::project_flag_refused)) return;
+    const Traced* culprit =
+        first_where(group.flags, [&](const Traced& flag) { return contains(refusal, "'" + flag.text + "'"); });
+    findings_.push_back(
+        general_finding(Code::project_flag_refused,
+                        fmt::format("{}\nin the target {}{}", refusal, group.target,
+                                    culprit && !culprit->origin.empty() ? "; see " + culprit->origin : "")));
   }
 
   void check_group(const CompileGroup& group) {
@@ -125,6 +164,7 @@ class Inspection {
              where, standard.origin, {group.language + "_STANDARD", "CMAKE_" + group.language + "_STANDARD"});
     }
     if (!is_for_gpu(group)) return;
+    check_flags(group);
 
     const Architectures built = backend_.architectures_in(map_to(group.flags, &Traced::text));
     if (serves_the_kits_gpus(built)) return;
@@ -192,20 +232,24 @@ class Inspection {
       return std::ranges::any_of(model_.sources, [&](const Path& source) { return source.text().ends_with(ending); });
     };
     const bool uses_old_module = model_.cache.contains(backend_.legacy_flags_variable) && some_source(".cu");
-    if (uses_old_module || some_source("-configure.rule")) {
+    std::string reason;
+    if (some_source("-configure.rule")) reason = "it has only sub-builds that could hold " + backend_.language;
+    if (uses_old_module) reason = "it uses Find" + backend_.language;
+    if (uses_wrapper_) reason = "it compiles with " + backend_.compiler_wrapper;
+    if (!reason.empty()) {
       findings_.push_back(
           {Code::project_not_tried,
            fmt::format("The project's {} commands are made as it builds, and were not read.", backend_.language),
-           (uses_old_module ? "it uses Find" : "it has only sub-builds that could hold ") + backend_.language,
-           "Build it to see which architectures it takes.", Severity::warning});
+           reason, "Build it to see which architectures it takes.", Severity::warning});
       return;
     }
     const Strings switches = switches_that_are_off(model_.cache, backend_);
-    findings_.push_back({Code::project_without_cuda,
-                         fmt::format("The project compiles no {} source with this preset.", backend_.language),
-                         switches.empty() ? "" : excerpt("switched off: " + join(switches, ", ")),
-                         fmt::format("Switch it on, as with `-D {}=ON`, or use `--cuda none`.",
-                                     switches.empty() ? "OPTION" : switches.front())});
+    findings_.push_back(
+        {Code::project_without_cuda,
+         fmt::format("The project compiles no {} source with this preset.", backend_.language),
+         switches.empty() ? "" : excerpt("switched off: " + join(switches, ", ")),
+         fmt::format("Switch it on, as with `-D {}=ON`, or use {}.", switches.empty() ? "OPTION" : switches.front(),
+                     &backend_ == &default_backend() ? "`--cuda none`" : "another `--backend`")});
   }
 
   const Host& host_;
@@ -223,6 +267,8 @@ class Inspection {
   Codemodel model_;
   std::map<std::string, std::string> places_;
   Findings findings_;
+  std::set<Strings> tried_flags_;
+  bool uses_wrapper_ = false;
   std::optional<int> higher_standard_;
 };
 
@@ -247,8 +293,11 @@ Command configure_command(const Context& context, const SuiteBuildSpec& spec, co
 ProjectTrial failed_trial(const Command& command, const Outcome& outcome, const Kit& kit) {
   const Path log = make_temporary_directory() / "configure.log";
   write_file(log, fmt::format("$ {}\n{}\n{}", command.text(), outcome.out, outcome.err));
-  const std::string error =
-      outcome.ending == Ending::exited ? first_error_in(outcome.err) : "CMake " + outcome.ending_text();
+  // What comes before CMake's own error is from programs that the project ran, and got over.
+  const std::size_t start = outcome.err.find("CMake Error");
+  const std::string error = outcome.ending == Ending::exited
+                                ? first_error_in(outcome.err.substr(start == std::string::npos ? 0 : start))
+                                : "CMake " + outcome.ending_text();
   ProjectTrial trial{
       .findings = {{Code::project_configure_failed, fmt::format("The project does not configure with {}.", kit.name),
                     fmt::format("{}\nThe whole log is {}", error, log),

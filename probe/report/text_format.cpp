@@ -49,6 +49,10 @@ std::string filesystem_remark(const Compiler& compiler, std::string_view ending)
                                          : fmt::format("std::filesystem needs {}{}", name_of(need), ending);
 }
 
+std::string text_or_unknown(const Version& version) {
+  return version.empty() ? "unknown" : version.text();
+}
+
 void add_inventory(Lines& lines, const Inventory& inventory, bool is_image, bool verbose) {
   const auto add = [&](bool usable, Strings cells, const Provenance& provenance) {
     lines.row(usable ? Mark::good : Mark::warning, std::move(cells));
@@ -57,9 +61,7 @@ void add_inventory(Lines& lines, const Inventory& inventory, bool is_image, bool
   if (!is_image) add_gpus(lines, inventory);
   if (inventory.toolkits.empty()) lines.row(Mark::plain, {"CUDA", "none"});
   for (const Toolkit& one : inventory.all_toolkits()) {
-    add(one.usable(),
-        {std::string(one.product), one.version().empty() ? "unknown" : one.version().text(), one.root.text()},
-        one.provenance);
+    add(one.usable(), {std::string(one.product), text_or_unknown(one.version()), one.root.text()}, one.provenance);
     if (one.problem && !one.is_cuda()) lines.detail(one.problem->message);  // CUDA's is a finding
   }
   for (const VisualStudio& one : inventory.visual_studios)
@@ -72,8 +74,7 @@ void add_inventory(Lines& lines, const Inventory& inventory, bool is_image, bool
   }
   for (const BuildTool& one : inventory.build_tools) {
     const std::string topic = std::array{"CMake", "Ninja", "Make"}.at(static_cast<std::size_t>(one.kind));
-    add(one.usable(), {topic, one.version && !one.version->empty() ? one.version->text() : "unknown", one.path.text()},
-        one.provenance);
+    add(one.usable(), {topic, text_or_unknown(one.version.value_or(Version())), one.path.text()}, one.provenance);
   }
   for (const Library& one : inventory.libraries) {
     if (!verbose && one.kind->is_part_of_toolkit()) continue;

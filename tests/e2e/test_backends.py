@@ -55,6 +55,19 @@ def test_a_project_can_link_device_code_with_clang_and_condas_layout(box, clang_
     box.run(box.build() / "both")
 
 
+@pytest.mark.parametrize(
+    ("language", "flags", "code"),
+    [
+        ("CUDA", "-Xptxas=-v", "project-flag-refused"),
+        ("CXX", "-xcuda --cuda-gpu-arch=sm_80 --cuda-path=/opt/another-cuda", "project-overrides-toolkit"),
+    ],
+)
+def test_a_projects_flags_that_do_not_go_with_the_clang_kit_fail_it(box, clang_kit, language, flags, code):
+    source = box.write("k.cu" if language == "CUDA" else "k.cpp", "").name
+    box.cmake_lists(language, f"add_library(k {source})", f"target_compile_options(k PRIVATE {flags})")
+    assert flags.split("=")[-1] in box.setup(*clang_kit, "--project", status=1).says(code)
+
+
 def test_a_clang_that_cannot_read_the_toolkit_is_rejected_before_any_build(box, cuda12, rocm):
     words = ("--backend", "clang-cuda", "--cuda", cuda12, "--compiler", "clang@15", "--arch", "80")
     assert "texture" in box.refused("clang-too-old-for-toolkit", *words, status=3)
@@ -119,6 +132,28 @@ def test_a_project_gets_the_switch_of_its_back_end_and_loses_the_other(box, rocm
     saved = json.loads((box.project / "kitprobe.json").read_text())
     assert saved["backend"] == "hip" and saved["cache"] == {"P_HIP": "ON"} and "cuda" not in saved
     assert box.setup("--fresh", UNPROVED).kit["name"] == saved["kit"][0]
+
+
+def test_a_project_that_takes_hipcc_for_its_compiler_builds_for_the_kits_gpus(box, rocm):
+    box.cmake_lists("CXX", f"set(CMAKE_CXX_COMPILER {rocm}/bin/hipcc)", "add_executable(k k.cpp)")
+    box.write("k.cpp", "#include <hip/hip_runtime.h>\n__global__ void k() {}\nint main() {}\n")
+    assert "hipcc" in box.setup(*AMD, "--project").finding("project-not-tried")["evidence"]
+    program = (box.build() / "k").read_bytes()
+    assert b"amdhsa--gfx90a" in program and b"amdhsa--gfx1030" in program
+
+
+def test_a_project_that_compiles_hip_by_flags_gets_its_choice_and_its_architectures(box, rocm):
+    box.cmake_lists(
+        "CXX",
+        'set(P_GPU_BACKEND OFF CACHE STRING "")\nset_property(CACHE P_GPU_BACKEND PROPERTY STRINGS OFF CUDA ROCM)',
+        'set(P_AMD_ARCH IGNORE CACHE STRING "")\nadd_library(k k.cpp)',
+        'if(P_GPU_BACKEND STREQUAL "ROCM")\nset(flags -xhip)',
+        "foreach(one ${P_AMD_ARCH})\ntarget_compile_options(k PRIVATE ${flags} --offload-arch=${one})\nendforeach()",
+        "endif()",
+    )
+    box.setup(*AMD, UNPROVED)
+    cache = box.resolved()[0]
+    assert (cache["P_GPU_BACKEND"], cache["P_AMD_ARCH"]) == ("ROCM", "gfx90a;gfx1030")
 
 
 def test_the_oldest_cmake_builds_hip_for_amd_too(box, rocm, cmake3):

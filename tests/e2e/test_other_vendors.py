@@ -1,4 +1,4 @@
-"""Toolkits that kitprobe lists and cannot prove. The trees are made up, after the vendors' scripts and public reports."""
+"""Toolkits that kitprobe lists and cannot prove. The trees are made up, after the vendors' scripts and reports."""
 
 import json
 import shutil

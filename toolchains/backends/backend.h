@@ -84,7 +84,7 @@ struct CmakeModel {
   // What a kit gets on a machine with no GPU, and then ever plainer lists for a project that cannot take that one.
   std::vector<Architectures> lists_without_gpus;
   std::string_view source_suffix;
-  Strings words;  // by which the name of an option refers to it
+  Strings words;  // by which an option refers to it, the most exact first
   // The usual ones first, and last the one that a switch for a single architecture ends in.
   std::vector<ArchitectureSpelling> spellings;
 };
@@ -123,10 +123,13 @@ struct Backend {
   std::vector<CmakeFeature> (*cmake_features)(const Kit&) = no_answer;
 
   // 3. Which CMake variables and environment select it?
-  Strings legacy_toolkit_variables;    // CMake variables that select a toolkit in the legacy find module
-  std::string legacy_flags_variable;   // setting it shows that a project uses that module
-  Strings host_compiler_flags;         // device compiler flags that select the host compiler
-  Strings host_compiler_variables;     // environment variables that select the host compiler
+  Strings legacy_toolkit_variables;   // CMake variables that select a toolkit in the legacy find module
+  std::string legacy_flags_variable;  // setting it shows that a project uses that module
+  Strings host_compiler_flags;        // device compiler flags that select the host compiler
+  Strings host_compiler_variables;    // environment variables that select the host compiler
+  Strings toolkit_flags;              // device compiler flags that select the toolkit
+  // A program in the toolkit's bin that runs the device compiler, and that projects take for their C++ compiler.
+  std::string compiler_wrapper;
   std::string architectures_variable;  // the environment variable that gives CMake its default architectures
   std::string home_variable;           // the one through which a Makefile finds the toolkit
   ToolkitSettings (*settings)(const Kit&, const Toolkit&) = no_answer;
@@ -138,6 +141,8 @@ struct Backend {
   CompilerTrace (*read_trace)(const Files&, std::string_view build_log) = no_answer;
   // The architectures that these compiler flags select. Empty if only the compiler can tell, as for `native`.
   Architectures (*architectures_in)(const Strings& flags) = no_answer;
+  // What the device compiler says of the first of these flags that it does not take. Empty if it takes all.
+  std::string (*why_flags_are_refused)(const Host&, const Kit&, const Strings& flags) = no_answer;
   DefaultBuild (*default_build)(const Host&, const Inventory&, const Compiler* cxx) = no_answer;
   CmakeModel cmake_model;
 

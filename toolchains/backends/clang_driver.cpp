@@ -3,6 +3,7 @@
 #include <array>
 
 #include "toolchains/base/lists.h"
+#include "toolchains/host/tool_query.h"
 
 namespace kitprobe {
 namespace {
@@ -88,6 +89,17 @@ Architectures architectures_in_clang_flags(const Strings& flags) {
     found.push_back(*one);
   }
   return normalized(found);
+}
+
+std::string why_clang_refuses_flags(const Host& host, const Kit& kit, const Strings& flags) {
+  Strings arguments{"-###"};  // only prints what it would run
+  append(arguments, flags);
+  const Outcome outcome = query_tool(host, {.program = kit.device_program(), .arguments = arguments});
+  const auto lines = lines_of(outcome.err);
+  const auto* refusal = first_where(lines, [](std::string_view line) {
+    return contains(line, "error: unknown argument") || contains(line, "error: unsupported option '");
+  });
+  return refusal == nullptr ? "" : excerpt(*refusal);
 }
 
 CalledFiles files_called_by_clang(const Host&, const Toolkit& toolkit, const Path&) {

@@ -18,6 +18,11 @@ macro(kitprobe_find_hip)
     set(${kitprobe_package}_VERSION ${kitprobe_unknown})
   endforeach()
   set(HIP_PLATFORM ${CMAKE_HIP_PLATFORM})
+  if(HIP_PLATFORM STREQUAL "amd")  # as hip::device does
+    foreach(kitprobe_target ${GPU_TARGETS})
+      add_compile_options(--offload-arch=${kitprobe_target})
+    endforeach()
+  endif()
 endmacro()
 )cmake";
 

@@ -79,6 +79,30 @@ Finding why_set_is_empty(ArchitectureSet set, const Toolkit& toolkit, const GpuS
                             : "Name the GPUs that the code is for in `--arch`."};
 }
 
+Finding why_no_toolkit(const Pairing& pairing) {
+  const Host& host = pairing.host;
+  const Inventory& inventory = pairing.inventory;
+  const Requirements& wanted = pairing.wanted;
+  const Backend& backend = pairing.backend;
+  Finding no_toolkit = backend.why_no_toolkit(pairing.installed, *backend.vendor);
+  no_toolkit.fix += fmt::format(", {}.", search_advice);
+  if (wanted.cuda && backend.vendor != default_backend().vendor) {
+    no_toolkit = {Code::requirement_unmet, fmt::format("The back end {} uses no CUDA toolkit.", backend.name), "",
+                  "Drop `--cuda`, or change `--backend`."};
+  } else if (wanted.cuda && !inventory.toolkits.empty()) {
+    no_toolkit = {Code::requirement_unmet, fmt::format("No CUDA toolkit matches {}.", wanted.cuda->text()),
+                  toolkits_found_for(*wanted.cuda, inventory.toolkits), fmt::format("Install it, {}.", search_advice)};
+  } else if (wanted.cuda && no_toolkit.code == Code::toolkit_missing) {
+    no_toolkit.message =
+        fmt::format("No CUDA toolkit was found, and the requirements ask for {}.", wanted.cuda->text());
+  }
+  if (wanted.cuda && !wanted.cuda->path.empty() && is_directory(host.files, wanted.cuda->path / "bin")) {
+    const Path compiler = as_program(wanted.cuda->path / "bin" / default_backend().compiler_name);
+    if (!exists(host.files, compiler)) no_toolkit.fix = fmt::format("{} is missing. {}", compiler, no_toolkit.fix);
+  }
+  return no_toolkit;
+}
+
 }  // namespace
 
 bool is_named(const Kit& kit, const Strings& names) {
@@ -236,30 +260,14 @@ Findings missing_installs(const Pairing& pairing, bool needs_toolkit) {
     no_compiler = {Code::compiler_missing, "No Visual Studio was found.", "", std::string(install_visual_studio)};
     if (lacking != nullptr && lacking->problem) no_compiler = lacking->problem->causing(Exit::unmet);
   }
-  Finding no_toolkit = backend.why_no_toolkit(pairing.installed, *backend.vendor);
-  no_toolkit.fix += fmt::format(", {}.", search_advice);
-  if (wanted.cuda && backend.vendor != default_backend().vendor) {
-    no_toolkit = {Code::requirement_unmet, fmt::format("The back end {} uses no CUDA toolkit.", backend.name), "",
-                  "Drop `--cuda`, or change `--backend`."};
-  } else if (wanted.cuda && !inventory.toolkits.empty()) {
-    no_toolkit = {Code::requirement_unmet, fmt::format("No CUDA toolkit matches {}.", wanted.cuda->text()),
-                  toolkits_found_for(*wanted.cuda, inventory.toolkits), fmt::format("Install it, {}.", search_advice)};
-  } else if (wanted.cuda && no_toolkit.code == Code::toolkit_missing) {
-    no_toolkit.message =
-        fmt::format("No CUDA toolkit was found, and the requirements ask for {}.", wanted.cuda->text());
-  }
-
-  if (wanted.cuda && !wanted.cuda->path.empty() && is_directory(host.files, wanted.cuda->path / "bin")) {
-    const Path compiler = as_program(wanted.cuda->path / "bin" / default_backend().compiler_name);
-    if (!exists(host.files, compiler)) no_toolkit.fix = fmt::format("{} is missing. {}", compiler, no_toolkit.fix);
-  }
 
   Findings missing;
   const auto wants_compiler = [&](const Compiler& one) {
     return wanted.compiler ? meets(host, one, *wanted.compiler) : !needs_cl || one.is_cl();
   };
   const auto wants_toolkit = [&](const Toolkit& one) { return !wanted.cuda || meets(host, one, *wanted.cuda); };
-  if (const auto lack = why_unavailable(inventory.toolkits, wants_toolkit, no_toolkit); lack && needs_toolkit) {
+  if (const auto lack = why_unavailable(inventory.toolkits, wants_toolkit, why_no_toolkit(pairing));
+      lack && needs_toolkit) {
     missing.push_back(wanted.with_origin(wanted.with_origin(*lack, Requirement::cuda), Requirement::backend));
   }
   if (const auto lack = why_unavailable(inventory.compilers, wants_compiler, no_compiler))

@@ -273,6 +273,11 @@ Causes of_nvcc_option(const Sighting& seen) {
 Causes of_host_option(const Sighting& seen) {
   static const Rules rules{
       {"^-std=[c|gnu]++[11|14|17|20|23|26|1z|2a|2b|2c]$", surely(host_compiler_too_old)},
+      {"^-[-|][gencode|generate-code|expt-|extended-lambda|use_fast_math|Xcompiler|Xcudafe|Xptxas|Xfatbin|ptxas-"
+       "options|"
+       "compiler-options|rdc|lineinfo|cudart|threads|diag-suppress|forward-unknown]|^-G$",
+       likely(project_flag_refused), "clang*--cuda-gpu-arch=|clang*--offload-arch="},
+      {"^--[cuda-|offload-|hip-]", likely(project_flag_refused), "nvcc*-x cu"},
       {"^--[offload-arch=gfx|hip-link|rocm-path]",
        likely(cuda_source_compiled_as_host)
            .saying("HIP's flags reach a compiler that is not clang, as when a C++ target links hip::device.",
@@ -297,6 +302,8 @@ Causes of_compile_error(const Sighting& seen) {
       {"[at|c10|torch]::[DeprecatedTypeProperties|ScalarType|Type~]|~TH[|Cuda|Float|C][Tensor|State]~",
        likely(extension_for_other_torch)},
       {"~[nvinfer1|nvonnxparser]::|~cudnn*_t~|cudnn*: error: too [few|many] arguments", likely(library_api_mismatch)},
+      {"undeclared identifier 'noinline'", likely(clang_too_old_for_toolkit),
+       "--cuda-gpu-arch=|when compiling for sm_"},
       {"mismatched argument pack lengths while expanding 'std::is_|'noinline'*undeclared|"
        "undeclared identifier 'noinline'",
        likely(host_compiler_too_new)},

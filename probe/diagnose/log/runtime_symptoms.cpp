@@ -172,6 +172,9 @@ Rules symptoms_of_driver() {
        "nvidia-container-cli: *[failed to add device rules|cgroup]",
        likely(container_runtime_unregistered)},
       {"/dev/[kfd|dri|nvidiactl|nvidia0]*No such file", likely(container_without_gpu, driver_not_loaded)},
+      {"No such file*/sys/class/kfd/", maybe(gpu_missing)
+                                           .saying("A tool of ROCm looked for an AMD GPU, and found none.",
+                                                   "Name the architecture, as `kitprobe setup --arch` does.")},
       {"ROCk module is NOT loaded", likely(driver_not_loaded)},
       {"is not member of '[video|render]' group", likely(device_permissions)},
       {"HSA_STATUS_ERROR_OUT_OF_RESOURCES", maybe(device_permissions, hip_no_code_for_gpu), "rocminfo"},

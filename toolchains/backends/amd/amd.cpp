@@ -108,7 +108,8 @@ ToolkitSettings settings(const Kit& kit, const Toolkit& toolkit) {
   append(all.find_modules,
          {{"hip_DIR", (toolkit.library_dir / "cmake/hip").text()}, {"GPU_TARGETS", list}, {"AMDGPU_TARGETS", list}});
   append(all.environment, {{"HIP_DEVICE_LIB_PATH", bitcode_of(toolkit).text()}, {"PYTORCH_ROCM_ARCH", list}});
-  all.direct_build_environment = {{"HCC_AMDGPU_TARGET", text_of(kit.architectures, ",")}};  // for hipcc
+  // Without it, hipcc builds for the GPUs that it sees, or else for gfx803.
+  all.environment.push_back({"HCC_AMDGPU_TARGET", text_of(kit.architectures, ",")});
   all.flags = {{"CMAKE_HIP_FLAGS", flags_text(required_flags(toolkit))}};
   all.reason_for_flags = "clang would take another ROCm, or miss a distribution's device libraries.";
   all.cmake_code = end_of_flags_for_old_cmake;
@@ -169,9 +170,12 @@ const Backend& backend() {
               .architecture_set = architecture_set,
               .check_architectures = check_architectures,
               .check_kit = check_kit,
+              .toolkit_flags = {"--rocm-path", "--hip-path"},
+              .compiler_wrapper = "hipcc",
               .settings = settings,
               .read_trace = read_clang_trace,
               .architectures_in = architectures_in_clang_flags,
+              .why_flags_are_refused = why_clang_refuses_flags,
               .cmake_model = cmake_model(),
               .sample_flags = sample_flags,
               .called_files = files_called_by_clang},

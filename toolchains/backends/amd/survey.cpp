@@ -33,7 +33,7 @@ Visible chosen_by(const Visible& nodes, const std::string& list, bool is_of_rocr
   for (const std::string_view entry : split(text, ",")) {
     Node* node = named_by(nodes, is_of_rocr ? trim(entry) : entry);
     if (node == nullptr || (is_of_rocr && has(chosen, node))) break;
-    add_once(chosen, node);
+    if (!has(chosen, node)) chosen.push_back(node);
   }
   return chosen;
 }
@@ -69,11 +69,11 @@ std::optional<Finding> apply_override(const Environment& environment, Node& node
     return Finding{Code::gfx_overridden, fmt::format("ROCm refuses {}, and then finds no GPU.", name), evidence,
                    "Unset it, or write three decimal numbers: 10.3.0 for gfx1030, 9.0.10 for gfx90a.", Severity::error};
   }
-  const auto real = std::exchange(
-      node.gpu.gfx, Architecture::of_gfx_number((version->major() * 10000) + (version->minor() * 100) + step));
-  if (!real || real == node.gpu.gfx || !node.gpu.ordinal) return std::nullopt;
+  const auto posed = Architecture::of_gfx_number((version->major() * 10000) + (version->minor() * 100) + step);
+  const auto real = std::exchange(node.gpu.gfx, posed);
+  if (!real || real == posed || !node.gpu.ordinal) return std::nullopt;
   return general_finding(Code::gfx_overridden, evidence)
-      .saying(fmt::format("{} is {}, and is made to run code for {}.", node.gpu.name, real->gfx, node.gpu.gfx->gfx));
+      .saying(fmt::format("{} is {}, and is made to run code for {}.", node.gpu.name, real->gfx, posed.gfx));
 }
 
 // The runtime opens every GPU's node before it looks at which are wanted.

@@ -174,6 +174,8 @@ const Backend& clang_backend() {
     one.adapt_kit = adapt_kit;
     one.check_kit = check_clang_kit;
     one.host_compiler_flags = one.host_compiler_variables = {};
+    one.toolkit_flags = {"--cuda-path"};
+    one.why_flags_are_refused = why_clang_refuses_flags;
     one.settings = clang_settings;
     one.clangd_settings = no_answer;
     one.read_trace = read_clang_trace;

@@ -51,6 +51,15 @@ TEST_CASE("the faults of clang and HIP are told from their near misses") {
       {"hip-cuda-mismatch",
        "/opt/rocm/include/hip/nvidia_detail/nvidia_hip_runtime_api.h(2): error: class \"cudaDeviceProp\" has no member \"clockRate\"",
        "/opt/rocm/include/hip/nvidia_detail/nvidia_hip_runtime_api.h", "/src/a.cu"},
+      {"project-flag-refused",
+       "clang++ -Xptxas=-v --cuda-gpu-arch=sm_80 -x cuda -c a.cu\nclang++: error: unknown argument: '-Xptxas=-v'",
+       "--cuda-gpu-arch=sm_80 -x cuda", ""},
+      {"project-flag-refused",
+       "nvcc --cuda-device-only -x cu -c a.hip\ng++: error: unrecognized command-line option '--cuda-device-only'",
+       "nvcc --cuda-device-only -x cu", "g++ --cuda-device-only"},
+      {"clang-too-old-for-toolkit",
+       "/usr/include/c++/13/bits/basic_string.h:2544:22: error: use of undeclared identifier 'noinline'\n"
+       "1 error generated when compiling for sm_90.", " when compiling for sm_90", ""},
       {"gfx-overridden", "HSA_OVERRIDE_GFX_VERSION gfx1030 is invalid", "is invalid", "is set"},
       {"device-permissions", "Unable to open /dev/kfd read-write: Permission denied", "/dev/kfd read-write", "a.txt"},
   });
