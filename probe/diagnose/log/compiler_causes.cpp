@@ -273,9 +273,8 @@ Causes of_nvcc_option(const Sighting& seen) {
 Causes of_host_option(const Sighting& seen) {
   static const Rules rules{
       {"^-std=[c|gnu]++[11|14|17|20|23|26|1z|2a|2b|2c]$", surely(host_compiler_too_old)},
-      {"^-[-|][gencode|generate-code|expt-|extended-lambda|use_fast_math|Xcompiler|Xcudafe|Xptxas|Xfatbin|ptxas-"
-       "options|"
-       "compiler-options|rdc|lineinfo|cudart|threads|diag-suppress|forward-unknown]|^-G$",
+      {"^-[-|][gencode|generate-code|expt-|extended-lambda|use_fast_math|Xcompiler|Xcudafe|Xptxas|Xfatbin|"
+       "ptxas-options|compiler-options|rdc|lineinfo|cudart|threads|diag-suppress|forward-unknown]|^-G$",
        likely(project_flag_refused), "clang*--cuda-gpu-arch=|clang*--offload-arch="},
       {"^--[cuda-|offload-|hip-]", likely(project_flag_refused), "nvcc*-x cu"},
       {"^--[offload-arch=gfx|hip-link|rocm-path]",

@@ -31,9 +31,9 @@ Visible chosen_by(const Visible& nodes, const std::string& list, bool is_of_rocr
   const std::string text = is_of_rocr ? list : replace_all(list, "\"", "");
   Visible chosen;
   for (const std::string_view entry : split(text, ",")) {
-    Node* node = named_by(nodes, is_of_rocr ? trim(entry) : entry);
+    auto* const node = named_by(nodes, is_of_rocr ? trim(entry) : entry);
     if (node == nullptr || (is_of_rocr && has(chosen, node))) break;
-    if (!has(chosen, node)) chosen.push_back(node);
+    add_once(chosen, node);
   }
   return chosen;
 }
