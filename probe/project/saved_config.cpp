@@ -121,14 +121,16 @@ SavedConfig plan_saved_config(const Host& host, const Project& project, const st
     if (need.is_certain && need.option() != nullptr) shared.options.cache[need.option()->name] = {need.option()->value};
   }
   // The file's own list of kits stays, unless flags have replaced it.
-  const bool names_kits = old.kits.empty() || local.requirements.cuda || local.requirements.compiler ||
-                          local.requirements.kit_names || local.requirements.backend;
+  const auto is_asked_for = [&](Requirement id) { return row_of(id).value.is_set(local.requirements); };
+  const bool names_kits = old.kits.empty() || std::ranges::any_of(naming_a_kit, is_asked_for);
   if (names_kits && kits.size() == 1) shared.requirements = pair_of(kits[0], config.wanted()).over(shared.requirements);
   if (names_kits && kits.size() > 1) shared.kits = map_to(kits, [](const Kit& kit) { return pair_of(kit, {}); });
   for (const Requirement id : naming_a_kit) row_of(id).assign(local.requirements, {});
 
-  const std::string text = merged_text(old_text.value_or("{\n}\n"), to_json(shared),
-                                       names_kits ? Strings{"cuda", "compiler", "kit", "backend", "kits"} : Strings());
+  Strings keys_of_kits = map_to(naming_a_kit, [](Requirement id) { return std::string(row_of(id).key); });
+  keys_of_kits.emplace_back("kits");
+  const std::string text =
+      merged_text(old_text.value_or("{\n}\n"), to_json(shared), names_kits ? keys_of_kits : Strings());
   saved.change = change_of(file, old_text, text);
   saved.request.config_digest = digest_of(parsed(text));
   saved.options = local.over(parsed(text)).options;

@@ -57,10 +57,12 @@ class Inspection {
   std::optional<int> higher_standard() const { return higher_standard_; }
 
  private:
+  bool has_reported(Code code) const { return has(map_to(findings_, &Finding::code), code); }
+
   // Reports each code once, since a project usually makes the same choice for all its targets.
   void report(Code code, const std::string& message, std::string evidence, std::string origin,
               const Strings& suspects) {
-    if (has(map_to(findings_, &Finding::code), code)) return;
+    if (has_reported(code)) return;
     for (const std::string& name : suspects) {
       if (origin.empty() && places_.contains(name)) origin = fmt::format("{}, which sets {}", places_.at(name), name);
     }
@@ -118,8 +120,7 @@ class Inspection {
 
   bool is_the_toolkits_wrapper(const Path& program) const {
     return kit_.toolkit && !backend_.compiler_wrapper.empty() &&
-           resolve(host_.files, program) ==
-               resolve(host_.files, kit_.toolkit->root / "bin" / backend_.compiler_wrapper);
+           same_file(host_.files, program, kit_.toolkit->root / "bin" / backend_.compiler_wrapper);
   }
 
   void expect_toolkit(const Path& dir, const std::string& source) {
@@ -135,9 +136,11 @@ class Inspection {
 
   void check_flags(const CompileGroup& group) {
     const Strings flags = map_to(group.flags, &Traced::text);
-    if (group.language != backend_.language || !tried_flags_.insert(flags).second) return;
+    if (group.language != backend_.language || has_reported(Code::project_flag_refused) ||
+        !tried_flags_.insert(flags).second)
+      return;
     const std::string refusal = backend_.why_flags_are_refused(host_, kit_, flags);
-    if (refusal.empty() || has(map_to(findings_, &Finding::code), Code::project_flag_refused)) return;
+    if (refusal.empty()) return;
     const Traced* culprit =
         first_where(group.flags, [&](const Traced& flag) { return contains(refusal, "'" + flag.text + "'"); });
     findings_.push_back(

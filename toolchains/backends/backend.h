@@ -97,8 +97,8 @@ struct Backend {
   std::string compiler_suffix;  // in those names, after the compiler's family
   std::string compiler_name;    // of its device compiler, such as "nvcc"
   std::string cmake_compiler_id;
-  std::string
-      language;  // as CMake names it, such as "CUDA". Without one the suite cannot be built, so no kit is proved
+  // As CMake names it, such as "CUDA". Without one the suite cannot be built, so no kit is proved.
+  std::string language;
 
   // Such as CMAKE_<language>_COMPILER, for "COMPILER".
   std::string cmake_variable(std::string_view suffix) const { return "CMAKE_" + language + "_" + std::string(suffix); }

@@ -26,8 +26,8 @@ Backends named_by(const Requirements& wanted) {
 }
 
 bool suits_requirements(const Backend& backend, const Requirements& wanted) {
-  const auto needs_cuda = [](const LibraryNeed& need) { return !need.optional && need.kind->needs_toolkit(); };
-  const bool asks_for_cuda = wanted.cuda || (wanted.libraries && std::ranges::any_of(*wanted.libraries, needs_cuda));
+  const bool asks_for_cuda =
+      wanted.cuda || (wanted.libraries && std::ranges::any_of(*wanted.libraries, &LibraryNeed::requires_toolkit));
   return (!asks_for_cuda || backend.vendor == default_backend().vendor) &&
          (!wanted.architectures || std::ranges::all_of(*wanted.architectures, backend.vendor->has_architecture)) &&
          (!wanted.kit_names || fits_pattern(wanted.kit_names->front(), backend.kit_names));

@@ -109,9 +109,8 @@ bool Requirements::names_hardware() const {
 }
 
 bool Requirements::needs_toolkit() const {
-  const auto needs_one = [](const LibraryNeed& need) { return !need.optional && need.kind->needs_toolkit(); };
   return ((cuda || kit_names || backend) && !wants_no_cuda()) || architectures || gpu == GpuMode::require ||
-         names_hardware() || (libraries && std::ranges::any_of(*libraries, needs_one));
+         names_hardware() || (libraries && std::ranges::any_of(*libraries, &LibraryNeed::requires_toolkit));
 }
 
 bool Requirements::constrains_kit() const {

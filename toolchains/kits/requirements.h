@@ -38,6 +38,7 @@ struct LibraryNeed {
   VersionRange versions;
   bool optional = false;
 
+  bool requires_toolkit() const { return !optional && kind->needs_toolkit(); }
   std::string text() const;
 };
 
