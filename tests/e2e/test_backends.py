@@ -75,6 +75,8 @@ def test_a_clang_that_cannot_read_the_toolkit_is_rejected_before_any_build(box, 
 
 
 def test_a_toolkit_that_clang_knows_is_taken_before_a_newer_one(box, cuda12, clang22):
+    if not any(one["version"].startswith("13.") for one in box.kitprobe("scan")["toolkits"] if one["usable"]):
+        pytest.skip("this machine has no CUDA 13 of its own")
     words = ("--backend", "clang-cuda", "--compiler", clang22, "--search", cuda12, "--arch", "80", UNPROVED)
     report = box.setup(*words)
     assert report.kit["name"] == "cuda12.4-clangcuda22" and "clang-too-old-for-toolkit" not in report.codes

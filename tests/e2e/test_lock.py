@@ -77,7 +77,8 @@ def test_validate_and_diff_name_exactly_the_part_that_was_removed_upgraded_or_br
         box.write("drifted.json", dict(box.kitprobe("scan")))
         differences = box.kitprobe("diff", "good.json", "drifted.json", status=1)["groups"][1]["differences"]
         # A compiler that does not answer has no family, whatever is broken has a finding, and cuRAND is the toolkit's.
-        assert {one["part"] for one in differences} - {"findings", "compiler", "curand"} == {part}, differences
+        beside_it = {"findings", "compiler"} | ({"curand"} if part == "cuda" else set())
+        assert {one["part"] for one in differences} - beside_it == {part}, differences
         shutil.rmtree(box.folder / "other-cuda", ignore_errors=True)
 
 
