@@ -34,4 +34,5 @@ if(KITPROBE_TESTS)
 endif()
 
 include(cmake/precompile.cmake)
+include(cmake/unity.cmake)
 include(cmake/install.cmake)

@@ -8,7 +8,7 @@
 namespace kitprobe {
 namespace {
 
-constexpr std::size_t most_candidates = 4;
+constexpr std::size_t most_architecture_options = 4;
 constexpr std::size_t cost_of_a_missing_one = 100;
 
 // How far a reading is from building for `wanted` and nothing else.
@@ -84,7 +84,7 @@ std::vector<ProjectVariable> possible_variables(const ProjectReadings& project) 
   });
   std::ranges::stable_partition(variables,
                                 [&](const auto& one) { return is_about_gpus(one, *project.usual_kit.backend); });
-  variables.resize(std::min(variables.size(), most_candidates));
+  variables.resize(std::min(variables.size(), most_architecture_options));
   return variables;
 }
 

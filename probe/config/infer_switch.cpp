@@ -7,7 +7,7 @@
 namespace kitprobe {
 namespace {
 
-constexpr std::size_t most_candidates = 4;
+constexpr std::size_t most_switches = 4;
 
 // The value that would switch CUDA on, if the variable looks like such a switch or is a choice with CUDA in it.
 std::optional<std::string> value_for_gpu(const ProjectVariable& variable, const Backend& backend) {
@@ -34,7 +34,7 @@ Needs possible_switches(const ProjectReadings& project, const ProjectFacts& fact
                    option_need(variable, *value, variable.is_declared));
   }
   Needs switches = map_to(ranked, [](const auto& entry) { return entry.second; });
-  switches.resize(std::min(switches.size(), most_candidates));
+  switches.resize(std::min(switches.size(), most_switches));
   return switches;
 }
 

@@ -13,7 +13,7 @@ Json parsed_or_null(std::string_view text) {
   return json;
 }
 
-ExactPackage package_of(const Json& record) {
+ExactPackage package_of_record(const Json& record) {
   const Json& size = member(record, "size");
   return {text_member(record, "name"),
           text_member(record, "version"),
@@ -26,8 +26,8 @@ ExactPackage package_of(const Json& record) {
 
 // conda describes in full only the packages that it must fetch.
 ExactPackages planned_packages(const Json& actions) {
-  const ExactPackages fetched = map_to(member(actions, "FETCH"), package_of);
-  ExactPackages packages = map_to(member(actions, "LINK"), package_of);
+  const ExactPackages fetched = map_to(member(actions, "FETCH"), package_of_record);
+  ExactPackages packages = map_to(member(actions, "LINK"), package_of_record);
   for (ExactPackage& package : packages) {
     const auto* full = first_where(fetched, [&](const ExactPackage& one) { return one.name == package.name; });
     if (full != nullptr) package = *full;
@@ -36,7 +36,7 @@ ExactPackages planned_packages(const Json& actions) {
   return packages;
 }
 
-std::string exact_spec(const ExactPackage& package) {
+std::string conda_spec(const ExactPackage& package) {
   return fmt::format("{}=={}{}", package.name, package.version, package.build.empty() ? "" : "=" + package.build);
 }
 
@@ -73,7 +73,7 @@ class Conda : public Installer {
     Command command = create(scratch.path() / "prefix");
     append(command.arguments, {"--dry-run", "--json"});
     append(command.arguments, map_to(specs, &PackageSpec::text));
-    append(command.arguments, map_to(kept, exact_spec));
+    append(command.arguments, map_to(kept, conda_spec));
     const Outcome outcome = host_.processes.run(command);
     const Json answer = parsed_or_null(outcome.out);
     const ExactPackages packages = planned_packages(member(answer, "actions"));
@@ -154,7 +154,7 @@ class Conda : public Installer {
     };
     const auto address = [](const ExactPackage& one) { return one.url + "#" + one.sha256; };
     if (std::ranges::all_of(packages, has_address)) return "@EXPLICIT\n" + join(map_to(packages, address), "\n") + "\n";
-    return join(map_to(packages, exact_spec), "\n") + "\n";
+    return join(map_to(packages, conda_spec), "\n") + "\n";
   }
 
   Paths downloads_of(const ExactPackages& packages) const {
@@ -176,7 +176,7 @@ class Conda : public Installer {
     const Json record = parsed_or_null(read_or_empty(host_.files, prefix / "conda-meta" / (package.text() + ".json")));
     if (!record.is_object())
       refuse_to_go_on(name_, outcome, fmt::format("{}\n{} is not in the prefix", outcome.err, package.text()));
-    return package_of(record);
+    return package_of_record(record);
   }
 
   const Host& host_;

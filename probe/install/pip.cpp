@@ -10,14 +10,14 @@
 namespace kitprobe {
 namespace {
 
-std::string exact_spec(const ExactPackage& package) {
+std::string pip_spec(const ExactPackage& package) {
   return package.name + "==" + package.version;
 }
 
 Strings requirements_of(const PackageSpecs& specs, const ExactPackages& exact) {
   Strings requirements = map_to(specs, &PackageSpec::text);
   append(requirements,
-         map_to(filtered(exact, [](const ExactPackage& one) { return !one.version.empty(); }), exact_spec));
+         map_to(filtered(exact, [](const ExactPackage& one) { return !one.version.empty(); }), pip_spec));
   return requirements;
 }
 
@@ -30,7 +30,7 @@ ExactPackages installed_in(const Files& files, const Path& target) {
 }
 
 // A line of list_wheels.py.
-ExactPackage package_of(std::string_view line) {
+ExactPackage package_of_line(std::string_view line) {
   auto words = split(line, " \r");
   words.resize(3, "-");
   std::uint64_t bytes = 0;
@@ -66,7 +66,7 @@ class Pip : public Installer {
     append(command.arguments, requirements_of(specs, kept));
     const Outcome outcome = host_.processes.run(command);
     if (!outcome.succeeded()) return {without_sizes(specs, kept)};
-    const ExactPackages packages = map_to(split(outcome.out, "\n"), package_of);
+    const ExactPackages packages = map_to(split(outcome.out, "\n"), package_of_line);
     for (const ExactPackage& package : packages) {
       if (package.version == "?")
         refuse_to_go_on(name(), outcome, fmt::format("{}\n{} (from versions: none)", outcome.err, package.name));

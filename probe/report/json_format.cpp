@@ -27,7 +27,7 @@ Json or_null(const std::optional<Value>& value) {
   return value ? Json(*value) : Json();
 }
 
-double rounded(double seconds) {
+double to_microseconds(double seconds) {
   return std::round(seconds * 1e6) / 1e6;
 }
 
@@ -167,7 +167,7 @@ Json system_json(const Inventory& inventory) {
 }
 
 Json check_json(const Check& check) {
-  Json json{{"name", check.name}, {"status", name_of(check.status)}, {"seconds", rounded(check.seconds)}};
+  Json json{{"name", check.name}, {"status", name_of(check.status)}, {"seconds", to_microseconds(check.seconds)}};
   if (check.gpu) json["gpu"] = *check.gpu;
   if (check.rate) json.update({{"rate", *check.rate}, {"unit", check.unit}});
   if (check.baseline) json["baseline"] = *check.baseline;
@@ -246,7 +246,7 @@ Json kit_json(const KitReport& entry) {
   if (!entry.preset.empty()) json["preset"] = entry.preset;
   if (!entry.build_dir.empty()) json["build_dir"] = entry.build_dir.text();
   if (entry.proof && !entry.proof->log.empty()) json["log"] = entry.proof->log.text();
-  if (entry.proof) json["seconds"] = rounded(entry.proof->seconds);
+  if (entry.proof) json["seconds"] = to_microseconds(entry.proof->seconds);
   if (entry.proof && !entry.proof->spared_gpus.empty()) json["spared_gpus"] = entry.proof->spared_gpus;
   if (entry.proof && entry.proof->soak) json["soak"] = soak_json(*entry.proof->soak);
   json["findings"] = map_to(entry.findings, finding_json);

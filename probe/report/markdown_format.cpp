@@ -17,7 +17,7 @@ std::string literal(std::string_view text) {
   return escaped;
 }
 
-std::string table(const Strings& heads, const std::vector<Strings>& rows) {
+std::string markdown_table(const Strings& heads, const std::vector<Strings>& rows) {
   if (rows.empty()) return "";
   const auto cell = [](const std::string& text) { return join(map_to(lines_of(text), literal), "<br>"); };
   const auto row = [&](const Strings& cells) { return "| " + join(map_to(cells, cell), " | ") + " |\n"; };
@@ -29,7 +29,7 @@ Strings finding_row(const Finding& finding) {
           finding.message + "\n" + finding.evidence, finding.fix};
 }
 
-Strings check_row(const Check& check) {
+Strings markdown_row(const Check& check) {
   return {check.label(), std::string(name_of(check.status)),
           check.rate && check.message.empty() ? fmt::format("{:.1f} {}", *check.rate, check.unit) : check.message};
 }
@@ -39,14 +39,14 @@ Strings check_row(const Check& check) {
 std::string as_markdown(const Report& report) {
   std::string text = fmt::format("### {} kitprobe {}: {}\n", first_error(report.findings) == nullptr ? "✓" : "✗",
                                  report.command, literal(headline_of(report)));
-  text += table({"finding", "what", "fix"}, map_to(report.findings, finding_row));
+  text += markdown_table({"finding", "what", "fix"}, map_to(report.findings, finding_row));
   std::vector<Strings> differences;
   for (const MachineGroup& group : report.groups()) {
     for (const Difference& one : group.differences)
       differences.push_back({listed(group.reports, 5), one.part, one.usual, one.found});
     for (const OddGpu& gpu : group.gpus) differences.push_back({gpu.report, gpu.label(), "", listed(gpu.reasons, 4)});
   }
-  text += table({"reports", "part", "usual", "found"}, differences);
+  text += markdown_table({"reports", "part", "usual", "found"}, differences);
   std::vector<Strings> untried;
   for (const KitReport& entry : report.kits) {
     const Finding* cause = first_error(entry.findings);
@@ -55,10 +55,10 @@ std::string as_markdown(const Report& report) {
       continue;
     }
     text += fmt::format("\n**{}**: {}\n\n<details><summary>Checks</summary>\n{}\n</details>\n", literal(entry.name),
-                        verdict_text(entry), table({"check", "status", ""}, map_to(entry.checks, check_row)));
+                        verdict_text(entry), markdown_table({"check", "status", ""}, map_to(entry.checks, markdown_row)));
   }
   if (!untried.empty())
-    text += "\n<details><summary>Kits that were not tried</summary>\n" + table({"kit", "verdict", ""}, untried) +
+    text += "\n<details><summary>Kits that were not tried</summary>\n" + markdown_table({"kit", "verdict", ""}, untried) +
             "\n</details>\n";
   return text.substr(0, text.rfind('\n', longest_summary) + 1) + "\n";
 }

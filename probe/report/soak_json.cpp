@@ -7,23 +7,23 @@
 namespace kitprobe {
 namespace {
 
-double rounded(double value) {
+double to_three_decimals(double value) {
   return std::round(value * 1000) / 1000;
 }
 
 Json series_json(const Series& series) {
   if (series.count == 0) return {};
   const auto point_json = [](const Series::Point& point) {
-    return Json{{"seconds", rounded(point.seconds)}, {"value", rounded(point.value)}};
+    return Json{{"seconds", to_three_decimals(point.seconds)}, {"value", to_three_decimals(point.value)}};
   };
   return {
-      {"name", series.name},          {"unit", series.unit},          {"lowest", rounded(series.lowest)},
-      {"mean", rounded(series.mean)}, {"peak", rounded(series.peak)}, {"points", map_to(series.points, point_json)}};
+      {"name", series.name},          {"unit", series.unit},          {"lowest", to_three_decimals(series.lowest)},
+      {"mean", to_three_decimals(series.mean)}, {"peak", to_three_decimals(series.peak)}, {"points", map_to(series.points, point_json)}};
 }
 
 Json percent_json(const Frequency& frequency) {
   const auto percent = frequency.percent();
-  return percent ? Json(rounded(*percent)) : Json();
+  return percent ? Json(to_three_decimals(*percent)) : Json();
 }
 
 Json increase_json(const Increase& increase) {
@@ -35,7 +35,7 @@ Json increase_json(const Increase& increase) {
 Json soak_json(const Soak& soak) {
   const auto gpu_json = [&](const GpuSoak& gpu) {
     return Json{{"gpu", gpu.check.gpu.value_or(0)},
-                {"seconds", rounded(gpu.check.seconds)},
+                {"seconds", to_three_decimals(gpu.check.seconds)},
                 {"throttled_percent", percent_json(gpu.throttled)},
                 {"power_capped_percent", percent_json(gpu.at_power_cap)},
                 {"new_corrected_errors", increase_json(gpu.corrected_errors)},

@@ -8,7 +8,7 @@ namespace kitprobe {
 namespace {
 
 // The #elif is dead, and the comment repeats the test with a stale number.
-constexpr std::string_view host_config = R"(
+constexpr std::string_view msvc_host_config = R"(
 #if defined(_WIN32)
 
 #if _MSC_VER < {} || _MSC_VER >= {}
@@ -54,7 +54,7 @@ std::string yvals_core_of(int minor) {
 std::string host_config_of(const Version& cuda) {
   int first_refused = cuda >= Version{12, 4} ? 1950 : 1940;
   if (cuda >= Version{13, 2}) first_refused = 1960;
-  return fmt::format(host_config, cuda.major() >= 13 ? 1920 : 1910, first_refused);
+  return fmt::format(msvc_host_config, cuda.major() >= 13 ? 1920 : 1910, first_refused);
 }
 
 std::string with_crlf(const std::string& text) {

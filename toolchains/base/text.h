@@ -10,6 +10,12 @@ namespace kitprobe {
 
 using Strings = std::vector<std::string>;
 
+constexpr std::size_t npos = std::string_view::npos;
+
+constexpr bool is_digit(char letter) {
+  return letter >= '0' && letter <= '9';
+}
+
 std::string_view trim(std::string_view text);
 std::string lowercase(std::string_view text);
 std::string uppercase(std::string_view text);

@@ -8,13 +8,7 @@
 namespace kitprobe {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
-
 constexpr std::size_t shortest_message = 5;
-
-bool is_digit(char letter) {
-  return letter >= '0' && letter <= '9';
-}
 
 // The length of the prefix that matches `shape`, or 0. In a shape, 9 is a run of digits and . an optional fraction.
 std::size_t length_of(std::string_view shape, std::string_view line) {

@@ -7,12 +7,6 @@
 namespace kitprobe {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
-
-bool is_digit(char letter) {
-  return letter >= '0' && letter <= '9';
-}
-
 bool is_alphanumeric(char letter) {
   return is_digit(letter) || (letter >= 'a' && letter <= 'z');
 }

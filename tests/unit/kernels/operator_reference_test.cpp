@@ -4,15 +4,15 @@
 namespace suite::operators::reference {
 namespace {
 
-bool close_to(double got, double wanted) {
+bool nearly_equal(double got, double wanted) {
   return std::abs(got - wanted) < 1e-12;
 }
 
 TEST_CASE("the elementwise references give known values") {
   CHECK(relu(-2) == 0);
   CHECK(relu(2) == 2);
-  CHECK(close_to(gelu(1), 0.8413447460685429));
-  CHECK(close_to(silu(-1), -0.2689414213699951));
+  CHECK(nearly_equal(gelu(1), 0.8413447460685429));
+  CHECK(nearly_equal(silu(-1), -0.2689414213699951));
   CHECK(quotient(1, 3) == 0x1.555556p-2F);
   CHECK(quotient(0x1p-126F, 4) == 0x1p-128F);
   CHECK(truth_table(false, false) == 8);
@@ -25,9 +25,9 @@ TEST_CASE("the elementwise references give known values") {
 
 TEST_CASE("the first step of the Adam reference undoes the bias") {
   const AdamState state = adam({0.1, 0.9, 0.99, 0.5, 1}, {1, 0, 0}, 2);
-  CHECK(close_to(state.mean, 0.2));
-  CHECK(close_to(state.variance, 0.04));
-  CHECK(close_to(state.weight, 0.92));
+  CHECK(nearly_equal(state.mean, 0.2));
+  CHECK(nearly_equal(state.variance, 0.04));
+  CHECK(nearly_equal(state.weight, 0.92));
 }
 
 TEST_CASE("the random references give known values") {
@@ -38,8 +38,8 @@ TEST_CASE("the random references give known values") {
   CHECK(block.word[3] == 0x24126ea1U);
   CHECK(uniform(0) == 0x1p-24);
   CHECK(uniform(0xffffffffU) == 1);
-  CHECK(close_to(box_muller(std::exp(-2.0), 0.5, false), -2));
-  CHECK(close_to(box_muller(std::exp(-2.0), 0.25, true), 2));
+  CHECK(nearly_equal(box_muller(std::exp(-2.0), 0.5, false), -2));
+  CHECK(nearly_equal(box_muller(std::exp(-2.0), 0.25, true), 2));
 }
 
 TEST_CASE("the lookup references give known values") {

@@ -96,8 +96,8 @@ std::string users_file(Dice& dice) {
   return text;
 }
 
-struct Project : FakeHost {
-  Project() : FakeHost(Syntax::posix) {}
+struct RandomProject : FakeHost {
+  RandomProject() : FakeHost(Syntax::posix) {}
 
   PresetCatalog catalog() const { return load_catalog(host, host.working_dir); }
 
@@ -190,7 +190,7 @@ TEST_CASE("any text comes back from escape_macros, also between macros, and an o
 
 TEST_CASE("any run of merges keeps the user's presets, settles at once, and is undone to the byte") {
   for_seeds(100, [](Dice& dice) {
-    Project project;
+    RandomProject project;
     const std::string original = users_file(dice);
     CAPTURE(original);
     project.add_file(user_presets_name, original);

@@ -36,14 +36,14 @@ Strings required_flags(const Toolkit& toolkit, const Compiler& clang) {
   return flags;
 }
 
-Strings sample_flags(const Kit& kit, const Toolkit& toolkit) {
+Strings clang_sample_flags(const Kit& kit, const Toolkit& toolkit) {
   Strings flags = required_flags(toolkit, kit.compiler);
   append(flags, {"--cuda-path=" + clangs_cuda_path(toolkit).text(), "-L" + toolkit.library_dir.text(), "-lcudart"});
   if (!kit.architectures.empty()) flags.push_back("--cuda-gpu-arch=sm_" + kit.architectures.front().name());
   return flags;
 }
 
-void adapt_toolkits(const Inventory&, std::vector<Toolkit>& toolkits) {
+void adapt_toolkits_to_clang(const Inventory&, std::vector<Toolkit>& toolkits) {
   for (Toolkit& toolkit : toolkits) {
     toolkit.limits = {};  // they are nvcc's
     std::erase_if(toolkit.helpers, [](const auto& one) { return one.first != "ptxas" && one.first != "fatbinary"; });
@@ -170,7 +170,7 @@ const Backend& clang_backend() {
     one.compiler_suffix = "cuda";
     one.compiler_name = "clang";
     one.cmake_compiler_id = "Clang";
-    one.adapt_toolkits = adapt_toolkits;
+    one.adapt_toolkits = adapt_toolkits_to_clang;
     one.compiler_family = Family::clang;
     one.adapt_kit = adapt_kit;
     one.check_kit = check_clang_kit;
@@ -183,7 +183,7 @@ const Backend& clang_backend() {
     one.architectures_in = architectures_in_clang_flags;
     one.cmake_model.prelude +=
         "set(CMAKE_CUDA_COMPILER_ID Clang)\nset(CMAKE_CUDA_COMPILER_VERSION ${kitprobe_unknown})\n";
-    one.sample_flags = sample_flags;
+    one.sample_flags = clang_sample_flags;
     one.host_flag_prefix = "";
     one.called_files = files_called_by_clang;
     one.install = nullptr;

@@ -12,7 +12,7 @@ namespace {
 constexpr std::string_view profiler_header = "cuda_profiler_api.h";
 
 // Of several installs of HIP, the one that a variable or an earlier setup names is taken, or else the newest.
-void adapt_toolkits(const Inventory& inventory, std::vector<Toolkit>& toolkits) {
+void adapt_toolkits_to_hip(const Inventory& inventory, std::vector<Toolkit>& toolkits) {
   const std::vector<Toolkit> all = filtered(inventory.vendor_toolkits, &Toolkit::can_be_layer);
   if (all.empty()) return toolkits.clear();
   const auto layer = std::make_shared<const Toolkit>(std::ranges::max(all, {}, [](const Toolkit& one) {
@@ -21,7 +21,7 @@ void adapt_toolkits(const Inventory& inventory, std::vector<Toolkit>& toolkits) 
   for (Toolkit& toolkit : toolkits) toolkit.layer = layer;
 }
 
-Finding why_no_toolkit(const Inventory& inventory, const Vendor& nvidia) {
+Finding why_no_hip_toolkit(const Inventory& inventory, const Vendor& nvidia) {
   if (std::ranges::any_of(inventory.vendor_toolkits, &Toolkit::can_be_layer))
     return backend().why_no_toolkit(inventory, nvidia);
   return {Code::rocm_missing,
@@ -32,7 +32,7 @@ Finding why_no_toolkit(const Inventory& inventory, const Vendor& nvidia) {
           Exit::unmet};
 }
 
-Strings sample_flags(const Kit& kit, const Toolkit& toolkit) {
+Strings hip_sample_flags(const Kit& kit, const Toolkit& toolkit) {
   Strings flags = backend().sample_flags(kit, toolkit);
   append(flags, {"-x", "cu"});
   if (!toolkit.layer->is_in_system_dirs()) append(flags, {"-isystem", toolkit.layer->include_dir.text()});
@@ -42,7 +42,7 @@ Strings sample_flags(const Kit& kit, const Toolkit& toolkit) {
 // HIP's headers wrap every function of CUDA, so they break when one is removed. Only compiling them shows it.
 std::optional<Finding> check_headers(const Host& host, const Kit& kit, const Toolkit& toolkit) {
   const Toolkit& hip = *toolkit.layer;
-  Strings arguments = sample_flags(kit, toolkit);
+  Strings arguments = hip_sample_flags(kit, toolkit);
   append(arguments, {"-include", "hip/hip_runtime.h", "-w", "-ptx", "/dev/null", "-o", "/proc/self/fd/1"});
   const Outcome outcome = query_tool(
       host, {.program = toolkit.real_compiler,
@@ -105,13 +105,13 @@ const Backend& hip_backend() {
     Backend one = as_hip(backend(), "nvidia");
     one.kit_names = "hip*";
     one.cross_toolkits = nullptr;
-    one.adapt_toolkits = adapt_toolkits;
-    one.why_no_toolkit = why_no_toolkit;
+    one.adapt_toolkits = adapt_toolkits_to_hip;
+    one.why_no_toolkit = why_no_hip_toolkit;
     one.check_kit = check_hip_kit;
     one.cmake_features = hip_features;
     one.host_compiler_variables = {};
     one.settings = settings_of_hip;
-    one.sample_flags = sample_flags;
+    one.sample_flags = hip_sample_flags;
     one.install = nullptr;
     return one;
   }();

@@ -71,7 +71,7 @@ from_cxx.cpp.obj: #deps 2, deps mtime 7881234 (VALID)
                      {"cuda-headers", "13000"},          {"cuda-runtime", "13000"}};
 };
 
-const Strings mismatch{"identity-mismatch"};
+const Strings only_a_mismatch{"identity-only_a_mismatch"};
 
 }  // namespace
 
@@ -103,7 +103,7 @@ TEST_CASE_METHOD(BuildByMsvc, "a C++ source that got another toolkit's header fa
   SECTION("by a whole one") {
     log = replace_all(log, "../../CUDA 13", "c:/cuda 11");
   }
-  CHECK(faults() == Strings{"header-version-mismatch"});
+  CHECK(faults() == Strings{"header-version-only_a_mismatch"});
 }
 
 TEST_CASE_METHOD(BuildByMsvc, "another toolkit's runtime or programs fail the identity under MSVC") {
@@ -116,7 +116,7 @@ TEST_CASE_METHOD(BuildByMsvc, "another toolkit's runtime or programs fail the id
   SECTION("its cicc") {
     log = replace_all(log, R"(CICC_PATH=C:\CUDA 13)", R"(CICC_PATH=C:\CUDA 11)");
   }
-  CHECK(faults() == mismatch);
+  CHECK(faults() == only_a_mismatch);
 }
 
 TEST_CASE_METHOD(BuildByMsvc, "where the linker names no library, its command is followed to the file") {
@@ -132,7 +132,7 @@ TEST_CASE_METHOD(BuildByMsvc, "where the linker names no library, its command is
   SECTION("and so does one in LINK") {
     set("LINK", R"(/libpath:"C:\CUDA 11\lib\x64")");
   }
-  CHECK(faults() == mismatch);
+  CHECK(faults() == only_a_mismatch);
 }
 
 TEST_CASE_METHOD(BuildByMsvc, "under MSBuild the tracking logs give the headers and libraries") {
@@ -144,11 +144,11 @@ TEST_CASE_METHOD(BuildByMsvc, "under MSBuild the tracking logs give the headers 
 
   SECTION("of another toolkit, for C++") {
     track("CL.read.1.tlog", R"(C:\CUDA 11\INCLUDE\CUDA_RUNTIME_API.H)");
-    CHECK(faults() == Strings{"header-version-mismatch"});
+    CHECK(faults() == Strings{"header-version-only_a_mismatch"});
   }
   SECTION("of another toolkit, for the linker") {
     track("link.read.1.tlog", R"(C:\CUDA 11\LIB\X64\CUDART_STATIC.LIB)");
-    CHECK(faults() == mismatch);
+    CHECK(faults() == only_a_mismatch);
   }
 }
 
@@ -160,7 +160,7 @@ TEST_CASE_METHOD(BuildByMsvc, "fast math is read from cicc's line, which starts 
 TEST_CASE_METHOD(BuildByMsvc, "another Windows SDK fails the identity under MSBuild") {
   build_by_msbuild();
   variables = replace_all(variables, "10.0.26100.0", "10.0.19041.0");
-  CHECK(faults() == mismatch);
+  CHECK(faults() == only_a_mismatch);
 }
 
 TEST_CASE_METHOD(BuildByMsvc, "from CUDA 13 a program may report the runtime of the display driver") {
@@ -202,11 +202,11 @@ TEST_CASE_METHOD(BuildByMsvc, "a build that fails in a folder beyond ASCII names
 TEST_CASE_METHOD(BuildByMsvc, "another toolset fails the identity") {
   SECTION("named by CMake") {
     variables = replace_all(variables, "14.44.35207", "14.38.33130");
-    CHECK(faults() == Strings{"identity-mismatch", "identity-mismatch"});
+    CHECK(faults() == Strings{"identity-only_a_mismatch", "identity-only_a_mismatch"});
   }
   SECTION("seen in the programs") {
     observed["cxx-compiler"] = observed["cuda-host-compiler"] = "msvc 194435207";
-    CHECK(faults() == mismatch);
+    CHECK(faults() == only_a_mismatch);
   }
   SECTION("taken by nvcc alone") {
     observed["cuda-host-compiler"] = "msvc 193835211";
