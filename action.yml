@@ -36,9 +36,9 @@ inputs:
     description: true to install what is missing, without root, and to keep it in the Actions cache
     default: "false"
   search:
-    description: More install prefixes, or folders of them, one to a line
+    description: More install prefixes, or directories of them, one to a line
   directory:
-    description: The CMake project's folder
+    description: The CMake project's directory
     default: .
   junit:
     description: A file to write the proof to, as JUnit XML
@@ -54,7 +54,7 @@ outputs:
     description: The name of the configure, build and test presets
     value: ${{ steps.linux.outputs.preset || steps.windows.outputs.preset }}
   build-dir:
-    description: The preset's build folder
+    description: The preset's build directory
     value: ${{ steps.linux.outputs.build-dir || steps.windows.outputs.build-dir }}
   kit:
     description: The kit's name, such as cuda12.4-gcc8
@@ -94,7 +94,7 @@ outputs:
 runs:
   using: composite
   steps:
-    # Each job has a folder of installs to itself, since restoring a cache would overwrite files that another job runs.
+    # Each job has a directory of installs to itself, since restoring a cache would overwrite files that another job runs.
     # Jobs that ask for the same share a cache.
     - id: linux-installs
       if: inputs.install == 'true' && runner.os != 'Windows'
@@ -163,19 +163,19 @@ runs:
         if [[ -z $kitprobe ]]; then
           key=$(cd "$GITHUB_ACTION_PATH" && find CMakeLists.txt cmake kernels presets probe toolchains -type f -print0 |
             LC_ALL=C sort -z | xargs -0 sha256sum | sha256sum)
-          folder=$RUNNER_TOOL_CACHE/kitprobe/${key:0:16}
-          kitprobe=$folder/kitprobe
+          directory=$RUNNER_TOOL_CACHE/kitprobe/${key:0:16}
+          kitprobe=$directory/kitprobe
           if ! "$kitprobe" --version &>/dev/null; then
             echo '::group::Building kitprobe'
             build=$RUNNER_TEMP/kitprobe-build
             KITPROBE_BUILD_DIR=$build KITPROBE_BUILD_TYPE=Quick KITPROBE_PRECOMPILE=1 "$GITHUB_ACTION_PATH/dev" build
-            mkdir -p "$folder"
+            mkdir -p "$directory"
             draft=$(mktemp "$kitprobe.XXXXXX") # another job may be running the program
             install "$build/bin/kitprobe" "$draft"
             mv "$draft" "$kitprobe"
             echo '::endgroup::'
           fi
-          echo "$folder" >>"$GITHUB_PATH"
+          echo "$directory" >>"$GITHUB_PATH"
         fi
 
         flags=()
@@ -238,8 +238,8 @@ runs:
             ForEach-Object { if ($_.PSIsContainer) { $_.GetFiles('*', 'AllDirectories') } else { $_ } } |
             Sort-Object FullName | ForEach-Object { (Get-FileHash -LiteralPath $_.FullName).Hash }
           $key = (Get-FileHash -InputStream ([IO.MemoryStream]::new([Text.Encoding]::ASCII.GetBytes("$hashes")))).Hash
-          $folder = Join-Path $env:RUNNER_TOOL_CACHE "kitprobe/$($key.Substring(0, 16))"
-          $kitprobe = Join-Path $folder kitprobe.exe
+          $directory = Join-Path $env:RUNNER_TOOL_CACHE "kitprobe/$($key.Substring(0, 16))"
+          $kitprobe = Join-Path $directory kitprobe.exe
           if (-not (Test-Path -LiteralPath $kitprobe)) {
             if (-not $env:VCPKG_ROOT) { $env:VCPKG_ROOT = $env:VCPKG_INSTALLATION_ROOT }
             if (-not $env:VCPKG_ROOT) { throw 'Put kitprobe on PATH, or set VCPKG_ROOT so that it can be built.' }
@@ -252,13 +252,13 @@ runs:
               '-DKITPROBE_TESTS=OFF', '-DVCPKG_MANIFEST_FEATURES=')
             Invoke-Program cmake @('--build', $build, '--config', 'Release', '--parallel')
             $hidden | ForEach-Object { Set-Item -LiteralPath "env:$($_.Name)" $_.Value }
-            $null = [IO.Directory]::CreateDirectory($folder)
+            $null = [IO.Directory]::CreateDirectory($directory)
             [IO.File]::Copy("$build/bin/Release/kitprobe.exe", "$kitprobe.$PID", $true)
             # Another job may have been faster.
             try { [IO.File]::Move("$kitprobe.$PID", $kitprobe) } catch { [IO.File]::Delete("$kitprobe.$PID") }
             '::endgroup::'
           }
-          [IO.File]::AppendAllText($env:GITHUB_PATH, "$folder`n")
+          [IO.File]::AppendAllText($env:GITHUB_PATH, "$directory`n")
         }
 
         $flags = @()

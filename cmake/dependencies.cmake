@@ -7,8 +7,8 @@ endif()
 
 find_package(Threads REQUIRED)
 
-# A cross build cannot use the system's packages, whose include folder holds the system's C library too.
-set(KITPROBE_HEADERS "" CACHE PATH "A folder with the headers of Boost, CLI11, fmt and nlohmann_json, and no others")
+# A cross build cannot use the system's packages, whose include directory holds the system's C library too.
+set(KITPROBE_HEADERS "" CACHE PATH "A directory with the headers of Boost, CLI11, fmt and nlohmann_json, and no others")
 if(KITPROBE_HEADERS)
   foreach(target Boost::headers CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
     add_library(${target} INTERFACE IMPORTED)

@@ -34,7 +34,7 @@ if(UNIX AND (NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR))
   install_printed("${CMAKE_INSTALL_DATADIR}/zsh/site-functions" _kitprobe "completion zsh")
 endif()
 
-set(KITPROBE_LICENCES "" CACHE PATH "A folder with the licences of what is linked in; turns on packaging")
+set(KITPROBE_LICENCES "" CACHE PATH "A directory with the licences of what is linked in; turns on packaging")
 if(KITPROBE_LICENCES)
   include(packaging/cpack.cmake)
 endif()

@@ -1,4 +1,4 @@
-# What the builds with zig share. cmake/zig.sh installs it in the folder KITPROBE_ZIG.
+# What the builds with zig share. cmake/zig.sh installs it in the directory KITPROBE_ZIG.
 list(APPEND CMAKE_TRY_COMPILE_PLATFORM_VARIABLES KITPROBE_ZIG)
 set(CMAKE_CXX_COMPILER "${KITPROBE_ZIG}/zig-c++")
 set(CMAKE_AR "${KITPROBE_ZIG}/zig-ar" CACHE FILEPATH "")

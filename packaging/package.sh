@@ -11,11 +11,11 @@ static_dir=$root/build/static
 portable_windows_dir=$root/build/portable-windows
 
 build_for_packages() {
-  local folder=$1 type=$2 toolchain_file=$3
-  KITPROBE_BUILD_TYPE=$type KITPROBE_WARNINGS_AS_ERRORS=OFF configure "$folder" \
+  local directory=$1 type=$2 toolchain_file=$3
+  KITPROBE_BUILD_TYPE=$type KITPROBE_WARNINGS_AS_ERRORS=OFF configure "$directory" \
     --toolchain "$root/cmake/$toolchain_file" "-DKITPROBE_HEADERS=$toolchain/include" \
     "-DKITPROBE_LICENCES=$toolchain/licences" "${@:4}"
-  compile "$folder"
+  compile "$directory"
 }
 
 build_portable() {
@@ -51,9 +51,9 @@ with_cpack() {
 }
 
 make_wheel() {
-  local folder=$1 processor=$2 made=$1/wheel
+  local directory=$1 processor=$2 made=$1/wheel
   rm -rf "$made"
-  cmake --install "$folder" --prefix "$made/installed" >/dev/null
+  cmake --install "$directory" --prefix "$made/installed" >/dev/null
   SKBUILD_CMAKE_SOURCE_DIR=packaging/wheel SKBUILD_CMAKE_DEFINE="KITPROBE_INSTALLED=$made/installed" \
     SKBUILD_BUILD_DIR=$made/build SKBUILD_WHEEL_TAGS=py3-none-manylinux_2_17_$processor.manylinux2014_$processor \
     "$(python_with pip)" -m pip wheel -q --disable-pip-version-check --no-deps -w "$made" "$root" >&2

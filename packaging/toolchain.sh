@@ -59,7 +59,7 @@ install_arm_toolchain() {
   mark_installed "$arm_toolchain" "${arm_toolchain_packages[@]}"
 }
 
-# Fills a folder for the static program, which has zig's libraries in it and not GCC's.
+# Fills a directory for the static program, which has zig's libraries in it and not GCC's.
 gather_static_licences() {
   local zig=${zig_dir:?}/ziglang
   rm -rf "$1"

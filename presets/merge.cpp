@@ -261,7 +261,7 @@ std::optional<std::string> merge_presets(const PresetCatalog& catalog, const Pre
     return ours.empty() ? Merger(catalog).remove_ours() : Merger(catalog).put(ours, project_uses_conan);
   } catch (const Json::type_error& error) {
     throw Stop({Code::path_unsupported, "A path or an option is not UTF-8 text, which a preset must be.", error.what(),
-                "Rename the folder, or change the option."});
+                "Rename the directory, or change the option."});
   }
 }
 

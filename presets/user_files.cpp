@@ -15,7 +15,7 @@ std::optional<std::string> read_user_file(const Files& files, const Path& file) 
   auto text = read_text(files, file);
   if (!text) {
     throw Stop({Code::file_unreadable, fmt::format("{} cannot be read.", file),
-                info->is_directory ? "it is a folder" : "",
+                info->is_directory ? "it is a directory" : "",
                 "Check that it is a plain file, which this user may read."});
   }
   return text;

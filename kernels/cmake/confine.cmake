@@ -1,4 +1,4 @@
-# A preset may send outputs into its own project. The suite writes in its build folder only.
+# A preset may send outputs into its own project. The suite writes in its build directory only.
 foreach(kind RUNTIME LIBRARY ARCHIVE PDB COMPILE_PDB)
   foreach(configuration "" ${CMAKE_BUILD_TYPE} ${CMAKE_CONFIGURATION_TYPES})
     string(TOUPPER "CMAKE_${kind}_OUTPUT_DIRECTORY_${configuration}" variable)
@@ -7,7 +7,7 @@ foreach(kind RUNTIME LIBRARY ARCHIVE PDB COMPILE_PDB)
   endforeach()
 endforeach()
 
-# The programs find their own libraries wherever their folder is copied, as into a bundle.
+# The programs find their own libraries wherever their directory is copied, as into a bundle.
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 
 # A project's linters are for its own sources.

@@ -8,7 +8,7 @@ elseif(suite_clang AND NOT suite_amd)
   if(CUDAToolkit_VERSION_MAJOR GREATER_EQUAL 13)
     set(why_no_device_link "with clang, CMake links device code through an option that fatbinary lost in CUDA 13")
   elseif(EXISTS "${nvlink}" AND NOT EXISTS "${CMAKE_CUDA_DEVICE_LINKER}")
-    set(why_no_device_link "with clang, CMake looks for nvlink in a folder where this toolkit does not keep it")
+    set(why_no_device_link "with clang, CMake looks for nvlink in a directory where this toolkit does not keep it")
   endif()
 endif()
 

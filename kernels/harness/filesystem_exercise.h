@@ -23,7 +23,7 @@ namespace suite {
   if (file.filename() != "c.txt" || file.extension() != ".txt" || file.parent_path().filename() != "b") {
     fail("std::filesystem took a/b/c.txt apart wrongly");
   }
-  if (!fs::is_directory(fs::current_path())) fail("std::filesystem says that the working folder is no folder");
+  if (!fs::is_directory(fs::current_path())) fail("std::filesystem says that the working directory is no directory");
 }
 
 }  // namespace suite

@@ -27,12 +27,12 @@ spec:
       tolerations:
         - {key: nvidia.com/gpu, operator: Exists, effect: NoSchedule}
       initContainers:
-        # Anyone can write an emptyDir, and as root the daemon runs nothing from such a folder, its own copies included.
+        # Anyone can write an emptyDir, and as root the daemon runs nothing from such a directory, its own copies included.
         - name: scratch
           image: &image your-kitprobe-image # built from the Dockerfile beside this file
           command: [mkdir, -p, -m, "700", /volume/own]
           securityContext: &confined
-            runAsUser: 0 # the folder of Node Feature Discovery is root's
+            runAsUser: 0 # the directory of Node Feature Discovery is root's
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
             capabilities: {drop: [ALL]}

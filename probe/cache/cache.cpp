@@ -49,7 +49,7 @@ Finding nowhere_to_run(const Path& cache, const Path& temporary) {
       Code::command_not_started, fmt::format("No program can be run from {}, which is mounted noexec.", temporary),
       cache.empty() ? "the cache is off, so the suite is built there"
                     : fmt::format("the cache, {}, is on such a mount too", cache),
-      fmt::format("Name a folder that lets programs run with {}.", cache.empty() ? "TMPDIR" : "KITPROBE_CACHE_DIR")};
+      fmt::format("Name a directory that lets programs run with {}.", cache.empty() ? "TMPDIR" : "KITPROBE_CACHE_DIR")};
 }
 
 }  // namespace

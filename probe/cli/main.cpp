@@ -201,7 +201,7 @@ int run_command(const CommandLine& line, Environment environment, const Exports&
   const RealFiles files;
   const Path named(words.front());
   const auto program = program_named(files, named, environment.paths("PATH"));
-  std::string reason = "it is in no folder of PATH";
+  std::string reason = "it is in no directory of PATH";
   try {
     if (program) {
       const Command command{*program, Strings(words.begin() + 1, words.end()), environment};

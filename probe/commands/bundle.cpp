@@ -26,7 +26,7 @@ void gather(const Files& files, const BuildRecord& build, Bundle& bundle) {
 void run_bundle(const Context& context, const Arguments& arguments, Run& run) {
   const Host& host = context.host;
   const std::string name = arguments.last("--output").value_or("");
-  if (name.empty()) throw Stop({Code::usage, "`bundle` needs a folder to write.", "", "Name one with `-o DIR`."});
+  if (name.empty()) throw Stop({Code::usage, "`bundle` needs a directory to write.", "", "Name one with `-o DIR`."});
   const Invocation invocation = invocation_of(host, arguments, Goal::kit_and_gpus, GpuMode::off);
   const Path dir = host.path(name);
   require_room_for_bundle(host.files, dir);
@@ -67,7 +67,7 @@ CommandSpec bundle_command() {
               "kitprobe bundle -o /opt/kitprobe-bundle --arch 80,90\nkitprobe bundle -o bundle --level full --with "
               "cublas\nkitprobe bundle -o for-grace --target aarch64-linux-gnu --arch 90",
           .flags = with_requirement_flags(
-              {{"--output", "DIR", "A new or empty folder, or an earlier bundle", "-o"}, level_flag()}),
+              {{"--output", "DIR", "A new or empty directory, or an earlier bundle", "-o"}, level_flag()}),
           .run = run_bundle,
           .details = BundleDetails()};
 }

@@ -52,7 +52,7 @@ Flag level_flag() {
 }
 
 Flag prefix_flag() {
-  return {"--prefix", "DIR", "The folder of installs (default: ~/.local/share/kitprobe/installs)"};
+  return {"--prefix", "DIR", "The directory of installs (default: ~/.local/share/kitprobe/installs)"};
 }
 
 Flag bundle_flag(Strings excludes) {
@@ -99,7 +99,7 @@ Flags common_flags() {
       {"--json", "", "Print the report as JSON"},
       {"--junit", "FILE", "Write it as JUnit XML too"},
       {"--html", "FILE", "Write it as a page too"},
-      {.name = "--search", .value = "DIR", .help = "One more install prefix, or a folder of them", .repeats = true},
+      {.name = "--search", .value = "DIR", .help = "One more install prefix, or a directory of them", .repeats = true},
       {"--no-cache", "", "Neither read nor write the cache"},
       {"--jobs", "N", "How many tools run at once (default: the cores)", "-j"},
       {"--timeout", "SECONDS", "For one probe or check; a build gets 20 times that (default: 20)"},
@@ -150,7 +150,7 @@ Invocation invocation_of(const Host& host, const Arguments& arguments, Goal goal
   for (const std::string& text : arguments.all("--search")) {
     const Path& dir = invocation.search.emplace_back(host.path(text));
     if (!is_directory(host.files, dir))
-      throw Stop({Code::usage, fmt::format("{} is not a folder.", dir), "", "Correct `--search`."});
+      throw Stop({Code::usage, fmt::format("{} is not a directory.", dir), "", "Correct `--search`."});
   }
 
   const std::string level = lowercase(trim(arguments.last("--level").value_or("quick")));
@@ -203,13 +203,13 @@ Path install_dir_of(const Host& host, const Arguments& arguments) {
   const auto prefix = arguments.last("--prefix");
   Path dir = prefix && !trim(*prefix).empty() ? host.path(*prefix) : default_install_dir(host);
   if (dir.empty() || (prefix && trim(*prefix).empty()))
-    throw Stop({Code::usage, "There is no folder to install into.", prefix ? "`--prefix` is empty" : "HOME is not set",
-                "Name one with `--prefix`."});
+    throw Stop({Code::usage, "There is no directory to install into.",
+                prefix ? "`--prefix` is empty" : "HOME is not set", "Name one with `--prefix`."});
   // The paths of tools are real ones, so this is made real too, as far as it exists.
   std::string rest;
   for (; !exists(host.files, dir) && dir != dir.parent(); dir = dir.parent()) rest.insert(0, dir.name() + "/");
   if (!is_directory(host.files, dir))
-    throw Stop({Code::usage, fmt::format("{} is not a folder.", dir), "", "Name another with `--prefix`."});
+    throw Stop({Code::usage, fmt::format("{} is not a directory.", dir), "", "Name another with `--prefix`."});
   return (resolve(host.files, dir) / rest).normal();
 }
 

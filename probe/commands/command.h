@@ -50,7 +50,7 @@ struct CommandSpec {
   Flags flags;
   std::function<void(const Context&, const Arguments&, Run&)> run;
   Details details;  // its part of the report, still empty
-  Flag operand{.name = "DIR", .help = "The project's folder (default: the current one)"};  // none if it has no name
+  Flag operand{.name = "DIR", .help = "The project's directory (default: the current one)"};  // none if it has no name
   bool is_read_only = false;  // it changes no file and waits for no build, so files may be cached
   bool runs_command = false;  // the one after `--`
 };

@@ -20,7 +20,7 @@ Paths files_named_by(const Host& host, const Paths& paths) {
   }
   if (files.size() >= 2) return files;
   throw Stop({Code::usage, "`diff` needs two reports or more.", fmt::format("it has {}", files.size()),
-              "Name files that `--json` printed, or a folder of them."});
+              "Name files that `--json` printed, or a directory of them."});
 }
 
 // Warns about errors in the largest group, since machines that match may all be broken.
@@ -102,7 +102,7 @@ CommandSpec diff_command() {
           .examples = "kitprobe diff before.json after.json\nkitprobe diff reports/ --html fleet.html",
           .flags = {{"--tolerance", "PERCENT", "How far a rate may be from the usual one (default: 10)"}},
           .run = run_diff,
-          .operand = {.name = "REPORT", .help = "What --json printed, or a folder of such files", .repeats = true}};
+          .operand = {.name = "REPORT", .help = "What --json printed, or a directory of such files", .repeats = true}};
 }
 
 }  // namespace kitprobe

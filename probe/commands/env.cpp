@@ -97,7 +97,8 @@ void run_env(const Context& context, const Arguments& arguments, Run& run) {
 }
 
 Flag project_operand() {
-  return {.name = "DIR", .help = "The project's folder (default: the nearest one, from here upward, that was set up)"};
+  return {.name = "DIR",
+          .help = "The project's directory (default: the nearest one, from here upward, that was set up)"};
 }
 
 }  // namespace

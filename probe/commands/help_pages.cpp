@@ -52,7 +52,7 @@ std::string man_page() {
           entry("3", "", "The machine does not meet the requirements.") +
           entry("125", "", "exec failed before its command. Otherwise it exits as the command did.") +
           entry("126", "", "The command of exec cannot be run.") + entry("127", "", "It was not found.");
-  return page + ".SH ENVIRONMENT\n" + entry("KITPROBE_SEARCH_PATH", "", "Folders as for --search.") +
+  return page + ".SH ENVIRONMENT\n" + entry("KITPROBE_SEARCH_PATH", "", "Directories as for --search.") +
          entry("KITPROBE_CACHE_DIR", "", "The cache (default: ~/.cache/kitprobe).") +
          entry("KITPROBE_CACHE_LIMIT_MB", "", "Its size limit (default: 1024).") +
          entry("KITPROBE_SOCKET", "", "The Unix socket of serve and status.") + entry("NO_COLOR", "", "No colour.");

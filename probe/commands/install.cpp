@@ -55,7 +55,7 @@ void run_install(const Context& context, const Arguments& arguments, Run& run) {
   const Path dir = install_dir_of(host, arguments);
   if (arguments.has("DIR") || invocation_of(host, arguments).flags.requirements.constrains_kit()) {
     throw Stop({Code::usage, "`--list` and `--remove` take neither a project nor requirements.", "",
-                "Name the folder of installs with `--prefix`."});
+                "Name the directory of installs with `--prefix`."});
   }
   if (arguments.has("--remove")) return remove_installs(context, dir, arguments.all("--remove"), run);
   std::get<InstallDetails>(run.details).listed_dir = dir;

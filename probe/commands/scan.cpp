@@ -159,8 +159,8 @@ void scan_image(const Host& real, const Path& root, const Arguments& arguments, 
 void run_scan(const Context& context, const Arguments& arguments, Run& run) {
   const auto root = arguments.last("--root");
   if (root && (root->empty() || arguments.has("DIR")))
-    throw Stop(
-        {Code::usage, "`--root` takes one image, and no project's folder.", "", "Write `kitprobe scan --root PATH`."});
+    throw Stop({Code::usage, "`--root` takes one image, and no project's directory.", "",
+                "Write `kitprobe scan --root PATH`."});
   if (!root && arguments.has("--image"))
     throw Stop({Code::usage, "`--image` chooses among the images of `--root`.", "", "Add `--root PATH`."});
   if (root) {
@@ -180,7 +180,7 @@ CommandSpec scan_command() {
                     flag_for(Requirement::gpu),
                     {.name = "--root",
                      .value = "PATH",
-                     .help = "Read the image at PATH, a folder or an archive, and run nothing in it",
+                     .help = "Read the image at PATH, a directory or an archive, and run nothing in it",
                      .excludes = {"--gpu"}},
                     {.name = "--image",
                      .value = "NAME",

@@ -14,8 +14,8 @@ Address own_default_address(const Host& host) {
   if (address.socket.empty() || host.environment.find("KITPROBE_SOCKET") ||
       (claim_directory(address.socket.parent()) && is_private_directory(address.socket.parent())))
     return address;
-  throw Stop({Code::address_unavailable, fmt::format("{} is not a folder of this user's.", address.socket.parent()), "",
-              "Name another place with `--socket`."});
+  throw Stop({Code::address_unavailable, fmt::format("{} is not a directory of this user's.", address.socket.parent()),
+              "", "Name another place with `--socket`."});
 }
 
 void run_serve(const Context& context, const Arguments& arguments, Run&) {
@@ -46,7 +46,7 @@ CommandSpec serve_command() {
       {"--token-file", "FILE", "A token that TCP clients must send; needed off loopback"},
       {.name = "--allow-host", .value = "NAME", .help = "One more name that clients call it by", .repeats = true},
       {"--interval", "SECONDS", "Between the proofs of each GPU; 0 for none (default: 3600)"},
-      {"--poll", "SECONDS", "Between looks at the driver and at network folders (default: 60)"},
+      {"--poll", "SECONDS", "Between looks at the driver and at network directories (default: 60)"},
       level_flag(),
       bundle_flag({"--level"}),
       baseline_flag(),

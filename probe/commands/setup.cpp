@@ -206,7 +206,7 @@ CommandSpec setup_command() {
       prefix_flag(),
       {.name = "-D", .value = "NAME=VALUE", .help = "A cache variable for every preset", .repeats = true},
       {.name = "--inherit", .value = "PRESET", .help = "A preset of the project's to inherit", .repeats = true},
-      {"--build-dir", "FOLDER", "A fixed build folder, from DIR"},
+      {"--build-dir", "DIRECTORY", "A fixed build directory, from DIR"},
       {.name = "--compiler-cache",
        .value = "PROGRAM",
        .help = "Compile through ccache or sccache",

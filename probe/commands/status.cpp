@@ -33,7 +33,7 @@ void require_own_dir(const Host& host, const Address& address) {
   }
   throw Stop({Code::untrusted_folder, fmt::format("Another user controls {}, so its socket is not trusted.", dir),
               "it belongs to another user, is a link, or lets others write",
-              "Remove that folder, or name the socket with `--socket`."});
+              "Remove that directory, or name the socket with `--socket`."});
 }
 
 Finding foreign_server(const Address& address, const std::string& body) {

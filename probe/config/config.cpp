@@ -217,7 +217,7 @@ std::string kit_arguments_of(const Host& host, const Invocation& invocation) {
 
 void require_directory(const Files& files, const Path& dir) {
   if (is_directory(files, dir)) return;
-  throw Stop({Code::usage, fmt::format("{} is not a folder.", dir), "", "Name the folder of a CMake project."});
+  throw Stop({Code::usage, fmt::format("{} is not a directory.", dir), "", "Name the directory of a CMake project."});
 }
 
 }  // namespace kitprobe

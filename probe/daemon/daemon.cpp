@@ -38,7 +38,8 @@ void require_trusted_cache(const Cache& cache) {
   if (const auto place = place_open_to_others(dir)) {
     throw Stop({Code::untrusted_folder,
                 fmt::format("Other users can write {}, so as root the daemon builds nothing under it.", *place),
-                dir.text(), "Name a folder of root's with KITPROBE_CACHE_DIR, or run the daemon as an ordinary user.",
+                dir.text(),
+                "Name a directory of root's with KITPROBE_CACHE_DIR, or run the daemon as an ordinary user.",
                 Severity::error});
   }
 }

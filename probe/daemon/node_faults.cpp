@@ -11,7 +11,7 @@ bool is_lasting(Code code) {
   return code == Code::wrong_result || code == Code::check_timeout || (has(health_codes, code) && !has(passing, code));
 }
 
-KnownGpu identity_of(const Gpu& gpu) {
+KnownGpu known_gpu(const Gpu& gpu) {
   return {gpu.uuid, gpu.ordinal.value_or(0), gpu.pci_address};
 }
 
@@ -44,7 +44,7 @@ void NodeState::latch_faults(const Run& run, WallTime started, WallTime now) {
   for (const Gpu& gpu : gpus()) {
     for (const Finding& finding : decision.findings) {
       if (is_error_of(finding, gpu.uuid) && (is_lasting(finding.code) || has(blamed, gpu.uuid)))
-        faults_.latch(identity_of(gpu), finding, now);
+        faults_.latch(known_gpu(gpu), finding, now);
     }
   }
 }
@@ -57,7 +57,7 @@ void NodeState::latch_lost_gpus(const Scan& scan, WallTime now) {
     if (!has(scan.run.config.severities.allow, Code::gpu_lost))
       faults_.latch(gone, gpu.finding(Code::gpu_lost, "no longer answers"), now);
   }
-  if (!survey.fault) faults_.listed_gpus = map_to(survey.visible(), identity_of);
+  if (!survey.fault) faults_.listed_gpus = map_to(survey.visible(), known_gpu);
 }
 
 bool NodeState::take_event(const Finding& event, WallTime now) {
@@ -66,7 +66,7 @@ bool NodeState::take_event(const Finding& event, WallTime now) {
   if (!scan_ || gpu == nullptr || !is_lasting(event.code)) return false;
   const Finding weighed = weigh_health(scan_->run.config.severities, {event}).front();
   if (weighed.is_error()) {
-    faults_.latch(identity_of(*gpu), weighed, now);
+    faults_.latch(known_gpu(*gpu), weighed, now);
     return true;
   }
   // An Xid can come many times a second.
@@ -148,7 +148,7 @@ void NodeState::add_faults(Run& run) const {
 std::vector<GpuStatus> NodeState::statuses(const Findings& findings) const {
   std::vector<GpuStatus> all;
   for (const Gpu& gpu : gpus()) {
-    GpuStatus& status = all.emplace_back(GpuStatus{identity_of(gpu)});
+    GpuStatus& status = all.emplace_back(GpuStatus{known_gpu(gpu)});
     status.is_busy = has_job(gpu) || found_busy_.contains(gpu.uuid);
     if (proof_ && has_valid_proof() && proof_->checked_at.contains(gpu.uuid))
       status.proved_at = proof_->checked_at.at(gpu.uuid);

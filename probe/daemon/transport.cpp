@@ -278,7 +278,7 @@ void restore_directory(const Listener& listener) {
   const Path dir = listener.address.socket.parent();
   if (identity_of(dir) == listener.identity_of_dir) return;
   if (!identity_of(dir.parent()) || !claim_directory(dir) || !is_private_directory(dir))
-    cannot_listen(listener.address, "its folder is gone, or is no longer this user's");
+    cannot_listen(listener.address, "its directory is gone, or is no longer this user's");
 }
 
 [[noreturn]] void give_up(const Address& address, const std::string& reason) {

@@ -193,8 +193,8 @@ Fix use_newest_cmake(const FailedBuild& failed) {
 
 Fix pass_the_dirs(const FailedBuild& failed) {
   if (failed.toolkit == nullptr) return std::nullopt;
-  return fmt::format("Pass the real folders: `-I{} -L{}`; in CMake, link `CUDA::cudart`.", failed.toolkit->include_dir,
-                     failed.toolkit->library_dir);
+  return fmt::format("Pass the real directories: `-I{} -L{}`; in CMake, link `CUDA::cudart`.",
+                     failed.toolkit->include_dir, failed.toolkit->library_dir);
 }
 
 Fix pass_cccl(const FailedBuild& failed) {
@@ -207,7 +207,7 @@ Fix link_the_stub(const FailedBuild& failed) {
   const Path stub = failed.toolkit == nullptr ? Path() : failed.toolkit->library_dir / "stubs/libcuda.so";
   if (!exists(failed.host.files, stub)) return std::nullopt;
   return fmt::format(
-      "Link the stub: `-L{} -lcuda`, or `CUDA::cuda_driver` in CMake. Never put its folder on LD_LIBRARY_PATH.",
+      "Link the stub: `-L{} -lcuda`, or `CUDA::cuda_driver` in CMake. Never put its directory on LD_LIBRARY_PATH.",
       stub.parent());
 }
 
@@ -259,7 +259,7 @@ Fix find_development_files(const FailedBuild& failed) {
   const Library* library =
       first_where(failed.inventory.libraries, [&](const Library& one) { return one.kind == kind; });
   if (library != nullptr)
-    return fmt::format("Pass its folders: `-I{} -L{}`.", library->include_dir, library->file.parent());
+    return fmt::format("Pass its directories: `-I{} -L{}`.", library->include_dir, library->file.parent());
   const bool is_packaged = !kind->package.conda_name().empty();
   return "Install it" + with_package(failed.inventory, kind->package, failed.toolkit) +
          ", or switch it off in the project." +
@@ -349,7 +349,7 @@ std::vector<FixRule> fix_rules() {
        }},
       {{stale_cmake_cache},
        [](F) {
-         return Fix("Configure again with `--fresh`; before CMake 3.24, delete CMakeCache.txt in the build folder.");
+         return Fix("Configure again with `--fresh`; before CMake 3.24, delete CMakeCache.txt in the build directory.");
        }},
       {{architectures_empty, native_without_gpu}, name_the_architectures},
       {{no_kernel_image}, build_for_the_gpus},

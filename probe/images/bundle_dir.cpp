@@ -43,7 +43,8 @@ Json read_manifest(const Host& host, const Path& dir) {
   const auto text = read_user_file(host.files, dir / bundle_manifest_name);
   if (!text)
     throw Stop({Code::bundle_damaged, fmt::format("{} holds no bundle.", dir),
-                fmt::format("it has no {}", bundle_manifest_name), "Name a folder that `kitprobe bundle -o` wrote."});
+                fmt::format("it has no {}", bundle_manifest_name),
+                "Name a directory that `kitprobe bundle -o` wrote."});
   Json manifest;
   try {
     manifest = parse_json_object(*text, dir / bundle_manifest_name);
@@ -65,7 +66,7 @@ void require_room_for_bundle(const Files& files, const Path& dir) {
   // If bin/ is a link, the programs would be written into some other directory.
   if (is_empty || (exists(files, dir / bundle_manifest_name) && !is_link(dir / "bin"))) return;
   throw Stop(
-      {Code::usage, fmt::format("{} holds something other than a bundle.", dir), "", "Name a new or empty folder."});
+      {Code::usage, fmt::format("{} holds something other than a bundle.", dir), "", "Name a new or empty directory."});
 }
 
 void write_bundle(const Host& host, const Bundle& bundle) {

@@ -22,7 +22,7 @@ constexpr std::array library_names{"libarchive.so.13", "libarchive.13.dylib",
 [[noreturn]] void stop_without_library(std::string evidence) {
   throw Stop({Code::file_unreadable, "Reading an image's archive takes libarchive, which cannot be used here.",
               std::move(evidence),
-              "Unpack the image and scan that folder, or install libarchive 3.3.3 or later (apt: libarchive13; dnf: "
+              "Unpack the image and scan that directory, or install libarchive 3.3.3 or later (apt: libarchive13; dnf: "
               "libarchive). The static program and the one for Windows cannot load it."});
 }
 

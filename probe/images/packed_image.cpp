@@ -65,7 +65,7 @@ std::unique_ptr<MergedTree> merge_layers(const LayoutFiles& files, const ImageMa
   const std::string& name = files.layout.name;
   if (image.platform.starts_with("windows/")) {
     throw Stop({Code::usage, fmt::format("{} holds an image of Windows, whose layers cannot be read.", name), "",
-                "Mount the image, and scan that folder."});
+                "Mount the image, and scan that directory."});
   }
   for (const Blob& blob : image.layers) {
     const auto size = files.size_of(blob.path);
@@ -89,7 +89,7 @@ Source archive_at(const Files& files, const Path& path) {
   constexpr std::size_t magic_at = 257;
   constexpr std::string_view magic = "ustar";
   const auto info = files.info(path);
-  const std::string fix = "Name an image's folder, a tar archive of one, or a file from `docker save -o`.";
+  const std::string fix = "Name an image's directory, a tar archive of one, or a file from `docker save -o`.";
   if (!info) throw Stop({Code::usage, fmt::format("{} does not exist.", path), "", fix});
   // A pipe has no size. It would not do, since an archive may have to be read twice.
   if (info->size == 0) throw Stop({Code::usage, fmt::format("{} is empty, or is not a regular file.", path), "", fix});

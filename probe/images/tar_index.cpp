@@ -136,7 +136,7 @@ TarEntry& TarIndex::add_entry(Header* header, std::uint64_t offset) {
   static const HeaderFunctions get;
   if (entries_.size() == most_entries) {
     throw Stop({Code::usage, fmt::format("{} has more than {} files.", name(), most_entries), "",
-                "Unpack the image, and scan that folder."});
+                "Unpack the image, and scan that directory."});
   }
   std::string storage;
   const std::string_view given = text_or_empty(get.name(header));
@@ -256,7 +256,7 @@ std::shared_ptr<const TarIndex> TarIndex::index_of(const TarEntry& file) const {
   const Source source = source_of(file);
   if (extents_.contains(&file)) {
     throw Stop({Code::usage, fmt::format("{} is stored as a sparse file.", source.name), "",
-                "Unpack the archive, and scan that folder."});
+                "Unpack the archive, and scan that directory."});
   }
   return std::shared_ptr<const TarIndex>(new TarIndex(source, spool_, source.open()));
 }

@@ -113,7 +113,7 @@ void InstallStore::remove(const Install& install) const {
   if (!added.empty()) {
     throw Stop({Code::usage,
                 fmt::format("{} holds files that kitprobe did not install, and is not removed.", install.dir),
-                excerpt(join(added, ", ")), "Move them away, or delete the folder yourself."});
+                excerpt(join(added, ", ")), "Move them away, or delete the directory yourself."});
   }
   with_unfinished_dir([&](const Path& work) { move_directory(install.dir, work / "removed"); });
 }

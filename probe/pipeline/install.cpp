@@ -43,14 +43,14 @@ void require_fit_machine(const Pairing& pairing, const Run& run) {
 void require_usable_dir(const Path& dir, const InstallRequest& request) {
   if (request.has_compiler && contains(dir.text(), " ")) {
     throw Stop({Code::path_unsupported, fmt::format("{} holds a space.", dir),
-                "conda-forge's compilers split their own prefix at it", "Name another folder with `--prefix`."});
+                "conda-forge's compilers split their own prefix at it", "Name another directory with `--prefix`."});
   }
   if (const auto hazard = check_path_characters(dir, PathRole::toolkit, &default_backend())) {
-    throw Stop({hazard->code, hazard->message, hazard->evidence, "Name another folder with `--prefix`."});
+    throw Stop({hazard->code, hazard->message, hazard->evidence, "Name another directory with `--prefix`."});
   }
   if (allows_programs(dir)) return;
   throw Stop({Code::usage, fmt::format("No program can be run from {}, which is mounted noexec.", dir), "",
-              "Name another folder with `--prefix`."});
+              "Name another directory with `--prefix`."});
 }
 
 ExactPackages fill(const Context& context, const InstallPlan& plan, const InstallPlaces& places) {

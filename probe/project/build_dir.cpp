@@ -48,9 +48,9 @@ std::optional<Finding> blocked_path(const Files& files, const Path& build_dir) {
   if (is_directory(files, entry)) return std::nullopt;
   std::string evidence = fmt::format("{} {}", entry, exists(files, entry) ? "is a file" : "does not exist");
   if (const auto target = link_target(entry))
-    evidence = fmt::format("{} links to {}, which is no folder", entry, *target);
-  return Finding{Code::file_unwritable, fmt::format("The build folder {} cannot be made.", build_dir), evidence,
-                 "Mend or remove that, or name another folder with `kitprobe setup --build-dir`."};
+    evidence = fmt::format("{} links to {}, which is no directory", entry, *target);
+  return Finding{Code::file_unwritable, fmt::format("The build directory {} cannot be made.", build_dir), evidence,
+                 "Mend or remove that, or name another directory with `kitprobe setup --build-dir`."};
 }
 
 std::optional<Finding> closed_path(const Files& files, const Path& build_dir) {
@@ -59,7 +59,7 @@ std::optional<Finding> closed_path(const Files& files, const Path& build_dir) {
     if (may_write_in(dir)) continue;
     return Finding{Code::file_unwritable, fmt::format("This user cannot build in {}.", build_dir),
                    fmt::format("{} is not writable", dir),
-                   "Take that folder over with `chown -R`, or name another with `kitprobe setup --build-dir`."};
+                   "Take that directory over with `chown -R`, or name another with `kitprobe setup --build-dir`."};
   }
   return std::nullopt;
 }
@@ -118,16 +118,17 @@ void require_supported_paths(const Files& files, const Path& project_dir, const 
 }
 
 void require_usable_build_dir(const Files& files, const Path& project_dir, const Path& build_dir) {
-  const std::string fix = "Name a folder of its own with `--build-dir`.";
+  const std::string fix = "Name a directory of its own with `--build-dir`.";
   if (resolve(files, project_dir).is_within(resolve(files, build_dir)) || exists(files, build_dir / "CMakeLists.txt")) {
-    throw Stop({Code::usage, fmt::format("The build folder {} holds sources.", build_dir), "", fix});
+    throw Stop({Code::usage, fmt::format("The build directory {} holds sources.", build_dir), "", fix});
   }
   if (exists(files, build_dir) && !is_directory(files, build_dir)) {
-    throw Stop({Code::usage, fmt::format("The build folder {} is a file.", build_dir), "", fix});
+    throw Stop({Code::usage, fmt::format("The build directory {} is a file.", build_dir), "", fix});
   }
   const Path source = path_entry(files, build_dir, "CMAKE_HOME_DIRECTORY");
   if (!was_moved(files, build_dir) && exists(files, source) && !is_build_of(files, build_dir, project_dir)) {
-    throw Stop({Code::usage, fmt::format("{} is the build folder of another project.", build_dir), source.text(), fix});
+    throw Stop(
+        {Code::usage, fmt::format("{} is the build directory of another project.", build_dir), source.text(), fix});
   }
   if (!exists(files, project_dir / "CMakeLists.txt")) return;  // other build systems do not use the directory
   for (const auto& obstacle : {blocked_path(files, build_dir), closed_path(files, build_dir)}) {

@@ -108,7 +108,7 @@ Findings add_pip_arguments(const Environment& environment, const CacheVariables&
   if (left_out.empty()) return {};
   return {{Code::options_not_carried, "CMAKE_ARGS cannot carry a value with a space or a quote to pip.",
            join(left_out, ", "),
-           "CMake still gets it when it builds in the project's folder. Otherwise use pip's `--config-settings`."}};
+           "CMake still gets it when it builds in the project's directory. Otherwise use pip's `--config-settings`."}};
 }
 
 }  // namespace

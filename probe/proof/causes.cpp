@@ -59,7 +59,7 @@ Finding find_cause(const CheckResult& result, const CheckSurroundings& surroundi
   constexpr unsigned dll_not_found = 0xC0000135;  // Windows prints no message for it
   if (static_cast<unsigned>(result.exit_status) == dll_not_found) {
     return {Code::cuda_dll_not_on_path, "A program of the suite cannot find one of its DLLs.", evidence,
-            "Put the folder of the toolkit's DLLs on the preset's PATH; from CUDA 13 that is bin\\x64."};
+            "Put the directory of the toolkit's DLLs on the preset's PATH; from CUDA 13 that is bin\\x64."};
   }
   if (auto known = cause_in(read_log(result.output))) return std::move(*known);
   if (const std::string library = unlinked_filesystem_library(check, surroundings);
@@ -98,8 +98,8 @@ Finding with_path_suspicion(Finding failure, const Toolkit* toolkit, const Path&
     failure.fix =
         fmt::format("{} mangles letters beyond ASCII, as in {}: {}.", toolkit->backend->compiler_name, path, remedy);
   };
-  suspect(build_dir, "set KITPROBE_CACHE_DIR and TEMP to folders with none");
-  suspect(toolkit->root, "install the toolkit in a folder with none");
+  suspect(build_dir, "set KITPROBE_CACHE_DIR and TEMP to directories with none");
+  suspect(toolkit->root, "install the toolkit in a directory with none");
   return failure;
 }
 

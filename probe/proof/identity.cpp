@@ -190,7 +190,7 @@ class IdentityCheck {
     if (!built_for || !kit_.toolkit || *built_for == kit_.toolkit->version().major()) return;
     findings_.push_back({Code::library_cuda_mismatch,
                          fmt::format("{} was built for CUDA {}.", library.name(), *built_for), loaded.text(),
-                         "Install the one for this toolkit, and name its folder with `--search`."});
+                         "Install the one for this toolkit, and name its directory with `--search`."});
   }
 
  private:

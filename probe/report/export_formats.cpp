@@ -39,7 +39,7 @@ const std::vector<Limit>& limits() {
        "its name has more than letters, digits and _"},
       {{sh, fish},
        [](E e) { return native_syntax == Syntax::windows && e.name == "PATH"; },
-       "such a shell spells Windows' folders in its own way"},
+       "such a shell spells Windows' directories in its own way"},
       {{powershell, cmd, github, gitlab, azure, json},
        [](E e) { return valid_utf8(e.value) != e.value; },
        "it is not UTF-8"},

@@ -32,9 +32,9 @@ void write_stream(const Path& file, std::string_view text, std::ios::openmode mo
 
 void refuse_to_write(const Path& path, const std::error_code& error) {
   const auto limit = limit_behind(error, "the system says");
-  throw Stop({Code::file_unwritable, fmt::format("{} cannot be written.", path),
-              limit ? limit->evidence : error.message(),
-              limit ? limit->fix : "Check its permissions and those of its folder, and the free space on that disk."});
+  throw Stop(
+      {Code::file_unwritable, fmt::format("{} cannot be written.", path), limit ? limit->evidence : error.message(),
+       limit ? limit->fix : "Check its permissions and those of its directory, and the free space on that disk."});
 }
 
 void make_directories(const Path& dir) {

@@ -143,7 +143,7 @@ bool DirectoryLock::lock(const Path& dir, bool wait) {
 Path make_temporary_directory() {
   std::error_code error;
   const fs::path base = fs::temp_directory_path(error);
-  if (error) refuse_to_write(Path("The folder that TMPDIR names"), error);
+  if (error) refuse_to_write(Path("The directory that TMPDIR names"), error);
   std::string name = fs::absolute(base / "kitprobe-XXXXXX").string();
   if (::mkdtemp(name.data()) == nullptr) refuse_to_write(Path(base.string()), last_error());
   return Path(name);

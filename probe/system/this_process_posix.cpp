@@ -84,7 +84,8 @@ Path working_dir() {
   std::error_code error;
   const std::filesystem::path dir = std::filesystem::current_path(error);
   if (error) {
-    throw Stop({Code::file_unreadable, "The current folder is gone.", error.message(), "Change to another folder."});
+    throw Stop(
+        {Code::file_unreadable, "The current directory is gone.", error.message(), "Change to another directory."});
   }
   return Path(dir.string());
 }

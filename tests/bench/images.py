@@ -21,17 +21,17 @@ LAYERS = 8
 COMPRESSORS = {"zstd": ["zstd", "-q", "-c"], "gzip": ["gzip", "-1", "-c"]}
 
 
-def paths_under(folders):
-    for folder in folders:
-        for parent, dirs, files in os.walk(folder):
+def paths_under(directories):
+    for directory in directories:
+        for parent, dirs, files in os.walk(directory):
             dirs.sort()
             yield from (Path(parent, name) for name in [*dirs, *sorted(files)])
 
 
-def write_layers(folders, scratch, size):
+def write_layers(directories, scratch, size):
     """Real files at their own paths. If they are too few, they come again under /srv."""
     prefixes = itertools.chain([""], (f"srv/{number}" for number in itertools.count()))
-    left = ((path, prefix + str(path)) for prefix in prefixes for path in paths_under(folders))
+    left = ((path, prefix + str(path)) for prefix in prefixes for path in paths_under(directories))
     layers, count, written = [scratch / f"{number}.tar" for number in range(LAYERS)], 0, 0
     for number, layer in enumerate(layers, 1):
         with tarfile.open(layer, "w", format=tarfile.GNU_FORMAT) as archive:
@@ -45,9 +45,9 @@ def write_layers(folders, scratch, size):
     return layers
 
 
-def write_layout(folder, layers):
+def write_layout(directory, layers):
     """Moves the layers there, and returns where they are. Their digests are made up, since nothing checks them."""
-    blobs = folder / "blobs/sha256"
+    blobs = directory / "blobs/sha256"
     blobs.mkdir(parents=True)
 
     def add(file):
@@ -55,15 +55,15 @@ def write_layout(folder, layers):
         return {"digest": f"sha256:{blob.name}", "size": blob.stat().st_size}
 
     def add_json(name, content):
-        (folder / name).write_text(json.dumps(content))
-        return add(folder / name)
+        (directory / name).write_text(json.dumps(content))
+        return add(directory / name)
 
     listed = [add(layer) for layer in layers]
     rootfs = {"diff_ids": [one["digest"] for one in listed]}
     config = add_json("config", {"os": "linux", "architecture": "amd64", "rootfs": rootfs})
     manifest = add_json("manifest", {"config": config, "layers": listed})
-    (folder / "index.json").write_text(json.dumps({"manifests": [manifest]}))
-    (folder / "oci-layout").write_text("{}")
+    (directory / "index.json").write_text(json.dumps({"manifests": [manifest]}))
+    (directory / "oci-layout").write_text("{}")
     return [blobs / one["digest"].partition(":")[2] for one in listed]
 
 
@@ -107,7 +107,7 @@ def main():
     options = parser.parse_args()
 
     toolkits = sorted({path.resolve() for path in Path("/usr/local").glob("cuda*")})
-    folders = [
+    directories = [
         "/usr/bin",
         "/usr/include",
         "/usr/lib/gcc",
@@ -118,7 +118,7 @@ def main():
     ]
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
-        layers = write_layout(scratch / "plain", write_layers(folders, scratch, options.gigabytes * 1e9))
+        layers = write_layout(scratch / "plain", write_layers(directories, scratch, options.gigabytes * 1e9))
         archive = scratch / "image.tar"
         subprocess.run(["tar", "-cf", archive, "-C", scratch / "plain", "."], check=True)
         os.sync()

@@ -32,7 +32,7 @@ def proven(report, gpus):
     return {**report, "command": "validate", "findings": []}
 
 
-def write_fleet(usual, folder, count):
+def write_fleet(usual, directory, count):
     """Every rate has noise. One machine in 100 has an older driver, one in 250 is slow, and one lacks a compiler."""
     noise = random.Random(0)
     for number in range(count):
@@ -46,7 +46,7 @@ def write_fleet(usual, folder, count):
             report["driver"].update(version="550.54.15", cuda_version="12.4")
         if number == 5:
             report["compilers"].pop()
-        (folder / f"runner-{number:04}.json").write_text(json.dumps(report, indent=2))
+        (directory / f"runner-{number:04}.json").write_text(json.dumps(report, indent=2))
 
 
 def main():
@@ -55,18 +55,18 @@ def main():
     parser.add_argument("--search", action="append", default=[], help="more toolchains, for larger reports")
     parser.add_argument("--reports", type=int, default=1000)
     parser.add_argument("--gpus", type=int, default=1, help="in each machine")
-    parser.add_argument("--keep", type=Path, help="a folder to leave the reports in")
+    parser.add_argument("--keep", type=Path, help="a directory to leave the reports in")
     options = parser.parse_args()
 
-    search = [f"--search={folder}" for folder in options.search]
+    search = [f"--search={directory}" for directory in options.search]
     here = json.loads(subprocess.check_output([options.kitprobe, "kits", "--json", *search]))
     with tempfile.TemporaryDirectory() as scratch:
-        folder = options.keep or Path(scratch)
-        folder.mkdir(parents=True, exist_ok=True)
-        write_fleet(proven(here, options.gpus), folder, options.reports)
-        size = sum(file.stat().st_size for file in folder.iterdir())
+        directory = options.keep or Path(scratch)
+        directory.mkdir(parents=True, exist_ok=True)
+        write_fleet(proven(here, options.gpus), directory, options.reports)
+        size = sum(file.stat().st_size for file in directory.iterdir())
         start = time.monotonic()
-        _, status, usage = os.wait4(subprocess.Popen([options.kitprobe, "diff", folder]).pid, 0)
+        _, status, usage = os.wait4(subprocess.Popen([options.kitprobe, "diff", directory]).pid, 0)
         seconds = time.monotonic() - start
 
     megabytes = usage.ru_maxrss / 1000

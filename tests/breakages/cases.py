@@ -65,14 +65,14 @@ def wrong_value(chance: random.Random, name: str) -> str:
     return chance.choice(["{shadow}/absent", "nonsense", "1", "--no-such-flag", "%q("])
 
 
-def make_shadow(folder: Path, pool: Pool, case: Case) -> Path:
-    """A folder in which some files that the build uses have useless namesakes."""
+def make_shadow(directory: Path, pool: Pool, case: Case) -> Path:
+    """A directory in which some files that the build uses have useless namesakes."""
     names = sorted({Path(file).name for file in pool[case.kit]["files"]} | {"as", "ld", "ar"})
     chance = random.Random(case.culprit + case.kit)
     for name in chance.sample(names, len(names) // 2):
-        (folder / name).write_text("#!/bin/sh\nexit 1\n")
-        (folder / name).chmod(0o755)
-    return folder
+        (directory / name).write_text("#!/bin/sh\nexit 1\n")
+        (directory / name).chmod(0o755)
+    return directory
 
 
 def with_variables(home: Path, pool: Pool, cases: list[Case]) -> dict[str, str]:
@@ -117,7 +117,7 @@ def draw_variable(chance: random.Random, pool: Pool) -> Case | None:
 
 
 def with_broken_file(home: Path, case: Case) -> list[str]:
-    """A command's prefix, which lays the change over the file's folder, read-only, in a private mount namespace."""
+    """A command's prefix, which lays the change over the file's directory, read-only, in a private mount namespace."""
     file = Path(case.culprit)
     layer = home / "layer"
     layer.mkdir()

@@ -37,11 +37,11 @@ def toolchain(name):
 
 @pytest.fixture(scope="session")
 def shared(tmp_path_factory):
-    """A folder that all workers of this run share, so that a kit is built once."""
+    """A directory that all workers of this run share, so that a kit is built once."""
     base = tmp_path_factory.getbasetemp()
-    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "shared"
-    folder.mkdir(exist_ok=True)
-    return folder
+    directory = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "shared"
+    directory.mkdir(exist_ok=True)
+    return directory
 
 
 @pytest.fixture
@@ -61,9 +61,9 @@ def mounts(tmp_path, shared):
 @pytest.fixture
 def user():
     """The sandbox of an ordinary user, who has a preset already."""
-    with tempfile.TemporaryDirectory() as folder:  # pytest's own is closed to other users
-        box = OrdinaryUser(Path(folder), Path(folder) / "cache")
-        shutil.copy(BINARY, box.folder / "kitprobe")
+    with tempfile.TemporaryDirectory() as directory:  # pytest's own is closed to other users
+        box = OrdinaryUser(Path(directory), Path(directory) / "cache")
+        shutil.copy(BINARY, box.directory / "kitprobe")
         box.write(USER_PRESETS, {"version": 3, "configurePresets": [{"name": "mine"}]})
         box.hand_over()
         yield box
@@ -78,8 +78,8 @@ def serve(box):
 
 @pytest.fixture
 def own_cache(box):
-    box.env["KITPROBE_CACHE_DIR"] = box.folder / "cache"
-    return box.folder / "cache"
+    box.env["KITPROBE_CACHE_DIR"] = box.directory / "cache"
+    return box.directory / "cache"
 
 
 @pytest.fixture
@@ -197,15 +197,17 @@ def no_gpu():
 
 @pytest.fixture(scope="session")
 def stand_in_driver(shared):
-    """A folder with libcuda.so.1 and libnvidia-ml.so.1, which do as STAND_IN_DRIVER says."""
-    folder = shared / "driver"
+    """A directory with libcuda.so.1 and libnvidia-ml.so.1, which do as STAND_IN_DRIVER says."""
+    directory = shared / "driver"
     with open(shared / "driver.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        if not folder.exists():
-            folder.mkdir()
+        if not directory.exists():
+            directory.mkdir()
             for name in ("libcuda.so.1", "libnvidia-ml.so.1"):
-                subprocess.run(["cc", "-shared", "-fPIC", HERE / "stand_ins/driver.c", "-o", folder / name], check=True)
-    return folder
+                subprocess.run(
+                    ["cc", "-shared", "-fPIC", HERE / "stand_ins/driver.c", "-o", directory / name], check=True
+                )
+    return directory
 
 
 @pytest.fixture

@@ -74,7 +74,7 @@ def report_keys(box, gpus, kit):
         "scan --root": (0, "scan", "--root", box.project),
         "kits": (0, "kits", *kit),
         "lock": (0, "lock", *kit, UNPROVED),
-        "bundle": (0, "bundle", *kit, "-o", box.folder / "made"),
+        "bundle": (0, "bundle", *kit, "-o", box.directory / "made"),
         "validate --bundle": (0, "validate", *gpus.bundle(), "--skip", "launch"),
         "setup --dry-run": (0, "setup", *kit, UNPROVED, "--dry-run"),
         "setup": (0, "setup", *kit),
@@ -83,8 +83,8 @@ def report_keys(box, gpus, kit):
         "exec": (125, "exec", "--cuda", "1.0", "--", "true"),
         "setup --remove": (0, "setup", "--remove"),
         "explain": (0, "explain", "gpu-busy"),
-        "diff": (1, "diff", FORMAT_1 / "report.json", box.write(box.folder / "other.json", other)),
-        "status": (2, "status", "--socket", box.folder / "no-daemon"),
+        "diff": (1, "diff", FORMAT_1 / "report.json", box.write(box.directory / "other.json", other)),
+        "status": (2, "status", "--socket", box.directory / "no-daemon"),
         "manual": (0, "manual"),
         "completion": (0, "completion", "bash"),
     }
@@ -98,7 +98,7 @@ def report_keys(box, gpus, kit):
 
 def daemon_names(box, serve, kit):
     """The routes, metrics, labels and JSON keys of a daemon that has proved a CUDA kit."""
-    labels = box.folder / "labels"
+    labels = box.directory / "labels"
     daemon = serve(*kit, "--labels", labels)
     names = {"status": keys_of(daemon.status("--wait", 300)), "routes": []}
     daemon.until(labels.exists)

@@ -1,6 +1,6 @@
-"""Downloads real packages into a folder that mirror.py serves as conda-forge and as PyPI.
+"""Downloads real packages into a directory that mirror.py serves as conda-forge and as PyPI.
 
-Usage: fill_mirror.py FOLDER
+Usage: fill_mirror.py DIRECTORY
 """
 
 import json
@@ -28,7 +28,7 @@ OF_THE_INDEX = "name version build build_number depends constrains license md5 s
 
 def solve(specs, root, *flags):
     words = ["micromamba", "create", "--yes", "--json", "--override-channels", "--channel", "conda-forge", *flags]
-    # It lists the prefix in the home folder, even if it only downloads.
+    # It lists the prefix in the home directory, even if it only downloads.
     variables = {**os.environ, "HOME": root, "MAMBA_ROOT_PREFIX": root, "CONDA_OVERRIDE_CUDA": ""}
     rc_files = [str(file) for name in (".condarc", ".mambarc") if (file := Path.home() / name).exists()]
     words += ["--prefix", f"{root}/prefix", *specs.split(), *(["--rc-file", *rc_files] if rc_files else [])]
@@ -53,10 +53,10 @@ def fill_channel(channel):
 
 
 def fill_wheels(index):
-    with tempfile.TemporaryDirectory() as folder:
-        download = ["download", "--quiet", "--disable-pip-version-check", "--only-binary=:all:", "--dest", folder]
+    with tempfile.TemporaryDirectory() as directory:
+        download = ["download", "--quiet", "--disable-pip-version-check", "--only-binary=:all:", "--dest", directory]
         subprocess.run([sys.executable, "-m", "pip", *download, *WHEELS], check=True)
-        for wheel in Path(folder).iterdir():
+        for wheel in Path(directory).iterdir():
             project = index / wheel.name.split("-")[0].replace("_", "-")
             project.mkdir(parents=True)
             shutil.move(wheel, project)

@@ -35,7 +35,7 @@ def address_of(gpu):
 class Gpus:
     def __init__(self, box, driver):
         self.box = box
-        self.file = box.folder / "gpus/lines"
+        self.file = box.directory / "gpus/lines"
         box.env.update(LD_LIBRARY_PATH=driver, STAND_IN_DRIVER_GPUS=self.file)
         self.set("healthy")
 
@@ -87,7 +87,7 @@ class Gpus:
             "programs": ["checks"],
             "files": {"checks": digest(program)},
         }
-        folder = self.box.folder / f"{level}-bundle"
-        self.box.write(folder / "bin/checks", program)
-        self.box.write(folder / "kitprobe-bundle.json", {**manifest, "checksum": digest(compact(manifest))})
-        return ("--bundle", folder)
+        directory = self.box.directory / f"{level}-bundle"
+        self.box.write(directory / "bin/checks", program)
+        self.box.write(directory / "kitprobe-bundle.json", {**manifest, "checksum": digest(compact(manifest))})
+        return ("--bundle", directory)

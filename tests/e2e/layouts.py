@@ -48,10 +48,10 @@ def tar(*entries):
     return out.getvalue()
 
 
-def tar_of_folder(folder, name="."):
+def tar_of_directory(directory, name="."):
     out = io.BytesIO()
     with tarfile.open(fileobj=out, mode="w") as archive:
-        archive.add(folder, name)
+        archive.add(directory, name)
     return out.getvalue()
 
 
@@ -59,11 +59,11 @@ def tar_of_layout(layout):
     return tar(*(entry(name, data) for name, data in layout.items()))
 
 
-def write_layout(folder, layout):
+def write_layout(directory, layout):
     for name, data in layout.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(data)
-    return folder
+        (directory / name).parent.mkdir(parents=True, exist_ok=True)
+        (directory / name).write_bytes(data)
+    return directory
 
 
 def sha256(data):

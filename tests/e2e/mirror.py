@@ -46,8 +46,8 @@ class Handler(http.server.SimpleHTTPRequestHandler):
 class Mirror(http.server.ThreadingHTTPServer):
     """`state` may be set to "dead", to "loses packages", or to "stalls" in the midst of CMake's."""
 
-    def __init__(self, folder, programs):
-        super().__init__(("127.0.0.1", 0), functools.partial(Handler, directory=folder))
+    def __init__(self, directory, programs):
+        super().__init__(("127.0.0.1", 0), functools.partial(Handler, directory=directory))
         self.programs = programs
         self.address = f"127.0.0.1:{self.server_port}"
         self.state = self.login = None
@@ -80,5 +80,5 @@ def installs_of(box):
     return box.home / ".local/share/kitprobe/installs"
 
 
-def entries_in(folder):
-    return sorted(path.name for path in folder.iterdir()) if folder.exists() else []
+def entries_in(directory):
+    return sorted(path.name for path in directory.iterdir()) if directory.exists() else []

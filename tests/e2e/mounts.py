@@ -1,4 +1,4 @@
-"""A sandbox whose programs run in a mount namespace of their own, with a small disk or with folders hidden."""
+"""A sandbox whose programs run in a mount namespace of their own, with a small disk or with directories hidden."""
 
 import os
 import subprocess
@@ -13,7 +13,7 @@ class WithMounts(Sandbox):
     """`disk` is a file system of 4 MiB at first."""
 
     def mount(self):
-        self.disk = self.folder / "disk"
+        self.disk = self.directory / "disk"
         self.disk.mkdir()
         script = 'mount -t tmpfs -o size=4m,huge=never none "$0" && echo mounted && exec cat'
         words = ["unshare", "--map-root-user", "--mount", "sh", "-c", script, self.disk]
@@ -35,6 +35,6 @@ class WithMounts(Sandbox):
 
     def hide_toolkits(self):
         for toolkit in self.kitprobe("scan")["toolkits"]:
-            folder = "/usr/lib/nvidia-cuda-toolkit" if toolkit["root"] == "/usr" else toolkit["root"]
-            self.run("mount", "-t", "tmpfs", "none", folder)
+            directory = "/usr/lib/nvidia-cuda-toolkit" if toolkit["root"] == "/usr" else toolkit["root"]
+            self.run("mount", "-t", "tmpfs", "none", directory)
         assert not any(toolkit["usable"] for toolkit in self.kitprobe("scan")["toolkits"])

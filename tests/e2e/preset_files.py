@@ -47,8 +47,8 @@ class PresetFiles:
                 self.files["other/base.json"] = {}
             self.files["sub/more.json"] = {"include": ["../other/base.json"]} if self.files else {}
             spellings = {"sub": 4, "./sub": 4, "$penv{SUB}": 7, "${sourceDir}/sub": 9, "${fileDir}/sub": 9}
-            folder = choice([text for text, schema in spellings.items() if schema <= self.schema])
-            self.files["CMakePresets.json"] = {"include": [f"{folder}/more.json"]}
+            directory = choice([text for text, schema in spellings.items() if schema <= self.schema])
+            self.files["CMakePresets.json"] = {"include": [f"{directory}/more.json"]}
         else:
             self.files["CMakePresets.json"] = {}
         if self._chance(0.4):
@@ -85,14 +85,14 @@ class PresetFiles:
         fields = {"cacheVariables": {name: self._cache_value() for name in names}}
         if self.schema < 3 or self._chance(0.5):
             fields["generator"] = self.random.choice(("Ninja", "Unix Makefiles"))
-        folders = ["out", "${sourceDir}/out/${presetName}", "x/../out-$env{OUTER}"]
+        directories = ["out", "${sourceDir}/out/${presetName}", "x/../out-$env{OUTER}"]
         if self.schema >= 4:
-            folders += ["${fileDir}/out", "${fileDir}/${presetName}-out"]
+            directories += ["${fileDir}/out", "${fileDir}/${presetName}-out"]
         if not parents_of(preset) or self._chance(0.5):
-            fields["binaryDir"] = self.random.choice(folders)
+            fields["binaryDir"] = self.random.choice(directories)
         for key in ("toolchainFile", "installDir") if self.schema >= 3 else ():
             if self._chance(0.2):
-                fields[key] = self.random.choice(folders + ["$vendor{x}"] * self._chance(0.3)) + f"/{key}"
+                fields[key] = self.random.choice(directories + ["$vendor{x}"] * self._chance(0.3)) + f"/{key}"
         return fields
 
     def _companion_fields(self, kind, preset, reachable):

@@ -1,4 +1,4 @@
-"""A small project that notes what was built and tested, parents for it, and things that befall its folder."""
+"""A small project that notes what was built and tested, parents for it, and things that befall its directory."""
 
 import shutil
 
@@ -78,15 +78,15 @@ def build_is_a_file(box):
 
 
 def build_is_a_dangling_link(box):
-    clear_build(box).symlink_to(box.folder / "unmounted/scratch")
+    clear_build(box).symlink_to(box.directory / "unmounted/scratch")
 
 
 def project_is_copied(box):
-    box.project = shutil.copytree(box.project, box.folder / "copy", symlinks=True)
+    box.project = shutil.copytree(box.project, box.directory / "copy", symlinks=True)
 
 
 def project_is_moved(box):
-    box.project = box.project.rename(box.folder / "moved")
+    box.project = box.project.rename(box.directory / "moved")
 
 
 def invalid_presets_arrive(box):

@@ -49,17 +49,19 @@ class Job:
         self.box = box
         self.action_path = REPOSITORY
         self.caches = {}
-        box.env.update(GITHUB_ACTIONS="true", RUNNER_TEMP=box.folder / "tmp", RUNNER_TOOL_CACHE=box.folder / "tools")
+        box.env.update(
+            GITHUB_ACTIONS="true", RUNNER_TEMP=box.directory / "tmp", RUNNER_TOOL_CACHE=box.directory / "tools"
+        )
 
     def step(self, *words, status=0, env=None):
-        files = {name: self.box.write(self.box.folder / name, "") for name in FILES}
+        files = {name: self.box.write(self.box.directory / name, "") for name in FILES}
         done = self.box.run(*words, status=status, env={**files, **(env or {})})
         texts = {name: file.read_bytes().decode() for name, file in files.items()}
         self.exported = entries_of(texts["GITHUB_ENV"])
         self.box.env.update(self.exported)
-        for folder in texts["GITHUB_PATH"].splitlines():
-            others = [other for other in self.box.env["PATH"].split(":") if other != folder]
-            self.box.env["PATH"] = ":".join([folder, *others])
+        for directory in texts["GITHUB_PATH"].splitlines():
+            others = [other for other in self.box.env["PATH"].split(":") if other != directory]
+            self.box.env["PATH"] = ":".join([directory, *others])
         self.outputs = entries_of(texts["GITHUB_OUTPUT"])
         self.summary = texts["GITHUB_STEP_SUMMARY"]
         self.status, self.log = done.returncode, done.stdout + done.stderr
@@ -108,7 +110,7 @@ class Job:
         key, path = inputs["key"], Path(inputs["path"])
         assert "," not in key and 0 < len(key) <= 512
         if action.startswith("actions/cache/save@"):
-            archive = self.caches.setdefault(key, self.box.folder / f"cache-{len(self.caches)}.tar")
+            archive = self.caches.setdefault(key, self.box.directory / f"cache-{len(self.caches)}.tar")
             self.box.run("tar", "--posix", "-cf", archive, "-C", path.parent, path.name)
             return {}
         assert action.startswith("actions/cache/restore@")
@@ -117,7 +119,7 @@ class Job:
         return {"cache-primary-key": key}
 
     def _script(self, name, text):
-        return self.box.write(self.box.folder / name, text.encode())
+        return self.box.write(self.box.directory / name, text.encode())
 
 
 def read_action():

@@ -69,17 +69,17 @@ class Report(dict):
 
 
 class Sandbox:
-    def __init__(self, folder, cache):
-        self.folder = folder
-        self.home = folder / "home"
+    def __init__(self, directory, cache):
+        self.directory = directory
+        self.home = directory / "home"
         self.home.mkdir()
-        (folder / "tmp").mkdir()
+        (directory / "tmp").mkdir()
         self.env = {name: os.environ[name] for name in ("PATH", "LD_LIBRARY_PATH") if name in os.environ}
-        self.env.update(HOME=self.home, TMPDIR=folder / "tmp", KITPROBE_CACHE_DIR=cache, LANG="C.UTF-8")
+        self.env.update(HOME=self.home, TMPDIR=directory / "tmp", KITPROBE_CACHE_DIR=cache, LANG="C.UTF-8")
         self.use_project("project")
 
     def use_project(self, name):
-        self.project = self.folder / name
+        self.project = self.directory / name
         self.write("CMakeLists.txt", "cmake_minimum_required(VERSION 3.21)\nproject(empty NONE)\n")
 
     def write(self, name, content):
@@ -92,7 +92,7 @@ class Sandbox:
         return file
 
     def script(self, name, body):
-        file = self.write(self.folder / name, "#!/bin/sh\n" + textwrap.dedent(body) + "\n")
+        file = self.write(self.directory / name, "#!/bin/sh\n" + textwrap.dedent(body) + "\n")
         file.chmod(0o755)
         return file
 
@@ -104,8 +104,8 @@ class Sandbox:
     def project_presets(self, *configure, version=3, **others):
         self.write("CMakePresets.json", {"version": version, "configurePresets": configure, **others})
 
-    def put_first_on_path(self, folder):
-        self.env["PATH"] = f"{folder}:{self.env['PATH']}"
+    def put_first_on_path(self, directory):
+        self.env["PATH"] = f"{directory}:{self.env['PATH']}"
 
     def start(self, *words, env=None):
         variables = {name: str(value) for name, value in {**self.env, **(env or {})}.items()}
@@ -163,7 +163,7 @@ class Sandbox:
         return report.says(code)
 
     def files(self):
-        """Everything in the project: a file's bytes, or None for a folder."""
+        """Everything in the project: a file's bytes, or None for a directory."""
         paths = self.project.rglob("*")
         return {str(path.relative_to(self.project)): path.read_bytes() if path.is_file() else None for path in paths}
 
@@ -188,22 +188,22 @@ class Sandbox:
         return parts
 
     def configure(self, preset="kitprobe", cmake="cmake"):
-        """Configures the project, and gives its build folder."""
+        """Configures the project, and gives its build directory."""
         out = self.run(cmake, "--preset", preset).stdout
         return Path(out.rpartition("Build files have been written to: ")[2].strip())
 
     def build(self, preset="kitprobe", cmake="cmake"):
-        folder = self.configure(preset, cmake)
+        directory = self.configure(preset, cmake)
         self.run(cmake, "--build", "--preset", preset, "--parallel", "2")
-        return folder
+        return directory
 
     def copy_project(self, source):
         ignored = shutil.ignore_patterns("build", ".kitprobe", USER_PRESETS)
         shutil.copytree(source, self.project, dirs_exist_ok=True, ignore=ignored)
 
 
-def cmake_cache(build_folder):
-    lines = (build_folder / "CMakeCache.txt").read_text().splitlines()
+def cmake_cache(build_directory):
+    lines = (build_directory / "CMakeCache.txt").read_text().splitlines()
     pairs = [line.split("=", 1) for line in lines if "=" in line and not line.startswith(("#", "//"))]
     return {name.split(":")[0]: value for name, value in pairs}
 
@@ -212,10 +212,10 @@ class OrdinaryUser(Sandbox):
     """Root's tests run its programs as `nobody`, with a copy of kitprobe that this user can reach."""
 
     def hand_over(self):
-        for path in (self.folder, *self.folder.rglob("*")) if IS_ROOT else ():
+        for path in (self.directory, *self.directory.rglob("*")) if IS_ROOT else ():
             os.chown(path, NOBODY, NOBODY)
 
     def start(self, *words, env=None):
-        words = [self.folder / "kitprobe" if word == BINARY else word for word in words]
+        words = [self.directory / "kitprobe" if word == BINARY else word for word in words]
         drop = ("setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups") if IS_ROOT else ()
         return super().start(*drop, *words, env=env)

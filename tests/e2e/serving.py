@@ -20,8 +20,8 @@ Answer = namedtuple("Answer", "status headers body")
 class Daemon:
     def __init__(self, box, *flags, env=None):
         self.box = box
-        self.socket = box.folder / "socket"
-        self.log_file = box.folder / "serve.log"
+        self.socket = box.directory / "socket"
+        self.log_file = box.directory / "serve.log"
         with open(self.log_file, "w") as log:
             self.process = subprocess.Popen(
                 [str(word) for word in (BINARY, "serve", "--socket", self.socket, *flags)],
@@ -105,8 +105,8 @@ class Gate:
     """A compiler that holds a proof still while the gate is shut, and notes the process that waits."""
 
     def __init__(self, box):
-        self.bar = box.folder / "bar"
-        self.pids = box.folder / "waiting"
+        self.bar = box.directory / "bar"
+        self.pids = box.directory / "waiting"
         # The count ends a waiter whose daemon was killed, should its test fail.
         wait = f'n=0; while [ -e "{self.bar}" ] && [ $((n += 1)) -lt 2400 ]; do sleep 0.05; done'
         first = f'case "$*" in *checks.cpp*) [ -e "{self.bar}" ] && echo $$ >>"{self.pids}"; {wait};; esac'

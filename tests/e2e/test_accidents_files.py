@@ -57,14 +57,14 @@ def test_a_link_to_itself_in_the_project_is_refused_and_kept(box, name):
 
 def test_a_setup_that_is_undone_keeps_a_link_to_a_file_that_is_not_there_yet(box):
     box.project_presets({"name": "theirs", "colour": "red"})
-    (box.project / USER_PRESETS).symlink_to(box.folder / "presets.json")
+    (box.project / USER_PRESETS).symlink_to(box.directory / "presets.json")
     box.refused("file-invalid", *QUICK)
-    assert (box.project / USER_PRESETS).is_symlink() and not (box.folder / "presets.json").exists()
+    assert (box.project / USER_PRESETS).is_symlink() and not (box.directory / "presets.json").exists()
 
 
 def test_link_loops_where_tools_are_looked_for_hide_nothing(box):
     healthy = box.kitprobe("kits", *CPU).kit
-    maze = box.folder / "maze"
+    maze = box.directory / "maze"
     (maze / "bin").mkdir(parents=True)
     for name in ("loop", "bin/g++", "bin/nvcc", "bin/cmake", "bin/ninja", "include"):
         (maze / name).symlink_to(maze / name)
@@ -126,7 +126,7 @@ def test_a_clock_set_back_neither_spoils_the_cache_nor_keeps_the_daemon_from_bei
 
 
 def test_a_scan_that_hangs_on_a_dead_mount_ends_the_daemons_verdict_until_it_returns(box, serve):
-    mount = box.folder / "mount"
+    mount = box.directory / "mount"
     box.put_first_on_path(mount)
     daemon = serve(*NO_KIT, "--poll", 0.1, "--timeout", 0.1, env=accident(box, dead_mount=mount))
     daemon.until(lambda: daemon.metric("proofs_total") > 0)

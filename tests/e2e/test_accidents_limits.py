@@ -58,7 +58,9 @@ def test_what_a_run_found_under_a_low_limit_does_not_outlive_it_in_the_cache(box
 
 @pytest.mark.parametrize("limit", ["--nofile=4", "--nofile=6", f"--as={25_000 * KIB}"])
 def test_a_daemon_that_a_limit_keeps_from_starting_names_it(box, limit):
-    done = box.run("timeout", 20, "prlimit", limit, BINARY, "serve", *CPU, "--socket", box.folder / "socket", status=2)
+    done = box.run(
+        "timeout", 20, "prlimit", limit, BINARY, "serve", *CPU, "--socket", box.directory / "socket", status=2
+    )
     assert "Raise it with `ulimit" in done.stderr
 
 
@@ -76,25 +78,25 @@ def test_a_failure_with_no_known_cause_mentions_a_low_limit_as_a_guess(box):
 
 @pytest.fixture
 def noexec(box):
-    """A wrapper behind which the sandbox's folder `closed` is mounted noexec."""
-    folder = box.folder / "closed"
-    folder.mkdir()
+    """A wrapper behind which the sandbox's directory `closed` is mounted noexec."""
+    directory = box.directory / "closed"
+    directory.mkdir()
     script = 'mount --bind "$0" "$0" && mount -o remount,bind,noexec "$0" && exec "$@"'
-    wrapper = ("unshare", "--map-root-user", "--mount", "sh", "-c", script, folder)
+    wrapper = ("unshare", "--map-root-user", "--mount", "sh", "-c", script, directory)
     if box.run(*wrapper, "true", status=None).returncode != 0:
         pytest.skip("this user can make no mount namespace")
     return wrapper
 
 
-def test_with_the_cache_on_a_noexec_mount_the_suite_is_built_in_a_temporary_folder(box, noexec):
-    report = validate_behind(box, noexec, env={"KITPROBE_CACHE_DIR": box.folder / "closed"})
+def test_with_the_cache_on_a_noexec_mount_the_suite_is_built_in_a_temporary_directory(box, noexec):
+    report = validate_behind(box, noexec, env={"KITPROBE_CACHE_DIR": box.directory / "closed"})
     assert (report.kit["verdict"], report.errors) == ("built", set())
-    assert not list((box.folder / "tmp").iterdir())
+    assert not list((box.directory / "tmp").iterdir())
 
 
 @pytest.mark.parametrize("flags, variable", [((), "KITPROBE_CACHE_DIR"), (("--no-cache",), "TMPDIR")])
 def test_with_no_place_that_lets_programs_run_the_mount_is_named(box, noexec, flags, variable):
-    closed = dict.fromkeys(("KITPROBE_CACHE_DIR", "TMPDIR"), box.folder / "closed")
+    closed = dict.fromkeys(("KITPROBE_CACHE_DIR", "TMPDIR"), box.directory / "closed")
     report = validate_behind(box, noexec, *flags, env=closed)
     assert report.errors == {"command-not-started"}
     assert "noexec" in report.says("command-not-started") and variable in report.finding("command-not-started")["fix"]
@@ -103,5 +105,5 @@ def test_with_no_place_that_lets_programs_run_the_mount_is_named(box, noexec, fl
 def test_a_tool_on_a_noexec_mount_is_to_be_moved_and_not_reinstalled(box, noexec):
     report = validate_behind(box, noexec, "--compiler", wrapped_gcc(box, "closed"))
     assert "noexec" in report.finding("tool-broken")["fix"]
-    program = shutil.copy(shutil.which("true"), box.folder / "closed")
+    program = shutil.copy(shutil.which("true"), box.directory / "closed")
     assert "noexec" in box.run(*noexec, BINARY, "exec", *CPU, "--", program, status=126).stderr

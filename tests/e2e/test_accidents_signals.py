@@ -85,7 +85,7 @@ def test_a_signal_at_each_write_of_setup_is_mended_by_the_next_run(box, change, 
 
 @pytest.mark.parametrize("rename", [1, 4])
 def test_remove_takes_the_drafts_of_a_killed_setup_and_no_file_of_the_users(box, rename):
-    private = box.write(box.folder / "dotfiles/presets.json", MINE)
+    private = box.write(box.directory / "dotfiles/presets.json", MINE)
     private.chmod(0o600)
     (box.project / USER_PRESETS).symlink_to(private)
     mine = [box.write(private.parent / name, "mine") for name in (".notes.1-2.tmp", ".presets.json.old.tmp")]
@@ -113,7 +113,7 @@ HELPERS = 'sleep 300 & setsid sleep 300 & env -i HOME="$HOME" sleep 300 &'
 
 def stop_when_held(box, sent, *words, env=None):
     with box.start("setsid", BINARY, *words, "--timeout", 60, env=env) as process:
-        was_held = eventually((box.folder / "held").exists)
+        was_held = eventually((box.directory / "held").exists)
         os.killpg(process.pid, sent)  # as a terminal and `timeout` send it
         output = process.communicate()
     assert was_held and process.returncode == -sent, output
@@ -124,7 +124,7 @@ def stop_when_held(box, sent, *words, env=None):
 @pytest.mark.parametrize("phase", PHASES)
 def test_a_signal_in_each_phase_ends_every_descendant_and_the_next_run_works(box, phase, sent):
     tool, pattern = PHASES[phase]
-    held = box.folder / "held"
+    held = box.directory / "held"
     hold = f'case "$*" in {pattern}) [ -e {held} ] || {{ {HELPERS} touch {held}; wait; }};; esac'
     flags = CPU
     if tool == "g++":
@@ -146,17 +146,17 @@ def test_a_signal_during_the_checks_writes_nothing_and_the_next_run_builds_the_k
     box.write(USER_PRESETS, MINE)
     old = box.files()
     box.validate(*CPU)  # so that the wait for the checks does not include a build
-    stop_when_held(box, sent, "setup", *CPU, env=accident(box, checks_held=box.folder / "held"))
+    stop_when_held(box, sent, "setup", *CPU, env=accident(box, checks_held=box.directory / "held"))
     assert box.files() == old
     assert box.setup(*CPU).kit["verdict"] == "built"
 
 
-def test_ctrl_c_in_the_projects_trial_leaves_no_scratch_folder(box):
-    hold = box.script("hold", f"{HELPERS} touch {box.folder}/held; wait")
+def test_ctrl_c_in_the_projects_trial_leaves_no_scratch_directory(box):
+    hold = box.script("hold", f"{HELPERS} touch {box.directory}/held; wait")
     box.cmake_lists("NONE", f"execute_process(COMMAND {hold})")
     before = box.files()
     stop_when_held(box, signal.SIGINT, "setup", *CPU, "--project")
-    assert box.files() == before and not list((box.folder / "tmp").iterdir())
+    assert box.files() == before and not list((box.directory / "tmp").iterdir())
 
 
 def test_sixteen_runs_at_once_beside_a_daemon_all_pass(box, own_cache, serve):

@@ -67,7 +67,7 @@ def test_under_sudo_nothing_in_the_users_project_or_home_becomes_roots(user, box
 
 
 @pytest.mark.skipif(not IS_ROOT, reason="only root can play two users")
-def test_under_sudo_the_default_socket_is_not_in_the_callers_runtime_folder(user, box):
+def test_under_sudo_the_default_socket_is_not_in_the_callers_runtime_directory(user, box):
     script = 'mount -t tmpfs none /run && exec "$@"'  # the system's socket is then nobody else's
     words = ("unshare", "--mount", "sh", "-c", script, "sh", BINARY, "status")
     if box.run(*words[:-2], "true", status=None).returncode != 0:
@@ -79,7 +79,7 @@ def test_under_sudo_the_default_socket_is_not_in_the_callers_runtime_folder(user
 
 def test_no_locale_changes_what_is_written_or_reported(box):
     # Turkish has a decimal comma and its own capital of i. Where its source is not installed, it is one more bad name.
-    (box.folder / "locales").mkdir()
+    (box.directory / "locales").mkdir()
     box.run("sh", "-c", "localedef -i tr_TR -f ISO-8859-9 ../locales/tr_TR.ISO-8859-9", status=None)
     box.use_project("prøject")
     words = ("setup", *QUICK, "-G", "NINJA", "-D", "TITLE:string=İı 1.5", "--timeout", "20.5", "--dry-run")

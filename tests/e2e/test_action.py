@@ -51,13 +51,13 @@ def test_the_outputs_name_the_optional_libraries_that_were_found(box, old_kit):
     assert job.outputs["libraries"] == "nccl" and "nccl 2.99.1" in job.outputs["versions"]
 
 
-def test_the_windows_step_sets_up_a_folder_with_the_kitprobe_on_path(box):
+def test_the_windows_step_sets_up_a_directory_with_the_kitprobe_on_path(box):
     box.put_first_on_path(box.script("bin/kitprobe", f'exec "{BINARY}" "$@"').parent)
-    box.write("sub folder/CMakeLists.txt", (box.project / "CMakeLists.txt").read_text())
+    box.write("sub directory/CMakeLists.txt", (box.project / "CMakeLists.txt").read_text())
     job = Job(box)
-    outputs = job.uses_action({"cuda": "none", "directory": "sub folder"}, "Windows")
-    assert outputs["verdict"] == "built" and outputs["build-dir"].startswith(f"{box.project}/sub folder/")
-    assert job.exported["CMAKE_TOOLCHAIN_FILE"].startswith(f"{box.project}/sub folder/")
+    outputs = job.uses_action({"cuda": "none", "directory": "sub directory"}, "Windows")
+    assert outputs["verdict"] == "built" and outputs["build-dir"].startswith(f"{box.project}/sub directory/")
+    assert job.exported["CMAKE_TOOLCHAIN_FILE"].startswith(f"{box.project}/sub directory/")
 
 
 @SYSTEMS
@@ -91,7 +91,7 @@ def test_with_no_kitprobe_it_builds_one_once_for_each_state_of_its_sources(box, 
     if shutil.which("kitprobe"):
         pytest.skip("a kitprobe is on PATH")
     job = Job(box)
-    job.action_path = box.folder / "action"
+    job.action_path = box.directory / "action"
     for name in ("CMakeLists.txt", "vcpkg.json", "cmake/a", "kernels/a", "presets/a", "probe/a/b", "toolchains/a"):
         assert (REPOSITORY / name.split("/")[0]).exists()
         box.write(job.action_path / name, "")
@@ -118,9 +118,9 @@ def test_with_install_a_later_job_takes_what_was_installed_from_the_cache(box, m
     assert first["installed"].startswith("cmake-") and first["cmake-version"].startswith(CMAKE)
     assert len(job.caches) == 1 and CMAKE in box.run("cmake", "--version").stdout
 
-    for folder in (box.home, box.folder / "tmp"):  # as on another hosted runner
-        shutil.rmtree(folder)
-        folder.mkdir()
+    for directory in (box.home, box.directory / "tmp"):  # as on another hosted runner
+        shutil.rmtree(directory)
+        directory.mkdir()
     box.env = fresh
     mirror.serve(box, "micromamba")
     second = job.uses_action(inputs, system)

@@ -24,7 +24,7 @@ def headers_read(box, build):
 def test_a_clang_kit_reads_only_its_own_toolkit_with_another_in_usr_local_include(mounts, clang_kit, cuda12):
     mounts.run("mount", "-t", "tmpfs", "none", "/usr/local/include")
     for name in ("cuda.h", "cuda_runtime.h", "cuda_runtime_api.h", "curand_mtgp32_kernel.h", "driver_types.h"):
-        mounts.run("cp", mounts.write(mounts.folder / name, "#error of another CUDA\n"), "/usr/local/include")
+        mounts.run("cp", mounts.write(mounts.directory / name, "#error of another CUDA\n"), "/usr/local/include")
     mounts.copy_project(EXAMPLE)
     report = mounts.setup(*clang_kit, "--project")
     assert (report.kit["name"], report.kit["backend"]) == ("cuda12.4-clangcuda22", "clang-cuda")
@@ -38,7 +38,7 @@ def test_a_clang_kit_reads_only_its_own_toolkit_with_another_in_usr_local_includ
 def test_a_toolkit_that_lacks_a_header_of_clangs_or_hips_is_rejected(mounts, clang_kit, cuda12, hip_headers, cmake4):
     """Both would take it from another toolkit in /usr/local/include."""
     include = cuda12 / "targets/x86_64-linux/include"
-    fewer = mounts.folder / "include"
+    fewer = mounts.directory / "include"
     shutil.copytree(include, fewer, ignore=shutil.ignore_patterns("curand*", "cuda_profiler_api.h", "thrust", "cub"))
     mounts.run("mount", "--bind", fewer, include)
     assert "cuRAND" in mounts.refused("library-missing", *clang_kit, status=3)

@@ -14,13 +14,13 @@ OFF = ("--gpu", "off")
 def test_a_bundle_runs_moved_and_read_only_with_no_compiler_no_cache_and_no_modes(box, old_kit):
     made = box.kitprobe("bundle", *old_kit, "-o", "made")
     assert (made["bundle"]["kit"], made["bundle"]["architectures"]) == ("cuda12.4-gcc8", ["80"])
-    moved = (box.project / "made").rename(box.folder / "moved here")
+    moved = (box.project / "made").rename(box.directory / "moved here")
     for path in moved.rglob("*"):
         path.chmod(0o555 if path.is_dir() else 0o444)
     before = {path: path.stat().st_ctime_ns for path in moved.rglob("*")}
 
     # A program must find its own libraries beside it, and not in the cache that built it.
-    bare = {"PATH": "/nowhere", "KITPROBE_CACHE_DIR": box.folder / "new cache"}
+    bare = {"PATH": "/nowhere", "KITPROBE_CACHE_DIR": box.directory / "new cache"}
     for program in (moved / "bin").iterdir():
         assert str(box.env["KITPROBE_CACHE_DIR"]) not in box.run("readelf", "-d", program).stdout
     report = box.validate("--bundle", moved, *OFF, env=bare)

@@ -20,7 +20,7 @@ def test_a_warm_run_starts_no_cmake_but_runs_the_checks_again(box):
 
 
 def test_a_header_that_changed_is_noticed_though_its_size_and_time_are_kept(box):
-    header = box.write(box.folder / "include/forced.h", "// harmless\n")
+    header = box.write(box.directory / "include/forced.h", "// harmless\n")
     box.env["CXXFLAGS"] = f"-include {header}"
     box.validate(*CPU)
     assert box.validate(*CPU).was_cached
@@ -31,10 +31,10 @@ def test_a_header_that_changed_is_noticed_though_its_size_and_time_are_kept(box)
 
 
 def test_a_new_header_that_hides_a_system_one_is_noticed(box):
-    (box.folder / "include").mkdir()
-    box.env["CPATH"] = box.folder / "include"
+    (box.directory / "include").mkdir()
+    box.env["CPATH"] = box.directory / "include"
     box.validate(*CPU)
-    box.write(box.folder / "include/filesystem", "#error hidden\n")
+    box.write(box.directory / "include/filesystem", "#error hidden\n")
     assert "hidden" in box.validate(*CPU, status=1).says("build-failed")
 
 
@@ -75,7 +75,7 @@ def test_runs_at_once_share_one_build_and_a_damaged_cache_is_rebuilt(box, own_ca
 
 def test_no_cache_leaves_no_file_behind(box, own_cache):
     assert box.validate(*CPU, "--no-cache").kit["verdict"] == "built"
-    assert not own_cache.exists() and not list((box.folder / "tmp").iterdir())
+    assert not own_cache.exists() and not list((box.directory / "tmp").iterdir())
 
 
 def test_the_cache_drops_old_builds_to_keep_its_limit_and_nothing_else(box, own_cache):

@@ -13,7 +13,7 @@ from tools import wrapped_gcc
 
 
 def toolchain_file(box, *lines):
-    return {"CMAKE_TOOLCHAIN_FILE": box.write(box.folder / "cmake/own.cmake", "\n".join(lines) + "\n")}
+    return {"CMAKE_TOOLCHAIN_FILE": box.write(box.directory / "cmake/own.cmake", "\n".join(lines) + "\n")}
 
 
 def launcher(variable, named_by, set_by, box):
@@ -34,29 +34,29 @@ def archiver(box):
 
 
 def forced_header(box):
-    file = box.write(box.folder / "headers/forced.h", "\n")
+    file = box.write(box.directory / "headers/forced.h", "\n")
     return file, {"CMAKE_CXX_FLAGS": f"-include {file}"}
 
 
 def response_file(box):
-    file = box.write(box.folder / "flags/compile.rsp", "-DHARMLESS\n")
+    file = box.write(box.directory / "flags/compile.rsp", "-DHARMLESS\n")
     return file, {"CMAKE_CXX_FLAGS": f"@{file}"}
 
 
 def response_file_of_a_toolchain_file(box):
-    file = box.write(box.folder / "flags/link.rsp", "-Wl,--as-needed\n")
+    file = box.write(box.directory / "flags/link.rsp", "-Wl,--as-needed\n")
     return file, toolchain_file(box, f'set(CMAKE_EXE_LINKER_FLAGS_INIT "@{file}")')
 
 
 def library(box):
-    source = box.write(box.folder / "library/extra.c", "int extra(void) { return 0; }\n")
+    source = box.write(box.directory / "library/extra.c", "int extra(void) { return 0; }\n")
     file = source.with_name("libextra.so")
     box.run("cc", "-shared", "-fPIC", source, "-o", file)
     return file, {"CMAKE_CXX_STANDARD_LIBRARIES": f"-L{file.parent} -Wl,-rpath,{file.parent} -lextra"}
 
 
 def included_cmake_file(box):
-    file = box.write(box.folder / "modules/inner.cmake", "\n")
+    file = box.write(box.directory / "modules/inner.cmake", "\n")
     return file, toolchain_file(box, f'include("{file}")')
 
 

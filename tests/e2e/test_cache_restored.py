@@ -7,7 +7,7 @@ import pytest
 from sandbox import CPU, HERE
 from tools import wrapped_gcc
 
-# Each packs and unpacks the folders "$@".
+# Each packs and unpacks the directories "$@".
 ARCHIVES = {
     "actions/cache": 'tar --posix -cf a "$@"; rm -r "$@"; tar -xf a',
     "whole seconds": 'tar --format=ustar -cf a "$@"; rm -r "$@"; tar -xf a',
@@ -18,7 +18,7 @@ ARCHIVES = {
 
 def restore(box, archive="actions/cache"):
     """The tools get new stamps too, as in a new container."""
-    box.run("sh", "-ec", f"cd '{box.folder}'; {ARCHIVES[archive]}", "sh", "cache", "tools")
+    box.run("sh", "-ec", f"cd '{box.directory}'; {ARCHIVES[archive]}", "sh", "cache", "tools")
 
 
 def alter(file):
@@ -31,20 +31,24 @@ def alter(file):
 @pytest.fixture
 def inputs(box, own_cache):
     """A file of each kind that the build uses, all in tools/. Each has an ending that is never read."""
-    source = box.write(box.folder / "extra.c", "int extra(void) { return 0; }\n")
+    source = box.write(box.directory / "extra.c", "int extra(void) { return 0; }\n")
     library, of_cmake, cmake = (
-        box.write(box.folder / "tools" / name, "") for name in ("lib/libextra.so", "own/libown.so", "cmake/cmake")
+        box.write(box.directory / "tools" / name, "") for name in ("lib/libextra.so", "own/libown.so", "cmake/cmake")
     )
     for file in (library, of_cmake):
         box.run("cc", "-shared", "-fPIC", source, "-o", file)
-    logging = (f'-DPROGRAM="{shutil.which("cmake")}"', f'-DLOG="{box.folder}/cmake.calls"', HERE / "stand_ins/logged.c")
+    logging = (
+        f'-DPROGRAM="{shutil.which("cmake")}"',
+        f'-DLOG="{box.directory}/cmake.calls"',
+        HERE / "stand_ins/logged.c",
+    )
     box.run("cc", *logging, "-o", cmake, f"-L{of_cmake.parent}", "-Wl,--no-as-needed,-rpath,$ORIGIN/../own", "-lown")
     files = {
         "compiler": wrapped_gcc(box, "tools"),
         "assembler": box.script("tools/path/as", f'exec {shutil.which("as")} "$@"'),
         "cmake": cmake,
         "a tool's library": of_cmake,
-        "header": box.write(box.folder / "tools/include/forced.h", "//"),
+        "header": box.write(box.directory / "tools/include/forced.h", "//"),
         "library": library,
     }
     for file in files.values():
@@ -55,7 +59,7 @@ def inputs(box, own_cache):
 
 
 def was_cached(box, inputs, *flags):
-    calls = box.write(box.folder / "cmake.calls", "")
+    calls = box.write(box.directory / "cmake.calls", "")
     cached = box.validate(*CPU, "--compiler", inputs["compiler"], "--cmake", inputs["cmake"], *flags).was_cached
     assert cached == ("--build" not in calls.read_text())
     return cached
@@ -88,7 +92,7 @@ def test_it_misses_when_a_file_changed_though_its_size_and_time_are_kept(box, ow
         assert not was_cached(box, inputs), kind
 
 
-def test_it_misses_when_a_searched_folder_has_a_new_or_another_file(box, inputs):
+def test_it_misses_when_a_searched_directory_has_a_new_or_another_file(box, inputs):
     was_cached(box, inputs)
     for text in ("one", "two"):
         box.write(inputs["header"].with_name("other.h"), text)
@@ -108,5 +112,5 @@ def test_contents_are_compared_only_once(box, own_cache, inputs):
 
 def test_a_copy_at_another_path_runs_no_program_of_the_original(box, own_cache):
     box.validate(*CPU)
-    copy = shutil.copytree(own_cache, box.folder / "copy")
+    copy = shutil.copytree(own_cache, box.directory / "copy")
     assert not box.validate(*CPU, env={"KITPROBE_CACHE_DIR": copy}).was_cached

@@ -38,10 +38,10 @@ def test_a_toolchain_file_that_is_not_there_is_refused(box):
 
 
 def test_a_vcpkg_like_toolchain_file_still_finds_its_packages(box):
-    box.env["VCPKG_ROOT"] = box.folder / "vcpkg"
-    box.write(box.folder / "vcpkg/installed/share/thing/thing-config.cmake", "set(FROM_OWN packaged)\n")
+    box.env["VCPKG_ROOT"] = box.directory / "vcpkg"
+    box.write(box.directory / "vcpkg/installed/share/thing/thing-config.cmake", "set(FROM_OWN packaged)\n")
     box.write(
-        box.folder / "vcpkg/scripts/buildsystems/vcpkg.cmake",
+        box.directory / "vcpkg/scripts/buildsystems/vcpkg.cmake",
         """\
         if(VCPKG_CHAINLOAD_TOOLCHAIN_FILE)
           include("${VCPKG_CHAINLOAD_TOOLCHAIN_FILE}")
@@ -90,9 +90,9 @@ def test_setup_after_conan_inherits_and_chains_its_preset(box, conan_install):
     conans = (box.project / USER_PRESETS).read_bytes()
     kit = box.setup(*CPU, "--inherit", "conan-release").kit
     assert kit["verdict"] == "built"
-    folder = box.build()
-    assert (folder / "told").read_text() == f"conan {kit['compiler']}"
-    assert cmake_cache(folder)["CMAKE_BUILD_TYPE"] == "Release"
+    directory = box.build()
+    assert (directory / "told").read_text() == f"conan {kit['compiler']}"
+    assert cmake_cache(directory)["CMAKE_BUILD_TYPE"] == "Release"
     box.setup("--remove")
     assert (box.project / USER_PRESETS).read_bytes() == conans
 
@@ -109,7 +109,7 @@ def test_conan_after_setup_adds_its_presets_beside_kitprobes(box, conan_install)
     assert box.listed() == ["conan-release"]
 
 
-def test_setup_mends_the_file_after_conans_build_folder_is_deleted(box, conan_install):
+def test_setup_mends_the_file_after_conans_build_directory_is_deleted(box, conan_install):
     conan_install()
     box.setup(*QUICK, "--inherit", "conan-release")
     shutil.rmtree(box.project / "build")

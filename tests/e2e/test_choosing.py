@@ -17,9 +17,9 @@ def test_setup_writes_each_kind_of_preset_for_the_kit_and_its_aliases(box):
         assert all(
             preset["vendor"]["kitprobe"]["requirements"] == {"cuda": "none"} for preset in box.presets(kind).values()
         )
-    folder = box.project / f"build/{kit['name']}-{kit['id']}"
-    assert box.configure() == box.configure(kit["name"]) == Path(kit["build_dir"]) == folder
-    assert box.configure("kitprobe-debug") == Path(f"{folder}-debug")
+    directory = box.project / f"build/{kit['name']}-{kit['id']}"
+    assert box.configure() == box.configure(kit["name"]) == Path(kit["build_dir"]) == directory
+    assert box.configure("kitprobe-debug") == Path(f"{directory}-debug")
     assert [box.resolved(name)[0]["CMAKE_BUILD_TYPE"] for name in names] == ["Release", "Debug", "RelWithDebInfo"] * 2
 
 
@@ -63,7 +63,7 @@ def test_all_writes_the_kits_that_pass_and_validate_all_fails_on_the_one_that_do
     assert box.validate(*flags, status=1).errors == {"build-failed"}
 
 
-def test_all_gives_each_kit_its_own_presets_and_folder(box, gcc8, gcc15):
+def test_all_gives_each_kit_its_own_presets_and_directory(box, gcc8, gcc15):
     report = box.setup(*CPU, UNPROVED, "--all", "--search", gcc8.parents[2], "--build-dir", "out")
     assert {"cpu-gcc8", "cpu-gcc15-debug"} <= set(box.listed())
     assert box.resolved("cpu-gcc15")[0]["CMAKE_CXX_COMPILER"] == str(gcc15)
@@ -91,7 +91,7 @@ def test_validate_fails_on_a_kit_that_changed_and_setup_mends_it(box, change):
     compiler = wrapped_gcc(box, "own")
     box.setup(*CPU, UNPROVED, env={"CXX": compiler})
     if change == "gone":
-        shutil.rmtree(box.folder / "own")
+        shutil.rmtree(box.directory / "own")
     else:
         wrapped_gcc(box, "own", flags="-w -D__GNUC_MINOR__=99")
     assert box.validate(status=3).errors == {"kit-changed"}

@@ -35,8 +35,8 @@ def cases_in(file):
 
 
 def test_junit_has_a_case_for_each_check_and_the_reason_of_a_skip(box, old_kit):
-    report = box.validate(*old_kit, "--junit", "new/folder/proof.xml")
-    cases = cases_in(box.project / "new/folder/proof.xml")
+    report = box.validate(*old_kit, "--junit", "new/directory/proof.xml")
+    cases = cases_in(box.project / "new/directory/proof.xml")
     assert cases.pop(("kitprobe validate", "result")) is None
     assert {"passed", "skipped"} == set(report.checks.values())
     for check in report.kit["checks"]:
@@ -99,10 +99,10 @@ def test_each_entry_of_the_matrix_names_its_kit(box, old_kit):
 
 def test_a_summary_that_cannot_be_written_is_only_a_warning(box):
     job = Job(box)
-    job.step(BINARY, "setup", *CPU, "--no-validate", env={"GITHUB_STEP_SUMMARY": box.folder / "not/mounted"})
+    job.step(BINARY, "setup", *CPU, "--no-validate", env={"GITHUB_STEP_SUMMARY": box.directory / "not/mounted"})
     assert "::warning title=kitprobe file-unwritable::" in job.log and job.outputs["verdict"] == "untested"
 
 
 def test_outside_a_ci_system_nothing_is_told(box):
-    done = box.text("validate", "--cuda", "99", status=3, env={"GITHUB_OUTPUT": box.folder / "outputs"})
-    assert not github_commands(done.stdout + done.stderr) and not (box.folder / "outputs").exists()
+    done = box.text("validate", "--cuda", "99", status=3, env={"GITHUB_OUTPUT": box.directory / "outputs"})
+    assert not github_commands(done.stdout + done.stderr) and not (box.directory / "outputs").exists()

@@ -14,14 +14,14 @@ QEMU = ("qemu-aarch64", "-L", "/usr/aarch64-linux-gnu")
 AARCH64, CUDA = 183, 190  # as ELF numbers them
 
 
-def machines_under(folder):
-    heads = [file.read_bytes()[:20] for file in folder.rglob("*") if file.is_file()]
+def machines_under(directory):
+    heads = [file.read_bytes()[:20] for file in directory.rglob("*") if file.is_file()]
     return {head[18] for head in heads if head.startswith(b"\x7fELF")}
 
 
 def copy_of_toolkit(box, toolkit, *target_dirs):
     """It has the real files for Arm servers under each of these names."""
-    root = box.folder / "toolkit"
+    root = box.directory / "toolkit"
     shutil.copytree(toolkit / "bin", root / "bin")  # nvcc finds its root by its real path
     (root / "nvvm").symlink_to(toolkit / "nvvm")
     box.run("mkdir", root / "targets")
@@ -58,12 +58,12 @@ def test_every_part_of_a_superbuild_is_for_arm(box, cross_cuda, cmake):
     toolkit = copy_of_toolkit(box, cross_cuda, "sbsa-linux", "aarch64-linux")  # CMake prefers the second
     box.copy_project(HERE / "superbuild")
     box.setup(*ARM, "--cuda", toolkit, "--arch", "80", "--cmake", cmake, UNPROVED)
-    folder = box.configure(cmake=cmake)
-    box.run(cmake, "--build", folder)
-    assert machines_under(folder) - {CUDA} == {AARCH64}
+    directory = box.configure(cmake=cmake)
+    box.run(cmake, "--build", directory)
+    assert machines_under(directory) - {CUDA} == {AARCH64}
     for part in ("old", "new"):
-        assert box.run(*QEMU, folder / part / "tell").stdout.startswith("nvcc 13.0, runtime ")
-    found = [value for part in (".", "old") for value in cmake_cache(folder / part).values() if "/targets/" in value]
+        assert box.run(*QEMU, directory / part / "tell").stdout.startswith("nvcc 13.0, runtime ")
+    found = [value for part in (".", "old") for value in cmake_cache(directory / part).values() if "/targets/" in value]
     assert any(value.endswith("libcudart.so") for value in found)
     assert all("/targets/sbsa-linux" in value for value in found), found
 
@@ -95,22 +95,22 @@ def test_a_search_finds_the_libraries_that_are_named_and_none_of_this_machine(bo
     for prefix in ("named", "on-path"):
         name = prefix.replace("-", "")
         for file in (f"include/{name}.h", f"lib/lib{name}.a", f"lib/cmake/{name}/{name}-config.cmake", "bin/tool"):
-            box.write(box.folder / prefix / file, "")
-    box.put_first_on_path(box.folder / "on-path/bin")
-    box.env["CMAKE_PREFIX_PATH"] = box.folder / "on-path"
+            box.write(box.directory / prefix / file, "")
+    box.put_first_on_path(box.directory / "on-path/bin")
+    box.env["CMAKE_PREFIX_PATH"] = box.directory / "on-path"
     searches = ("find_path({0}_H {0}.h)", "find_library({0}_LIB {0})", "find_package({0} CONFIG QUIET)")
     lines = [search.format(name) for name in ("named", "onpath") for search in searches]
     box.cmake_lists("C", *lines, "find_library(MATH m)", "find_program(SHELL sh)", "find_package(Threads REQUIRED)")
-    box.setup(*ARM, *CPU, UNPROVED, "--cmake", cmake, "-D", f"CMAKE_PREFIX_PATH={box.folder}/named")
+    box.setup(*ARM, *CPU, UNPROVED, "--cmake", cmake, "-D", f"CMAKE_PREFIX_PATH={box.directory}/named")
     cache = cmake_cache(box.configure(cmake=cmake))
-    assert all(cache[f"named_{kind}"].startswith(f"{box.folder}/named/") for kind in ("H", "LIB", "DIR"))
+    assert all(cache[f"named_{kind}"].startswith(f"{box.directory}/named/") for kind in ("H", "LIB", "DIR"))
     assert all(cache[f"onpath_{kind}"].endswith("NOTFOUND") for kind in ("H", "LIB", "DIR"))
     assert "aarch64-linux-gnu" in cache["MATH"] and Path(cache["SHELL"]).exists()
 
 
 @pytest.mark.parametrize("variable", ["CMAKE_PREFIX_PATH", "Mine_ROOT", "CMAKE_SYSROOT"])
 def test_a_header_that_is_named_comes_before_this_machines(box, arm_gcc, variable):
-    header = box.write(box.folder / "named/usr/include/stdio.h", "#include_next <stdio.h>\n")
+    header = box.write(box.directory / "named/usr/include/stdio.h", "#include_next <stdio.h>\n")
     box.write("FindMine.cmake", "find_path(HEADER stdio.h)")
     box.cmake_lists("C", 'set(CMAKE_MODULE_PATH "${CMAKE_SOURCE_DIR}")', "find_package(Mine)")
     named = header.parents[2 if variable == "CMAKE_SYSROOT" else 1]
@@ -119,12 +119,12 @@ def test_a_header_that_is_named_comes_before_this_machines(box, arm_gcc, variabl
 
 
 def test_a_sysroot_reaches_the_cuda_compile_and_link_and_must_exist(box, arm_kit):
-    box.write(box.folder / "root/usr/include/of_sysroot.h", "int answer();")
-    library = box.write(box.folder / "root/usr/lib/answer.cpp", "int answer() { return 42; }")
+    box.write(box.directory / "root/usr/include/of_sysroot.h", "int answer();")
+    library = box.write(box.directory / "root/usr/lib/answer.cpp", "int answer() { return 42; }")
     box.run("aarch64-linux-gnu-g++", "-shared", "-fPIC", library, "-o", library.with_name("libanswer.so"))
     box.write("main.cu", "#include <of_sysroot.h>\nint main() { return answer(); }")
     box.cmake_lists("CUDA", "add_executable(main main.cu)", "target_link_libraries(main answer)")
-    box.setup(*arm_kit, UNPROVED, "-D", f"CMAKE_SYSROOT={box.folder}/root")
+    box.setup(*arm_kit, UNPROVED, "-D", f"CMAKE_SYSROOT={box.directory}/root")
     assert machines_under(box.build()) - {CUDA} == {AARCH64}
     assert "CMAKE_SYSROOT" in json.dumps(box.setup("-D", "CMAKE_SYSROOT=/missing", status=1)["findings"])
 

@@ -15,19 +15,19 @@ FOLLOWS_WITHIN = 5  # the poll comes once a minute, so only a notification is th
 
 @pytest.fixture
 def installs(box):
-    folder = box.folder / "installs"
-    folder.mkdir()
-    yield folder
-    shutil.rmtree(folder)
+    directory = box.directory / "installs"
+    directory.mkdir()
+    yield directory
+    shutil.rmtree(directory)
 
 
-def compilers_in(daemon, folder):
-    return [one for one in daemon.report().get("compilers", []) if one["cxx"].startswith(str(folder))]
+def compilers_in(daemon, directory):
+    return [one for one in daemon.report().get("compilers", []) if one["cxx"].startswith(str(directory))]
 
 
 def test_report_and_readiness_follow_a_toolchain_that_is_added_broken_mended_and_removed(box, serve, gcc8, installs):
     # A true copy: a new hard link changes the original's ctime, and so voids what other tests have cached.
-    staged, prefix = box.folder / "staged", installs / "gcc"
+    staged, prefix = box.directory / "staged", installs / "gcc"
     box.run("cp", "-R", "--reflink=auto", gcc8.parents[1], staged)
     daemon = serve(*CPU, "--compiler", prefix / "bin" / gcc8.name, "--search", installs)
     assert daemon.settled()["exit"] == 3 and not daemon.is_ready()
@@ -38,11 +38,11 @@ def test_report_and_readiness_follow_a_toolchain_that_is_added_broken_mended_and
     assert daemon.report().kit["compiler"].startswith(str(prefix))
 
     backend = next(prefix.glob("libexec/**/cc1plus"))
-    backend.rename(box.folder / "backend")
+    backend.rename(box.directory / "backend")
     daemon.until(lambda: not daemon.is_ready(), FOLLOWS_WITHIN)
     daemon.until(lambda: not compilers_in(daemon, prefix)[0]["usable"], FOLLOWS_WITHIN)
 
-    (box.folder / "backend").rename(backend)
+    (box.directory / "backend").rename(backend)
     daemon.until(lambda: compilers_in(daemon, prefix)[0]["usable"], FOLLOWS_WITHIN)
     daemon.until(daemon.is_ready)
 
@@ -56,7 +56,7 @@ def test_report_and_readiness_follow_a_toolchain_that_is_added_broken_mended_and
 
 
 def test_a_header_that_breaks_ends_readiness_and_its_labels(box, serve):
-    header, labels = box.write(box.folder / "forced.h", "\n"), box.folder / "labels"
+    header, labels = box.write(box.directory / "forced.h", "\n"), box.directory / "labels"
     daemon = serve(*CPU, "--labels", labels, env={"CXXFLAGS": f"-include {header}"})
     assert daemon.status("--wait", 120).kit["verdict"] == "built"
     daemon.until(lambda: labels.exists() and "kitprobe.verdict=built" in labels.read_text())
@@ -79,7 +79,7 @@ def test_an_unrelated_install_is_reported_and_never_drops_readiness(box, serve, 
     assert "not ready" not in daemon.log[before:]
 
 
-def test_a_folder_that_never_stops_changing_does_not_hold_back_a_proof(serve, installs):
+def test_a_directory_that_never_stops_changing_does_not_hold_back_a_proof(serve, installs):
     daemon = serve(*NO_KIT, "--search", installs)
     daemon.settled()
     done = threading.Event()
@@ -120,7 +120,7 @@ def test_a_compiler_that_changes_during_its_proof_is_not_called_ready(box, serve
     gate.shut()
     daemon = serve(*gate.flags)
     daemon.until(gate.holds_a_proof)
-    os.utime(box.folder / "gated/bin/g++")
+    os.utime(box.directory / "gated/bin/g++")
     gate.open()
     daemon.until(lambda: daemon.metric("proofs_total") >= 1)
     state = daemon.report()["daemon"]
@@ -145,7 +145,7 @@ def test_it_proves_again_at_each_interval_and_stays_ready(serve):
 
 
 def test_a_periodic_proof_is_put_off_while_a_job_uses_the_gpu(box, serve, gpus):
-    job, queries = box.folder / "job", box.folder / "queries"
+    job, queries = box.directory / "job", box.directory / "queries"
     box.env.update(STAND_IN_DRIVER_JOB=job, STAND_IN_DRIVER_PIDS=queries)
     daemon = serve(*gpus.bundle(), "--interval", 0.2, "--poll", 0.2)
     daemon.until(daemon.is_ready)

@@ -79,7 +79,7 @@ def test_a_restart_drops_the_proof_if_anything_under_it_has_changed(box, start, 
     if change == "config":
         box.write("kitprobe.json", {"gpus": {"count": 1}})
     if change == "damage":
-        saved = next(box.folder.rglob("proof.json"))
+        saved = next(box.directory.rglob("proof.json"))
         saved.write_text(saved.read_text().replace('"results"', '"other"'))
     daemon = start(env={"STAND_IN_DRIVER_VERSION": "590.1"} if change == "driver" else {})
     assert daemon.status("--wait", 120, status=3).errors == {"gpu-busy"}
@@ -188,18 +188,18 @@ def test_the_metrics_join_on_the_uuid_and_the_page_leads_with_the_gpus(start, gp
 
 
 def test_the_state_of_the_first_format_opens(box, start):
-    state = shutil.copytree(REPOSITORY / "tests/samples/state-1", box.folder / "state")
+    state = shutil.copytree(REPOSITORY / "tests/samples/state-1", box.directory / "state")
     report = start("--state", state).settled()
     assert (report.errors, report["daemon"]["failures"], len(report["daemon"]["history"])) == ({"wrong-result"}, 1, 1)
 
 
 @pytest.mark.parametrize("text", ["", '{"format": 1, "faults": ', json.dumps({"format": 2, "faults": []})])
 def test_a_record_of_a_fault_that_cannot_be_read_stays_latched(box, start, text):
-    box.write(box.folder / f"state/fault-{uuid_of(0)}.json", text)
-    daemon = start("--state", box.folder / "state")
+    box.write(box.directory / f"state/fault-{uuid_of(0)}.json", text)
+    daemon = start("--state", box.directory / "state")
     assert "cannot be read" in daemon.settled().says("file-invalid")
     daemon.status("--clear")
-    assert not list(box.folder.glob("state/fault-*"))
+    assert not list(box.directory.glob("state/fault-*"))
 
 
 def test_a_damaged_bundle_or_an_unusable_state_directory_stops_the_start(box, gpus):
@@ -213,7 +213,7 @@ def test_a_rate_under_the_baseline_ends_readiness(box, serve, gpus):
     bundle = gpus.bundle("full")
     good = box.validate(*bundle)
     next(check for check in good.kit["checks"] if check["name"] == "saxpy")["rate"] = 10
-    daemon = serve(*bundle, "--baseline", box.write(box.folder / "good.json", good))
+    daemon = serve(*bundle, "--baseline", box.write(box.directory / "good.json", good))
     assert daemon.status("--wait", 120, status=1).errors == {"rate-dropped"}
 
 
@@ -274,7 +274,7 @@ def test_a_lost_gpu_that_keeps_cuda_from_starting_is_the_only_one_latched(start,
 
 
 def test_a_daemon_with_the_gpus_off_takes_no_notice_of_their_faults(box, start):
-    state = shutil.copytree(REPOSITORY / "tests/samples/state-1", box.folder / "state")
+    state = shutil.copytree(REPOSITORY / "tests/samples/state-1", box.directory / "state")
     daemon = start("--state", state, "--gpu", "off")
     daemon.until(daemon.is_ready)
     assert list(state.glob("fault-*"))

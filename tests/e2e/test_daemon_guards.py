@@ -14,7 +14,7 @@ GUARDED = ("/", "/metrics", "/v1/report", "/v1/presets", "/v1/env")
 
 
 def test_on_tcp_only_the_probes_answer_without_the_token(box, serve):
-    token = box.write(box.folder / "token", "secret\n")
+    token = box.write(box.directory / "token", "secret\n")
     daemon = serve(*NO_KIT, *LOOPBACK, "--token-file", token)
     daemon.settled()
     assert {daemon.ask(route, tcp=True).status for route in GUARDED} == {401}
@@ -52,12 +52,12 @@ def test_an_address_off_loopback_is_refused_without_a_token_before_it_is_bound(b
 
 
 def test_a_request_supplies_no_path_program_or_flag(box, serve):
-    ran = box.folder / "ran"
+    ran = box.directory / "ran"
     program = box.script("tools/mine", f"touch {ran}")
     box.put_first_on_path(program.parent)
     daemon = serve(*NO_KIT)
     daemon.settled()
-    paths = (f"compiler={program}", f"compiler={str(program).replace('/', '%2F')}", f"cuda={box.folder}", "cuda=..")
+    paths = (f"compiler={program}", f"compiler={str(program).replace('/', '%2F')}", f"cuda={box.directory}", "cuda=..")
     others = ("compiler=mine", "cmake=mine", "search=.", "config=x", "arch=-O3", "generator=mine", "with=mine")
     for query in (*paths, *others, "cuda=.", "cuda=~", "std=%", "std=%ff", "std=17&std=20"):
         for route in ("/v1/report", "/v1/presets", "/v1/env"):
@@ -106,7 +106,7 @@ def test_silent_clients_make_room_for_others_and_are_closed_in_the_end(serve):
 def test_markup_and_odd_bytes_in_a_tools_name_stay_text(box, serve):
     name = os.fsdecode(b'<script>"&\xff\nkitprobe_ready 1\n')
     wrapped_gcc(box, f"installs/{name}")
-    daemon = serve(*NO_KIT, "--search", box.folder / "installs")
+    daemon = serve(*NO_KIT, "--search", box.directory / "installs")
     assert any("<script>" in compiler["cxx"] for compiler in daemon.settled()["compilers"])
 
     page = daemon.ask("/")
@@ -120,8 +120,8 @@ def test_markup_and_odd_bytes_in_a_tools_name_stay_text(box, serve):
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root is this careful")
 @pytest.mark.parametrize("way", ["--search", "--compiler", "PATH", "CXX"])
-def test_as_root_nothing_is_run_from_a_folder_that_others_can_write(box, serve, way):
-    ran = box.folder / "ran"
+def test_as_root_nothing_is_run_from_a_directory_that_others_can_write(box, serve, way):
+    ran = box.directory / "ran"
     compiler = wrapped_gcc(box, "open", f"touch {ran}")
     box.script("open/bin/cmake", f"touch {ran}")
     compiler.parent.chmod(0o777)
@@ -134,7 +134,7 @@ def test_as_root_nothing_is_run_from_a_folder_that_others_can_write(box, serve, 
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root is this careful")
-def test_as_root_a_kit_whose_folder_is_opened_to_others_ends_readiness(box, serve):
+def test_as_root_a_kit_whose_directory_is_opened_to_others_ends_readiness(box, serve):
     compiler = wrapped_gcc(box, "own")
     daemon = serve(*CPU, "--compiler", compiler)
     daemon.until(daemon.is_ready)

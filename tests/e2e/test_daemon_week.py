@@ -40,7 +40,7 @@ class Node:
 
     def reason(self):
         """Why Slurm has the node drained after a health check, or None."""
-        file = self.box.folder / "reason"
+        file = self.box.directory / "reason"
         env = {"SLURMD_NODENAME": "n", "KITPROBE": BINARY, "KITPROBE_SOCKET": self.daemon.socket, "REASON": file}
         self.box.run("sh", "-c", WITH_SCONTROL, REPOSITORY / "packaging/slurm/kitprobe-healthcheck", env=env)
         return file.read_text() if file.exists() else None

@@ -71,12 +71,12 @@ def test_kits_is_a_grid_with_the_list_behind_verbose(box, cuda12, gcc8, gcc15):
     assert "cuda12.4-gcc15" in box.text("kits", *search, "-v").stdout
 
 
-def test_exec_finds_the_project_above_but_not_past_a_repository_or_a_shared_folder(box):
+def test_exec_finds_the_project_above_but_not_past_a_repository_or_a_shared_directory(box):
     box.setup(*CPU, UNPROVED, "-D", "A=1")
     top = box.project
 
-    def is_found_from(folder):
-        box.project = top / folder
+    def is_found_from(directory):
+        box.project = top / directory
         box.project.mkdir(parents=True, exist_ok=True)
         return "preset" in box.kitprobe("env").kit
 
@@ -93,7 +93,7 @@ def test_options_reach_a_plain_cmake_and_pip_and_no_other_project(box):
     box.text("exec", "--", "cmake", "-B", "plain", "-DB=2")
     cache = cmake_cache(box.project / "plain")
     assert (cache["A"], cache["TEXT"], cache["B"]) == ("ON", 'a "b" ${c}', "2")
-    other = box.write(box.folder / "other/CMakeLists.txt", (box.project / "CMakeLists.txt").read_text()).parent
+    other = box.write(box.directory / "other/CMakeLists.txt", (box.project / "CMakeLists.txt").read_text()).parent
     box.text("exec", "--", "cmake", "-S", other, "-B", "elsewhere")
     assert cmake_cache(box.project / "elsewhere")["A"] == "OFF"
 
@@ -104,16 +104,16 @@ def test_options_reach_a_plain_cmake_and_pip_and_no_other_project(box):
 
 
 def test_a_build_type_reaches_a_plain_cmake_only_if_the_user_set_it(box):
-    for folder, flags, expected in (("plain", (), ""), ("debug", ("-D", "CMAKE_BUILD_TYPE=Debug"), "Debug")):
+    for directory, flags, expected in (("plain", (), ""), ("debug", ("-D", "CMAKE_BUILD_TYPE=Debug"), "Debug")):
         box.setup(*CPU, UNPROVED, *flags)
-        box.text("exec", "--", "cmake", "-B", folder)
-        assert cmake_cache(box.project / folder).get("CMAKE_BUILD_TYPE", "") == expected
+        box.text("exec", "--", "cmake", "-B", directory)
+        assert cmake_cache(box.project / directory).get("CMAKE_BUILD_TYPE", "") == expected
 
 
 def test_a_makefile_gets_the_headers_and_libraries_of_a_conda_toolkit(box, old_kit):
     (box.project / "CMakeLists.txt").unlink()
-    box.write("a.cpp", "#include <cuda_runtime_api.h>\nstatic_assert(CUDART_VERSION == 12040, \"\");\nint main() {}\n")
-    box.write("b.cu", "static_assert(CUDART_VERSION == 12040, \"\");\n")
+    box.write("a.cpp", '#include <cuda_runtime_api.h>\nstatic_assert(CUDART_VERSION == 12040, "");\nint main() {}\n')
+    box.write("b.cu", 'static_assert(CUDART_VERSION == 12040, "");\n')
     rules = ("$(CXX) -I$(CUDA_HOME)/include a.cpp -L$(CUDA_HOME)/lib64 -lcudart", "$(CUDA_HOME)/bin/nvcc -c b.cu")
     box.write("Makefile", ("all:\n" + "".join(f"\t{rule}\n" for rule in rules)).encode())
     next_step = box.setup(*old_kit, UNPROVED)["next"]

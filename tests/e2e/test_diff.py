@@ -145,7 +145,7 @@ def test_broken_files_are_never_the_usual_and_the_rest_are_still_compared(box, g
 
 def test_a_file_that_cannot_be_read_does_not_stop_the_rest(box, good):
     box.write("fleet/good.json", good)
-    box.write("fleet/folder.json/file", "")
+    box.write("fleet/directory.json/file", "")
     assert [one["broken"] for one in box.kitprobe("diff", "fleet", status=2)["groups"]] == [False, True]
 
 
@@ -243,7 +243,7 @@ def test_jetpack_and_l4t_count_where_both_reports_have_them(box, good):
     assert parts_of(odd) == {"jetpack": ("6.2", "6.0"), "l4t": ("36.4", "36.3")}
 
 
-def test_too_few_reports_an_absent_one_or_an_empty_folder_are_bad_usage(box, good):
+def test_too_few_reports_an_absent_one_or_an_empty_directory_are_bad_usage(box, good):
     diff(box, good, good, status=0)
     (box.project / "empty").mkdir()
     for words in (["0.json"], ["0.json", "gone.json"], ["0.json", "1.json", "empty"]):

@@ -44,18 +44,18 @@ def test_a_variable_leads_to_a_toolkit(box, cuda12, variable, below):
 
 
 def test_condas_list_leads_to_a_toolkit_past_dead_prefixes(box, cuda12):
-    box.write(box.home / ".conda/environments.txt", f"{box.folder}/gone\n\n{cuda12}\n")
+    box.write(box.home / ".conda/environments.txt", f"{box.directory}/gone\n\n{cuda12}\n")
     assert only(box.kitprobe("scan")["toolkits"], root=cuda12)["found_by"] == ["conda"]
 
 
 def test_one_install_under_several_names_is_one_entry(box, cuda12, gcc8):
     search = ("--search", cuda12, "--search", gcc8.parents[1])
     plain = box.kitprobe("scan", *search)
-    (box.folder / "link").symlink_to(cuda12)
+    (box.directory / "link").symlink_to(cuda12)
     box.script("wrappers/nvcc", f'exec {cuda12}/bin/nvcc "$@"')
     box.script("wrappers/g++", f'exec {gcc8} "$@"')
-    (box.folder / "wrappers/g++-8").symlink_to(gcc8)
-    box.env.update(CUDA_HOME=box.folder / "link", PATH=f"{box.env['PATH']}:{box.folder}/wrappers")
+    (box.directory / "wrappers/g++-8").symlink_to(gcc8)
+    box.env.update(CUDA_HOME=box.directory / "link", PATH=f"{box.env['PATH']}:{box.directory}/wrappers")
     named = box.kitprobe("scan", *search)
     for kind in ("toolkits", "compilers"):
         assert sorted(one["version"] for one in named[kind]) == sorted(one["version"] for one in plain[kind])
@@ -124,7 +124,7 @@ TOOLS = {
 
 def misbehaving(box, name, behaviour):
     return box.script(
-        f"bad/bin/{name}", f"echo $$ >>PIDS\n{MISBEHAVIOURS[behaviour]}".replace("PIDS", f"{box.folder}/pids")
+        f"bad/bin/{name}", f"echo $$ >>PIDS\n{MISBEHAVIOURS[behaviour]}".replace("PIDS", f"{box.directory}/pids")
     )
 
 
@@ -132,13 +132,13 @@ def misbehaving(box, name, behaviour):
 def test_a_misbehaving_tool_is_unusable_hides_nothing_and_leaves_no_process(box, behaviour):
     healthy = box.kitprobe("kits", *CPU).kit
     programs = {name: misbehaving(box, name, behaviour) for name in TOOLS}
-    report = box.kitprobe("kits", *CPU, "--search", box.folder / "bad", "--timeout", "2", "--jobs", "8")
+    report = box.kitprobe("kits", *CPU, "--search", box.directory / "bad", "--timeout", "2", "--jobs", "8")
     for name, (kind, key) in TOOLS.items():
         assert not only(report[kind], **{key: programs[name]})["usable"]
         assert any(str(programs[name]) in finding["message"] + finding["evidence"] for finding in report["findings"])
     assert report.kit["id"] == healthy["id"]
     assert len(str(report["findings"])) < 10_000
-    assert all_ended(box.folder / "pids")
+    assert all_ended(box.directory / "pids")
 
 
 def test_a_tools_control_characters_never_reach_the_terminal(box):
@@ -155,8 +155,8 @@ def test_a_pinned_tool_that_is_broken_is_the_named_cause(box):
 @pytest.mark.parametrize("interrupt", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupt_ends_the_tools_too_and_writes_nothing(box, interrupt):
     misbehaving(box, "g++", "hangs")
-    before, pids = box.files(), box.folder / "pids"
-    with box.start(BINARY, "setup", *CPU, "--search", box.folder / "bad", "--timeout", "60") as process:
+    before, pids = box.files(), box.directory / "pids"
+    with box.start(BINARY, "setup", *CPU, "--search", box.directory / "bad", "--timeout", "60") as process:
         has_started = eventually(lambda: pids.exists() and len(pids.read_text().split()) >= 2)
         process.send_signal(interrupt)
         process.communicate()

@@ -9,7 +9,7 @@ from tools import all_ended
 
 @pytest.fixture
 def driver(box, stand_in_driver):
-    box.env.update(LD_LIBRARY_PATH=stand_in_driver, STAND_IN_DRIVER_PIDS=box.folder / "pids")
+    box.env.update(LD_LIBRARY_PATH=stand_in_driver, STAND_IN_DRIVER_PIDS=box.directory / "pids")
     return stand_in_driver
 
 
@@ -69,14 +69,14 @@ def test_a_hung_driver_is_given_up_and_leaves_no_process(box, driver):
     report = box.kitprobe("scan", "--timeout", "2", env={"STAND_IN_DRIVER": "hang"})
     assert "driver-unresponsive" in report.codes
     assert any(compiler["usable"] for compiler in report["compilers"])
-    assert all_ended(box.folder / "pids")
+    assert all_ended(box.directory / "pids")
 
 
 @pytest.mark.parametrize(
-    "folder, error, code", [("stubs", 34, "driver-stub"), ("compat", 803, "compat-driver-too-old")]
+    "directory, error, code", [("stubs", 34, "driver-stub"), ("compat", 803, "compat-driver-too-old")]
 )
-def test_the_fix_names_the_folder_that_hides_the_driver(box, driver, folder, error, code):
-    copy = shutil.copytree(driver, box.folder / folder)
+def test_the_fix_names_the_directory_that_hides_the_driver(box, driver, directory, error, code):
+    copy = shutil.copytree(driver, box.directory / directory)
     report = box.kitprobe("scan", env={"LD_LIBRARY_PATH": copy, "STAND_IN_DRIVER": error})
     assert report.finding(code)["fix"] == f"Take {copy} off LD_LIBRARY_PATH."
 

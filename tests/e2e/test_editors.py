@@ -62,7 +62,7 @@ def test_a_clangd_file_comes_and_goes_with_its_flag_and_the_users_own_stays(box,
     assert ".clangd is your own" in box.refused("usage", *CPU, UNPROVED, "--clangd")
 
 
-def test_relwithdebinfo_has_its_own_folder_and_yields_to_a_users_preset(box):
+def test_relwithdebinfo_has_its_own_directory_and_yields_to_a_users_preset(box):
     box.setup(*CPU, UNPROVED)
     build = box.build("kitprobe-relwithdebinfo")
     assert cmake_cache(build)["CMAKE_BUILD_TYPE"] == "RelWithDebInfo" and build.name.endswith("-relwithdebinfo")

@@ -18,7 +18,7 @@ def exported(box, *flags, **options):
 def test_it_is_the_presets_environment_and_what_other_builds_need(box, old_kit, cuda12, gcc8):
     box.write("kitprobe.json", {"environment": {"ASSETS": "${sourceDir}/assets"}})
     box.env.update(NVCC_PREPEND_FLAGS="-O1", LDLIBS="-lm")
-    box.env["PATH"] = ":".join(dict.fromkeys(box.env["PATH"].split(":")))  # env drops a repeated folder
+    box.env["PATH"] = ":".join(dict.fromkeys(box.env["PATH"].split(":")))  # env drops a repeated directory
     box.setup(*old_kit, UNPROVED)
     variables = exported(box)
     assert (box.resolved()[1] | {"CUDA_HOME": variables["CUDA_HOME"]}).items() <= variables.items()
@@ -66,7 +66,7 @@ def test_a_named_config_is_not_passed_over_for_the_presets(box):
 
 def test_a_written_kit_whose_compiler_is_gone_is_not_replaced(box):
     box.setup(*CPU, "--compiler", wrapped_gcc(box, "own"), UNPROVED)
-    shutil.rmtree(box.folder / "own")
+    shutil.rmtree(box.directory / "own")
     assert box.kitprobe("env", status=3).errors == {"kit-changed"}
 
 
@@ -96,7 +96,7 @@ def test_applying_it_twice_changes_nothing(box, old_kit, cmake4, after_setup):
 
 
 def test_with_no_path_it_adds_the_linker_once(box):
-    box.env["PATH"] = box.folder / "nothing"
+    box.env["PATH"] = box.directory / "nothing"
     applied = (BINARY, "exec", *CPU, "--compiler", "gcc", "--")
     env = (shutil.which("env"), "-0")
     once = environment_after(box, *applied, *env)
@@ -127,17 +127,17 @@ def test_a_home_that_is_missing_or_read_only_is_no_obstacle(box, home):
     del box.env["KITPROBE_CACHE_DIR"], box.env["HOME"]
     box.env.update({"HOME": home} if home else {})
     file = Path(exported(box, *CPU)["CMAKE_TOOLCHAIN_FILE"])
-    assert file.is_relative_to(box.folder / "tmp") and file.is_file()
+    assert file.is_relative_to(box.directory / "tmp") and file.is_file()
     assert exported(box, *CPU)["CMAKE_TOOLCHAIN_FILE"] == str(file)
     box.setup(*CPU, UNPROVED)
     box.text("exec", "--", "cmake", "-B", "build")
 
 
-def test_a_link_in_the_temporary_folder_is_not_followed(box):
-    (box.folder / "elsewhere").mkdir()
-    (box.folder / f"tmp/kitprobe-kits-{os.geteuid()}").symlink_to(box.folder / "elsewhere")
+def test_a_link_in_the_temporary_directory_is_not_followed(box):
+    (box.directory / "elsewhere").mkdir()
+    (box.directory / f"tmp/kitprobe-kits-{os.geteuid()}").symlink_to(box.directory / "elsewhere")
     assert Path(exported(box, *CPU, "--no-cache")["CMAKE_TOOLCHAIN_FILE"]).is_file()
-    assert not list((box.folder / "elsewhere").iterdir())
+    assert not list((box.directory / "elsewhere").iterdir())
 
 
 def test_many_jobs_fill_one_cache_at_once(box, own_cache):

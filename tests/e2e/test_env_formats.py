@@ -58,7 +58,7 @@ def test_githubs_later_steps_get_every_value_whole(box):
     assert values.items() <= job.exported.items() and "OTHER" not in job.exported
 
 
-def test_github_and_azure_put_folders_in_front_of_path_in_order(box):
+def test_github_and_azure_put_directories_in_front_of_path_in_order(box):
     configure(box, {"PATH": "/first:/second:$penv{PATH}"})
     commands = azure_commands(box.text("env", env={"TF_BUILD": "True"}).stdout)
     assert [data for head, data in commands if head == "task.prependpath"] == ["/second", "/first"]

@@ -91,7 +91,7 @@ class Project:
         ending = {
             "validate --preset": (self.preset,),
             "validate --bundle": self.bundle[1:],
-            "bundle": ("-o", self.box.folder / "made"),
+            "bundle": ("-o", self.box.directory / "made"),
             "exec": ("--", "echo", '{"findings": []}'),
         }
         name, *words = command.split()

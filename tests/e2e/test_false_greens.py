@@ -41,11 +41,11 @@ def test_a_check_that_never_reports_has_crashed(box, action):
 
 
 def test_a_check_that_hangs_times_out_and_leaves_no_process(box):
-    hang = box.script("hang", f"echo $$ $PPID >{box.folder}/pids; exec sleep 300")
+    hang = box.script("hang", f"echo $$ $PPID >{box.directory}/pids; exec sleep 300")
     flags = with_forced_header(box, f'#define current_path() path((std::system("exec {hang}") ? "." : "."))')
     report = box.validate(*flags, "--timeout", "3", status=1)
     assert (report.errors, report.checks["filesystem-cxx"]) == ({"check-timeout"}, "timeout")
-    assert all_ended(box.folder / "pids")
+    assert all_ended(box.directory / "pids")
 
 
 def test_a_hand_written_preset_for_gcc_8_without_stdcxxfs_fails(box, gcc8):
@@ -87,7 +87,7 @@ def test_a_preset_that_gives_nvcc_another_host_compiler_fails(box, cuda12, gcc8,
 
 def test_another_toolkits_header_on_cpath_fails_the_kit(box, old_kit, cuda12):
     own = next(cuda12.glob("targets/*/include/cuda_runtime_api.h"))
-    foreign = box.write(box.folder / "other/include/cuda_runtime_api.h", own.read_bytes())
+    foreign = box.write(box.directory / "other/include/cuda_runtime_api.h", own.read_bytes())
     report = box.validate(*old_kit, env={"CPATH": foreign.parent}, status=1)
     assert str(foreign) in report.says("header-version-mismatch")
     assert report.checks["identity"] == "failed"

@@ -6,7 +6,7 @@ import pytest
 
 
 def flags_given_to_checks(box, *words, env=None):
-    record = box.folder / "given"
+    record = box.directory / "given"
     record.unlink(missing_ok=True)
     report = box.validate(*words, env={"STAND_IN_DRIVER_RUNS": record, **(env or {})})
     assert report.kit["verdict"] == "proven"
@@ -24,10 +24,12 @@ def test_flags_are_noted_however_they_are_spelled_and_set(box, gpus, cuda_kit, a
     expected = "--use_fast_math -ftz=true -prec-div=false -fmad=false"
     words = (*cuda_kit, "--arch", "90")
     if as_bundle:
-        box.kitprobe("bundle", "-o", box.folder / "bundle", *words)
-        assert json.loads((box.folder / "bundle/kitprobe-bundle.json").read_text())["float_flags"] == expected.split()
+        box.kitprobe("bundle", "-o", box.directory / "bundle", *words)
+        assert (
+            json.loads((box.directory / "bundle/kitprobe-bundle.json").read_text())["float_flags"] == expected.split()
+        )
         del box.env["NVCC_APPEND_FLAGS"]
-        words = ("--bundle", box.folder / "bundle")
+        words = ("--bundle", box.directory / "bundle")
     report, given = flags_given_to_checks(box, *words)
     assert given == {expected}
     assert report.finding("relaxed-math")["severity"] == "note" and expected in report.says("relaxed-math")

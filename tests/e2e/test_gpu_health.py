@@ -42,9 +42,9 @@ def test_what_needs_a_reset_or_a_replacement_fails_the_quick_level_and_names_the
 )
 def test_the_rest_warns_and_a_healthy_machine_is_silent(box, gpus, lines, warnings):
     gpus.set(*lines)
-    report = box.validate(*gpus.bundle(), "--html", box.folder / "page.html")
+    report = box.validate(*gpus.bundle(), "--html", box.directory / "page.html")
     assert (report.kit["verdict"], report.codes - {"built-elsewhere"}) == ("proven", warnings)
-    assert f'<header class="{"warn" if warnings else "good"}">' in (box.folder / "page.html").read_text()
+    assert f'<header class="{"warn" if warnings else "good"}">' in (box.directory / "page.html").read_text()
 
 
 def test_an_xid_under_the_full_levels_load_fails_it(box, gpus):

@@ -91,7 +91,7 @@ def test_an_interrupted_soak_reports_is_no_pass_and_dies_of_the_signal(box, gpus
     assert report.kit["soak"]["interrupted"] and statuses_of(report, "soak") == ["skipped"] * 2
     assert "The soak was interrupted" in (box.project / "page.html").read_text()
     assert_no_process_is_left(box)
-    assert not list((box.folder / "tmp").iterdir())
+    assert not list((box.directory / "tmp").iterdir())
 
 
 def test_a_soak_that_cannot_run_is_no_pass(box, gpus, bundle):

@@ -6,7 +6,7 @@ import pytest
 @pytest.fixture
 def validate(box, gpus, cuda_kit, own_cache):
     """Validates once, and gives a function that does so again, and also returns how often GPU checks were started."""
-    record = box.folder / "starts"
+    record = box.directory / "starts"
     box.env["STAND_IN_DRIVER_RUNS"] = record
 
     def again(*words, **options):

@@ -74,9 +74,9 @@ def test_an_install_that_has_lost_a_file_is_broken(debian, lost, code):
 
 def test_nothing_is_run_and_a_script_is_not_taken_for_a_compiler(box, debian):
     for name in ("usr/bin/x86_64-linux-gnu-g++-12", "usr/bin/cmake", "usr/bin/python3", "usr/local/cuda-12.4/bin/nvcc"):
-        box.script(debian.root / name, f"touch {box.folder}/ran")
+        box.script(debian.root / name, f"touch {box.directory}/ran")
     report = debian.scan()
-    assert not (box.folder / "ran").exists()
+    assert not (box.directory / "ran").exists()
     assert [one["version"] for one in report["compilers"] if one["usable"]] == ["11.3.0"]
 
 
@@ -133,7 +133,7 @@ def test_a_windows_tree_is_read_in_any_letter_case(box, spell):
 
 
 @pytest.mark.parametrize("is_there", [False, True])
-def test_a_folder_that_is_absent_or_empty_is_no_image(box, is_there):
+def test_a_directory_that_is_absent_or_empty_is_no_image(box, is_there):
     tree = Tree(box)
     if is_there:
         tree.root.mkdir()

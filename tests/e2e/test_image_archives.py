@@ -22,7 +22,7 @@ from layouts import (
     old_docker,
     path_of,
     tar,
-    tar_of_folder,
+    tar_of_directory,
     tar_of_layout,
     write_layout,
 )
@@ -41,7 +41,7 @@ def debian(box):
 
 @pytest.fixture
 def base(debian):
-    return tar_of_folder(debian.root)
+    return tar_of_directory(debian.root)
 
 
 def need(*tools):
@@ -51,14 +51,14 @@ def need(*tools):
 
 
 def scan(box, image, *flags, **options):
-    """`image` is a path, the bytes of an archive, or a layout to write as a folder."""
+    """`image` is a path, the bytes of an archive, or a layout to write as a directory."""
     if isinstance(image, bytes):
         image = box.write("image.tar", image)
     elif isinstance(image, dict):
-        shutil.rmtree(box.folder / "layout", ignore_errors=True)
-        image = write_layout(box.folder / "layout", image)
+        shutil.rmtree(box.directory / "layout", ignore_errors=True)
+        image = write_layout(box.directory / "layout", image)
     report = box.kitprobe("scan", "--root", image, *flags, **options)
-    assert not any((box.folder / "tmp").iterdir())
+    assert not any((box.directory / "tmp").iterdir())
     return report
 
 
@@ -82,10 +82,10 @@ def test_each_form_gives_the_inventory_of_the_unpacked_tree(box, debian, compres
     need(*{"zstd"} & {compression})
     debian.file("opt/größe/" + "long-name/" * 30 + "file")
     compress, expected = COMPRESS[compression], inventory(debian.scan())
-    layers = [tar_of_folder(debian.root / name, name) for name in ("usr", "etc", "bin", "opt")] + [tar()]
+    layers = [tar_of_directory(debian.root / name, name) for name in ("usr", "etc", "bin", "opt")] + [tar()]
     forms = {
-        "root": compress(tar_of_folder(debian.root)),
-        "root in a folder": compress(tar_of_folder(debian.root, "rootfs")),
+        "root": compress(tar_of_directory(debian.root)),
+        "root in a directory": compress(tar_of_directory(debian.root, "rootfs")),
         "layout": oci(layers, compression),
         "layout's archive": tar_of_layout(oci(layers, compression)),
         "both compressed": compress(tar_of_layout(oci(layers, compression))),
@@ -100,7 +100,7 @@ def test_each_form_gives_the_inventory_of_the_unpacked_tree(box, debian, compres
 
 def test_what_umoci_and_skopeo_write_is_read_as_umoci_unpacks_it(box, debian):
     need("umoci", "skopeo")
-    layout, bundle = box.folder / "oci", box.folder / "bundle"
+    layout, bundle = box.directory / "oci", box.directory / "bundle"
     image = f"{layout}:app"
     box.run("umoci", "init", "--layout", layout)
     box.run("umoci", "new", "--image", image)
@@ -113,8 +113,10 @@ def test_what_umoci_and_skopeo_write_is_read_as_umoci_unpacks_it(box, debian):
     assert (versions(expected), versions(expected, "compilers")) == (["12.4.999"], ["12.2.0"])
     assert inventory(scan(box, layout)) == inventory(expected)
     for kind, *flags in (["docker-archive"], ["oci-archive"], ["oci", "--dest-compress-format=zstd"]):
-        copy = box.folder / f"copy-{kind}"
-        box.run("skopeo", "--insecure-policy", "--tmpdir", box.folder, "copy", *flags, f"oci:{image}", f"{kind}:{copy}")
+        copy = box.directory / f"copy-{kind}"
+        box.run(
+            "skopeo", "--insecure-policy", "--tmpdir", box.directory, "copy", *flags, f"oci:{image}", f"{kind}:{copy}"
+        )
         assert inventory(scan(box, copy)) == inventory(expected), kind
 
 
@@ -124,8 +126,8 @@ def test_a_sparse_file_is_read_with_its_holes(box, debian, flags):
         for offset, data in ((0, b"\x7fELF"), (1 << 20, b"x"), (5 << 20, NEWER_NVCC)):
             nvcc.seek(offset)
             nvcc.write(data)
-    box.run("tar", "--sparse", *flags, "-cf", box.folder / "root.tar", "-C", debian.root, ".")
-    assert versions(scan(box, box.folder / "root.tar")) == ["12.4.999"]
+    box.run("tar", "--sparse", *flags, "-cf", box.directory / "root.tar", "-C", debian.root, ".")
+    assert versions(scan(box, box.directory / "root.tar")) == ["12.4.999"]
 
 
 NEW = entry(f"{CUDA}/bin/nvcc", NEWER_NVCC, 0o755)
@@ -167,7 +169,7 @@ def test_a_layer_may_end_at_its_last_files_last_byte_as_umocis_do(box, base, com
 
 def test_a_root_tarball_has_no_whiteouts(box, debian):
     debian.file(f"{CUDA}/bin/.wh.nvcc")
-    assert versions(scan(box, tar_of_folder(debian.root))) == ["12.4.131"]
+    assert versions(scan(box, tar_of_directory(debian.root))) == ["12.4.131"]
 
 
 def test_a_file_that_nothing_marks_as_needed_is_still_read(box, base):
@@ -182,7 +184,7 @@ def test_a_file_that_nothing_marks_as_needed_is_still_read(box, base):
 
 
 def test_nothing_is_written_where_an_archive_points(box, base):
-    outside = box.folder / "outside"
+    outside = box.directory / "outside"
     outside.mkdir()
     names = (f"{outside}/version", f"{'../' * 30}{outside}/version", "door/version")
     scan(box, oci([base, tar(link("door", str(outside)), *(entry(name, b"1") for name in names))]))
@@ -202,7 +204,7 @@ def test_docker_stores_a_repeated_layer_as_a_link(box, base):
 def test_the_images_variables_are_followed(box, debian, form):
     debian.toolkit("srv/one")
     debian.toolkit("srv/two=2")
-    layers = [tar_of_folder(debian.root)]
+    layers = [tar_of_directory(debian.root)]
     assert len(scan(box, form(layers))["toolkits"]) == 1
     report = scan(box, form(layers, env=["PATH=/srv/one/bin:/usr/bin", "CUDA_HOME=/srv/two=2", "EMPTY=", "BARE"]))
     assert {one["root"] for one in report["toolkits"]} == {"/srv/one", "/srv/two=2", f"/{CUDA}"}
@@ -313,18 +315,18 @@ def test_a_layer_that_cannot_be_unpacked_is_damaged(box, base):
 
 
 def test_what_is_no_image_of_linux_is_refused(box, base):
-    os.mkfifo(box.folder / "pipe")
-    for image in (b"", b"QFI\xfb" * 500, tar(), box.folder / "pipe", Oci().listing(), oci([base], system="windows")):
+    os.mkfifo(box.directory / "pipe")
+    for image in (b"", b"QFI\xfb" * 500, tar(), box.directory / "pipe", Oci().listing(), oci([base], system="windows")):
         assert scan(box, image, status=2).errors == {"usage"}
 
 
 def test_a_system_with_a_manifest_of_its_own_is_no_layout(box, debian):
     debian.file("manifest.json", "[]")
-    assert versions(debian.scan()) == versions(scan(box, tar_of_folder(debian.root))) == ["12.4.131"]
+    assert versions(debian.scan()) == versions(scan(box, tar_of_directory(debian.root))) == ["12.4.131"]
 
 
-def test_only_a_compressed_archive_needs_a_temporary_folder(box, base):
-    nowhere = {"TMPDIR": box.folder / "absent"}
+def test_only_a_compressed_archive_needs_a_temporary_directory(box, base):
+    nowhere = {"TMPDIR": box.directory / "absent"}
     scan(box, tar_of_layout(old_docker([base])), env=nowhere)
     report = scan(box, COMPRESS["gzip"](base), env=nowhere, status=2)
     assert ["TMPDIR" in report.says(code) for code in report.errors] == [True]

@@ -3,7 +3,7 @@
 import platform
 
 import pytest
-from layouts import COMPRESS, oci, tar_of_folder, write_layout
+from layouts import COMPRESS, oci, tar_of_directory, write_layout
 from trees import debian_tree
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="the trees are of x86_64")
@@ -22,9 +22,9 @@ def image(box):
     return tree
 
 
-def add_library(image, version=VERSION, name="libcuda", folder=LIB):
-    image.file(f"{folder}/{name}.so.{version}", ELF)
-    image.link(f"{folder}/{name}.so.1", f"{name}.so.{version}")
+def add_library(image, version=VERSION, name="libcuda", directory=LIB):
+    image.file(f"{directory}/{name}.so.{version}", ELF)
+    image.link(f"{directory}/{name}.so.1", f"{name}.so.{version}")
 
 
 def add_kernel(image, kernel=KERNEL, module=None, name="updates/dkms/nvidia.ko"):
@@ -43,7 +43,7 @@ def scan(image, *flags, **options):
     """The unpacked tree and its tarball must agree."""
     flags = flags or judging(image)
     report = image.scan(*flags, **options)
-    archive = image.box.write("root.tgz", COMPRESS["gzip"](tar_of_folder(image.root)))
+    archive = image.box.write("root.tgz", COMPRESS["gzip"](tar_of_directory(image.root)))
     packed = image.box.kitprobe("scan", "--root", archive, *flags, **options)
     assert (packed["driver"], packed["findings"]) == (report["driver"], report["findings"])
     return report
@@ -54,7 +54,7 @@ def asking(image, driver, **options):
 
 
 def scan_with(image, *variables, **options):
-    layout = write_layout(image.box.folder / "layout", oci([tar_of_folder(image.root)], env=variables))
+    layout = write_layout(image.box.directory / "layout", oci([tar_of_directory(image.root)], env=variables))
     return image.box.kitprobe("scan", "--root", layout, *judging(image), **options)
 
 
@@ -84,7 +84,7 @@ def test_a_containers_own_driver_can_fail_the_requirement_but_not_pass_it(image)
 
 
 def test_a_container_with_no_driver_raises_no_alarm(image):
-    add_library(image, folder="usr/local/cuda-12.4/compat")
+    add_library(image, directory="usr/local/cuda-12.4/compat")
     image.file(f"{STUBS}/libcuda.so", ELF)
     image.file(f"{LIB}/libcuda.so.{OTHER}")  # as `docker commit` leaves it
     image.link(f"{LIB}/libcuda.so.1", f"libcuda.so.{OTHER}")
@@ -94,9 +94,9 @@ def test_a_container_with_no_driver_raises_no_alarm(image):
 
 
 def test_a_library_that_the_loader_does_not_know_counts_if_it_is_the_only_one(image):
-    add_library(image, folder=f"{LIB}/nvidia/current")
+    add_library(image, directory=f"{LIB}/nvidia/current")
     assert asking(image, ">=580", status=3)["driver"]["version"] == VERSION
-    add_library(image, OTHER, folder=f"{LIB}/nvidia/tesla")
+    add_library(image, OTHER, directory=f"{LIB}/nvidia/tesla")
     assert "requirement-not-checked" in asking(image, ">=580").codes
 
 

@@ -167,8 +167,8 @@ def test_nvrtc_is_proved_without_a_driver_by_a_compiler_that_links_unused_librar
 
 def test_pips_own_destinations_are_ignored(box, mirror):
     mirror.serve(box, "pip")
-    box.setup(*QUICK, env={"PIP_ROOT": box.folder / "root", "PIP_PREFIX": box.folder / "prefix", "PIP_USER": "1"})
-    assert not (box.folder / "root").exists() and not (box.folder / "prefix").exists()
+    box.setup(*QUICK, env={"PIP_ROOT": box.directory / "root", "PIP_PREFIX": box.directory / "prefix", "PIP_USER": "1"})
+    assert not (box.directory / "root").exists() and not (box.directory / "prefix").exists()
 
 
 def test_saved_wheels_on_a_machine_that_lacks_the_compiler_say_what_to_do(box, mirror):
@@ -181,7 +181,7 @@ def test_saved_wheels_on_a_machine_that_lacks_the_compiler_say_what_to_do(box, m
 
 def test_a_toolkit_that_fails_its_proof_is_replaced(box, mirror, cuda12):
     mirror.serve(box, "micromamba")
-    damaged = shutil.copytree(cuda12, box.folder / "damaged", symlinks=True)
+    damaged = shutil.copytree(cuda12, box.directory / "damaged", symlinks=True)
     os.truncate(damaged / "nvvm/bin/cicc", 4096)
     flags = ("--cuda", "12.4", "--compiler", shutil.which("g++"), "--search", damaged, "--arch", "80", "--gpu", "off")
     (plan,) = box.setup("--install", "--dry-run", *flags)["installs"]
@@ -213,19 +213,19 @@ def test_what_cannot_be_installed_is_refused_with_the_reason(box, mirror, instal
 
 
 def test_with_no_installer_it_says_which_to_get(box):
-    box.env["PATH"] = box.folder
+    box.env["PATH"] = box.directory
     assert "Get micromamba" in box.refused("installer-missing", *QUICK, status=3)
 
 
-def test_a_folder_that_conda_forges_compiler_cannot_work_in_is_refused_before_any_download(box, mirror):
+def test_a_directory_that_conda_forges_compiler_cannot_work_in_is_refused_before_any_download(box, mirror):
     mirror.serve(box, "micromamba")
-    flags = ("--install", *CPU, "--compiler", "gcc@11.4", "--prefix", box.folder / "a b")
+    flags = ("--install", *CPU, "--compiler", "gcc@11.4", "--prefix", box.directory / "a b")
     assert "space" in box.refused("path-unsupported", *flags, status=3) and not mirror.downloads
 
 
 def test_a_prefix_is_recorded_in_the_presets_and_can_be_searched(box, mirror):
     mirror.serve(box, "pip")
-    prefix = box.folder / "my tools"
+    prefix = box.directory / "my tools"
     cmake = box.setup(*QUICK, "--prefix", prefix).kit["cmake"]
     assert cmake.startswith(f"{prefix}/cmake-") and not installs_of(box).exists()
     assert box.setup(UNPROVED).kit["cmake"] == cmake

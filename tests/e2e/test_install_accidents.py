@@ -17,7 +17,7 @@ KINDS = pytest.mark.parametrize("installer", ["micromamba", "pip"])
 def assert_nothing_is_found(box, *flags):
     assert box.kitprobe("install", "--list", *flags)["installs"] == []
     tools = box.kitprobe("scan", *(word.replace("--prefix", "--search") for word in flags))["build_tools"]
-    assert not [tool for tool in tools if tool["path"].startswith(str(box.folder))]
+    assert not [tool for tool in tools if tool["path"].startswith(str(box.directory))]
 
 
 def assert_next_run_works(box, mirror, *flags):
@@ -55,10 +55,10 @@ def test_a_signal_during_the_download_leaves_nothing(box, mirror, installer, num
 def test_a_kill_once_the_program_is_unpacked_leaves_nothing_that_is_found(box, mirror, installer):
     mirror.serve(box, installer)
     real = mirror.programs.get(installer, "/usr/bin/python3")
-    waits = f'{real} "$@" || exit\ncase "$*" in *{UNFINISHED}*) touch {box.folder}/unpacked; exec sleep 600;; esac'
+    waits = f'{real} "$@" || exit\ncase "$*" in *{UNFINISHED}*) touch {box.directory}/unpacked; exec sleep 600;; esac'
     box.put_first_on_path(box.script(f"waits/{'python3' if installer == 'pip' else installer}", waits).parent)
     with box.start(BINARY, "setup", *QUICK) as process:
-        assert eventually((box.folder / "unpacked").exists)
+        assert eventually((box.directory / "unpacked").exists)
         process.kill()
     assert_no_process_is_left(box)
     assert list(installs_of(box).rglob("bin/cmake"))

@@ -49,7 +49,7 @@ def test_a_baseline_with_no_rates_is_refused(box):
 
 @pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
 def test_a_library_that_does_not_build_fails_and_the_other_checks_still_run(box, generator):
-    prefix = box.folder / "onednn"
+    prefix = box.directory / "onednn"
     box.write(prefix / "include/oneapi/dnnl/dnnl_version.h", "#define DNNL_VERSION_MAJOR 3\n")
     box.write(prefix / "include/dnnl.h", "#error cut short\n")
     box.write(prefix / "lib/libdnnl.so", "")

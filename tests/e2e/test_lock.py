@@ -18,7 +18,7 @@ def lock(box, *flags, **options):
 
 def toolkit_like(box, real, version=None, without=None):
     """Links to every file of a real toolkit, around an nvcc of its own."""
-    copy = box.folder / "other-cuda"
+    copy = box.directory / "other-cuda"
     box.run("cp", "-as", real, copy)
     nvcc = copy / "bin/nvcc"
     program = nvcc.read_bytes()
@@ -32,8 +32,8 @@ def toolkit_like(box, real, version=None, without=None):
 
 def driver_alone(box, gcc):
     """A GCC that has lost all but its driver."""
-    box.write(box.folder / "lone-gcc/bin/g++", gcc.read_bytes()).chmod(0o755)
-    return box.folder / "lone-gcc"
+    box.write(box.directory / "lone-gcc/bin/g++", gcc.read_bytes()).chmod(0o755)
+    return box.directory / "lone-gcc"
 
 
 def nccl_without_library(box):
@@ -79,7 +79,7 @@ def test_validate_and_diff_name_exactly_the_part_that_was_removed_upgraded_or_br
         # A compiler that does not answer has no family, whatever is broken has a finding, and cuRAND is the toolkit's.
         beside_it = {"findings", "compiler"} | ({"curand"} if part == "cuda" else set())
         assert {one["part"] for one in differences} - beside_it == {part}, differences
-        shutil.rmtree(box.folder / "other-cuda", ignore_errors=True)
+        shutil.rmtree(box.directory / "other-cuda", ignore_errors=True)
 
 
 def test_the_lock_of_a_whole_machine_names_each_install_once_and_is_met_there(box, cuda12, gcc8, gcc15):

@@ -13,7 +13,7 @@ NOT_A_FLAG = {"name"}
 
 
 def matrix(box, *flags, status=0):
-    output = box.write(box.folder / "output", "")
+    output = box.write(box.directory / "output", "")
     env = {"GITHUB_ACTIONS": "true", "GITHUB_OUTPUT": output}
     report = box.kitprobe("kits", *flags, status=status, env=env)
     rows = json.loads(output.read_text().removeprefix("matrix="))

@@ -75,7 +75,7 @@ def test_a_preset_that_asks_for_native_architectures_is_proven(box):
 
 def with_ptxas_that_edits(box, toolkit, expression):
     """The flags for a copy of the toolkit whose ptxas first applies a sed expression to its input."""
-    copy = box.folder / "cuda"
+    copy = box.directory / "cuda"
     shutil.copytree(toolkit, copy, symlinks=True, copy_function=lambda real, link: Path(link).symlink_to(real))
     for name in ("nvcc", "ptxas"):
         (copy / "bin" / name).unlink()
@@ -110,8 +110,8 @@ def test_hidden_devices_fail_a_kit_that_was_just_proven(box):
 
 def test_the_toolkits_stub_in_the_drivers_place_is_named(box, toolkit):
     stub = next(toolkit.glob("**/stubs/libcuda.so"), None) or pytest.skip("the toolkit has no stub")
-    (box.folder / "libcuda.so.1").symlink_to(stub)
-    assert box.validate(env={"LD_LIBRARY_PATH": box.folder}, status=1).errors == {"driver-stub"}
+    (box.directory / "libcuda.so.1").symlink_to(stub)
+    assert box.validate(env={"LD_LIBRARY_PATH": box.directory}, status=1).errors == {"driver-stub"}
 
 
 def test_the_daemon_turns_ready_with_a_proven_kit_and_then_holds_no_gpu_memory(box, serve):
@@ -180,10 +180,10 @@ int main(int, char** words) {
 
 
 def test_the_daemon_runs_a_bundle_with_no_compiler_and_leaves_a_job_and_its_xid_alone(box, serve, toolkit):
-    job, end = box.folder / "job", box.folder / "end"
-    box.run(toolkit / "bin/nvcc", "-arch=native", box.write(box.folder / "job.cu", JOB), "-o", job)
-    box.kitprobe("bundle", "-o", box.folder / "bundle")
-    flags, bare = ("--bundle", box.folder / "bundle", "--poll", 1), {"PATH": "/nonexistent"}
+    job, end = box.directory / "job", box.directory / "end"
+    box.run(toolkit / "bin/nvcc", "-arch=native", box.write(box.directory / "job.cu", JOB), "-o", job)
+    box.kitprobe("bundle", "-o", box.directory / "bundle")
+    flags, bare = ("--bundle", box.directory / "bundle", "--poll", 1), {"PATH": "/nonexistent"}
     daemon = serve(*flags, env=bare)
     assert daemon.status("--wait", 120).kit["verdict"] == "proven"
 

@@ -20,18 +20,18 @@ needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as 
 
 @pytest.fixture
 def box(shared):
-    """A sandbox that every user can read. Those in pytest's own folder are for their owner only."""
+    """A sandbox that every user can read. Those in pytest's own directory are for their owner only."""
     mask = os.umask(0o022)
-    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
-        os.chmod(folder, 0o755)
-        yield Sandbox(Path(folder), shared / "cache")
+    with tempfile.TemporaryDirectory(dir="/tmp") as directory:
+        os.chmod(directory, 0o755)
+        yield Sandbox(Path(directory), shared / "cache")
     os.umask(mask)
 
 
 @pytest.fixture
 def marks(box):
     """The project's own.cmake includes another user's file, which notes here who configures, builds and checks."""
-    marks = box.folder / "marks"
+    marks = box.directory / "marks"
     marks.mkdir()
     marks.chmod(0o1777)
     note = box.script("theirs/note", f'touch "{marks}/$1-$(id -u)"\nshift\nexec "$@"')
@@ -81,7 +81,7 @@ def test_a_root_daemon_is_not_ready_when_only_root_can_read_the_projects_files(b
 def test_a_root_daemon_whose_proofs_fail_keeps_only_the_latest_log(box, serve):
     box.write("own.cmake", 'message(FATAL_ERROR "not today")\n')
     bring_in_own_cmake(box, "a parent preset")
-    box.env["TMPDIR"] = temporary = box.folder / "temporary"
+    box.env["TMPDIR"] = temporary = box.directory / "temporary"
     temporary.mkdir()
     daemon = serve()
     daemon.settled()
@@ -90,9 +90,9 @@ def test_a_root_daemon_whose_proofs_fail_keeps_only_the_latest_log(box, serve):
     assert ["not today" in log.read_text() for log in temporary.rglob("build.log")] == [True]
 
 
-def listener_in(folder):
-    listener = socket.create_server(str(folder / "kitprobe.sock"), family=socket.AF_UNIX)
-    (folder / "kitprobe.sock").chmod(0o777)
+def listener_in(directory):
+    listener = socket.create_server(str(directory / "kitprobe.sock"), family=socket.AF_UNIX)
+    (directory / "kitprobe.sock").chmod(0o777)
     return listener
 
 
@@ -100,51 +100,51 @@ def was_asked(listener):
     return bool(select.select([listener], [], [], 0)[0])
 
 
-def make_it_a_link(folder):
-    folder.symlink_to(folder.rename(folder.with_name("elsewhere")))
+def make_it_a_link(directory):
+    directory.symlink_to(directory.rename(directory.with_name("elsewhere")))
 
 
 UNSAFE = {
-    "another user's": lambda folder: os.chown(folder, OTHER_USER, OTHER_USER),
+    "another user's": lambda directory: os.chown(directory, OTHER_USER, OTHER_USER),
     "a link": make_it_a_link,
-    "writable by all": lambda folder: folder.chmod(0o777),
-    "writable by all and sticky": lambda folder: folder.chmod(0o1777),
+    "writable by all": lambda directory: directory.chmod(0o777),
+    "writable by all and sticky": lambda directory: directory.chmod(0o1777),
 }
 
 
 @pytest.fixture
-def socket_folder(box):
-    folder = box.folder / "run/kitprobe"
-    folder.mkdir(0o700, parents=True)
-    box.env["XDG_RUNTIME_DIR"] = folder.parent
-    return folder
+def socket_directory(box):
+    directory = box.directory / "run/kitprobe"
+    directory.mkdir(0o700, parents=True)
+    box.env["XDG_RUNTIME_DIR"] = directory.parent
+    return directory
 
 
 @pytest.mark.parametrize("kind", [pytest.param(kind, marks=[needs_root] * ("user" in kind)) for kind in UNSAFE])
-def test_status_does_not_ask_at_a_default_socket_in_an_unsafe_folder(box, socket_folder, kind):
-    with listener_in(socket_folder) as listener:
-        UNSAFE[kind](socket_folder)
+def test_status_does_not_ask_at_a_default_socket_in_an_unsafe_directory(box, socket_directory, kind):
+    with listener_in(socket_directory) as listener:
+        UNSAFE[kind](socket_directory)
         report = box.kitprobe("status", "--timeout", "1", status=2)
         assert not was_asked(listener)
-    assert report.errors == {"untrusted-folder"} and str(socket_folder) in report.says("untrusted-folder")
+    assert report.errors == {"untrusted-folder"} and str(socket_directory) in report.says("untrusted-folder")
 
 
-def test_status_asks_at_the_default_socket_in_the_users_own_folder(box, socket_folder, serve):
-    serve(*NO_KIT, "--socket", socket_folder / "kitprobe.sock")
+def test_status_asks_at_the_default_socket_in_the_users_own_directory(box, socket_directory, serve):
+    serve(*NO_KIT, "--socket", socket_directory / "kitprobe.sock")
     assert not box.kitprobe("status", "--wait", "60", status=3)["daemon"]["ready"]
 
 
 @needs_root
-def test_status_does_not_ask_in_a_folder_under_tmp_that_another_user_made_first(box):
+def test_status_does_not_ask_in_a_directory_under_tmp_that_another_user_made_first(box):
     user = 60000 + os.getpid() % 5000
-    folder = Path(f"/tmp/kitprobe-{user}")
-    words = (shutil.copy(BINARY, box.folder), "status", "--json", "--timeout", "1")
-    folder.mkdir(0o755)
+    directory = Path(f"/tmp/kitprobe-{user}")
+    words = (shutil.copy(BINARY, box.directory), "status", "--json", "--timeout", "1")
+    directory.mkdir(0o755)
     try:
-        with listener_in(folder) as listener:
-            os.chown(folder, OTHER_USER, OTHER_USER)
+        with listener_in(directory) as listener:
+            os.chown(directory, OTHER_USER, OTHER_USER)
             done = subprocess.run(words, user=user, group=user, extra_groups=[], env={}, cwd="/", capture_output=True)
             assert not was_asked(listener)
     finally:
-        shutil.rmtree(folder)
+        shutil.rmtree(directory)
     assert (done.returncode, [one["code"] for one in json.loads(done.stdout)["findings"]]) == (2, ["untrusted-folder"])

@@ -9,11 +9,11 @@ from sandbox import CPU, UNPROVED
 
 @pytest.fixture
 def corex(box):
-    box.write(box.folder / "corex/release-corex.txt", "Iluvatar CoreX SDK 4.4.0\n")
+    box.write(box.directory / "corex/release-corex.txt", "Iluvatar CoreX SDK 4.4.0\n")
     box.script("corex/bin/clang++", "exit 1")
     banner = "nvcc: NVIDIA (R) Cuda compiler driver\\nCuda compilation tools, release 10.2, V10.2.89"
     box.put_first_on_path(box.script("corex/bin/nvcc", f"printf '{banner}\\n'").parent)
-    return box.folder / "corex"
+    return box.directory / "corex"
 
 
 def test_corex_is_listed_and_neither_its_nvcc_nor_its_driver_is_taken_for_nvidias(box, corex, stand_in_driver):

@@ -55,6 +55,6 @@ def test_labels_do_not_replace_another_file_that_kitprobe_wrote(box):
     box.setup(*QUICK)
     before = box.files()
     for file in (box.project / ".kitprobe").iterdir():
-        words = ("timeout", 20, BINARY, "serve", "--socket", box.folder / "socket", "--labels", file)
+        words = ("timeout", 20, BINARY, "serve", "--socket", box.directory / "socket", "--labels", file)
         assert "--labels" in box.run(*words, status=2).stderr
     assert box.files() == before

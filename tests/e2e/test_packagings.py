@@ -10,7 +10,7 @@ from sandbox import REPOSITORY
 @pytest.fixture
 def nix_store(box, cuda12):
     """Split as by nixpkgs' cuda_nvcc.nix, cuda_cudart.nix and cuda_cccl.nix, with the first one's nvcc.profile."""
-    nvcc, cudart, cccl = (box.folder / "store" / name for name in ("cuda_nvcc", "cuda_cudart", "cuda_cccl"))
+    nvcc, cudart, cccl = (box.directory / "store" / name for name in ("cuda_nvcc", "cuda_cudart", "cuda_cccl"))
     for part in ("bin", "nvvm"):
         shutil.copytree(cuda12 / part, nvcc / part)
     for part in ("include", "lib"):
@@ -29,7 +29,7 @@ def nix_store(box, cuda12):
     box.write(nvcc / "bin/nvcc.profile", profile)
     box.put_first_on_path(nvcc / "bin")
     yield nvcc, cudart, cccl
-    shutil.rmtree(box.folder / "store")
+    shutil.rmtree(box.directory / "store")
 
 
 # FindCUDAToolkit looks for the headers in one way before CMake 3.26, and in another after.
@@ -53,7 +53,7 @@ def test_a_script_of_several_lines_that_runs_nvcc_stands_for_its_toolkit(box, cu
 
 def test_the_root_of_a_toolkit_as_nvidias_installers_lay_it_out_is_what_other_tools_get(box, cuda12, rocm):
     """Its targets/x86_64-linux has neither bin nor nvvm, unlike conda's."""
-    root = box.folder / "cuda-12.4"
+    root = box.directory / "cuda-12.4"
     for part in ("bin", "nvvm", "targets/x86_64-linux/include", "targets/x86_64-linux/lib"):
         shutil.copytree(cuda12 / part, root / part, ignore_dangling_symlinks=True)
     (root / "include").symlink_to("targets/x86_64-linux/include")

@@ -17,7 +17,7 @@ def is_partial(box, request):
 
 @pytest.mark.parametrize("mode, verdict", [("require", "proven"), ("off", "built")])
 def test_the_daemon_tells_every_client(box, serve, gpus, cuda_kit, is_partial, mode, verdict):
-    labels = box.folder / "labels"
+    labels = box.directory / "labels"
     daemon = serve(*cuda_kit, "--gpu", mode, "--labels", labels)
     report = daemon.status("--wait", 300)
     daemon.until(labels.exists)
@@ -36,7 +36,7 @@ def test_the_daemon_tells_every_client(box, serve, gpus, cuda_kit, is_partial, m
 
 @pytest.mark.parametrize("command", ["setup", "validate"])
 def test_a_github_step_tells_later_steps_and_its_reader(box, gpus, cuda_kit, is_partial, command):
-    job, page = Job(box), box.folder / "page.html"
+    job, page = Job(box), box.directory / "page.html"
     job.step(BINARY, command, *cuda_kit, "--html", page)
     assert (job.outputs["verdict"], job.outputs.get("partial")) == ("proven", json.dumps(is_partial))
     assert ("in part" in job.summary, "in part" in page.read_text()) == (is_partial, is_partial)

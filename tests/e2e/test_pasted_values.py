@@ -91,5 +91,5 @@ def test_a_leading_tilde_is_the_home_in_operands_files_and_variables(box):
     assert not (box.project / "~").exists()
 
 
-def test_a_home_that_is_not_known_is_refused_and_no_folder_is_named_after_it(box):
+def test_a_home_that_is_not_known_is_refused_and_no_directory_is_named_after_it(box):
     assert "~nosuchuser" in box.refused("usage", *QUICK, "--junit=~nosuchuser/a.xml")

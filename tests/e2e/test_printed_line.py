@@ -71,7 +71,7 @@ def test_a_parent_that_comes_to_narrow_fails_validate_until_setup_runs(box, kind
 
 
 @pytest.mark.parametrize("obstacle", [projects.build_is_a_file, projects.build_is_a_dangling_link])
-def test_a_build_folder_that_cannot_be_made_fails_setup_and_validate(box, obstacle):
+def test_a_build_directory_that_cannot_be_made_fails_setup_and_validate(box, obstacle):
     box.setup(*QUICK)
     obstacle(box)
     box.run("cmake", "--preset", "kitprobe", status=1)
@@ -80,7 +80,7 @@ def test_a_build_folder_that_cannot_be_made_fails_setup_and_validate(box, obstac
     box.run("sh", "-c", box.setup(UNPROVED, "--build-dir", "out")["next"])
 
 
-def test_a_link_to_a_folder_serves_as_the_build_folder(box):
+def test_a_link_to_a_directory_serves_as_the_build_directory(box):
     (box.project / "build").symlink_to(box.home)
     box.run("sh", "-c", box.setup(*QUICK)["next"])
 
@@ -93,7 +93,7 @@ def test_a_script_named_build_is_no_obstacle_to_another_build_system(box):
 
 @pytest.mark.skipif(not IS_ROOT, reason="only root can play two users")
 @pytest.mark.parametrize("roots", ["build", "build/own", "build/own/CMakeFiles"])
-def test_a_build_folder_of_roots_fails_setup_and_is_a_warning_in_validate(user, roots):
+def test_a_build_directory_of_roots_fails_setup_and_is_a_warning_in_validate(user, roots):
     user.setup(*QUICK, "--build-dir", "build/own")
     (user.project / roots).mkdir(parents=True, mode=0o755)
     user.hand_over()
@@ -132,7 +132,7 @@ def test_a_copied_cache_fails_a_hand_written_preset_too(box):
     assert "CMakeCache.txt" in box.validate(*CPU, "--preset", "mine", status=1).says("stale-cmake-cache")
 
 
-def test_validate_tells_a_folder_that_was_configured_by_hand_from_one_whose_configure_stopped_early(box):
+def test_validate_tells_a_directory_that_was_configured_by_hand_from_one_whose_configure_stopped_early(box):
     box.setup(*QUICK, "--build-dir", "out", "--generator", "Ninja")
     box.write("CMakeLists.txt", "syntax error\n")
     box.run("cmake", "--preset", "kitprobe", status=1)
@@ -172,7 +172,7 @@ def test_a_path_is_refused_exactly_where_the_line_would_fail(box, name, version,
     cmake = toolchain(f"cmake-{version}") / "bin/cmake"
     write_project(box, compiles="$" in name)
     line = box.setup(*QUICK, "--cmake", cmake, "--generator", generator, "--build-dir", build_dir)["next"]
-    box.project = box.project.rename(box.folder / name)
+    box.project = box.project.rename(box.directory / name)
     assert (box.run("sh", "-c", line, status=None).returncode == 0) == works
     if works:
         box.setup(UNPROVED)
@@ -182,5 +182,5 @@ def test_a_path_is_refused_exactly_where_the_line_would_fail(box, name, version,
 
 def test_validate_refuses_such_a_path_too(box):
     box.setup(*QUICK)
-    box.project = box.project.rename(box.folder / "a$(x)b")
+    box.project = box.project.rename(box.directory / "a$(x)b")
     assert "'$('" in box.validate("--gpu", "off", status=3).says("path-unsupported")

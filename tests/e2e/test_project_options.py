@@ -1,4 +1,4 @@
-"""The project's own options, presets and build folder."""
+"""The project's own options, presets and build directory."""
 
 import pytest
 from sandbox import CPU, UNPROVED, USER_PRESETS, cmake_cache
@@ -67,7 +67,7 @@ def test_the_kit_wins_over_a_parent_on_tools_and_architectures_only(box, old_kit
     assert box.resolved("kitprobe-debug")[0]["CMAKE_BUILD_TYPE"] == "Debug"
 
 
-def test_a_parents_build_folder_is_not_inherited(box):
+def test_a_parents_build_directory_is_not_inherited(box):
     box.project_presets({"name": "base", "binaryDir": "elsewhere"})
     box.setup(*QUICK, "--inherit", "base")
     assert box.build().parent == box.project / "build"
@@ -109,7 +109,7 @@ def test_remove_works_when_a_parent_has_vanished(box):
     assert not (box.project / USER_PRESETS).exists()
 
 
-def test_a_fixed_build_folder_never_keeps_another_kits_cache(box, gcc8, gcc15):
+def test_a_fixed_build_directory_never_keeps_another_kits_cache(box, gcc8, gcc15):
     box.cmake_lists("CXX", 'file(WRITE "${CMAKE_BINARY_DIR}/version" ${CMAKE_CXX_COMPILER_VERSION})')
     box.setup(*QUICK, "--compiler", gcc8, "--build-dir", "out")
     assert box.configure() == box.project / "out"
@@ -125,14 +125,14 @@ def test_a_fixed_build_folder_never_keeps_another_kits_cache(box, gcc8, gcc15):
     assert result.read_text() == "mine"
 
 
-def test_a_build_folder_that_was_configured_by_hand_is_configured_anew(box):
+def test_a_build_directory_that_was_configured_by_hand_is_configured_anew(box):
     box.run("cmake", "-B", "out", "-G", "Unix Makefiles", "-DBY_HAND=1")
     assert "stale-cmake-cache" in box.setup(*QUICK, "--build-dir", "out", "-G", "Ninja").codes
     assert "BY_HAND" not in cmake_cache(box.configure())
     assert "BY_HAND" in (box.project / "out/CMakeCache.txt.old").read_text()
 
 
-def test_a_changed_kit_reaches_the_sub_builds_of_a_fixed_folder(box, gcc8, gcc15):
+def test_a_changed_kit_reaches_the_sub_builds_of_a_fixed_directory(box, gcc8, gcc15):
     box.cmake_lists(
         "NONE",
         "include(ExternalProject)",
@@ -151,14 +151,14 @@ def test_a_changed_kit_reaches_the_sub_builds_of_a_fixed_folder(box, gcc8, gcc15
         assert (box.build() / "sub/version").read_text().startswith(version)
 
 
-@pytest.mark.parametrize("folder", [".", "..", "sub", "CMakeLists.txt"])
-def test_a_build_folder_that_holds_sources_is_refused(box, folder):
+@pytest.mark.parametrize("directory", [".", "..", "sub", "CMakeLists.txt"])
+def test_a_build_directory_that_holds_sources_is_refused(box, directory):
     box.write("sub/CMakeLists.txt", "")
-    assert "--build-dir" in box.refused("usage", *QUICK, "--build-dir", folder)
+    assert "--build-dir" in box.refused("usage", *QUICK, "--build-dir", directory)
 
 
-def test_another_projects_build_folder_is_refused(box):
-    box.run("cmake", "-B", box.folder / "out")
+def test_another_projects_build_directory_is_refused(box):
+    box.run("cmake", "-B", box.directory / "out")
     box.use_project("second")
-    assert "another project" in box.refused("usage", *QUICK, "--build-dir", box.folder / "out")
-    assert (box.folder / "out/CMakeCache.txt").exists()
+    assert "another project" in box.refused("usage", *QUICK, "--build-dir", box.directory / "out")
+    assert (box.directory / "out/CMakeCache.txt").exists()

@@ -12,14 +12,14 @@ def sources(box):
     box.write("a.cpp", "")
 
 
-def test_only_the_flag_tries_the_project_and_it_does_so_in_a_scratch_folder(box):
+def test_only_the_flag_tries_the_project_and_it_does_so_in_a_scratch_directory(box):
     box.cmake_lists("CXX", "add_library(a a.cpp)")
     assert "project-not-tried" in box.setup(*CPU).codes
     before = box.files()
     for command in ("setup", "validate"):
         report = box.kitprobe(command, "--project")
         assert report.checks["project"] == "passed" and "project-not-tried" not in report.codes
-    assert box.files() == before and not list((box.folder / "tmp").iterdir())
+    assert box.files() == before and not list((box.directory / "tmp").iterdir())
 
 
 def test_a_project_that_does_not_configure_shows_cmakes_error(box):

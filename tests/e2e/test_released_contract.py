@@ -71,12 +71,12 @@ def test_each_commands_report_keeps_its_released_keys(box, gpus, cuda_kit):
 
 def test_the_daemon_keeps_its_released_routes_metrics_labels_and_keys(box, serve, gpus, cuda_kit):
     box.script("broken/bin/g++", "exit 1")  # gives the metrics a finding
-    present = contract.daemon_names(box, serve, (*cuda_kit, "--search", box.folder / "broken"))
+    present = contract.daemon_names(box, serve, (*cuda_kit, "--search", box.directory / "broken"))
     assert lost(RELEASED["daemon"], present) == {}
 
 
 def test_a_library_is_still_a_node_label_with_its_version(box, serve):
-    prefix, labels = box.folder / "onednn", box.folder / "labels"
+    prefix, labels = box.directory / "onednn", box.directory / "labels"
     version = {"MAJOR": 3, "MINOR": 1, "PATCH": 2}
     defines = "".join(f"#define DNNL_VERSION_{part} {number}\n" for part, number in version.items())
     box.write(prefix / "include/oneapi/dnnl/dnnl_version.h", defines)
@@ -134,7 +134,7 @@ def blanks_for(box, kit):
     report = box.setup(*kit, UNPROVED, "--dry-run")
     toolkit, compiler, ninja = installs_of(report, report.kit)
     toolchain = next(file["text"] for file in report["files"] if file["path"].endswith(".cmake"))
-    # Other toolkits in /usr/local or /opt add a paragraph, with a list of their folders.
+    # Other toolkits in /usr/local or /opt add a paragraph, with a list of their directories.
     others = re.search(r"\n#[^\n]*\nlist\(APPEND CMAKE_IGNORE_PATH\n[^)]*\)\n", toolchain)
     return {
         "@OTHER_TOOLKITS@": others[0] if others else "",

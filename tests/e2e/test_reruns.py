@@ -31,7 +31,7 @@ def test_a_missing_include_of_the_users_own_is_not_taken_for_conans(box):
 
 
 def test_another_projects_build_is_refused_or_left_alone(box):
-    other = box.write(box.folder / "other/CMakeLists.txt", "cmake_minimum_required(VERSION 3.21)\nproject(o NONE)\n")
+    other = box.write(box.directory / "other/CMakeLists.txt", "cmake_minimum_required(VERSION 3.21)\nproject(o NONE)\n")
     box.run("cmake", "-S", other.parent, "-B", "out/other")
     box.refused("usage", *CPU, UNPROVED, "--build-dir", "out/other")
     box.run("cmake", "-B", "out")
@@ -42,7 +42,7 @@ def test_another_projects_build_is_refused_or_left_alone(box):
 def test_a_copy_of_a_configured_project_configures_after_setup(box):
     box.setup(*CPU, UNPROVED)
     box.configure()
-    box.project = shutil.copytree(box.project, box.folder / "copy", symlinks=True)
+    box.project = shutil.copytree(box.project, box.directory / "copy", symlinks=True)
     assert "stale-cmake-cache" in box.setup(UNPROVED).codes
     assert box.configure().is_relative_to(box.project)
 

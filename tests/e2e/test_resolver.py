@@ -41,7 +41,7 @@ CASES = {
         preset(
             "mine",
             {
-                "FOLDERS": "${sourceDir}|${sourceParentDir}|${sourceDirName}|${fileDir}",
+                "DIRECTORIES": "${sourceDir}|${sourceParentDir}|${sourceDirName}|${fileDir}",
                 "OTHERS": "${hostSystemName}|${dollar}{sourceDir}|${pathListSep}",
                 "PLAIN": '$5 $ $e $envx{A} $$ $<CONFIG> ü "q" \\ $',
             },

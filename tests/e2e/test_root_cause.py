@@ -29,10 +29,10 @@ def test_a_variable_that_breaks_the_build_is_named_without_its_value(box, name, 
 
 
 def test_the_guilty_entry_of_path_is_named(box):
-    folder = box.script("other/as", "exit 1").parent
-    box.put_first_on_path(folder)
+    directory = box.script("other/as", "exit 1").parent
+    box.put_first_on_path(directory)
     report = box.validate(*CPU, *PATIENT, "--compiler", "gcc", status=1)
-    assert f"entry {folder} of the environment variable PATH" in cause_in(report, "variable-breaks-build")
+    assert f"entry {directory} of the environment variable PATH" in cause_in(report, "variable-breaks-build")
 
 
 def test_a_variable_that_breaks_a_tool_in_the_search_keeps_the_status_and_is_not_cached_away(box, own_cache):
@@ -55,7 +55,7 @@ def test_a_variable_that_crashes_the_suite_is_named(box):
 
 
 def test_a_truncated_program_of_the_toolkit_is_named(box, cuda12, gcc8):
-    toolkit = box.folder / "cuda"
+    toolkit = box.directory / "cuda"
     shutil.copytree(cuda12, toolkit, symlinks=True, copy_function=os.symlink, ignore=shutil.ignore_patterns("conda-*"))
     for name, length in (("nvcc", None), ("ptxas", 100_000)):
         (toolkit / "bin" / name).unlink()

@@ -181,7 +181,7 @@ def test_something_else_in_the_files_place_is_refused(box, make):
 
 def test_a_write_that_fails_leaves_the_users_file_alone(box):
     box.write(USER_PRESETS, PLAIN)
-    box.write(".kitprobe", "a file where the folder belongs")
+    box.write(".kitprobe", "a file where the directory belongs")
     assert ".kitprobe" in box.refused("file-unwritable", *QUICK)
 
 

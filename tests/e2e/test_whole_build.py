@@ -17,7 +17,7 @@ def decoys(box):
     def place():
         box.put_first_on_path(box.script("decoy/bin/nvcc", "echo the wrong nvcc >&2; exit 1").parent)
         box.env.update(
-            CUDA_HOME=box.folder / "decoy", CUDA_PATH=box.folder / "decoy", CUDAARCHS="75", CUDAHOSTCXX="g++"
+            CUDA_HOME=box.directory / "decoy", CUDA_PATH=box.directory / "decoy", CUDAARCHS="75", CUDAHOSTCXX="g++"
         )
 
     return place
@@ -29,10 +29,10 @@ def test_every_part_of_a_superbuild_takes_the_kit(box, old_kit, decoys, cmake, g
     box.copy_project(HERE / "superbuild")
     box.setup(*old_kit, UNPROVED, "--generator", generator, "--cmake", cmake)
     decoys()
-    folder = box.configure(cmake=cmake)
-    box.run(cmake, "--build", *(("--preset", "kitprobe") if way == "preset" else (folder,)))
-    assert (folder / "found.txt").read_text() == "12.4"
-    assert [box.run(folder / part / "tell").stdout for part in ("old", "new")] == [TOLD, TOLD]
+    directory = box.configure(cmake=cmake)
+    box.run(cmake, "--build", *(("--preset", "kitprobe") if way == "preset" else (directory,)))
+    assert (directory / "found.txt").read_text() == "12.4"
+    assert [box.run(directory / part / "tell").stdout for part in ("old", "new")] == [TOLD, TOLD]
 
 
 @pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
@@ -41,9 +41,9 @@ def test_a_direct_call_of_nvcc_takes_the_kit_under_the_bare_build_tool(box, old_
     box.cmake_lists("NONE", f"add_custom_target(direct ALL COMMAND {call} VERBATIM)")
     box.setup(*old_kit, UNPROVED, "--generator", generator)
     decoys()
-    folder = box.configure()
-    box.run("ninja" if generator == "Ninja" else "make", "-C", folder)
-    assert box.run(folder / "tell").stdout == TOLD
+    directory = box.configure()
+    box.run("ninja" if generator == "Ninja" else "make", "-C", directory)
+    assert box.run(directory / "tell").stdout == TOLD
 
 
 def test_torchs_and_paddles_variables_hold_the_kits_architectures(box, cuda12, gcc8):
@@ -72,26 +72,26 @@ def test_a_library_for_another_cuda_meets_no_requirement_unless_it_is_optional(b
 
 def test_a_ccache_that_was_seen_through_comes_back_as_the_launcher(box):
     ccache = shutil.which("ccache") or pytest.skip("ccache is not installed")
-    (box.folder / "links").mkdir()
+    (box.directory / "links").mkdir()
     for name in ("c++", "g++"):
-        (box.folder / "links" / name).symlink_to(ccache)
+        (box.directory / "links" / name).symlink_to(ccache)
     box.cmake_lists("CXX", "add_library(one one.cpp)")
     box.write("one.cpp", "int one() { return 1; }\n")
-    kit = box.setup(*CPU, env={"PATH": f"{box.folder}/links:{box.env['PATH']}"}).kit
+    kit = box.setup(*CPU, env={"PATH": f"{box.directory}/links:{box.env['PATH']}"}).kit
     assert "links" not in kit["compiler"]
     assert not box.setup(UNPROVED)["written"]
-    box.env["CCACHE_LOGFILE"] = box.folder / "ccache.log"
+    box.env["CCACHE_LOGFILE"] = box.directory / "ccache.log"
     box.build()
-    assert "one.cpp" in (box.folder / "ccache.log").read_text()
+    assert "one.cpp" in (box.directory / "ccache.log").read_text()
 
 
 def test_the_example_builds_and_runs_with_a_cpu_kit_after_the_project_has_moved(box):
     box.copy_project(REPOSITORY / "docs/example")
     box.setup(*CPU)
-    box.project = box.project.rename(box.folder / "moved")
-    folder = box.build()
-    box.run(folder / "histogram", box.project)
-    commands = json.loads((folder / "compile_commands.json").read_text())
+    box.project = box.project.rename(box.directory / "moved")
+    directory = box.build()
+    box.run(directory / "histogram", box.project)
+    commands = json.loads((directory / "compile_commands.json").read_text())
     assert {entry["file"].rpartition("/")[2] for entry in commands} == {"main.cpp", "no_gpu.cpp"}
 
 
@@ -99,7 +99,7 @@ def test_the_example_builds_with_cuda_where_every_path_has_spaces_and_letters_be
     box.use_project("mein Projekt größe 项目")
     box.copy_project(REPOSITORY / "docs/example")
     for variable, name in (("KITPROBE_CACHE_DIR", "câche dir"), ("TMPDIR", "tëmp dir"), ("HOME", "höme dir")):
-        box.env[variable] = box.folder / name
+        box.env[variable] = box.directory / name
         box.env[variable].mkdir()
     assert box.setup(*old_kit, "--project").checks["project"] == "passed"
     assert "gpu.cu" in (box.build() / "compile_commands.json").read_text()
@@ -122,6 +122,6 @@ def test_punctuation_that_a_cpu_kit_takes_reaches_custom_commands_unharmed(box, 
     box.use_project(name)
     box.cmake_lists("NONE", "add_custom_target(tell ALL COMMAND printenv CMAKE_TOOLCHAIN_FILE > told)")
     box.setup(*CPU, UNPROVED, "--generator", generator)
-    folder = box.configure()
-    box.run("cmake", "--build", folder)
-    assert (folder / "told").read_text().strip() == str(next(box.project.glob(".kitprobe/*.cmake")))
+    directory = box.configure()
+    box.run("cmake", "--build", directory)
+    assert (directory / "told").read_text().strip() == str(next(box.project.glob(".kitprobe/*.cmake")))

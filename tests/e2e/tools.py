@@ -24,16 +24,16 @@ def gcc_that_cannot_build(box):
 
 def logged(box, program):
     """A real executable that runs `program`, and the file in which it notes each call. A script is never cached."""
-    file = box.folder / "logged/bin" / program
+    file = box.directory / "logged/bin" / program
     file.parent.mkdir(parents=True, exist_ok=True)
-    log = box.folder / f"{program}.calls"
+    log = box.directory / f"{program}.calls"
     box.run("cc", f'-DPROGRAM="{shutil.which(program)}"', f'-DLOG="{log}"', HERE / "stand_ins/logged.c", "-o", file)
     return file, log
 
 
 def nccl(box, name, cuda, patch=1):
     """A prefix with as much of NCCL as is looked at. The real one also carries "+cuda12.4" in its version text."""
-    prefix = box.folder / name
+    prefix = box.directory / name
     header = f"""\
         #define NCCL_MAJOR 2
         #define NCCL_MINOR 99
@@ -87,10 +87,10 @@ def all_ended(pid_file):
 def processes_of(box):
     """The command lines of the living processes that have this sandbox's home, by their ids."""
     found = {}
-    for folder in Path("/proc").glob("[0-9]*"):
+    for directory in Path("/proc").glob("[0-9]*"):
         with contextlib.suppress(OSError):
-            if f"HOME={box.home}".encode() in (folder / "environ").read_bytes().split(b"\0"):
-                found[int(folder.name)] = (folder / "cmdline").read_bytes()
+            if f"HOME={box.home}".encode() in (directory / "environ").read_bytes().split(b"\0"):
+                found[int(directory.name)] = (directory / "cmdline").read_bytes()
     return found
 
 
@@ -100,7 +100,7 @@ def assert_no_process_is_left(box):
 
 def accident(box, **variables):
     """The environment in which stand_ins/accidents.c befalls kitprobe or its suite, and none of its tools."""
-    library = box.folder / "accidents.so"
+    library = box.directory / "accidents.so"
     if not library.exists():
         box.run("cc", "-shared", "-fPIC", HERE / "stand_ins/accidents.c", "-o", library, "-ldl")
     return {"LD_PRELOAD": library, **{f"ACCIDENT_{name.upper()}": value for name, value in variables.items()}}

@@ -5,7 +5,7 @@ NVCC = "Cuda compilation tools, release 12.4, V12.4.131\n"
 
 class Tree:
     def __init__(self, box, spell=str):
-        self.box, self.spell, self.root = box, spell, box.folder / "image"
+        self.box, self.spell, self.root = box, spell, box.directory / "image"
 
     def file(self, name, text=""):
         return self.box.write(self.root / self.spell(name), text.encode())

@@ -13,7 +13,7 @@ from scenario import Cure
 HERE = Path(__file__).resolve().parent
 BINARY = Path(os.environ.get("KITPROBE", HERE.parents[1] / "build/release/bin/kitprobe")).resolve()
 CACHE_HOME = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
-FOLDERS = os.environ.get("KITPROBE_FAULT_TOOLS", str(CACHE_HOME / "kitprobe-fault-tools")).split(":")
+DIRECTORIES = os.environ.get("KITPROBE_FAULT_TOOLS", str(CACHE_HOME / "kitprobe-fault-tools")).split(":")
 SYSTEM_CUDA = Path(os.environ.get("KITPROBE_FAULT_CUDA", "/usr/local/cuda-13.0"))
 
 # Compilers and CMake look in /usr/local unasked, and links to a toolkit there would cure many a fault.
@@ -38,7 +38,7 @@ HEAD_LINES, TAIL_LINES = 90, 30
 def locate(name):
     if name == "faults":
         return HERE
-    for prefix in [SYSTEM_CUDA] if name == "cuda-13.0" else [Path(folder) / name for folder in FOLDERS]:
+    for prefix in [SYSTEM_CUDA] if name == "cuda-13.0" else [Path(directory) / name for directory in DIRECTORIES]:
         if prefix.is_dir() and not Path(f"{prefix}.partial").exists():
             return prefix.resolve()
     if os.environ.get("KITPROBE_TEST_REQUIRE_TOOLCHAINS", "0") not in ("", "0"):
@@ -52,14 +52,14 @@ def flat(text):
 
 
 class Machine:
-    def __init__(self, scenario, folder):
+    def __init__(self, scenario, directory):
         self.scenario = scenario
-        self.folder = folder
-        self.home = folder / "home"
+        self.directory = directory
+        self.home = directory / "home"
         self.project = self.home / "project"
         self.project.mkdir(parents=True)
-        (folder / "tmp").mkdir()
-        (folder / "aside").mkdir()
+        (directory / "tmp").mkdir()
+        (directory / "aside").mkdir()
         self.tools = {}
         self.expand(repr(scenario))  # skips before anything is built
         self.command = scenario.command
@@ -90,12 +90,12 @@ class Machine:
 
     def shell(self, command):
         """Gives the status, and both streams as one. The mounts are of a namespace that ends with the command."""
-        env = {"HOME": str(self.home), "TMPDIR": str(self.folder / "tmp"), "LANG": "C.UTF-8"}
-        env["PATH"] = ":".join((*self.path, "/usr/bin", "/bin", str(self.folder / "kitprobe")))
+        env = {"HOME": str(self.home), "TMPDIR": str(self.directory / "tmp"), "LANG": "C.UTF-8"}
+        env["PATH"] = ":".join((*self.path, "/usr/bin", "/bin", str(self.directory / "kitprobe")))
         env = {name: self.expand(value) for name, value in (env | self.env).items() if value is not None}
         mounts = EMPTY_LOCAL
         if self.scenario.system_cuda and SYSTEM_CUDA.is_dir():
-            cuda, aside = (shlex.quote(str(path)) for path in (SYSTEM_CUDA.resolve(), self.folder / "aside"))
+            cuda, aside = (shlex.quote(str(path)) for path in (SYSTEM_CUDA.resolve(), self.directory / "aside"))
             mounts = ONLY_CUDA_IN_LOCAL.format(cuda=cuda, aside=aside)
         script = mounts + ' && exec bash -c "$0"'
         done = subprocess.run(
@@ -111,8 +111,8 @@ class Machine:
 
     def install_kitprobe(self, binary, tools):
         """Puts it on PATH, and lets it find these tools besides the system's."""
-        (self.folder / "kitprobe").mkdir()
-        (self.folder / "kitprobe/kitprobe").symlink_to(binary)
+        (self.directory / "kitprobe").mkdir()
+        (self.directory / "kitprobe/kitprobe").symlink_to(binary)
         self.env["KITPROBE_SEARCH_PATH"] = ":".join(f"@{tool}@" for tool in tools)
 
     def attempt(self):
@@ -138,7 +138,7 @@ class Machine:
 
     def neutral(self, log):
         """The log as a user called dev would have had it, less the middle if that is long."""
-        places = {self.home: "/home/dev", self.folder / "tmp": "/tmp"}
+        places = {self.home: "/home/dev", self.directory / "tmp": "/tmp"}
         places |= {prefix: NEUTRAL.get(name, f"/opt/{name}") for name, prefix in self.tools.items()}
         for prefix in self.tools.values():
             if (prefix / "pyvenv.cfg").exists():

@@ -72,13 +72,13 @@ class Write:
 
 @dataclass(frozen=True)
 class TakeOff:
-    """Follows "Take FOLDER off VARIABLE"."""
+    """Follows "Take DIRECTORY off VARIABLE"."""
 
     def __call__(self, machine, fix):
         sentence = re.search(r"Take (/\S+) off (\w+)", fix)
         assert sentence, fix
-        folder, variable = sentence.groups()
-        rest = [one for one in machine.expand(machine.env[variable]).split(":") if one != folder]
+        directory, variable = sentence.groups()
+        rest = [one for one in machine.expand(machine.env[variable]).split(":") if one != directory]
         machine.apply(Cure(env={variable: ":".join(rest) or None}))
 
 

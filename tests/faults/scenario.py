@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True)
 class Cure:
-    """What the user changes before typing the command again. The folder `build` is removed first."""
+    """What the user changes before typing the command again. The directory `build` is removed first."""
 
     options: str = ""  # takes the place of {options} in the command
     swap: tuple = ()  # (old, new) in the command

@@ -8,11 +8,11 @@ import pytest
 from machine import BINARY, HERE, locate
 
 
-def build_and_check(framework, folder, *flags):
+def build_and_check(framework, directory, *flags):
     """Gives the report of setup, the commands of the build, and what check.py printed."""
     python = locate(framework) / "bin/python"
-    project = shutil.copytree(HERE.parent / "extensions" / framework, folder / "project")
-    env = {"PATH": "/usr/bin:/bin", "HOME": folder}
+    project = shutil.copytree(HERE.parent / "extensions" / framework, directory / "project")
+    env = {"PATH": "/usr/bin:/bin", "HOME": directory}
 
     def run(*words):
         done = subprocess.run(words, cwd=project, env=env, capture_output=True, text=True)

@@ -20,16 +20,16 @@ def free_ports(count):
 
 
 class Site(Sandbox):
-    def __init__(self, folder, cache):
-        super().__init__(folder, cache)
+    def __init__(self, directory, cache):
+        super().__init__(directory, cache)
         self.env["PATH"] += ":/usr/sbin"
         self.servers = {}
 
     def serve(self, name, *words):
-        with open(self.folder / f"{name}.log", "a") as log:
+        with open(self.directory / f"{name}.log", "a") as log:
             self.servers[name] = subprocess.Popen(
                 [str(word) for word in words],
-                cwd=self.folder,
+                cwd=self.directory,
                 env={name: str(value) for name, value in self.env.items()},
                 stdin=subprocess.DEVNULL,
                 stdout=log,
@@ -50,7 +50,7 @@ class Site(Sandbox):
             self.stop(name)
 
     def logs(self):
-        return "\n".join(f"{log.name}:\n{log.read_text()[-1500:]}" for log in self.folder.glob("*.log"))
+        return "\n".join(f"{log.name}:\n{log.read_text()[-1500:]}" for log in self.directory.glob("*.log"))
 
     def eventually(self, look, seconds=90):
         """Gives the first true value of `look`. A server that ends meanwhile fails the test."""
@@ -67,8 +67,8 @@ class Daemon:
 
     def __init__(self, site):
         self.site = site
-        self.socket = site.folder / "kitprobe.sock"
-        self.cmake = site.folder.parent / "tools/cmake"  # one path for all tests, so that they share the build
+        self.socket = site.directory / "kitprobe.sock"
+        self.cmake = site.directory.parent / "tools/cmake"  # one path for all tests, so that they share the build
         self.mend()
         site.write("kitprobe.json", {"cuda": "none", "cmake": str(self.cmake)})
 

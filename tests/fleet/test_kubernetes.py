@@ -19,7 +19,7 @@ def kubectl(site):
         *(f"--listen-peer-urls={peers}", f"--initial-advertise-peer-urls={peers}"),
         f"--initial-cluster=default={peers}",
     )
-    key, users, certificates = site.folder / "key.pem", site.folder / "users.csv", site.folder / "certificates"
+    key, users, certificates = site.directory / "key.pem", site.directory / "users.csv", site.directory / "certificates"
     site.run("openssl", "genrsa", "-out", key, "2048")
     site.write(users, f"{TOKEN},admin,admin,system:masters\n")
     site.serve(
@@ -64,18 +64,18 @@ def test_the_pods_command_writes_labels_that_select_a_node_and_go_with_the_proof
     pod = pod_template(kubectl)["spec"]
     (first,), (container,) = pod["initContainers"], pod["containers"]
     (port,) = free_ports(1)
-    volume, features = site.folder / "volume", site.folder / "features"
+    volume, features = site.directory / "volume", site.directory / "features"
     features.mkdir()
     volume.mkdir()
     volume.chmod(0o777)  # as an emptyDir is
     site.run(*(word.replace("/volume", str(volume)) for word in first["command"]))
-    # A mount shows the folder with its mode, and without what lies above it.
+    # A mount shows the directory with its mode, and without what lies above it.
     (mount,) = (mount for mount in container["volumeMounts"] if mount["name"] == "scratch")
-    scratch = (volume / mount.get("subPath", "")).rename(site.folder / "scratch")
-    token = site.write(site.folder / "secret/token", TOKEN)
+    scratch = (volume / mount.get("subPath", "")).rename(site.directory / "scratch")
+    token = site.write(site.directory / "secret/token", TOKEN)
     mounts = {"/etc/kitprobe": site.project, "/var/run/secrets/kitprobe": token.parent, "/features.d": features}
-    bundle = mounts["/opt/kitprobe-bundle"] = site.folder / "bundle"
-    mounts["/var/lib/kitprobe"] = site.folder / "state"
+    bundle = mounts["/opt/kitprobe-bundle"] = site.directory / "bundle"
+    mounts["/var/lib/kitprobe"] = site.directory / "state"
     site.text("bundle", "-o", bundle)
 
     def on_this_machine(word):
@@ -93,7 +93,7 @@ def test_the_pods_command_writes_labels_that_select_a_node_and_go_with_the_proof
     site.eventually(file.exists)
     labels = dict(line.split("=") for line in file.read_text().splitlines() if not line.startswith("#"))
     node = {"apiVersion": "v1", "kind": "Node", "metadata": {"name": "one", "labels": labels}}
-    kubectl("create", "-f", site.write(site.folder / "node.json", node))
+    kubectl("create", "-f", site.write(site.directory / "node.json", node))
     for verdict, nodes in (("built", ["node/one"]), ("proven", [])):
         selector = f"feature.node.kubernetes.io/kitprobe.verdict={verdict}"
         assert kubectl("get", "nodes", "-l", selector, "-o", "name").stdout.split() == nodes

@@ -34,9 +34,9 @@ def private_network():
 class Slurm:
     def __init__(self, site, daemon):
         self.site = site
-        folder = site.folder
-        self.passes = site.write(folder / "passes", "")
-        config = site.env["SLURM_CONF"] = folder / "slurm.conf"
+        directory = site.directory
+        self.passes = site.write(directory / "passes", "")
+        config = site.env["SLURM_CONF"] = directory / "slurm.conf"
         # This stands in for /etc/default/kitprobe, and counts the passes.
         check = site.script(
             "check",
@@ -50,11 +50,11 @@ class Slurm:
             f"""
             ClusterName=test
             SlurmctldHost={HOST}(127.0.0.1)
-            AuthInfo=socket={folder}/munge.sock
-            StateSaveLocation={folder}/state
-            SlurmdSpoolDir={folder}/spool
-            SlurmctldPidFile={folder}/slurmctld.pid
-            SlurmdPidFile={folder}/slurmd.pid
+            AuthInfo=socket={directory}/munge.sock
+            StateSaveLocation={directory}/state
+            SlurmdSpoolDir={directory}/spool
+            SlurmctldPidFile={directory}/slurmctld.pid
+            SlurmdPidFile={directory}/slurmd.pid
             ProctrackType=proctrack/pgid
             MailProg=/bin/true
             HealthCheckProgram={check}
@@ -63,10 +63,10 @@ class Slurm:
             PartitionName=gpu Nodes=one Default=YES
             """,
         )
-        site.write(folder / "munge.key", os.urandom(128)).chmod(0o600)
-        files = (f"--{kind}-file={folder}/munge.{kind}" for kind in ("key", "pid", "seed"))
-        site.serve("munged", "munged", "--foreground", "--force", f"--socket={folder}/munge.sock", *files)
-        site.eventually((folder / "munge.sock").exists)
+        site.write(directory / "munge.key", os.urandom(128)).chmod(0o600)
+        files = (f"--{kind}-file={directory}/munge.{kind}" for kind in ("key", "pid", "seed"))
+        site.serve("munged", "munged", "--foreground", "--force", f"--socket={directory}/munge.sock", *files)
+        site.eventually((directory / "munge.sock").exists)
         site.serve("slurmctld", "slurmctld", "-D")
         site.serve("slurmd", "slurmd", "-D", "-N", "one")
         self.becomes("IDLE")

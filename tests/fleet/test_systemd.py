@@ -21,7 +21,7 @@ def test_systemd_has_no_complaint_about_the_unit_but_has_one_about_a_misspelt_co
 
 
 def test_sysusers_makes_the_user_that_the_unit_runs_as(site):
-    root = site.folder / "root"
+    root = site.directory / "root"
     site.write(root / "etc/group", "video:x:44:\n")
     site.run("systemd-sysusers", f"--root={root}", PACKAGING / "systemd/kitprobe.sysusers.conf")
     user = (root / "etc/passwd").read_text().split(":")[0]

@@ -31,9 +31,9 @@ def ending_of(program, check):
 
 
 class Copy:
-    def __init__(self, folder):
-        self.source = shutil.copytree(HERE.parents[1] / "kernels", folder / "kernels")
-        self.build = folder / "build"
+    def __init__(self, directory):
+        self.source = shutil.copytree(HERE.parents[1] / "kernels", directory / "kernels")
+        self.build = directory / "build"
         options = ["-G", "Ninja", "-DSUITE_FULL=ON", "-DCMAKE_BUILD_TYPE=Release", *sys.argv[1:]]
         self.cmake("-S", self.source, "-B", self.build, *options)
 

@@ -25,35 +25,35 @@ def clone(tmp_path_factory):
 
     @contextlib.contextmanager
     def lend():
-        folder = tmp_path_factory.mktemp("clone") / "kitprobe"
-        build("git", "clone", "--quiet", "--no-checkout", REPOSITORY, folder)
-        build("git", "-C", folder, "checkout", "--quiet", "-B", "tested", commit)
+        directory = tmp_path_factory.mktemp("clone") / "kitprobe"
+        build("git", "clone", "--quiet", "--no-checkout", REPOSITORY, directory)
+        build("git", "-C", directory, "checkout", "--quiet", "-B", "tested", commit)
         try:
-            yield folder
+            yield directory
         finally:
-            shutil.rmtree(folder)
+            shutil.rmtree(directory)
 
     return lend
 
 
-def make(clone, folder, *kinds):
+def make(clone, directory, *kinds):
     """ccache makes this quick after a ./dev package of the same sources."""
     with clone() as source:
         build(source / "dev", "package", *kinds)
-        return shutil.move(source / "build/packages", folder / "packages")
+        return shutil.move(source / "build/packages", directory / "packages")
 
 
 @pytest.fixture(scope="session")
 def package(clone, tmp_path_factory):
     """Finds a Linux package by its suffix."""
-    folder = make(clone, tmp_path_factory.mktemp("linux"), "tar", "deb", "wheel")
-    return lambda suffix: next(folder.glob(f"*{suffix}"))
+    directory = make(clone, tmp_path_factory.mktemp("linux"), "tar", "deb", "wheel")
+    return lambda suffix: next(directory.glob(f"*{suffix}"))
 
 
 @pytest.fixture(scope="session")
 def arm_package(clone, tmp_path_factory):
-    folder = make(clone, tmp_path_factory.mktemp("arm"), "arm-tar", "arm-deb", "arm-wheel")
-    return lambda suffix: next(folder.glob(f"*{suffix}"))
+    directory = make(clone, tmp_path_factory.mktemp("arm"), "arm-tar", "arm-deb", "arm-wheel")
+    return lambda suffix: next(directory.glob(f"*{suffix}"))
 
 
 @pytest.fixture(scope="session")
@@ -73,23 +73,23 @@ def box(tmp_path):
 
 @pytest.fixture
 def venv(tmp_path):
-    folder = tmp_path / "venv"
-    build(sys.executable, "-m", "venv", folder)
-    return folder
+    directory = tmp_path / "venv"
+    build(sys.executable, "-m", "venv", directory)
+    return directory
 
 
 @pytest.fixture
 def wine(box):
     """Runs a program in a Wine prefix of its own, and gives what it printed."""
-    prefix = box.folder / "wine"
+    prefix = box.directory / "wine"
     prefix.mkdir()
     options = {"env": wine_environment(prefix), "cwd": box.project, "stdin": subprocess.DEVNULL, "timeout": 600}
 
     def run(*words):
         # Wine's own services outlive the command, and would hold a pipe open.
-        with open(box.folder / "printed", "w") as out, open(os.devnull, "w") as nowhere:
+        with open(box.directory / "printed", "w") as out, open(os.devnull, "w") as nowhere:
             subprocess.run(["wine", *words], stdout=out, stderr=nowhere, check=True, **options)
-        return (box.folder / "printed").read_text()
+        return (box.directory / "printed").read_text()
 
     yield run
     subprocess.run(["wineserver", "--kill"], check=False, **options)

@@ -31,7 +31,7 @@ def build(*words, env=None, succeeds=True):
 
 
 def unpack(box, archive):
-    prefix = box.folder / "prefix"
+    prefix = box.directory / "prefix"
     prefix.mkdir()
     box.run("tar", "-xf", archive, "-C", prefix, "--strip-components=1")
     return prefix
@@ -42,7 +42,7 @@ def check_main_job(box, prefix, *flags):
     assert shutil.which("kitprobe", path=box.env["PATH"]) == str(prefix / "bin/kitprobe")
     assert VERSION in box.run("kitprobe", "--version").stdout
 
-    box.project = box.folder / "example"
+    box.project = box.directory / "example"
     written = shutil.ignore_patterns("build", ".kitprobe", "CMakeUserPresets.json")
     shutil.copytree(REPOSITORY / "docs/example", box.project, ignore=written)
     # `--gpu off` makes this mean the same with a GPU as without.
@@ -54,20 +54,23 @@ def check_main_job(box, prefix, *flags):
     assert list(box.project.glob("build/*/histogram"))
 
 
-def check_help(box, prefix, zsh_folder="site-functions"):
+def check_help(box, prefix, zsh_directory="site-functions"):
     """man finds the page by PATH alone, and the completions are the program's own."""
     box.put_first_on_path(prefix / "bin")
     assert box.run("man", "-w", "kitprobe").stdout.startswith(str(prefix.resolve()))
     page = box.run("man", "--warnings", "kitprobe")
     assert "validate" in page.stdout
     assert page.stderr == ""
-    for shell, file in {"bash": "bash-completion/completions/kitprobe", "zsh": f"zsh/{zsh_folder}/_kitprobe"}.items():
+    for shell, file in {
+        "bash": "bash-completion/completions/kitprobe",
+        "zsh": f"zsh/{zsh_directory}/_kitprobe",
+    }.items():
         assert (prefix / "share" / file).read_text() == box.run("kitprobe", "completion", shell).stdout
         box.run(shell, "-n", prefix / "share" / file)
 
 
 def check_licences(prefix, of_runtime=OF_GCC):
-    folder = prefix / "share/doc/kitprobe"
-    assert "MIT License" in (folder / "LICENSE").read_text()
+    directory = prefix / "share/doc/kitprobe"
+    assert "MIT License" in (directory / "LICENSE").read_text()
     for name, phrase in {**LICENCES, **of_runtime}.items():
-        assert phrase in (folder / "licences" / name).read_text()
+        assert phrase in (directory / "licences" / name).read_text()

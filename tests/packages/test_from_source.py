@@ -33,12 +33,12 @@ def test_pip_installs_from_a_git_url(box, clone, venv, quick):
 
 
 def test_cmake_installs_from_a_clone(box, clone, quick):
-    prefix = box.folder / "prefix"
+    prefix = box.directory / "prefix"
     with clone() as source:
-        folder = source / "build/quick"
-        build("cmake", "-S", source, "-B", folder, "-DCMAKE_BUILD_TYPE=Quick", "-G", "Ninja", env=quick)
-        build("cmake", "--build", folder, env=quick)
-        build("cmake", "--install", folder, "--prefix", prefix)
+        directory = source / "build/quick"
+        build("cmake", "-S", source, "-B", directory, "-DCMAKE_BUILD_TYPE=Quick", "-G", "Ninja", env=quick)
+        build("cmake", "--build", directory, env=quick)
+        build("cmake", "--install", directory, "--prefix", prefix)
     check_main_job(box, prefix)
     check_help(box, prefix)
 

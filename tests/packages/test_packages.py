@@ -69,7 +69,7 @@ def test_a_program_that_is_not_portable_is_refused(box, flag, fault):
 
 
 def test_the_deb_does_the_main_job_and_enables_nothing(box, package):
-    root = box.folder / "root"
+    root = box.directory / "root"
     usr = root / "usr"
     box.write(root / "var/lib/dpkg/status", "")
     box.write(root / "etc/group", "video:x:44:\n")
@@ -83,7 +83,7 @@ def test_the_deb_does_the_main_job_and_enables_nothing(box, package):
     assert (root / "etc/passwd").read_text().startswith("kitprobe:")
     assert box.run("systemctl", f"--root={root}", "is-enabled", "kitprobe", status=1).stdout == "disabled\n"
     check_main_job(box, usr)
-    check_help(box, usr, zsh_folder="vendor-completions")
+    check_help(box, usr, zsh_directory="vendor-completions")
     check_licences(usr)
 
     box.run(*dpkg, "--purge", "kitprobe")
@@ -108,8 +108,8 @@ def test_the_wheel_does_the_main_job(box, package, venv):
 
 def test_the_program_in_the_zip_runs_under_wine(box, windows_zip, wine):
     with zipfile.ZipFile(windows_zip) as files:
-        files.extractall(box.folder / "zip")
-    (prefix,) = (box.folder / "zip").iterdir()
+        files.extractall(box.directory / "zip")
+    (prefix,) = (box.directory / "zip").iterdir()
     assert VERSION in wine(prefix / "bin/kitprobe.exe", "--version")
     assert json.loads(wine(prefix / "bin/kitprobe.exe", "scan", "--json"))["exit"] == 0
     check_licences(prefix, OF_GCC | {"MinGW-w64-and-winpthreads.txt": "winpthreads"})

@@ -16,8 +16,8 @@ STANDARD_HEADERS = """cctype chrono cmath cstdarg cstddef cstdint cstdio cstdlib
 SYSTEM_LIBRARIES = "kernel32 user32 gdi32 winspool shell32 ole32 oleaut32 uuid comdlg32 advapi32".split()
 
 
-def add_relays(pc, folder, *names):
-    return [pc.write(folder / f"{name}.exe", (pc.stand_ins / "relay.exe").read_bytes()) for name in names]
+def add_relays(pc, directory, *names):
+    return [pc.write(directory / f"{name}.exe", (pc.stand_ins / "relay.exe").read_bytes()) for name in names]
 
 
 def link(name, target):
@@ -28,16 +28,16 @@ def link(name, target):
 
 def install_mingw(pc):
     """As MSYS2 lays it out, with the DLLs that its programs need beside the compiler."""
-    folder = pc.drive / "msys64/ucrt64/bin"
+    directory = pc.drive / "msys64/ucrt64/bin"
     for dll in ("libstdc++-6.dll", "libgcc_s_seh-1.dll", "libwinpthread-1.dll"):
         ask = ["x86_64-w64-mingw32-g++-posix", f"-print-file-name={dll}"]
-        link(folder / dll, subprocess.check_output(ask, text=True).strip())
-    return add_relays(pc, folder, "g++", "gcc", "ar", "ranlib", "windres")[0]
+        link(directory / dll, subprocess.check_output(ask, text=True).strip())
+    return add_relays(pc, directory, "g++", "gcc", "ar", "ranlib", "windres")[0]
 
 
 def install_llvm(pc):
-    folder = pc.drive / "Program Files/LLVM/bin"
-    return add_relays(pc, folder, "clang-cl", "lld-link", "llvm-lib", "llvm-rc", "llvm-mt")[0]
+    directory = pc.drive / "Program Files/LLVM/bin"
+    return add_relays(pc, directory, "clang-cl", "lld-link", "llvm-lib", "llvm-rc", "llvm-mt")[0]
 
 
 def install_msvc(pc):
@@ -49,8 +49,8 @@ def install_msvc(pc):
     add_relays(pc, sdk / "bin" / SDK_VERSION / "x64", "rc", "mt")
 
     headers = {"ucrt": WINE_HEADERS / "msvcrt", "shared": WINE_HEADERS / "windows"}
-    for name, folder in headers.items():
-        link(sdk / "Include" / SDK_VERSION / name, folder)
+    for name, directory in headers.items():
+        link(sdk / "Include" / SDK_VERSION / name, directory)
     for header in SOURCES.glob("*.h"):
         pc.write(toolset / "include" / header.name, header.read_bytes())
     for name in STANDARD_HEADERS:
@@ -64,7 +64,7 @@ def install_msvc(pc):
         link(libraries / f"{name}.lib", WINE_LIBRARIES / f"lib{name}.a")
     for name in ("oldnames", "OLDNAMES", "LIBCMT", "libcpmt"):
         pc.write(libraries / f"{name}.lib", b"!<arch>\n")
-    flags = ["/c", "/w", "/GS-", "/Zl", *(f"/I{folder}" for folder in headers.values())]
+    flags = ["/c", "/w", "/GS-", "/Zl", *(f"/I{directory}" for directory in headers.values())]
     subprocess.run([*CLANG_CL, *flags, "--", SOURCES / "crt.c"], cwd=libraries, check=True)
     for name in ("msvcrt", "msvcrtd", "libcmt"):
         subprocess.run(["llvm-lib", f"/out:{name}.lib", "crt.obj"], cwd=libraries, check=True)

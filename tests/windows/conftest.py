@@ -27,8 +27,8 @@ TOOLCHAINS = Path(os.environ.get("KITPROBE_TEST_TOOLCHAINS", CACHE_HOME / "kitpr
 @pytest.fixture(scope="session")
 def prefix():
     """Kept between runs, since making it takes long. It has one registry, so one test runs at a time."""
-    folder = TOOLCHAINS / "wine"
-    folder.mkdir(parents=True, exist_ok=True)
+    directory = TOOLCHAINS / "wine"
+    directory.mkdir(parents=True, exist_ok=True)
 
     # Debian's Wine has no preloader. At about one start in 8,000, Linux puts its heap at an address that Windows
     # reserves, and it exits 1 in silence. Children inherit this setting, which turns random addresses off.
@@ -38,7 +38,7 @@ def prefix():
     def run(*words, check=True):
         # Wine's own services outlive the command, and would hold a pipe open.
         quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
-        subprocess.run(words, env=wine_environment(folder), check=check, timeout=600, **quiet)
+        subprocess.run(words, env=wine_environment(directory), check=check, timeout=600, **quiet)
 
     with open(TOOLCHAINS / "wine.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
@@ -46,20 +46,20 @@ def prefix():
         run("wineserver", "--persistent=120")
         try:
             run("wine", "cmd", "/c", "exit")
-            Machine.forget_keys(folder)
-            yield folder
+            Machine.forget_keys(directory)
+            yield directory
         finally:
             run("wineserver", "--kill", check=False)
 
 
 @pytest.fixture(scope="session")
 def stand_ins(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("stand-ins")
+    directory = tmp_path_factory.mktemp("stand-ins")
     for made, flag in {"tool.exe": "-municode", "relay.exe": "-municode", "driver.dll": "-shared"}.items():
         source = (HERE / "stand_ins" / made).with_suffix(".c")
-        subprocess.run(["x86_64-w64-mingw32-gcc-posix", "-s", flag, source, "-o", folder / made], check=True)
-    shutil.copy(HERE / "stand_ins/vcvars64.bat", folder)
-    return folder
+        subprocess.run(["x86_64-w64-mingw32-gcc-posix", "-s", flag, source, "-o", directory / made], check=True)
+    shutil.copy(HERE / "stand_ins/vcvars64.bat", directory)
+    return directory
 
 
 @pytest.fixture
@@ -77,11 +77,11 @@ def relay(pc):
 
 
 def installed(name):
-    folder = TOOLCHAINS / name
-    if not (folder / ".installed").exists():
+    directory = TOOLCHAINS / name
+    if not (directory / ".installed").exists():
         is_required = os.environ.get("KITPROBE_TEST_REQUIRE_TOOLCHAINS", "0") not in ("", "0")
-        (pytest.fail if is_required else pytest.skip)(f"{folder} is not installed")
-    return folder
+        (pytest.fail if is_required else pytest.skip)(f"{directory} is not installed")
+    return directory
 
 
 @pytest.fixture(scope="session")
@@ -92,9 +92,9 @@ def wheels():
 @pytest.fixture
 def cmake3(pc, cmake):
     """The release that Visual Studio 2022 comes with. It gives tools 8.3 paths, which CMake 4.4 no longer does."""
-    folder = installed("cmake-3.31-wheels") / "cmake/data/bin"
-    pc.put_first_on_path(folder)
-    return folder / "cmake.exe"
+    directory = installed("cmake-3.31-wheels") / "cmake/data/bin"
+    pc.put_first_on_path(directory)
+    return directory / "cmake.exe"
 
 
 @pytest.fixture

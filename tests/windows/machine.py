@@ -55,7 +55,7 @@ class Machine(Sandbox):
         for pattern in LEFTOVERS:
             for path in list(self.drive.glob(pattern)):
                 shutil.rmtree(path) if path.is_dir() else path.unlink()
-        self.folder = self.drive / "t"
+        self.directory = self.drive / "t"
         self.env = wine_environment(prefix)
         self.keys = set()
         self.use_project("project")
@@ -82,12 +82,12 @@ class Machine(Sandbox):
     def scan(self, *words, **options):
         return self.kitprobe("scan", *words, **options)
 
-    def put_first_on_path(self, folder):
-        self.env["WINEPATH"] = ";".join(filter(None, (self.native(folder), self.env.get("WINEPATH"))))
+    def put_first_on_path(self, directory):
+        self.env["WINEPATH"] = ";".join(filter(None, (self.native(directory), self.env.get("WINEPATH"))))
 
-    def register(self, key, subkey, name, folder):
+    def register(self, key, subkey, name, directory):
         self.keys.add(key)
-        self.run("reg", "add", rf"{key}\{subkey}", "/v", name, "/d", folder, "/f")
+        self.run("reg", "add", rf"{key}\{subkey}", "/v", name, "/d", directory, "/f")
 
     def tool(self, file, answers=None):
         """A stand-in program, with what it prints for each first argument."""

@@ -49,9 +49,9 @@ def read_as_cl_does(file):
 class Relay:
     def __init__(self, drive):
         self.drive = drive
-        self.folder = drive / "t/relay"
+        self.directory = drive / "t/relay"
         self.programs = dict(PROGRAMS)
-        self.folder.mkdir()
+        self.directory.mkdir()
         self.is_over = threading.Event()
         self.server = threading.Thread(target=self.serve)
         self.server.start()
@@ -63,7 +63,7 @@ class Relay:
     def serve(self):
         with ThreadPoolExecutor() as pool:
             while not self.is_over.wait(0.005):
-                for job in list(self.folder.glob("*.job")):
+                for job in list(self.directory.glob("*.job")):
                     pool.submit(self.answer, job.rename(job.with_suffix(".taken")))
 
     def answer(self, job):
@@ -84,21 +84,21 @@ class Relay:
         text = text.replace(str(self.drive), "C:")
         return LINUX_ROOT.sub("Z:/", text)
 
-    def expand(self, words, folder):
+    def expand(self, words, directory):
         for word in words:
             if word.startswith("@"):
-                yield from windows_words(read_as_cl_does(folder / self.for_linux(word[1:])))
+                yield from windows_words(read_as_cl_does(directory / self.for_linux(word[1:])))
             else:
                 yield word
 
     def run(self, job):
-        program, folder, include, lib, *words = job.read_text(encoding="utf-16-le").split("\0")[:-1]
-        name, folder = Path(self.for_linux(program)).stem.lower(), Path(self.for_linux(folder))
-        words = [self.for_linux(word) for word in self.expand(words, folder)]
+        program, directory, include, lib, *words = job.read_text(encoding="utf-16-le").split("\0")[:-1]
+        name, directory = Path(self.for_linux(program)).stem.lower(), Path(self.for_linux(directory))
+        words = [self.for_linux(word) for word in self.expand(words, directory)]
         if name == "cl" and not words:
             return 0, "", BANNER
         if name in ("rc", "llvm-rc"):  # CMake's script names the manifest by its whole path
-            script = folder / words[-1]
+            script = directory / words[-1]
             script.write_text(self.for_linux(script.read_text()))
         lists_libraries = name == "link" and "/VERBOSE:LIB" in words
         if lists_libraries:
@@ -107,7 +107,7 @@ class Relay:
         source = job.with_suffix(".in")
         done = subprocess.run(
             self.programs[name] + words,
-            cwd=folder,
+            cwd=directory,
             env={"PATH": "/usr/bin:/bin", "INCLUDE": self.for_linux(include), "LIB": self.for_linux(lib)},
             input=source.read_text() if source.exists() else "",
             capture_output=True,
@@ -116,7 +116,7 @@ class Relay:
         )
         out, err = self.for_windows(done.stdout), self.for_windows(done.stderr)
         if "-MF" in words and done.returncode == 0:
-            depfile = folder / words[words.index("-MF") + 1]
+            depfile = directory / words[words.index("-MF") + 1]
             depfile.write_text(self.for_windows(depfile.read_text()))
         if lists_libraries and done.returncode == 0:
             found = re.findall(r"(?m)^lld-link: Reading (.*\.lib)$", err)

@@ -30,7 +30,7 @@ def test_vswhere_leads_to_an_instance_anywhere_and_to_each_of_its_toolsets(pc):
 
 def test_state_files_are_read_in_their_usual_place_and_where_the_registry_moved_them(pc):
     roots = [pc.studio("t/one"), pc.studio("t/two")]
-    caches = [pc.drive / "ProgramData/Microsoft/VisualStudio/Packages", pc.folder / "移動"]
+    caches = [pc.drive / "ProgramData/Microsoft/VisualStudio/Packages", pc.directory / "移動"]
     for root, cache in zip(roots, caches, strict=True):
         state = {"installationPath": pc.native(root), "installationVersion": "17.14.1", "product": {"id": "Community"}}
         pc.write(cache / "_Instances/1a2b3c4d/state.json", state)
@@ -38,7 +38,7 @@ def test_state_files_are_read_in_their_usual_place_and_where_the_registry_moved_
     assert sources(pc.scan()["visual_studio"]) == {pc.name(root): ["installer state"] for root in roots}
 
 
-def test_the_default_folders_are_searched_when_vswhere_prints_no_json(pc):
+def test_the_default_directories_are_searched_when_vswhere_prints_no_json(pc):
     new = pc.studio("Program Files/Microsoft Visual Studio/18/Enterprise", (NEW,))
     old = pc.studio("Program Files (x86)/Microsoft Visual Studio/2019/BuildTools", ("14.29.30133",))
     pc.tool(pc.vswhere(), {"-all": "Error 0x57: Unknown parameter\n"})
@@ -63,7 +63,7 @@ def test_a_missing_sdk_is_a_finding_until_the_registry_names_one(pc):
     assert "windows-sdk-missing" not in report.codes
 
 
-def test_toolkits_come_from_the_registry_the_variables_and_the_default_folder(pc):
+def test_toolkits_come_from_the_registry_the_variables_and_the_default_directory(pc):
     registered = pc.toolkit("t/登録 (1)", "12.4")
     named = pc.toolkit("t/named", "12.8")
     usual = pc.toolkit("Program Files/NVIDIA GPU Computing Toolkit/CUDA/v13.0", "13.0")

@@ -30,7 +30,7 @@ def running(tool):
 @pytest.fixture
 def hanging(pc):
     """A program that vcvars starts, and that hangs with a child and a grandchild."""
-    tool = pc.tool(pc.folder / f"hangs-{time.time_ns()}.exe", {"hangs": ""})
+    tool = pc.tool(pc.directory / f"hangs-{time.time_ns()}.exe", {"hangs": ""})
     pc.batch(vcvars_of(pc.studio()), f"@{pc.native(tool)} parent\n")
     return tool
 
@@ -56,14 +56,14 @@ def test_killing_kitprobe_kills_all_that_it_started(pc, hanging):
     assert eventually(lambda: running(hanging) == 0)
 
 
-def test_the_driver_is_loaded_from_the_system_folder_and_from_no_other(pc):
+def test_the_driver_is_loaded_from_the_system_directory_and_from_no_other(pc):
     dll = (pc.stand_ins / "driver.dll").read_bytes()
-    mark = pc.folder / "driver-was-loaded"
-    copy = pc.write(pc.folder / "own/kitprobe.exe", EXE.read_bytes())
-    pc.put_first_on_path(pc.folder / "on-path")
-    for folder in (pc.project, pc.folder / "on-path", copy.parent):
-        pc.write(folder / "nvcuda.dll", dll)
-        pc.write(folder / "nvml.dll", dll)
+    mark = pc.directory / "driver-was-loaded"
+    copy = pc.write(pc.directory / "own/kitprobe.exe", EXE.read_bytes())
+    pc.put_first_on_path(pc.directory / "on-path")
+    for directory in (pc.project, pc.directory / "on-path", copy.parent):
+        pc.write(directory / "nvcuda.dll", dll)
+        pc.write(directory / "nvml.dll", dll)
     pc.run(copy, "scan")
     assert not mark.exists()
 

@@ -71,7 +71,7 @@ def test_another_toolkits_runtime_fails_the_identity_though_the_linker_names_no_
     install_msvc(pc)
     linker = install_llvm(pc).with_name("lld-link.exe")
     for library in cuda.glob("lib/x64/cudart*.lib"):
-        pc.write(pc.folder / "other cuda" / library.name, library.read_bytes())
+        pc.write(pc.directory / "other cuda" / library.name, library.read_bytes())
     options = ("-D", f"CMAKE_LINKER={pc.name(linker)}", "-D", 'CMAKE_EXE_LINKER_FLAGS=/LIBPATH:"C:/t/other cuda"')
     report = pc.setup(*NO_GPU, *options, status=1)
     assert report.errors == {"identity-mismatch"}

@@ -21,20 +21,20 @@ SUB_BUILD = """
 
 
 def superbuild(pc, cmake):
-    """Sets up and configures a project with a sub-build, and gives its build folder."""
+    """Sets up and configures a project with a sub-build, and gives its build directory."""
     pc.write("CMakeLists.txt", TELL + SUB_BUILD)
     pc.write("sub/CMakeLists.txt", TELL)
     pc.setup("--arch", "80", UNPROVED)
     pc.run(cmake, "--preset", "kitprobe")
-    (folder,) = (pc.project / "build").iterdir()
-    return folder
+    (directory,) = (pc.project / "build").iterdir()
+    return directory
 
 
 def lines(file):
     return file.read_text(encoding="utf-8").splitlines()
 
 
-def test_the_real_toolkit_is_recognised_with_its_dll_folder_and_its_limit(pc, cuda):
+def test_the_real_toolkit_is_recognised_with_its_dll_directory_and_its_limit(pc, cuda):
     (toolkit,) = pc.scan()["toolkits"]
     assert (toolkit["root"], toolkit["version"], toolkit["usable"]) == (pc.name(cuda), "13.0.88", True)
     assert (toolkit["dll_dir"], toolkit["library_dir"]) == (pc.name(cuda / "bin/x86_64"), pc.name(cuda / "lib/x64"))
@@ -53,21 +53,21 @@ def test_cmake_passes_the_environment_to_a_build_a_sub_build_and_a_test(pc, cmak
     root = pc.studio("t/VS (für) 工具")
     pc.vswhere(pc.instance(root))
     pc.use_project("my project (1)")
-    folder = superbuild(pc, cmake)
+    directory = superbuild(pc, cmake)
     pc.run(cmake, "--build", "--preset", "kitprobe")
     pc.run(cmake.with_name("ctest.exe"), "--preset", "kitprobe")
-    assert lines(folder / "sub/configured.txt") == [pc.name(cl_of(root)), pc.name(cuda)]
+    assert lines(directory / "sub/configured.txt") == [pc.name(cl_of(root)), pc.name(cuda)]
     for name in ("built.txt", "sub/built.txt", "tested.txt"):
-        include, path = lines(folder / name)
+        include, path = lines(directory / name)
         assert include.split(";")[0] == pc.native(root / "VC/Tools/MSVC" / USUAL / "include")
         assert path.split(";")[:3] == list(map(pc.native, (cuda / "bin", cuda / "bin/x86_64", cl_of(root).parent)))
 
 
 def test_a_sub_build_takes_the_kit_in_a_build_without_the_preset(pc, cmake, cuda):
     root = pc.studio()
-    folder = superbuild(pc, cmake)
-    pc.run(cmake, "--build", folder, env={"CUDA_PATH": r"C:\t\v11.7"})
-    assert lines(folder / "sub/configured.txt") == [pc.name(cl_of(root)), pc.name(cuda)]
+    directory = superbuild(pc, cmake)
+    pc.run(cmake, "--build", directory, env={"CUDA_PATH": r"C:\t\v11.7"})
+    assert lines(directory / "sub/configured.txt") == [pc.name(cl_of(root)), pc.name(cuda)]
 
 
 def test_cmake_accepts_the_visual_studio_presets(pc, cmake):

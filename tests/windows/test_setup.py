@@ -17,14 +17,14 @@ def cuda(pc):
     return pc.toolkit("Program Files/NVIDIA GPU Computing Toolkit/CUDA/v13.0", "13.0")
 
 
-def test_a_ninja_preset_carries_the_toolset_and_the_dll_folder(pc, cuda, presets_schema):
+def test_a_ninja_preset_carries_the_toolset_and_the_dll_directory(pc, cuda, presets_schema):
     root = pc.studio()
     preset = pc.kit_preset(pc.setup("--arch", "80", UNPROVED))
     presets_schema.validate(pc.user_file())
     assert preset["generator"] == "Ninja"
     assert preset["toolset"] == {"value": "host=x64,version=14.44", "strategy": "external"}
     assert preset["cacheVariables"]["CMAKE_CXX_COMPILER"] == pc.name(cl_of(root))
-    first = [pc.native(folder) for folder in (cuda / "bin", cuda / "bin/x64", cl_of(root).parent)]
+    first = [pc.native(directory) for directory in (cuda / "bin", cuda / "bin/x64", cl_of(root).parent)]
     assert preset["environment"]["PATH"].split(";")[:3] == first
 
 
@@ -102,7 +102,7 @@ def test_stand_ins_for_cmake_and_cl_that_exit_0_prove_nothing(pc):
     assert pc.validate(*CPU, status=1).kit["verdict"] == "failed"
 
 
-def test_a_rebuild_starts_from_an_empty_folder_even_if_a_file_in_it_is_read_only(pc):
+def test_a_rebuild_starts_from_an_empty_directory_even_if_a_file_in_it_is_read_only(pc):
     pc.studio()
     pc.validate(*CPU, status=1)
     (log,) = pc.drive.glob("users/*/AppData/Local/kitprobe/builds-*/*/build.log")

@@ -11,9 +11,9 @@ def captured(pc, *words, **options):
     return pc.kit_preset(pc.setup(*CPU, UNPROVED, *words, **options))["environment"]
 
 
-@pytest.mark.parametrize("folder", ["VS 2022 (x86) [new]", "R&D", "Größe 工具 Ж"])
-def test_the_environment_is_captured_from_an_instance_with_an_awkward_path(pc, folder):
-    root = pc.studio(f"t/{folder}")
+@pytest.mark.parametrize("directory", ["VS 2022 (x86) [new]", "R&D", "Größe 工具 Ж"])
+def test_the_environment_is_captured_from_an_instance_with_an_awkward_path(pc, directory):
+    root = pc.studio(f"t/{directory}")
     pc.vswhere(pc.instance(root))
     environment = captured(pc)
     assert environment["INCLUDE"].split(";")[0] == pc.native(root / "VC/Tools/MSVC" / USUAL / "include")
@@ -56,10 +56,10 @@ def test_a_script_that_sets_up_another_toolset_is_a_failure(pc):
 
 def test_a_program_that_the_script_starts_may_print_in_any_encoding(pc):
     script = vcvars_of(pc.studio())
-    pc.write(f"{pc.tool(pc.folder / 'noisy.exe')}.say", b"odd\x81\xff")
+    pc.write(f"{pc.tool(pc.directory / 'noisy.exe')}.say", b"odd\x81\xff")
     pc.batch(script, "@C:\\t\\noisy.exe say\n" + script.read_text())
     assert captured(pc)["VCTOOLSVERSION"] == USUAL
-    assert runs_of(pc.folder / "noisy.exe") == ["say"]
+    assert runs_of(pc.directory / "noisy.exe") == ["say"]
 
 
 def test_another_developer_prompt_does_not_leak_into_the_kit(pc):
@@ -74,7 +74,7 @@ def test_another_developer_prompt_does_not_leak_into_the_kit(pc):
 
 def test_the_script_is_run_once_until_it_changes(pc):
     script = vcvars_of(pc.studio())
-    log = pc.folder / "vcvars.log"
+    log = pc.directory / "vcvars.log"
     assert captured(pc) == captured(pc)
     assert log.read_bytes().replace(b"\0", b"").count(b"ran") == 1
     assert list(pc.drive.glob("users/*/AppData/Local/kitprobe/facts-*/*"))

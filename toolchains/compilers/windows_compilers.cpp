@@ -32,13 +32,13 @@ Places find_drivers(const Host& host, const Places& dirs, const Paths& pinned) {
     for (const char* name : {"clang-cl.exe", "g++.exe", "clang++.exe"})
       candidates.push_back({dir.path / name, dir.provenance});
   }
-  Places drivers;
+  Places cxx_drivers;
   for (const auto& [named, provenance] : candidates) {
     const Path program = cxx_driver_for(named);
     if (program.is_absolute() && is_program(host.files, program) && is_driver_of_its_directory(host.files, program))
-      add_or_merge(drivers, {resolve(host.files, program.parent()) / program.name(), provenance}, &Place::path);
+      add_or_merge(cxx_drivers, {resolve(host.files, program.parent()) / program.name(), provenance}, &Place::path);
   }
-  return drivers;
+  return cxx_drivers;
 }
 
 Compiler broken(Compiler compiler, const ToolQuery& query, const Outcome& answer) {
@@ -111,12 +111,12 @@ std::optional<Compiler> examine_clang_cl(const Host& host, const Place& place, c
 
 std::vector<Compiler> with_clang_cl_and_mingw(const Host& host, std::vector<Compiler> toolsets, const Places& dirs,
                                               const Paths& pinned) {
-  Places drivers = find_drivers(host, dirs, pinned);
-  std::ranges::stable_sort(drivers, {}, [](const Place& one) { return one.provenance.priority; });
-  std::vector<std::optional<Compiler>> others(drivers.size());
-  in_parallel(drivers.size(), host.jobs, [&](std::size_t at) {
-    others[at] = drivers[at].path.name() == clang_cl_name ? examine_clang_cl(host, drivers[at], toolsets)
-                                                          : examine_mingw(host, drivers[at]);
+  Places cxx_drivers = find_drivers(host, dirs, pinned);
+  std::ranges::stable_sort(cxx_drivers, {}, [](const Place& one) { return one.provenance.priority; });
+  std::vector<std::optional<Compiler>> others(cxx_drivers.size());
+  in_parallel(cxx_drivers.size(), host.jobs, [&](std::size_t at) {
+    others[at] = cxx_drivers[at].path.name() == clang_cl_name ? examine_clang_cl(host, cxx_drivers[at], toolsets)
+                                                              : examine_mingw(host, cxx_drivers[at]);
   });
 
   std::vector<Compiler> all = std::move(toolsets);

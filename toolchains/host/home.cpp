@@ -27,8 +27,8 @@ std::string with_home_expanded(const Files& files, const Environment& environmen
   const Path home(home_of(files, environment, first.substr(1)), environment.syntax());
   if (home.is_absolute()) return home.text() + std::string(text.substr(first.size()));
   if (first == text && first != "~") return std::string(text);  // a name such as ~draft.xml
-  throw Stop({Code::usage, fmt::format("The home folder that {} stands for is not known.", first), std::string(text),
-              fmt::format("Write the whole path, or ./{} for a folder of that name.", first)});
+  throw Stop({Code::usage, fmt::format("The home directory that {} stands for is not known.", first), std::string(text),
+              fmt::format("Write the whole path, or ./{} for a directory of that name.", first)});
 }
 
 }  // namespace kitprobe

@@ -95,8 +95,8 @@ std::optional<Finding> check_library(const Library& library, const LibraryNeed& 
   }
   if (!kit.toolkit || !kit.toolkit->is_cuda()) return std::nullopt;
   const int major = kit.toolkit->version().major();
-  const std::string fix = fmt::format("Install a {} for CUDA {} in a folder of its own, and name that with `--search`.",
-                                      library.name(), major);
+  const std::string fix = fmt::format(
+      "Install a {} for CUDA {} in a directory of its own, and name that with `--search`.", library.name(), major);
   if (library.cuda_major && *library.cuda_major != major) {
     return Finding{Code::library_cuda_mismatch,
                    fmt::format("{} was built for CUDA {}, not {}.", label, *library.cuda_major, major),
@@ -105,7 +105,7 @@ std::optional<Finding> check_library(const Library& library, const LibraryNeed& 
   const bool is_of_another = !library.toolkit.empty() && library.toolkit != kit.toolkit->root;
   if (is_of_another && library.include_dir.is_within(library.toolkit) && library.toolkit.text() != "/usr") {
     return Finding{Code::library_cuda_mismatch, fmt::format("{} lies inside another toolkit.", label),
-                   "its include folder would bring that toolkit's headers along", fix};
+                   "its include directory would bring that toolkit's headers along", fix};
   }
   return std::nullopt;
 }
@@ -133,12 +133,14 @@ std::optional<Finding> add_library(const Inventory& inventory, const LibraryNeed
 
   const std::string stem(need.kind->file_stem);
   const std::string file = kit.compiler.cxx.is_windows() ? stem + ".lib and its DLL" : "lib" + stem + ".so";
-  std::string fix = "Install its development package" +
-                    with_package(inventory, need.kind->package, kit.toolkit ? &*kit.toolkit : nullptr) +
-                    (need.kind->is_part_of_toolkit() ? " into that toolkit." : ", or name its folder with `--search`.");
+  std::string fix =
+      "Install its development package" +
+      with_package(inventory, need.kind->package, kit.toolkit ? &*kit.toolkit : nullptr) +
+      (need.kind->is_part_of_toolkit() ? " into that toolkit." : ", or name its directory with `--search`.");
   if (kit.compiler.cross) {
-    fix = fmt::format("Install its development package for {}{}.", kit.cross_processor(),
-                      need.kind->is_part_of_toolkit() ? " into that toolkit" : ", or name its folder with `--search`");
+    fix =
+        fmt::format("Install its development package for {}{}.", kit.cross_processor(),
+                    need.kind->is_part_of_toolkit() ? " into that toolkit" : ", or name its directory with `--search`");
   }
   if (need.kind->needs_toolkit() && kit.toolkit && !kit.toolkit->is_cuda())
     fix = "It is a library for CUDA. Drop it from `--with`, or change `--backend`.";
@@ -184,7 +186,7 @@ std::optional<Finding> keep_versions(Tools& cmakes, const VersionRange& versions
   if (!cmakes.empty()) return std::nullopt;
   return Finding{Code::requirement_unmet, fmt::format("No CMake matches {}.", versions),
                  "found " + (found.empty() ? "none" : join(found, ", ")),
-                 "Install it, or name the folder that holds it with `--search DIR`."};
+                 "Install it, or name the directory that holds it with `--search DIR`."};
 }
 
 Version version_on_path(const Tools& tools) {

@@ -8,7 +8,7 @@
 namespace kitprobe {
 namespace {
 
-constexpr std::string_view search_advice = "or name the folder that holds it with `--search DIR`";
+constexpr std::string_view search_advice = "or name the directory that holds it with `--search DIR`";
 
 template <typename Install>
 std::string usable_labels(const std::vector<Install>& installs) {

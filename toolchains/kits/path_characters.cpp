@@ -21,7 +21,7 @@ constexpr std::array<PathHazard, 5> of_cmake{{
 }};
 
 constexpr std::array<std::pair<unsigned, std::string_view>, 4> roles{
-    {{compiler, "the compiler"}, {toolkit, "the toolkit"}, {dir, "the project"}, {dir, "the build folder"}}};
+    {{compiler, "the compiler"}, {toolkit, "the toolkit"}, {dir, "the project"}, {dir, "the build directory"}}};
 
 Finding refusal_of(const Path& path, PathRole role, std::string_view part, std::string_view reason) {
   const std::string_view owner = roles.at(static_cast<std::size_t>(role)).second;
@@ -78,7 +78,7 @@ std::optional<Finding> check_path_for_cmake(const Path& path, PathRole role, con
   const std::size_t found = text.find_first_of(cmake < Version{3, 30} ? "<>#" : "<>");
   if (found == std::string::npos) return std::nullopt;
   Finding finding = refusal(text.substr(found, 1), fmt::format("CMake {} allows no custom target there", cmake.text()));
-  finding.fix = "Rename the folder, or build elsewhere with `kitprobe setup --build-dir`.";
+  finding.fix = "Rename the directory, or build elsewhere with `kitprobe setup --build-dir`.";
   return finding;
 }
 

@@ -17,9 +17,9 @@ constexpr std::string_view answer_mark = "KITPROBE-FRAMEWORKS ";
 // may have its own `torch` there.
 constexpr std::string_view script = R"(
 import sys
-sys.path = [folder for folder in sys.path if folder]
+sys.path = [directory for directory in sys.path if directory]
 import importlib.util, json, os, site, sysconfig
-def is_installed(name):  # and not just a folder that an uninstall left
+def is_installed(name):  # and not just a directory that an uninstall left
     return getattr(importlib.util.find_spec(name), "origin", None)
 found = []
 if is_installed("torch"):

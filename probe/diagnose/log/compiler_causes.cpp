@@ -44,14 +44,14 @@ const Rules& header_rules() {
       {"^helper_[cuda|math|functions|string|timer].h$",
        likely(library_missing)
            .saying("The header is one of CUDA's samples, which are not part of the toolkit.",
-                   "Get the cuda-samples repository, and add its `Common` folder with -I.")},
+                   "Get the cuda-samples repository, and add its `Common` directory with -I.")},
       {"^[crtdefs|vcruntime|excpt].h$", likely(vcvars_missing)},
       {"^[corecrt|windows|winsock2|basetsd|io|new|assert|stdio|stdlib|stddef|math].h$",
        likely(vcvars_missing, windows_sdk_missing), "C1083"},
       {"^[math|stdlib].h$",
        likely(sysroot_mismatch)
            .saying("The C++ library does not find the C header that should come after its own.",
-                   "Take `-isystem /usr/include` off the command, and that folder off CPLUS_INCLUDE_PATH."),
+                   "Take `-isystem /usr/include` off the command, and that directory off CPLUS_INCLUDE_PATH."),
        "include_next"},
       {"^gnu/stubs-32.h$|^bits/libc-header-start.h$", likely(platform_mismatch, compiler_missing)},
       {"^[imm|xmm|emm|x86|smm]intrin.h$|^cpuid.h$|^arm_neon.h$", likely(platform_mismatch)},
@@ -210,7 +210,7 @@ Causes of_missing_header(const Sighting& seen) {
   if (Causes causes = by_rules(header_rules(), name, seen)) return causes;
   static const Phrase of_the_toolkit = "/cuda*/include/cuda[_runtime|_runtime_api|_fp16].h$";
   if (of_the_toolkit.is_in(PlainText(seen.event.source))) return likely(toolkit_incomplete, header_version_mismatch);
-  // A project may reach a header through a folder of its own, as in cuda/include/cublas_v2.h.
+  // A project may reach a header through a directory of its own, as in cuda/include/cublas_v2.h.
   const auto known = known_name(NameKind::header, after(name, "include/").value_or(name));
   if (known && known->product == Product::cuda) return of_cuda_header(*known, seen);
   static const Phrase of_cccl = "^[thrust|cub|cuda/std]/";

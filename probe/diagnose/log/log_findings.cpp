@@ -24,7 +24,7 @@ std::string_view test_for(Code code) {
     case no_kernel_image:
       return "`cuobjdump -lelf` lists no code for the GPU's architecture";
     case toolkit_layout_unexpected:
-      return "`kitprobe scan --json` gives other folders for the toolkit than the build uses";
+      return "`kitprobe scan --json` gives other directories for the toolkit than the build uses";
     case path_unsupported:
       return "the verbose build shows a path with a space that is not quoted";
     case arch_removed:
@@ -34,7 +34,7 @@ std::string_view test_for(Code code) {
     case cuda_api_removed:
       return "`nvcc --version` shows a newer release than the project names";
     case toolkits_mixed:
-      return "the verbose build shows the folders of two toolkits, or `which -a nvcc ptxas` does";
+      return "the verbose build shows the directories of two toolkits, or `which -a nvcc ptxas` does";
     case library_cuda_mismatch:
       return "`kitprobe scan` lists no toolkit of the version in the library's name";
     case library_api_mismatch:
@@ -50,7 +50,7 @@ std::string_view test_for(Code code) {
       return "the file is on the disk, and `ldd` on the program does not find it";
     case library_version_mix:
     case libstdcxx_runtime_too_old:
-      return "`LD_DEBUG=libs` shows it loaded from another folder than was meant";
+      return "`LD_DEBUG=libs` shows it loaded from another directory than was meant";
     case host_compiler_mixed:
       return "`readelf -p .comment` shows two compilers among the objects";
     case host_compiler_too_old:

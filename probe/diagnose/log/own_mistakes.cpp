@@ -143,7 +143,7 @@ Causes of_own_mistake(const Sighting& seen) {
   if (!file || file->back().starts_with('/') || contains(file->back(), ":") ||
       file->back().find_first_of("./") == std::string::npos)
     return {};
-  return in("a file's name, or in the folder that the command ran in", maybe(not_a_fault, sources_incomplete));
+  return in("a file's name, or in the directory that the command ran in", maybe(not_a_fault, sources_incomplete));
 }
 
 }  // namespace kitprobe

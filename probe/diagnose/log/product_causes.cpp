@@ -186,7 +186,7 @@ Causes of_missing_product(const Sighting& seen) {
   if (!is_package) return {};
   return likely(library_missing)
       .saying(fmt::format("CMake does not find {}.", name),
-              "Install its development package, or add its folder to CMAKE_PREFIX_PATH.");
+              "Install its development package, or add its directory to CMAKE_PREFIX_PATH.");
 }
 
 Causes of_complaint(const Sighting& seen) {

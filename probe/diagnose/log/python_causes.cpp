@@ -23,7 +23,7 @@ Causes of_missing_module(const Sighting& seen) {
        "build dependencies|get_requires_for|PEP 517"},
       {"^[src|utils|lib|models|config|common]~",
        maybe(not_a_fault, python_module_missing)
-           .saying("This looks like a module of the project's own, whose folder is not on Python's path.",
+           .saying("This looks like a module of the project's own, whose directory is not on Python's path.",
                    "Run it from the project's root, or set PYTHONPATH.")},
       {"^torch$", likely(python_module_missing, build_isolation_hides_torch), "setup.py"},
       {"^[torch|torchvision|triton|jax|jaxlib|numpy|tensorflow|keras|transformers|setuptools].|^[imp|distutils]$",

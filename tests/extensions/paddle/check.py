@@ -1,4 +1,4 @@
-"""Loads the operator from the folder that is named, and runs it."""
+"""Loads the operator from the directory that is named, and runs it."""
 
 import sys
 

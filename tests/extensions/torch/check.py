@@ -1,4 +1,4 @@
-"""Imports the extension from the folder that is named, and runs its kernel if there is a GPU."""
+"""Imports the extension from the directory that is named, and runs its kernel if there is a GPU."""
 
 import importlib
 import sys

@@ -1,4 +1,4 @@
-"""The same extension without CMake: kitprobe exec -- python setup.py build_ext --build-lib FOLDER"""
+"""The same extension without CMake: kitprobe exec -- python setup.py build_ext --build-lib DIRECTORY"""
 
 from setuptools import setup
 from torch.utils.cpp_extension import BuildExtension, CUDAExtension

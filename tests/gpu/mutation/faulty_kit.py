@@ -68,11 +68,11 @@ def copy_headers(real, copy):
             shutil.copytree(found, copy / include, ignore_dangling_symlinks=True)
 
 
-def make_tools(real, folder, backend="nvcc"):
-    """Makes `folder`/cuda from the toolkit at `real`, and `folder`/cmake."""
-    copy = folder / "cuda"
-    for directory in (".", "bin", "nvvm", "nvvm/bin"):
-        link_entries(real / directory, copy / directory)
+def make_tools(real, directory, backend="nvcc"):
+    """Makes `directory`/cuda from the toolkit at `real`, and `directory`/cmake."""
+    copy = directory / "cuda"
+    for part in (".", "bin", "nvvm", "nvvm/bin"):
+        link_entries(real / part, copy / part)
     if backend == "clang-cuda":
         copy_headers(real, copy)
         for nvcc in copy.glob("targets/*/bin/nvcc"):  # conda's link, by which kitprobe knows clang's --cuda-path
@@ -87,30 +87,30 @@ def make_tools(real, folder, backend="nvcc"):
     for name in ("bin/cudafe++", "nvvm/bin/cicc"):
         write_script(copy / name, f'[ -n "$KEPT_BUILD" ] || exec {shlex.quote(str(real / name))} "$@"')
     launcher = shlex.join([sys.executable, "-ESB", str(HERE / "clang_launcher.py")])
-    write_script(folder / "launcher", f'exec {launcher} "$@"')
+    write_script(directory / "launcher", f'exec {launcher} "$@"')
     cmake = shlex.quote(shutil.which("cmake"))
-    write_script(folder / "cmake", CMAKE_WRAPPER.format(cmake=cmake, keep_stages=KEEP_STAGES[backend]))
+    write_script(directory / "cmake", CMAKE_WRAPPER.format(cmake=cmake, keep_stages=KEEP_STAGES[backend]))
 
 
 class Worker:
     """Runs one kitprobe at a time, with a cache of its own."""
 
-    def __init__(self, kitprobe, tools, folder, flags):
+    def __init__(self, kitprobe, tools, directory, flags):
         self.command = [kitprobe, "validate", "--json", "--cuda", tools / "cuda", "--cmake", tools / "cmake", *flags]
-        self.folder = folder
-        self.kept = folder / "kept"
+        self.directory = directory
+        self.kept = directory / "kept"
         self.forms_by_object = {}
-        (folder / "project").mkdir(parents=True)
+        (directory / "project").mkdir(parents=True)
 
     def validate(self, flags=(), **variables):
-        for builds in self.folder.glob("cache/builds-*"):
+        for builds in self.directory.glob("cache/builds-*"):
             shutil.rmtree(builds)  # kitprobe cannot see the variable that changes what ptxas does
-        record = self.folder / "record"
+        record = self.directory / "record"
         record.write_text("")
-        environment = os.environ | variables | {"KITPROBE_CACHE_DIR": self.folder / "cache", "PTXAS_RECORD": record}
+        environment = os.environ | variables | {"KITPROBE_CACHE_DIR": self.directory / "cache", "PTXAS_RECORD": record}
         start = time.monotonic()
         done = subprocess.run(
-            [*self.command, *flags], cwd=self.folder / "project", env=environment, capture_output=True, text=True
+            [*self.command, *flags], cwd=self.directory / "project", env=environment, capture_output=True, text=True
         )
         report = json.loads(done.stdout or "{}")
         kit = next(iter(report.get("kits", [])), {})
@@ -125,7 +125,7 @@ class Worker:
 
     def build_unaltered(self):
         run = self.validate()
-        for log in self.folder.glob("cache/builds-*/*/build.log"):
+        for log in self.directory.glob("cache/builds-*/*/build.log"):
             subprocess.run(["cp", "-a", log.parent, self.kept], check=True)
         for file in self.ptx_files():
             name = str(file.relative_to(self.kept)).rpartition(".o.")[0] + ".o"  # from x.cu.o.compute_90.ptx

@@ -1,8 +1,8 @@
 """Lists the instruction forms of PTX files, in the format of forms.txt.
 
-    harvest.py FOLDER... > forms.txt
+    harvest.py DIRECTORY... > forms.txt
 
-A folder's name says which kind of source its *.ptx files came from.
+A directory's name says which kind of source its *.ptx files came from.
 """
 
 import re
@@ -54,8 +54,8 @@ def read_forms(file):
 
 
 def main():
-    folders = [Path(word) for word in sys.argv[1:]]
-    texts = {folder.name: [file.read_text() for file in folder.glob("*.ptx")] for folder in folders}
+    directories = [Path(word) for word in sys.argv[1:]]
+    texts = {directory.name: [file.read_text() for file in directory.glob("*.ptx")] for directory in directories}
     if not texts or not all(texts.values()):
         sys.exit(__doc__)
     forms_of = {kind: {one.form for text in texts[kind] for one in ptx.instructions(text)} for kind in texts}

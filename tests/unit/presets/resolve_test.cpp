@@ -199,7 +199,7 @@ TEST_CASE("a circle of parents and a lost parent each stop the command") {
   CHECK(dir.refusal_of("orphan") == "parent-missing");
 }
 
-TEST_CASE("relative paths are anchored, a toolchain file in the build folder first") {
+TEST_CASE("relative paths are anchored, a toolchain file in the build directory first") {
   Dir dir;
   for (const char* file : {"tools.cmake", "out/tools.cmake", "deps/x"}) dir.add_file(file);
   dir.add_presets(R"({"name": "a", "binaryDir": "out", "toolchainFile": "tools.cmake",

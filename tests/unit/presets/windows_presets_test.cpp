@@ -82,7 +82,7 @@ TEST_CASE_METHOD(Runner, "the toolchain file doubles each backslash, and needs n
   CHECK(generated().files.size() == 1);
 }
 
-TEST_CASE_METHOD(Runner, "a parent's Path is kept behind the kit's folders, under one spelling") {
+TEST_CASE_METHOD(Runner, "a parent's Path is kept behind the kit's directories, under one spelling") {
   for (InheritedPreset* parent : {&plan.inherited.configure, &plan.inherited.test}) {
     parent->parents = {"base"};
     parent->fields.environment = {{"Path", R"(D:\Tools;$penv{Path})"}};
@@ -100,7 +100,7 @@ TEST_CASE_METHOD(Runner, "an option that would undo the kit is refused in any le
   CHECK(code_of(stop_of([&] { generated(); })) == "usage");
 }
 
-TEST_CASE_METHOD(Runner, "a library's DLL folder joins PATH") {
+TEST_CASE_METHOD(Runner, "a library's DLL directory joins PATH") {
   for (const char* file : {"include/NvInferVersion.h", "lib/nvinfer_10.lib", "bin/nvinfer_10.dll"}) {
     add_file(std::string("C:/TensorRT-10.14/") + file);
   }

@@ -1,6 +1,6 @@
 /* Stands where a Windows compiler or linker would, and has the test run the real one that Linux has, since under Wine
    a program cannot wait for one of Linux. relay.py is the other half. For each run, in C:\t\relay:
-     NAME.job   the program, its folder, INCLUDE, LIB and its arguments, in UTF-16, each with a zero after it
+     NAME.job   the program, its directory, INCLUDE, LIB and its arguments, in UTF-16, each with a zero after it
      NAME.in    its input, if an argument is "-"
      NAME.done  comes back with the exit status as a byte, and NAME.out and NAME.err with the output */
 #include <fcntl.h>
@@ -32,15 +32,15 @@ static void copy(FILE* from, FILE* to) {
 }
 
 int wmain(int count, wchar_t** words) {
-  wchar_t program[1024], folder[1024];
+  wchar_t program[1024], directory[1024];
   GetModuleFileNameW(NULL, program, 1024);
-  GetCurrentDirectoryW(1024, folder);
+  GetCurrentDirectoryW(1024, directory);
 
   char draft[100];
   strcpy(draft, file_named("draft"));
   FILE* job = fopen(draft, "wb");
   put_field(job, program);
-  put_field(job, folder);
+  put_field(job, directory);
   put_field(job, _wgetenv(L"INCLUDE"));
   put_field(job, _wgetenv(L"LIB"));
   for (int i = 1; i < count; ++i) {

@@ -107,7 +107,7 @@ std::optional<Finding> why_unfit(const Host& host, const Inventory& inventory, c
   if (host.is_windows() || toolkit.is_split()) {
     return Finding{Code::requirement_unmet,
                    host.is_windows() ? "CMake cannot use clang as its CUDA compiler on Windows."
-                                     : "clang needs a toolkit in one folder, and this one is split over several.",
+                                     : "clang needs a toolkit in one directory, and this one is split over several.",
                    toolkit.root.text(), "Use `--backend nvcc`."};
   }
   if (exists(host.files, toolkit.include_dir / curand_header)) return std::nullopt;

@@ -182,7 +182,7 @@ Findings check_windows_shell(const Host& host, const Inventory& inventory, const
   const auto is_dll_dir = [&](const Path& dir) { return same_file(host.files, dir, toolkit.dll_dir); };
   if (!toolkit.dll_dir.empty() && std::ranges::none_of(host.environment.paths("PATH"), is_dll_dir)) {
     found.push_back({Code::cuda_dll_not_on_path, fmt::format("Programs will not find the DLLs of {}.", toolkit.label()),
-                     "PATH lacks their folder", fmt::format("Put {} on PATH.", toolkit.dll_dir.native_text()),
+                     "PATH lacks their directory", fmt::format("Put {} on PATH.", toolkit.dll_dir.native_text()),
                      Severity::warning});
   }
   const Version release = toolkit.release();
@@ -190,10 +190,10 @@ Findings check_windows_shell(const Host& host, const Inventory& inventory, const
   const bool is_integrated = std::ranges::any_of(
       inventory.visual_studios, [&](const VisualStudio& one) { return has(one.cuda_integrations, release); });
   if (is_integrated && !is_directory(host.files, Path(host.environment.get(variable), Syntax::windows))) {
-    found.push_back({Code::cuda_path_variable_missing,
-                     fmt::format("MSBuild finds {} through {}, which names no folder here.", toolkit.label(), variable),
-                     "", fmt::format("Open a new shell, or set it to {}.", toolkit.root.native_text()),
-                     Severity::warning});
+    found.push_back(
+        {Code::cuda_path_variable_missing,
+         fmt::format("MSBuild finds {} through {}, which names no directory here.", toolkit.label(), variable), "",
+         fmt::format("Open a new shell, or set it to {}.", toolkit.root.native_text()), Severity::warning});
   } else if (!is_integrated && std::ranges::any_of(inventory.compilers, &Compiler::usable)) {
     found.push_back({Code::vs_integration_missing,
                      fmt::format("No Visual Studio has MSBuild's files for {}, which CMake's default generator needs.",

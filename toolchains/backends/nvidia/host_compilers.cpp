@@ -227,7 +227,7 @@ Findings check_kit(const Host& host, const Inventory& inventory, const Kit& kit,
     suggest_compiler(inventory, toolkit, found, [&](const Compiler& one) { return check(one).empty(); });
     if (const std::string temp = host.environment.get("TEMP"); contains(temp, " ")) {
       found.push_back({Code::path_unsupported, "TEMP holds a space, at which nvcc may fail without a message.", temp,
-                       "Set TEMP to a folder with no space, such as C:\\Temp.", Severity::warning});
+                       "Set TEMP to a directory with no space, such as C:\\Temp.", Severity::warning});
     }
   } else {
     found = check_against_toolkit(host, inventory, kit, toolkit, *kit.compiler.facts);

@@ -111,7 +111,7 @@ void read_parts(const Host& host, const NvccTrace& trace, const Paths& includes,
     }
   }
   if (!missing.empty()) {
-    const auto evidence = fmt::format("{} is there, and those files are in none of its folders", toolkit.compiler);
+    const auto evidence = fmt::format("{} is there, and those files are in none of its directories", toolkit.compiler);
     toolkit.problem = general_finding(Code::toolkit_incomplete, evidence)
                           .saying(fmt::format("The toolkit in {} lacks {}.", toolkit.root, join(missing, ", ")));
   }

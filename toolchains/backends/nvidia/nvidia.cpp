@@ -60,8 +60,8 @@ VendorPlaces places() {
 std::vector<PathHazard> path_hazards() {
   return {{":", PathHazard::toolkit, "nvcc finds its own programs through PATH"},
           {"$`", PathHazard::all, "nvcc hands its paths to a shell in double quotes"},
-          {",", PathHazard::dir, "nvcc splits an include folder at it"},
-          {"'", PathHazard::dir, "nvcc misreads an include folder that has one"},
+          {",", PathHazard::dir, "nvcc splits an include directory at it"},
+          {"'", PathHazard::dir, "nvcc misreads an include directory that has one"},
           {"=", PathHazard::compiler, "CMake then cannot find the host compiler in nvcc's output"}};
 }
 

@@ -45,7 +45,7 @@ TEST_CASE("kitprobe.json takes numbers as they were typed, booleans, lone values
         R"({"cuda":"12.10","arch":["90"],"cache":{"A":"ON","B":"OFF","C":"1.50"},"inherit":["base"]})");
 }
 
-TEST_CASE("a relative path in kitprobe.json starts from the file's folder") {
+TEST_CASE("a relative path in kitprobe.json starts from the file's directory") {
   CHECK(said_by(config_from(R"({"cuda": "../cuda", "compiler": "bin/g++"})")) ==
         R"({"cuda":"/cuda","compiler":"/p/bin/g++"})");
 }

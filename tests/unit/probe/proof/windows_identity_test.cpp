@@ -191,7 +191,7 @@ TEST_CASE_METHOD(BuildByMsvc, "no fix on Windows speaks of what only Linux has")
   CHECK(code_of(cause_of({.runtime_error = 702}, surroundings)) == "display-watchdog");
 }
 
-TEST_CASE_METHOD(BuildByMsvc, "a build that fails in a folder beyond ASCII names that folder") {
+TEST_CASE_METHOD(BuildByMsvc, "a build that fails in a directory beyond ASCII names that directory") {
   const Finding failure = general_finding(Code::build_failed, "");
   const Toolkit* toolkit = &kit.toolkit.value();
   CHECK(with_path_suspicion(failure, toolkit, windows("C:/Users/me")) == failure);

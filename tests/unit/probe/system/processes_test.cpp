@@ -16,7 +16,7 @@ Outcome run_script(const std::string& script, Command command = {}) {
 
 }  // namespace
 
-TEST_CASE("a child gets its folder and an input larger than a pipe, and its streams and status come back") {
+TEST_CASE("a child gets its directory and an input larger than a pipe, and its streams and status come back") {
   const std::string input(1'000'000, 'x');
   const Outcome outcome = run_script("cat; pwd >&2; exit 7", {.dir = Path("/"), .input = input});
   CHECK(outcome.ending == Ending::exited);
@@ -46,11 +46,11 @@ TEST_CASE("a silent child can be stopped") {
   CHECK(run_script("sleep 60", {.should_stop = [] { return true; }}).ending == Ending::stopped);
 }
 
-TEST_CASE("a missing program or folder is not started, with the reason") {
+TEST_CASE("a missing program or directory is not started, with the reason") {
   const Outcome outcome = RealProcesses().run({.program = Path("/no/such/program")});
   CHECK(outcome.ending == Ending::not_started);
   CHECK(outcome.err == "No such file or directory");
-  CHECK(run_script("true", {.dir = Path("/no/such/folder")}).ending == Ending::not_started);
+  CHECK(run_script("true", {.dir = Path("/no/such/directory")}).ending == Ending::not_started);
 }
 
 TEST_CASE("an unprivileged child runs as nobody and cannot gain privileges, or is not started") {

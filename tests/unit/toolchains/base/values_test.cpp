@@ -58,7 +58,7 @@ TEST_CASE("Paths join, part and become normal by their text alone") {
   CHECK(posix("../../a").normal().text() == "../../a");
 }
 
-TEST_CASE("A path is within a folder only at the end of a name") {
+TEST_CASE("A path is within a directory only at the end of a name") {
   CHECK(posix("/opt/cuda/bin").is_within(posix("/opt/cuda")));
   CHECK(posix("/opt").is_within(posix("/")));
   CHECK_FALSE(posix("/opt/cuda-12").is_within(posix("/opt/cuda")));

@@ -57,7 +57,7 @@ TEST_CASE("Only the names of C++ drivers are taken for compilers") {
   CHECK(c_driver_names("clang++-16") == Strings{"clang-16"});
 }
 
-TEST_CASE_METHOD(Debian, "Toolsets, conda and LLVM's folders are searched, and cross compilers left out") {
+TEST_CASE_METHOD(Debian, "Toolsets, conda and LLVM's directories are searched, and cross compilers left out") {
   add_gcc("/opt/rh/gcc-toolset-13/root/usr/bin/{}", {13});
   add_gcc("/opt/rh/devtoolset-8/root/usr/bin/{}", {8});
   add_gcc("/data/env/bin/x86_64-conda-linux-gnu-{}", {15});

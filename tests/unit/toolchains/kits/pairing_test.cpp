@@ -189,14 +189,14 @@ TEST_CASE_METHOD(WithCuda, "Ninja is preferred, Make stands in, and a pinned gen
   CHECK(objections({.generator = Generator::ninja_multi_config}) == Strings{"generator-missing"});
 }
 
-TEST_CASE_METHOD(WithCuda, "The default toolkit's folders are foreign to every other") {
+TEST_CASE_METHOD(WithCuda, "The default toolkit's directories are foreign to every other") {
   add_toolkit("/usr/local/cuda-13.0", cuda_13_0());
   add_link("/usr/local/cuda", "cuda-13.0");
   CHECK(best_kit({.cuda = cuda("13")}).foreign_dirs.empty());
   CHECK(has(best_kit({.cuda = cuda("12.4")}).foreign_dirs, posix("/usr/local/cuda/lib64")));
 }
 
-TEST_CASE_METHOD(WithCuda, "A system folder that is a link into one toolkit is foreign to every other") {
+TEST_CASE_METHOD(WithCuda, "A system directory that is a link into one toolkit is foreign to every other") {
   add_toolkit("/opt/cuda-13.0", cuda_13_0());
   add_link("/usr/local/lib64", "/opt/cuda-13.0/lib64");
   CHECK(best_kit({.cuda = cuda("13")}).foreign_dirs.empty());

@@ -67,7 +67,7 @@ TEST_CASE("Libraries are read as CMake, a linker or a package manager names them
   CHECK(read("cudnn >= 9, < 10; cublas") == "cudnn>=9,<10 cublas");
 }
 
-TEST_CASE_METHOD(Debian, "A bare program is looked for on PATH, and a relative one from the given folder") {
+TEST_CASE_METHOD(Debian, "A bare program is looked for on PATH, and a relative one from the given directory") {
   CHECK(compiler("g++-12").path == posix("/usr/bin/g++-12"));
   CHECK(compiler("./g++-12").path == posix("/home/me/project/g++-12"));
   CHECK(cuda("../cuda").path == posix("/home/me/cuda"));

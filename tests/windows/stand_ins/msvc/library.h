@@ -87,9 +87,9 @@ struct path {
 };
 
 inline path current_path() {
-  path folder = "";
-  _getcwd(folder.text, sizeof folder.text);
-  return folder;
+  path directory = "";
+  _getcwd(directory.text, sizeof directory.text);
+  return directory;
 }
 
 inline bool is_directory(const path& name) {

@@ -127,7 +127,7 @@ TEST_CASE_METHOD(H100Node, "Each way that CUDA fails to start has its own findin
   CHECK(code_of(fault_when(100)) == "devices-hidden");
 }
 
-TEST_CASE_METHOD(H100Node, "The fix for a wrong driver library names the folder that brings it in") {
+TEST_CASE_METHOD(H100Node, "The fix for a wrong driver library names the directory that brings it in") {
   add_file("/opt/cuda/compat/libcuda.so.580.95");
   add_link("/opt/cuda/compat/libcuda.so.1", "libcuda.so.580.95");
   driver_answer.cuda_library = "/opt/cuda/compat/libcuda.so.1";

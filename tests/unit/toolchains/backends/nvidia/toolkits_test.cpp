@@ -102,7 +102,7 @@ TEST_CASE_METHOD(Debian, "Spack and module trees are searched without loading an
   CHECK(roots_of(*this) == roots);
 }
 
-TEST_CASE_METHOD(Debian, "A search folder is a prefix, or a folder of prefixes") {
+TEST_CASE_METHOD(Debian, "A search directory is a prefix, or a directory of prefixes") {
   add_toolkit("/data/größe 1/cuda", cuda_12_4());
   add_toolkit("/data/other", cuda_13_0());
   search = {posix("/data/größe 1")};
@@ -110,7 +110,7 @@ TEST_CASE_METHOD(Debian, "A search folder is a prefix, or a folder of prefixes")
   CHECK(roots_of(*this) == Paths{posix("/data/other"), posix("/data/größe 1/cuda")});
 }
 
-TEST_CASE_METHOD(Debian, "A hint may hold flags, or a folder with a dash in its name") {
+TEST_CASE_METHOD(Debian, "A hint may hold flags, or a directory with a dash in its name") {
   add_toolkit("/data/CUDA - old", cuda_12_4());
   add_toolkit("/data/new", cuda_13_0());
   set("CUDACXX", "/data/new/bin/nvcc -O2");
@@ -118,7 +118,7 @@ TEST_CASE_METHOD(Debian, "A hint may hold flags, or a folder with a dash in its 
   CHECK(roots_of(*this) == Paths{posix("/data/new"), posix("/data/CUDA - old")});
 }
 
-TEST_CASE_METHOD(Debian, "A toolkit answers to its root, its home, its bin folder and its nvcc") {
+TEST_CASE_METHOD(Debian, "A toolkit answers to its root, its home, its bin directory and its nvcc") {
   add_toolkit("/opt/cuda", cuda_12_4());
   const Toolkit toolkit = only_toolkit(*this);
   for (const Path& path : {toolkit.root, toolkit.home(), toolkit.root / "bin", toolkit.compiler}) {

@@ -27,7 +27,7 @@ struct Workstation : Windows {
 }  // namespace
 
 TEST_CASE_METHOD(Workstation,
-                 "a toolkit in the default folder is found, and its DLLs are where that release has them") {
+                 "a toolkit in the default directory is found, and its DLLs are where that release has them") {
   add_cuda({12, 9, 86});
   add_cuda({13, 0, 88});
   const auto toolkits = scan().toolkits;
@@ -107,7 +107,7 @@ TEST_CASE_METHOD(Workstation, "the names of a toolkit's DLLs are read from the d
 TEST_CASE_METHOD(Workstation, "of the sets that cuDNN's installer keeps, a kit gets the one for its CUDA") {
   for (const Version& version : {Version{12, 9, 86}, Version{13, 0, 88}}) add_cuda(version);
   Path root = windows("D:/CUDNN/v9.18");
-  SECTION("in the default folder") {
+  SECTION("in the default directory") {
     root = windows("C:/Program Files/NVIDIA/CUDNN/v9.18");
   }
   SECTION("by its variable") {

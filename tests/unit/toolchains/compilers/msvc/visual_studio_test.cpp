@@ -59,7 +59,7 @@ TEST_CASE_METHOD(Windows, "2026 keeps its own default when the v143 tools are ad
   CHECK(kit_names(*this) == Strings{"cpu-msvc14.51", "cpu-msvc14.44"});
 }
 
-TEST_CASE_METHOD(Windows, "a toolset's folder with no cl.exe for x64 is no toolset") {
+TEST_CASE_METHOD(Windows, "a toolset's directory with no cl.exe for x64 is no toolset") {
   add_studio(community_2022());
   add_program(community_2022().root + "/VC/Tools/MSVC/14.40.33807/bin/Hostx86/x86/cl.exe");
   CHECK(map_to(only_studio(*this).toolsets, &Toolset::version) == std::vector{Version{14, 44, 35207}});
@@ -113,7 +113,7 @@ TEST_CASE_METHOD(Windows, "an instance on another drive is found by vswhere, and
   CHECK(best_kit().findings.empty());
 }
 
-TEST_CASE_METHOD(Windows, "with no installer at all, the default folders give the instances, newest first") {
+TEST_CASE_METHOD(Windows, "with no installer at all, the default directories give the instances, newest first") {
   for (const Studio& studio : {build_tools_2019(), community_2022(), enterprise_2026()}) add_studio(studio);
   remove(vswhere);
   remove(state_files);
@@ -183,7 +183,7 @@ TEST_CASE_METHOD(Windows, "an unfinished install is reported, and its compiler i
   CHECK(codes_of(why_no_kit()) == Strings{"vs-install-incomplete"});
 }
 
-TEST_CASE_METHOD(Windows, "the SDKs that can link are listed newest first, from the registry and the usual folder") {
+TEST_CASE_METHOD(Windows, "the SDKs that can link are listed newest first, from the registry and the usual directory") {
   add_sdk("D:/Kits/10", "10.0.28000.0");
   add_sdk(sdk_root, "10.0.9600.0");
   add_file(std::string(sdk_root) + "/Include/10.0.10240.0/ucrt/stdio.h");

@@ -1,30 +1,30 @@
-"""What `scan` and `setup` make of build folders that real CMake made."""
+"""What `scan` and `setup` make of build directories that real CMake made."""
 
 import pytest
 from sandbox import CPU, UNPROVED
 
-OF_FOLDERS = {"stale-cmake-cache", "findcuda-other-toolkit", "architectures-empty"}
+OF_DIRECTORIES = {"stale-cmake-cache", "findcuda-other-toolkit", "architectures-empty"}
 
 
 def warnings(box):
     findings = box.kitprobe("scan")["findings"]
-    return [one for one in findings if one["code"] in OF_FOLDERS and one["severity"] == "warning"]
+    return [one for one in findings if one["code"] in OF_DIRECTORIES and one["severity"] == "warning"]
 
 
 def test_a_sub_build_with_another_compiler_is_named_and_its_parent_is_not(box, gcc8):
     box.cmake_lists("CXX")
     box.setup(*CPU, UNPROVED)
-    folder = box.configure()
+    directory = box.configure()
     assert warnings(box) == []
 
-    box.run("cmake", "-S", ".", "-B", folder / "deps/zlib-build", f"-DCMAKE_CXX_COMPILER={gcc8}")
+    box.run("cmake", "-S", ".", "-B", directory / "deps/zlib-build", f"-DCMAKE_CXX_COMPILER={gcc8}")
     (finding,) = warnings(box)
     assert finding["code"] == "stale-cmake-cache"
-    assert finding["message"].startswith(f"{folder}/deps/zlib-build ") and str(gcc8) in finding["evidence"]
+    assert finding["message"].startswith(f"{directory}/deps/zlib-build ") and str(gcc8) in finding["evidence"]
 
 
-def test_before_any_setup_a_folder_is_stale_only_once_its_compiler_is_gone(box, gcc8):
-    link = box.folder / "g++"
+def test_before_any_setup_a_directory_is_stale_only_once_its_compiler_is_gone(box, gcc8):
+    link = box.directory / "g++"
     link.symlink_to(gcc8)
     box.run("cmake", "-B", "build", f"-DCMAKE_CXX_COMPILER:FILEPATH={link}")
     assert warnings(box) == []
@@ -48,7 +48,7 @@ def test_one_wrong_entry_of_a_cache_is_found(box, old_kit, cuda12, variable, rig
     assert [finding["code"] for finding in warnings(box)] == [code]
 
 
-def test_a_folder_that_cannot_be_reset_fails_setup_which_still_says_what_it_wrote(user):
+def test_a_directory_that_cannot_be_reset_fails_setup_which_still_says_what_it_wrote(user):
     user.setup(*CPU, UNPROVED, "--build-dir", "out")
     user.run("cmake", "--preset", "kitprobe")
     user.write("out/sub/CMakeCache.txt", "").parent.chmod(0o555)
