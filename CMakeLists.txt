@@ -6,6 +6,7 @@ project(
   LANGUAGES CXX)
 
 option(KITPROBE_TESTS "Build the unit tests, which need Catch2" OFF)
+option(KITPROBE_FUZZERS "Build the fuzzers, which need clang" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -31,6 +32,9 @@ add_subdirectory(probe)
 if(KITPROBE_TESTS)
   enable_testing()
   add_subdirectory(tests/unit)
+endif()
+if(KITPROBE_FUZZERS)
+  add_subdirectory(tests/fuzz)
 endif()
 
 include(cmake/precompile.cmake)

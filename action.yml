@@ -78,10 +78,10 @@ outputs:
     description: CMake's version
     value: ${{ steps.linux.outputs.cmake-version || steps.windows.outputs.cmake-version }}
   architectures:
-    description: The kit's architectures, parted by commas
+    description: The kit's architectures, separated by commas
     value: ${{ steps.linux.outputs.architectures || steps.windows.outputs.architectures }}
   libraries:
-    description: The libraries that were asked for and found, parted by commas
+    description: The libraries that were asked for and found, separated by commas
     value: ${{ steps.linux.outputs.libraries || steps.windows.outputs.libraries }}
   gpus:
     description: The GPUs that were proven, as a value for CUDA_VISIBLE_DEVICES
@@ -168,7 +168,7 @@ runs:
           if ! "$kitprobe" --version &>/dev/null; then
             echo '::group::Building kitprobe'
             build=$RUNNER_TEMP/kitprobe-build
-            KITPROBE_BUILD_DIR=$build KITPROBE_BUILD_TYPE=Quick KITPROBE_PRECOMPILE=1 "$GITHUB_ACTION_PATH/dev" build
+            KITPROBE_BUILD_DIR=$build "$GITHUB_ACTION_PATH/dev" build
             mkdir -p "$directory"
             draft=$(mktemp "$kitprobe.XXXXXX") # another job may be running the program
             install "$build/bin/kitprobe" "$draft"

@@ -1,14 +1,14 @@
-# Puts a directory's files into the program. Included, this file defines embed_files; the build then runs it as a script.
+# Puts files into the program. Included, this file defines embed_files; the build then runs it as a script.
 if(NOT CMAKE_SCRIPT_MODE_FILE)
   # Adds to `target` the function NAME_files, which `header` declares. With DIGEST it also adds NAME_digest.
-  function(embed_files target name directory header)
+  function(embed_files target name pattern header)
     set(script "${CMAKE_CURRENT_FUNCTION_LIST_FILE}")
     set(output "${CMAKE_CURRENT_BINARY_DIR}/${name}_files.cpp")
     cmake_parse_arguments(PARSE_ARGV 4 with DIGEST "" "")
-    file(GLOB_RECURSE files CONFIGURE_DEPENDS "${directory}/*")
+    file(GLOB_RECURSE files CONFIGURE_DEPENDS "${pattern}")
     add_custom_command(
       OUTPUT "${output}"
-      COMMAND "${CMAKE_COMMAND}" "-DNAME=${name}" "-DDIRECTORY=${directory}" "-DHEADER=${header}"
+      COMMAND "${CMAKE_COMMAND}" "-DNAME=${name}" "-DPATTERN=${pattern}" "-DHEADER=${header}"
               "-DWITH_DIGEST=${with_DIGEST}" "-DOUTPUT=${output}" -P "${script}"
       DEPENDS ${files} "${script}"
       VERBATIM)
@@ -17,14 +17,15 @@ if(NOT CMAKE_SCRIPT_MODE_FILE)
   return()
 endif()
 
-file(GLOB_RECURSE paths RELATIVE "${DIRECTORY}" "${DIRECTORY}/*")
+cmake_path(GET PATTERN PARENT_PATH directory)
+file(GLOB_RECURSE paths RELATIVE "${directory}" "${PATTERN}")
 set(arrays "")
 set(rows "")
 set(hashes "")
 set(index 0)
 foreach(path IN LISTS paths)
-  file(SHA256 "${DIRECTORY}/${path}" hash)
-  file(READ "${DIRECTORY}/${path}" bytes HEX)
+  file(SHA256 "${directory}/${path}" hash)
+  file(READ "${directory}/${path}" bytes HEX)
   # Some compilers limit the length of a string literal, and that of a line.
   string(REPEAT "." 64 line)
   string(REGEX REPLACE "(${line})" "\\1\n" bytes "${bytes}")

@@ -40,6 +40,8 @@ declare -A packages=(
   [clang]='clang|'
   [hipcc]='hipcc|'
   [clang-22]='clang-22|'
+  [sanitizers]='libclang-rt-22-dev|'
+  [llvm-symbolizer-22]='llvm-22|'
   [lld-link]='lld|'
   [llvm-rc]='llvm|'
   [prometheus]='prometheus|'
@@ -125,6 +127,7 @@ is_present() {
     wine-headers) [[ -d /usr/include/wine/wine/msvcrt ]] ;;
     slurm*) PATH=$PATH:/usr/sbin has "$1" ;;
     clang-22) has clang++-22 ;;
+    sanitizers) has clang++-22 && [[ -e $(clang++-22 -print-file-name=include/fuzzer) ]] ;;
     clang-*) llvm_tool "$1" ;;
     *) has "$1" ;;
   esac >/dev/null

@@ -1,5 +1,5 @@
 # The reference suite. kitprobe builds it through the preset under proof, so it is written as an ordinary project
-# and takes every tool and flag from that preset. docs/proof.md describes the programs and what they print.
+# and takes every tool and flag from that preset. harness/main.cpp describes the programs and what they print.
 cmake_minimum_required(VERSION 3.21)
 project(kitprobe_suite C CXX)
 
@@ -50,8 +50,10 @@ endfunction()
 
 if(SUITE_LANGUAGE)
   include(cmake/language.cmake)
+  include(cmake/batch.cmake)
   add_subdirectory(cuda)
   if(SUITE_FULL)
+    math(EXPR suite_batches "1 + ${SUITE_JOBS} / 10") # for a program with many sources
     add_subdirectory(operators)
     add_subdirectory(layers)
     add_subdirectory(features)

@@ -12,8 +12,8 @@ portable_windows_dir=$root/build/portable-windows
 
 build_for_packages() {
   local directory=$1 type=$2 toolchain_file=$3
-  KITPROBE_BUILD_TYPE=$type KITPROBE_WARNINGS_AS_ERRORS=OFF configure "$directory" \
-    --toolchain "$root/cmake/$toolchain_file" "-DKITPROBE_HEADERS=$toolchain/include" \
+  KITPROBE_BUILD_TYPE=$type KITPROBE_UNITY=${whole_directories:?} KITPROBE_WARNINGS_AS_ERRORS=OFF \
+    configure "$directory" --toolchain "$root/cmake/$toolchain_file" "-DKITPROBE_HEADERS=$toolchain/include" \
     "-DKITPROBE_LICENCES=$toolchain/licences" "${@:4}"
   compile "$directory"
 }

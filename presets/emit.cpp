@@ -211,7 +211,8 @@ class Emitter {
       if (kind == PresetKind::test) body["output"]["outputOnFailure"] = true;
     }
     // A parent's variable would override the configure preset's, so repeat the kit's value here.
-    const Json variables = environment_over(inherited.fields.environment);
+    const Json variables =
+        inherited.fields.environment.empty() ? Json::object() : environment_over(inherited.fields.environment);
     for (const auto& entry : variables.items()) {
       const auto is_same_variable = [&](const auto& theirs) {
         return canonical_name(theirs.first) == canonical_name(entry.key());

@@ -52,7 +52,7 @@ Json parse_json_object(std::string_view text, const Path& file) {
     return root;
   } catch (const Json::exception& error) {
     refuse_file(file, "is not valid JSON", excerpt(after(error.what(), "] ").value_or(error.what())),
-                "Correct it at that place.");
+                "Correct it there.");
   }
 }
 

@@ -34,7 +34,8 @@ void refuse_orphans(const PresetCatalog& catalog, const Presets& ours, const Jso
     throw Stop({Code::preset_in_use,
                 fmt::format(R"(Your preset "{}" uses "{}", which would go.)", text_member(user, "name"), name),
                 catalog.user_file().text(),
-                ours.empty() ? "Change or remove your preset first." : "Let it use `kitprobe`, which always stays."});
+                ours.empty() ? "Change or remove your preset first."
+                             : "Use the alias `kitprobe` instead, which always exists."});
   };
   for (const Preset& user : catalog.presets) {
     if (user.is_ours()) continue;

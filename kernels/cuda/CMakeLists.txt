@@ -13,8 +13,7 @@ elseif(suite_clang AND NOT suite_amd)
 endif()
 
 # The build is most of a proof's time, so the sources are grouped to suit the cores. The slowest come first.
-include(../cmake/batch.cmake)
-if(SUITE_JOBS GREATER 3)
+if(SUITE_JOBS GREATER 3 AND NOT SUITE_FULL) # the full level has enough other sources to keep the cores busy
   math(EXPR batch_count "${SUITE_JOBS} / 2")
   set(filesystem filesystem.cu)
   set(callee device_link_callee.cu)

@@ -4,7 +4,9 @@ set(CMAKE_SKIP_BUILD_RPATH OFF)
 set(CMAKE_BUILD_WITH_INSTALL_RPATH OFF)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 
-suite_program(feature-checks checks.cu shared_library.cu thrust.cu cub.cu streams.cu standard.cu peer_copy.cu)
+suite_batch(sources 1 cu
+  features/checks.cu features/shared_library.cu features/streams.cu features/standard.cu features/peer_copy.cu)
+suite_program(feature-checks thrust.cu cub.cu ${sources})
 target_compile_features(feature-checks PRIVATE ${suite_std_17})
 
 function(feature_library name type source)

@@ -1,14 +1,14 @@
-// Batch normalisation as in training: each channel by the mean and variance of the batch.
+// Batch normalisation as in training: each channel by the mean and variance of the images.
 
 #include "layers/common.cuh"
 
 namespace suite::layers {
 namespace {
 
-constexpr int batch = 5;
+constexpr int images = 5;
 constexpr int channels = 7;
 constexpr int pixels = 13 * 17;
-constexpr int count = batch * pixels;
+constexpr int count = images * pixels;
 constexpr float epsilon = 1e-3F;  // large enough that leaving it out shows
 
 // One block to a channel.
@@ -41,7 +41,7 @@ void check_batch_norm() {
 
   Moments moments[channels];
   for (int c = 0; c < channels; ++c) {
-    moments[c] = moments_of(count, [&](int i) { return x[(i % batch * channels + c) * pixels + i / batch]; });
+    moments[c] = moments_of(count, [&](int i) { return x[(i % images * channels + c) * pixels + i / images]; });
   }
   // The mean, near 10, goes through 20 roundings of 2^-24, and the gain is below 3.
   expect_each(y.download(), 4e-5, [&](std::size_t i) {

@@ -1,3 +1,6 @@
-suite_program(operator-checks checks.cu activations.cu division.cu logical.cu adam.cu large.cu random.cu memcpy.cu
-              indexing.cu embedding.cu sampling.cu)
+suite_batch(sources ${suite_batches} cu
+  operators/checks.cu operators/activations.cu operators/division.cu operators/logical.cu operators/adam.cu
+  operators/large.cu operators/random.cu operators/memcpy.cu operators/indexing.cu operators/embedding.cu
+  operators/sampling.cu)
+suite_program(operator-checks ${sources})
 target_compile_features(operator-checks PRIVATE ${suite_std_17})

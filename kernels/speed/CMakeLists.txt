@@ -22,7 +22,8 @@ if(suite_has_hopper AND NOT (suite_clang AND CMAKE_CUDA_COMPILER_VERSION VERSION
   target_compile_definitions(multiply PRIVATE SUITE_HAS_HOPPER)
 endif()
 
-suite_program(speed-checks checks.cu bandwidth.cu transfers.cu gemm_checks.cu)
+suite_batch(sources 1 cu speed/checks.cu speed/bandwidth.cu speed/transfers.cu speed/gemm_checks.cu)
+suite_program(speed-checks ${sources})
 target_link_libraries(speed-checks PRIVATE multiply)
 target_compile_features(speed-checks PRIVATE ${suite_std_17})
 

@@ -34,7 +34,7 @@ std::uint64_t configured_limit(const Environment& environment) {
   const std::string text(trim(environment.get("KITPROBE_CACHE_LIMIT_MB")));
   const int megabytes = text.empty() ? default_limit_mb : parse_int(text).value_or(-1);
   if (megabytes < 0) {
-    throw Stop({Code::usage, fmt::format("KITPROBE_CACHE_LIMIT_MB is \"{}\", which is no size.", text), "",
+    throw Stop({Code::usage, fmt::format("KITPROBE_CACHE_LIMIT_MB is \"{}\", which is not a size.", text), "",
                 "Write a whole number of megabytes, such as 500."});
   }
   return static_cast<std::uint64_t>(megabytes) << 20U;

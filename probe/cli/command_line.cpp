@@ -3,30 +3,36 @@
 #include <CLI/CLI.hpp>
 
 #include "probe/cli/misspelling.h"
+#include "probe/commands/help.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
 
 namespace kitprobe {
 namespace {
 
-constexpr std::string_view how_to_exec = "Write the command behind `--`, as in `kitprobe exec -- make`.";
+constexpr std::string_view how_to_exec = "Write the command after `--`, as in `kitprobe exec -- make`.";
 
-void add_flags(CLI::App& app, const Flags& flags, const std::string& group) {
+void add_flags(CLI::App& app, const Flags& flags) {
   for (const Flag& flag : flags) {
     const std::string names = flag.letter.empty() ? flag.name : flag.letter + "," + flag.name;
     CLI::Option* option = flag.value.empty()
                               ? app.add_flag(names)->disable_flag_override()
                               : app.add_option(names)->type_name(flag.value)->expected(1)->allow_extra_args(false);
-    option->description(flag.help)->group(group);
     option->multi_option_policy(flag.repeats ? CLI::MultiOptionPolicy::TakeAll : CLI::MultiOptionPolicy::TakeLast);
-    for (const std::string& other : flag.excludes) option->excludes(other);
+  }
+  for (const Flag& flag : flags) {
+    for (const std::string& other : flag.excludes) app.get_option(flag.name)->excludes(other);
   }
 }
 
 void add_operand(CLI::App& app, const Flag& operand) {
   if (operand.name.empty()) return;
-  CLI::Option* option = app.add_option(operand.name)->description(operand.help);
+  CLI::Option* option = app.add_option(operand.name);
   if (operand.repeats) option->expected(1, CLI::detail::expected_max_vector_size)->allow_extra_args();
+}
+
+const CommandSpec* command_given(const CLI::App& app, const std::vector<CommandSpec>& commands) {
+  return first_where(commands, [&](const CommandSpec& one) { return app.got_subcommand(one.name); });
 }
 
 void collect(const CLI::App& app, const Flags& flags, Arguments& arguments) {
@@ -40,8 +46,7 @@ void collect(const CLI::App& app, const Flags& flags, Arguments& arguments) {
 }
 
 Finding usage_error(const CLI::App& app, const CLI::ParseError& error, const std::vector<CommandSpec>& commands) {
-  const CommandSpec* command =
-      first_where(commands, [&](const CommandSpec& one) { return app.got_subcommand(one.name); });
+  const CommandSpec* command = command_given(app, commands);
   std::string fix = fmt::format("See `kitprobe {}--help`.", command == nullptr ? "" : command->name + " ");
   const Strings unexpected = app.remaining(true);
   if (const auto suggestion = unexpected.empty() ? std::nullopt : suggestion_for(unexpected.front(), command))
@@ -71,21 +76,18 @@ bool is_exec(const Strings& words) {
 CommandLine parse_command_line(const Strings& typed) {
   const std::vector<CommandSpec> commands = all_commands();
   const Strings words = with_help_as_flag(typed, commands);
-  CLI::App app(std::string(program_summary), "kitprobe");
+  CLI::App app("", "kitprobe");
   app.set_version_flag("--version", "kitprobe " KITPROBE_VERSION);
   app.require_subcommand(0, 1);
-  app.get_formatter()->column_width(28);
-  app.get_formatter()->label("Excludes", "not with");
-  add_flags(app, common_flags(), "On every command");
+  const Flags common = common_flags();
+  add_flags(app, common);
   for (const CommandSpec& command : commands) {
-    CLI::App& sub = *app.add_subcommand(command.name, command.summary);
-    if (!has(words, command.name)) continue;  // describing every flag takes as long as a warm scan
+    CLI::App& sub = *app.add_subcommand(command.name);
+    if (!has(words, command.name)) continue;  // adding every command's flags takes as long as a warm scan
     add_operand(sub, command.operand);
-    add_flags(sub, command.flags, "Options");
-    add_flags(sub, common_flags(), "On every command");
-    sub.footer("Examples:\n  " + replace_all(command.examples, "\n", "\n  "));
+    add_flags(sub, command.flags);
+    add_flags(sub, common);
   }
-  app.footer("With no command, it scans. In a CMake project, start with `kitprobe setup`.");
 
   const auto own_end = is_exec(words) ? std::ranges::find(words, "--") : words.end();
   try {
@@ -93,7 +95,8 @@ CommandLine parse_command_line(const Strings& typed) {
   } catch (const CLI::CallForVersion& version) {
     return {.help = std::string(version.what()) + "\n"};
   } catch (const CLI::Success&) {
-    return {.help = app.help()};
+    const CommandSpec* command = command_given(app, commands);
+    return {.help = command != nullptr ? help_of(*command) : help_of_program()};
   } catch (const CLI::ParseError& error) {
     Finding finding = usage_error(app, error, commands);
     if (is_exec(words) && own_end == words.end()) finding.fix = how_to_exec;
@@ -101,12 +104,12 @@ CommandLine parse_command_line(const Strings& typed) {
   }
 
   CommandLine line{.command = commands.front()};
-  collect(app, common_flags(), line.arguments);
+  collect(app, common, line.arguments);
   for (const CommandSpec& command : commands) {
     const CLI::App& sub = *app.get_subcommand(command.name);
     if (!sub.parsed()) continue;
     line.command = command;
-    collect(sub, common_flags(), line.arguments);
+    collect(sub, common, line.arguments);
     collect(sub, command.flags, line.arguments);
     if (!command.operand.name.empty()) collect(sub, {command.operand}, line.arguments);
   }

@@ -37,7 +37,7 @@ std::optional<std::string> suggest_flag(const std::string& word, const CommandSp
       takers.push_back(other.name);
   }
   if (!takers.empty() && !has(own, bare))
-    return fmt::format("`{}` goes behind another command: {}.", name, join(takers, ", "));
+    return fmt::format("`{}` is a flag of another command: {}.", name, join(takers, ", "));
   const auto flag = similar_word(bare, own);
   return flag ? std::optional(fmt::format("Did you mean `--{}`?", *flag)) : std::nullopt;
 }

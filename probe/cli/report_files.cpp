@@ -29,7 +29,7 @@ void require_room(const Files& files, const ReportFile& kind, const Path& file) 
   const std::string top = files.read(file, 0, 1024).value_or("");
   if (top.starts_with(kind.start) && contains(top, kind.mark)) return;
   throw Stop({Code::usage, fmt::format("{} is not a report that `{}` wrote, and is not replaced.", file, kind.flag), "",
-              fmt::format("Name a new file right behind `{}`, or remove that one.", kind.flag)});
+              fmt::format("Name a new file right after `{}`, or remove that one.", kind.flag)});
 }
 
 Path path_of(const std::string& name) {

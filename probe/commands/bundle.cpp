@@ -62,12 +62,14 @@ void run_bundle(const Context& context, const Arguments& arguments, Run& run) {
 
 CommandSpec bundle_command() {
   return {.name = "bundle",
-          .summary = "Build the suite now, for `validate --bundle` to run where the GPU is",
+          .use = Use::machine,
+          .summary = "Build the checks now, to run on a machine with no compiler",
           .examples =
               "kitprobe bundle -o /opt/kitprobe-bundle --arch 80,90\nkitprobe bundle -o bundle --level full --with "
               "cublas\nkitprobe bundle -o for-grace --target aarch64-linux-gnu --arch 90",
           .flags = with_requirement_flags(
-              {{"--output", "DIR", "A new or empty directory, or an earlier bundle", "-o"}, level_flag()}),
+              {{"--output", "DIR", "Where to write it: a new or empty directory, or an earlier bundle", "-o"},
+               level_flag()}),
           .run = run_bundle,
           .details = BundleDetails()};
 }

@@ -10,9 +10,17 @@
 namespace kitprobe {
 
 std::vector<CommandSpec> all_commands() {
-  return {scan_command(),   kits_command(),  setup_command(),   install_command(), validate_command(),
-          env_command(),    exec_command(),  explain_command(), lock_command(),    diff_command(),
-          bundle_command(), serve_command(), status_command(),  manual_command(),  completion_command()};
+  return {scan_command(), setup_command(), kits_command(),    install_command(), validate_command(),
+          exec_command(), env_command(),   explain_command(), lock_command(),    bundle_command(),
+          diff_command(), serve_command(), status_command(),  manual_command(),  completion_command()};
+}
+
+Flags by_topic(std::initializer_list<std::pair<std::string_view, Flags>> groups) {
+  Flags all;
+  for (const auto& [topic, flags] : groups) {
+    for (const Flag& flag : flags) all.emplace_back(flag).topic = topic;
+  }
+  return all;
 }
 
 void Arguments::expand_homes(const Files& files, const Environment& environment) {
@@ -47,65 +55,74 @@ Flag flag_for(Requirement requirement) {
 Flag level_flag() {
   return {.name = "--level",
           .value = "LEVEL",
-          .help = "quick, or full, which adds operators, libraries and speed",
+          .help = "quick (default), or full, which adds operators, libraries, memory and speed",
           .choices = {"quick", "full"}};
 }
 
 Flag prefix_flag() {
-  return {"--prefix", "DIR", "The directory of installs (default: ~/.local/share/kitprobe/installs)"};
+  return {"--prefix", "DIR", "Install into DIR (default: ~/.local/share/kitprobe/installs)"};
 }
 
 Flag bundle_flag(Strings excludes) {
   return {.name = "--bundle",
           .value = "DIR",
-          .help = "Run the suite that `kitprobe bundle` built, and build nothing",
+          .help = "Run the checks that `kitprobe bundle` built; needs no compiler",
           .excludes = std::move(excludes)};
 }
 
 Flag baseline_flag() {
-  return {"--baseline", "REPORT", "Fail a rate that is under that of this --json report"};
+  return {"--baseline", "REPORT", "Fail if the GPU is slower than in this saved --json report"};
 }
 
 Flag tolerance_flag() {
-  return {"--tolerance", "PERCENT", "How far under (default: 10)"};
+  return {"--tolerance", "PERCENT", "How much slower than the baseline is allowed (default: 10)"};
 }
 
 Flag free_gpus_flag(Strings excludes) {
   return {.name = "--free-gpus",
           .value = "N",
-          .help = "Leave busy GPUs alone, and need N or more that are free",
+          .help = "Skip busy GPUs, and require at least N free ones",
           .excludes = std::move(excludes)};
 }
 
 Flag wait_flag() {
-  return {"--wait", "SECONDS", "Wait this long for them to be free (default: 0)"};
+  return {"--wait", "SECONDS", "Wait this long for --free-gpus to be met (default: 0)"};
 }
 
 Flag project_flag() {
-  return {"--project", "", "Also configure the project itself, and check that it takes the kit"};
+  return {"--project", "", "Also configure your project, and check that it uses the kit"};
 }
 
 Flags with_requirement_flags(Flags flags) {
+  Flags requirements;
   for (const RequirementRow& row : requirement_table()) {
-    if (!row.flag.name.empty()) flags.push_back(flag_for(row.id));
+    if (!row.flag.name.empty()) requirements.push_back(flag_for(row.id));
   }
-  flags.push_back({"--no-infer", "", "Do not read what the project needs from its CMake files"});
-  flags.push_back({"--config", "FILE", "Read the requirements from FILE, in place of DIR/kitprobe.json"});
+  requirements.push_back({"--no-infer", "", "Don't read requirements from the project's CMake files"});
+  requirements.push_back({"--config", "FILE", "Read requirements from FILE instead of DIR/kitprobe.json"});
+  append(flags, by_topic({{requirements_topic, std::move(requirements)}}));
   return flags;
 }
 
 Flags common_flags() {
-  return {
-      {"--json", "", "Print the report as JSON"},
-      {"--junit", "FILE", "Write it as JUnit XML too"},
-      {"--html", "FILE", "Write it as a page too"},
-      {.name = "--search", .value = "DIR", .help = "One more install prefix, or a directory of them", .repeats = true},
-      {"--no-cache", "", "Neither read nor write the cache"},
-      {"--jobs", "N", "How many tools run at once (default: the cores)", "-j"},
-      {"--timeout", "SECONDS", "For one probe or check; a build gets 20 times that (default: 20)"},
-      {"--verbose", "", "Show every kit and check", "-v"},
-      {.name = "--quiet", .help = "Show errors only", .letter = "-q", .excludes = {"--verbose"}},
-      {.name = "--color", .value = "WHEN", .help = "auto, always or never", .choices = {"auto", "always", "never"}}};
+  return by_topic({{"Output",
+                    {{"--json", "", "Print the report as JSON"},
+                     {"--junit", "FILE", "Also write the report as JUnit XML"},
+                     {"--html", "FILE", "Also write the report as a web page"},
+                     {"--verbose", "", "Show every kit and check", "-v"},
+                     {.name = "--quiet", .help = "Show errors only", .letter = "-q", .excludes = {"--verbose"}},
+                     {.name = "--color",
+                      .value = "WHEN",
+                      .help = "auto, always or never",
+                      .choices = {"auto", "always", "never"}}}},
+                   {"Searching and running",
+                    {{.name = "--search",
+                      .value = "DIR",
+                      .help = "Also look for tools in this install prefix, or directory of prefixes",
+                      .repeats = true},
+                     {"--no-cache", "", "Don't read or write the cache"},
+                     {"--jobs", "N", "How many tools run at once (default: the number of cores)", "-j"},
+                     {"--timeout", "SECONDS", "Time limit for one tool query or check (default: 20)"}}}});
 }
 
 template <typename Number>

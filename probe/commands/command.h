@@ -1,5 +1,5 @@
-// A command is its flags, as data, and a function that calls the stages. cli/command_line.cpp hands the flags to CLI11,
-// which is too slow to compile for each command's file.
+// A command is its flags, as data, and a function that calls the stages. The parser, the help, the man page, the
+// reference and the completions are all made from that data.
 #pragma once
 
 #include <functional>
@@ -21,10 +21,14 @@ struct Flag {
   std::string letter;    // a short spelling, such as "-v"
   bool repeats = false;  // otherwise the last value wins
   Strings excludes;
-  Strings choices;  // for completions
+  Strings choices;         // for completions
+  std::string_view topic;  // its heading in the help
 };
 
 using Flags = std::vector<Flag>;
+
+// Joins groups of flags, and gives each flag its group's topic.
+Flags by_topic(std::initializer_list<std::pair<std::string_view, Flags>> groups);
 
 // The parsed command line, by flag name. The operand is stored under its own name, such as "DIR".
 class Arguments {
@@ -43,8 +47,12 @@ class Arguments {
   std::map<std::string, Strings> values_;
 };
 
+// The help groups commands by these.
+enum class Use : std::uint8_t { project, build, machine, daemon, help };
+
 struct CommandSpec {
   std::string name;
+  Use use = Use::project;
   std::string summary;
   std::string examples;
   Flags flags;
@@ -71,11 +79,14 @@ CommandSpec status_command();
 CommandSpec manual_command();
 CommandSpec completion_command();
 
-// The help, the man page and the completions are all generated from this list.
+// The first is the one that runs when none is named.
 std::vector<CommandSpec> all_commands();
 
 constexpr std::string_view program_summary =
-    "Finds this machine's CUDA C++ toolchains, writes CMake presets, and proves them on the GPU.";
+    "kitprobe finds a CUDA toolkit and a C++ compiler that work together (a kit), tests them by\n"
+    "building and running kernels, and writes them as a CMake preset.";
+
+constexpr std::string_view requirements_topic = "Requirements";
 
 // Appends the requirement flags, which every command that chooses a kit takes.
 Flags with_requirement_flags(Flags flags);

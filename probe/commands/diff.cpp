@@ -86,23 +86,23 @@ void run_diff(const Context& context, const Arguments& arguments, Run& run) {
   const auto whole =
       static_cast<std::size_t>(std::ranges::count_if(saved, [](const auto& one) { return !one.defect; }));
   const std::size_t odd = whole - groups.front().reports.size();
-  run.add(
-      {{Code::reports_differ,
-        whole == 2
-            ? "The two reports differ."
-            : fmt::format("{} of {} reports {} from the commonest.", odd, whole, odd == 1 ? "differs" : "differ"),
-        "", "Bring the parts that are named into line; `kitprobe lock` on a good machine gives the requirements."}});
+  run.add({{Code::reports_differ,
+            whole == 2
+                ? "The two reports differ."
+                : fmt::format("{} of {} reports {} from the most common.", odd, whole, odd == 1 ? "differs" : "differ"),
+            "", "Make the listed parts match; `kitprobe lock` on a good machine gives the requirements."}});
 }
 
 }  // namespace
 
 CommandSpec diff_command() {
   return {.name = "diff",
-          .summary = "Compare saved reports by meaning, and show what sets the odd machines apart",
+          .use = Use::machine,
+          .summary = "Compare saved reports, and show which machines differ",
           .examples = "kitprobe diff before.json after.json\nkitprobe diff reports/ --html fleet.html",
-          .flags = {{"--tolerance", "PERCENT", "How far a rate may be from the usual one (default: 10)"}},
+          .flags = {{"--tolerance", "PERCENT", "How much a GPU's speed may differ from the median (default: 10)"}},
           .run = run_diff,
-          .operand = {.name = "REPORT", .help = "What --json printed, or a directory of such files", .repeats = true}};
+          .operand = {.name = "REPORT", .help = "A saved --json report, or a directory of them", .repeats = true}};
 }
 
 }  // namespace kitprobe

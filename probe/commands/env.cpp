@@ -97,21 +97,21 @@ void run_env(const Context& context, const Arguments& arguments, Run& run) {
 }
 
 Flag project_operand() {
-  return {.name = "DIR",
-          .help = "The project's directory (default: the nearest one, from here upward, that was set up)"};
+  return {.name = "DIR", .help = "The project's directory (default: the nearest that was set up, from here upward)"};
 }
 
 }  // namespace
 
 CommandSpec env_command() {
   return {.name = "env",
-          .summary = "Print the kit's environment, for a shell or a CI system",
+          .use = Use::build,
+          .summary = "Print the kit's environment variables, for a shell or a CI system",
           .examples =
               "kit=$(kitprobe env --format sh) && eval \"$kit\"\nkitprobe env --format powershell | Invoke-Expression",
           .flags = with_requirement_flags(
               {{.name = "--format",
                 .value = "NAME",
-                .help = "The shell or CI system (default: the one that it runs in)",
+                .help = "sh, fish, powershell, cmd, github, gitlab, azure or json (default: detected)",
                 .choices = {"sh", "fish", "powershell", "cmd", "github", "gitlab", "azure", "json"}}}),
           .run = run_env,
           .details = OutputDetails(),
@@ -120,16 +120,17 @@ CommandSpec env_command() {
 }
 
 CommandSpec exec_command() {
-  return {
-      .name = "exec",
-      .summary = "Run the command behind -- in the kit's environment, and explain a failure",
-      .examples = "kitprobe exec -- make\nkitprobe exec --cuda 12.4 --compiler gcc@8 -- cmake -B build",
-      .flags = with_requirement_flags({{"--no-explain", "", "Hand over to the command, and do not read its output"}}),
-      .run = run_exec,
-      .details = OutputDetails(),
-      .operand = project_operand(),
-      .is_read_only = true,
-      .runs_command = true};
+  return {.name = "exec",
+          .use = Use::build,
+          .summary = "Run a command with the kit's environment, and explain a failure",
+          .examples = "kitprobe exec -- make\nkitprobe exec --cuda 12.4 --compiler gcc@8 -- cmake -B build",
+          .flags =
+              with_requirement_flags({{"--no-explain", "", "Don't read the command's output, or explain its failure"}}),
+          .run = run_exec,
+          .details = OutputDetails(),
+          .operand = project_operand(),
+          .is_read_only = true,
+          .runs_command = true};
 }
 
 }  // namespace kitprobe

@@ -41,11 +41,12 @@ void run_explain(const Context& context, const Arguments& arguments, Run& run) {
 
 CommandSpec explain_command() {
   return {.name = "explain",
-          .summary = "Name the cause and the fix for a failed build's log, or describe a finding",
+          .use = Use::build,
+          .summary = "Find the cause and the fix in a failed build's log",
           .examples =
               "cmake --build build 2>&1 | kitprobe explain\nkitprobe explain --elsewhere runner.log\nkitprobe explain "
               "driver-stub",
-          .flags = {{"--elsewhere", "", "The log is another machine's, so do not look at this one"},
+          .flags = {{"--elsewhere", "", "The log is from another machine, so ignore this one's tools"},
                     {"--all", "", "Print every finding, as Markdown"}},
           .run = run_explain,
           .operand = {.name = "LOG", .help = "A file, - for standard input, or a finding's code"}};

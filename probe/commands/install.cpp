@@ -66,19 +66,19 @@ void run_install(const Context& context, const Arguments& arguments, Run& run) {
 }  // namespace
 
 CommandSpec install_command() {
-  const Flags flags{prefix_flag(),
-                    {"--dry-run", "", "Show the packages and their size, and install nothing"},
-                    {.name = "--save",
-                     .help = "Also write the exact packages to kitprobe-packages.json, for other machines",
-                     .excludes = {"--dry-run"}},
-                    {.name = "--list", .help = "List what kitprobe has installed", .excludes = {"--dry-run", "--save"}},
-                    {.name = "--remove",
-                     .value = "NAME",
-                     .help = "Remove one of those",
-                     .repeats = true,
-                     .excludes = {"--dry-run", "--save", "--list"}}};
+  const Flags flags{
+      prefix_flag(),
+      {"--dry-run", "", "Show the packages and their size, and install nothing"},
+      {.name = "--save", .help = "Also write the exact packages to kitprobe-packages.json", .excludes = {"--dry-run"}},
+      {.name = "--list", .help = "List what kitprobe has installed", .excludes = {"--dry-run", "--save"}},
+      {.name = "--remove",
+       .value = "NAME",
+       .help = "Remove an install that --list shows",
+       .repeats = true,
+       .excludes = {"--dry-run", "--save", "--list"}}};
   return {.name = "install",
-          .summary = "Install what a kit for DIR lacks, without root, and prove it",
+          .use = Use::project,
+          .summary = "Install a missing toolkit, compiler or library, without root",
           .examples = "kitprobe install\nkitprobe install --cuda 12.4 --with cublas --dry-run",
           .flags = with_requirement_flags(flags),
           .run = run_install,

@@ -33,26 +33,29 @@ void run_kits(const Context& context, const Arguments& arguments, Run& run) {
   run.add(why_no_kit(pairing, kits));
   Matrix matrix(inputs_of_every_job(arguments), arguments.has("--best"));
   const std::vector<Requirements>& requests = project.config.kit_requests;
-  matrix.add(wanted, kits);
+  const bool prints_matrix = requests.size() > 1 || arguments.has("--best");
+  // Its rows are slow to make for thousands of kits, and plain text outside CI does not show them.
+  if (prints_matrix || arguments.has("--json") || !host.environment.get("GITHUB_OUTPUT").empty())
+    matrix.add(wanted, kits);
   for (std::size_t index = 1; index < requests.size(); ++index) {
     const Pairing further = project.pairing(host, inventory, index);
     const std::vector<Kit> of_further = further.all_kits();
     run.add(why_best_is_unusable(further, of_further));
     matrix.add(requests[index], of_further);
   }
-  const bool shows_fingerprints = arguments.has("--json");
-  for (Kit& kit : kits) run.evidence.kits.push_back(untried(host, std::move(kit), shows_fingerprints));
+  run.evidence.kits = list_untried(host, std::move(kits), arguments.has("--json"));
   // The rows that are left must not pass for the whole list, even where a workflow ignores the exit status.
-  if (!run.has_failed()) run.details = KitsDetails{matrix.rows(), requests.size() > 1 || arguments.has("--best")};
+  if (!run.has_failed()) run.details = KitsDetails{matrix.rows(), prints_matrix};
 }
 
 }  // namespace
 
 CommandSpec kits_command() {
   return {.name = "kits",
-          .summary = "Show which toolkit goes with which compiler; -v lists the kits, best first",
+          .use = Use::project,
+          .summary = "Show which toolkits work with which compilers",
           .examples = "kitprobe kits\nkitprobe kits --cuda 12 --arch 90a -v",
-          .flags = with_requirement_flags({{"--best", "", "Give the CI matrix only the best kit of each toolkit"}}),
+          .flags = with_requirement_flags({{"--best", "", "Put only each toolkit's best kit in the CI job matrix"}}),
           .run = run_kits,
           .details = KitsDetails(),
           .is_read_only = true};

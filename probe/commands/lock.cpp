@@ -135,12 +135,12 @@ Requirements shared_requirements(const Pairing& pairing, Run& run) {
   } else if (pairing.is_without_cuda() && !wanted.wants_no_cuda()) {
     run.add(
         {{Code::toolkit_missing, "No CUDA toolkit was found, so the file asks for none, and for no GPU.", "",
-          "Install a toolkit, as with `kitprobe install`, and lock again. Or say `--cuda none`.", Severity::warning}});
+          "Install a toolkit, as with `kitprobe install`, and lock again. Or pass `--cuda none`.", Severity::warning}});
   }
   if (shared.gpu == GpuMode::automatic) {
-    run.add({{Code::gpu_missing, "This machine has no GPU, so under the file `validate` passes without one.",
-              R"(the file says "gpu": "auto")", "Where a GPU must be, run `kitprobe validate --gpu require`.",
-              Severity::warning}});
+    run.add({{Code::gpu_missing, "This machine has no GPU, so with this file `validate` passes without one.",
+              R"(the file says "gpu": "auto")",
+              "On machines that must have a GPU, run `kitprobe validate --gpu require`.", Severity::warning}});
   }
   // `require` asks for a proof. The count of the devices is enforced without one.
   if (pairing.backend.language.empty() && shared.gpu == GpuMode::require) shared.gpu = GpuMode::automatic;
@@ -209,9 +209,10 @@ void run_lock(const Context& context, const Arguments& arguments, Run& run) {
 
 CommandSpec lock_command() {
   return {.name = "lock",
-          .summary = "Prove this machine's kits, and print a kitprobe.json that asks for them",
+          .use = Use::machine,
+          .summary = "Print a kitprobe.json that requires what this machine has",
           .examples = "kitprobe lock > kitprobe.json\nkitprobe lock --cuda 12 --no-validate",
-          .flags = with_requirement_flags({{"--no-validate", "", "List the kits without proving them"}}),
+          .flags = with_requirement_flags({{"--no-validate", "", "List the kits without testing them"}}),
           .run = run_lock,
           .details = OutputDetails(),
           .operand = {}};

@@ -111,15 +111,14 @@ void check_driver_requirements(const DriverFiles& driver, const Inventory& inven
 
 Finding note_on_files(const Image& image, const DriverFiles& driver) {
   const std::string& compiler = default_backend().compiler_name;
-  return {
-      Code::files_only,
-      fmt::format("Nothing in the image{} was run, and its files do not tell whether a tool works.",
-                  image.label.empty() ? "" : " " + image.label),
-      fmt::format("also unknown: {}the GPUs, {}and {}'s architectures and standards",
-                  driver.version.empty() ? "the driver, " : "whether the driver loads, ",
-                  image.label.empty() ? "the image's own variables and registry, " : "", compiler),
-      fmt::format("They do not tell of a GPU or of {}'s architectures either; `kitprobe validate` in the image does.",
-                  compiler)};
+  return {Code::files_only,
+          fmt::format("Nothing in the image{} was run, and its files do not show whether a tool works.",
+                      image.label.empty() ? "" : " " + image.label),
+          fmt::format("also unknown: {}the GPUs, {}and {}'s architectures and standards",
+                      driver.version.empty() ? "the driver, " : "whether the driver loads, ",
+                      image.label.empty() ? "the image's own variables and registry, " : "", compiler),
+          fmt::format("They do not show the GPUs or {}'s architectures either; `kitprobe validate` in the image does.",
+                      compiler)};
 }
 
 // The paths of `--search`, and those in the `--config` file, are paths inside the image.
@@ -148,7 +147,7 @@ void scan_image(const Host& real, const Path& root, const Arguments& arguments, 
                           [](const Requirements& kit) { return kit.architectures || kit.standard; })) {
     run.add({{Code::requirement_not_checked,
               fmt::format("Whether {} knows the architectures and the standard was not checked.", compiler),
-              "only running it tells", "Run `kitprobe validate --gpu off` in the image."}});
+              "only running it can show that", "Run `kitprobe validate --gpu off` in the image."}});
   }
   for (Requirements& kit : run.config.kit_requests) {
     if (kit.architecture_set) row_of(Requirement::arch).assign(kit, {});
@@ -174,17 +173,18 @@ void run_scan(const Context& context, const Arguments& arguments, Run& run) {
 
 CommandSpec scan_command() {
   return {.name = "scan",
-          .summary = "List the toolkits, compilers, build tools and GPUs of this machine, and what is wrong with them",
+          .use = Use::machine,
+          .summary = "List this machine's toolkits, compilers and GPUs, and any problems",
           .examples = "kitprobe scan --search /opt/toolchains\nkitprobe scan --root /mnt/image --config kitprobe.json",
-          .flags = {{"--config", "FILE", "Hold the inventory against the requirements in FILE"},
+          .flags = {{"--config", "FILE", "Fail unless the machine meets the requirements in FILE"},
                     flag_for(Requirement::gpu),
                     {.name = "--root",
                      .value = "PATH",
-                     .help = "Read the image at PATH, a directory or an archive, and run nothing in it",
+                     .help = "Scan a machine image (a directory or an archive) without running it",
                      .excludes = {"--gpu"}},
                     {.name = "--image",
                      .value = "NAME",
-                     .help = "Of several images at PATH, take the one with this name or platform",
+                     .help = "Choose among several images at --root, by name or platform",
                      .repeats = true}},
           .run = run_scan,
           .details = ScanDetails(),

@@ -40,21 +40,23 @@ void run_serve(const Context& context, const Arguments& arguments, Run&) {
 }  // namespace
 
 CommandSpec serve_command() {
-  const Flags flags{
-      {"--socket", "PATH", "The Unix socket to listen on"},
-      {.name = "--listen", .value = "HOST:PORT", .help = "Listen on TCP", .repeats = true},
-      {"--token-file", "FILE", "A token that TCP clients must send; needed off loopback"},
-      {.name = "--allow-host", .value = "NAME", .help = "One more name that clients call it by", .repeats = true},
-      {"--interval", "SECONDS", "Between the proofs of each GPU; 0 for none (default: 3600)"},
-      {"--poll", "SECONDS", "Between looks at the driver and at network directories (default: 60)"},
-      level_flag(),
-      bundle_flag({"--level"}),
-      baseline_flag(),
-      tolerance_flag(),
-      {"--state", "DIR", "Keep faults and the last proof here (default: ~/.local/state/kitprobe/HOST)"},
-      {"--labels", "FILE", "Keep labels for Node Feature Discovery in FILE"}};
+  const Flags listening{
+      {"--socket", "PATH", "Listen on this Unix socket"},
+      {.name = "--listen", .value = "HOST:PORT", .help = "Listen on this TCP address", .repeats = true},
+      {"--token-file", "FILE", "A token that TCP clients must send; required except on loopback"},
+      {.name = "--allow-host", .value = "NAME", .help = "Accept requests for this host name", .repeats = true}};
+  const Flags testing{{"--interval", "SECONDS", "How often to test each GPU; 0 for never again (default: 3600)"},
+                      {"--poll", "SECONDS", "How often to look for changes in the driver and tools (default: 60)"},
+                      level_flag(),
+                      bundle_flag({"--level"}),
+                      baseline_flag(),
+                      tolerance_flag()};
+  const Flags files{{"--state", "DIR", "Keep faults and the last results here, across restarts"},
+                    {"--labels", "FILE", "Write node labels for Kubernetes to FILE"}};
+  const Flags flags = by_topic({{"Listening", listening}, {"Testing", testing}, {"Files", files}});
   return {.name = "serve",
-          .summary = "Keep a proof of this machine up to date, and answer for it over HTTP",
+          .use = Use::daemon,
+          .summary = "Run a daemon that keeps testing the machine, and reports over HTTP",
           .examples =
               "kitprobe serve --cuda '>=12.4'\nkitprobe serve --listen 0.0.0.0:9477 --token-file /etc/kitprobe/token",
           .flags = with_requirement_flags(flags),

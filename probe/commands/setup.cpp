@@ -136,7 +136,8 @@ Findings advice_on_project(const Host& host, const PresetCatalog& catalog, bool 
                       Severity::warning});
   } else if (!was_tried) {
     advice.push_back({Code::project_not_tried,
-                      "The project itself was neither configured nor built. `--project` configures it.", "", ""});
+                      "Your project was not configured or built. To check that it uses the kit, add `--project`.", "",
+                      ""});
   }
   return advice;
 }
@@ -144,7 +145,7 @@ Findings advice_on_project(const Host& host, const PresetCatalog& catalog, bool 
 Findings dropped_flags_warning(const Config& config) {
   if (config.dropped_flags.empty()) return {};
   const std::string flags = join(config.dropped_flags, " ");
-  return {{Code::options_dropped, fmt::format("The kit is chosen anew, without the earlier `{}`.", flags), "",
+  return {{Code::options_dropped, fmt::format("The kit is chosen again, without the earlier `{}`.", flags), "",
            "To keep one of them, give it again with the new flags."}};
 }
 
@@ -155,7 +156,7 @@ void set_up(const Context& context, const Invocation& invocation, const SetupOpt
   project.plan_presets(host);
   const Config& config = run.config = project.config;
   if (!proof_options && has(map_to(config.kit_requests, &Requirements::gpu), GpuMode::require))
-    throw Stop({Code::usage, "`--no-validate` cannot meet a GPU mode of require.", "",
+    throw Stop({Code::usage, "`--no-validate` cannot be used when the GPU is required.", "",
                 "Add `--gpu auto`, or let the kit be proved."});
   run.add(project.findings);
   std::get<SetupDetails>(run.details).remembered = config.kept_flags;
@@ -200,39 +201,46 @@ void run_setup(const Context& context, const Arguments& arguments, Run& run) {
 }  // namespace
 
 CommandSpec setup_command() {
-  const Flags flags{
+  const Flags presets{
       {"--all", "", "Write presets for every kit that passes"},
-      {"--install", "", "If no installed kit will do, install what is missing, without root"},
-      prefix_flag(),
-      {.name = "-D", .value = "NAME=VALUE", .help = "A cache variable for every preset", .repeats = true},
-      {.name = "--inherit", .value = "PRESET", .help = "A preset of the project's to inherit", .repeats = true},
-      {"--build-dir", "DIRECTORY", "A fixed build directory, from DIR"},
+      {.name = "-D", .value = "NAME=VALUE", .help = "Set a CMake cache variable in every preset", .repeats = true},
+      {.name = "--inherit", .value = "PRESET", .help = "Inherit one of the project's presets", .repeats = true},
+      {"--build-dir", "PATH", "Use this build directory, relative to DIR"},
       {.name = "--compiler-cache",
        .value = "PROGRAM",
        .help = "Compile through ccache or sccache",
        .choices = {"ccache", "sccache"}},
-      {"--clangd", "", "Also write a .clangd, with which clangd understands .cu files"},
-      {.name = "--save", .help = "Also write the choices to kitprobe.json, for other machines", .excludes = {"--all"}},
+      {"--clangd", "", "Also write a .clangd, so that clangd understands .cu files"}};
+  const Flags remembering{
+      {.name = "--save", .help = "Also write the choices to kitprobe.json, to share them", .excludes = {"--all"}},
       {.name = "--forget",
        .value = "NAME",
        .help = "Forget one flag or variable of the last setup",
        .letter = "-U",
        .repeats = true},
-      {"--fresh", "", "Forget the kit, requirements and options of the last setup"},
+      {"--fresh", "", "Forget the kit, requirements and options of the last setup"}};
+  const Flags testing{
       project_flag(),
-      {.name = "--no-validate", .help = "Write the presets without proving them", .excludes = {"--project"}},
+      {.name = "--no-validate", .help = "Write the presets without testing them", .excludes = {"--project"}},
       free_gpus_flag({"--no-validate"}),
-      wait_flag(),
+      wait_flag()};
+  const Flags installing{{"--install", "", "Install what is missing, without root, if no installed kit works"},
+                         prefix_flag()};
+  const Flags instead{
       {"--dry-run", "", "Print what would be written"},
-      {.name = "--check",
-       .help = "Write nothing, and exit 1 if anything would change",
-       .excludes = {"--dry-run", "--install"}},
+      {.name = "--check", .help = "Exit 1 if anything would change", .excludes = {"--dry-run", "--install"}},
       {.name = "--remove",
-       .help = "Take out all that kitprobe wrote",
+       .help = "Remove everything that kitprobe wrote",
        .excludes = {"--all", "-D", "--inherit", "--build-dir", "--project", "--save", "--clangd", "--compiler-cache",
                     "--forget", "--install", "--free-gpus"}}};
+  const Flags flags = by_topic({{"What the presets contain", presets},
+                                {"Remembered choices", remembering},
+                                {"Testing", testing},
+                                {"Installing", installing},
+                                {"Instead of writing", instead}});
   return {.name = "setup",
-          .summary = "Choose a kit, prove it, and write its CMake presets into DIR",
+          .use = Use::project,
+          .summary = "Choose a kit, test it, and write its CMake presets",
           .examples = "kitprobe setup\nkitprobe setup --cuda 12.4 --compiler gcc@8 -D GGML_CUDA=ON --project",
           .flags = with_requirement_flags(flags),
           .run = run_setup,

@@ -37,7 +37,7 @@ void require_own_dir(const Host& host, const Address& address) {
 }
 
 Finding foreign_server(const Address& address, const std::string& body) {
-  return {Code::daemon_unreachable, fmt::format("What answers at {} is not kitprobe's daemon.", address.text()),
+  return {Code::daemon_unreachable, fmt::format("The server at {} is not kitprobe's daemon.", address.text()),
           excerpt(body), "Correct the address."};
 }
 
@@ -117,7 +117,8 @@ void run_status(const Context& context, const Arguments& arguments, Run& run) {
 
 CommandSpec status_command() {
   return {.name = "status",
-          .summary = "Print the daemon's state, and exit as validate would",
+          .use = Use::daemon,
+          .summary = "Print the daemon's state, and exit 0 only if it is ready",
           .examples =
               "kitprobe status --wait 600\nkitprobe status --clear\nkitprobe status --listen node7:9477 --token-file "
               "token --json",
@@ -125,9 +126,9 @@ CommandSpec status_command() {
               {{"--socket", "PATH", "The daemon's Unix socket"},
                {.name = "--listen", .value = "HOST:PORT", .help = "The daemon's TCP address", .excludes = {"--socket"}},
                {"--token-file", "FILE", "The token to send"},
-               {"--wait", "SECONDS", "Wait this long for the daemon to start and to reach a verdict"},
-               {"--fresh", "", "Ask for a new proof, and wait for that one (by default 600 s)"},
-               {"--clear", "", "Forget the latched faults, and then do as --fresh does"}},
+               {"--wait", "SECONDS", "Wait this long for the daemon to start and finish testing"},
+               {"--fresh", "", "Test every free GPU again, and wait for the result (up to 600 s)"},
+               {"--clear", "", "Forget remembered GPU faults, and then act as --fresh"}},
           .run = run_status,
           .operand = {}};
 }

@@ -37,13 +37,13 @@ class Entry {
     const Json value = file_.value_at(span_);
     if (value.is_string()) return value;
     if (value.is_boolean()) return value.get<bool>() ? "ON" : "OFF";
-    if (!value.is_number()) refuse("A text or a number belongs here.", "Write one, or leave the key out.");
+    if (!value.is_number()) refuse("Expected a string or a number.", "Write one, or leave the key out.");
     return file_.text().substr(span_.value, span_.end - span_.value);
   }
 
   bool boolean() const {
     const std::string word = lowercase(trim(text()));
-    if (!has(Strings{"on", "off", "true", "false"}, word)) refuse("true or false belongs here.", "Write one of them.");
+    if (!has(Strings{"on", "off", "true", "false"}, word)) refuse("Expected true or false.", "Write one of them.");
     return word == "on" || word == "true";
   }
 
@@ -56,7 +56,7 @@ class Entry {
   }
 
   std::vector<Entry> members() const {
-    if (opener_ != '{') refuse("An object belongs here.", R"(Write {"name": value}.)");
+    if (opener_ != '{') refuse("Expected an object.", R"(Write {"name": value}.)");
     return map_to(span_.items, [&](const Span& item) { return Entry(file_, item); });
   }
 

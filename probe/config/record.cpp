@@ -74,7 +74,7 @@ std::optional<SetupRecord> find_record(const Host& host, const PresetCatalog& ca
   const Json& marker = marker_of(*holder);
   const Backend* backend = backend_with_id(text_member(marker, "backend"));
   if (member(marker, "format") != record_format || backend == nullptr) {
-    throw Stop({Code::file_invalid, fmt::format("The presets in {} are of a newer kitprobe.", holder->file()),
+    throw Stop({Code::file_invalid, fmt::format("The presets in {} were written by a newer kitprobe.", holder->file()),
                 backend == nullptr ? "their back end is " + excerpt(text_member(marker, "backend"))
                                    : "their format is " + excerpt(compact_text(member(marker, "format"))),
                 "Update kitprobe, or start again with `kitprobe setup --fresh`."});

@@ -21,7 +21,7 @@ constexpr int deadlines_for_a_scan = 10;
 
 SnapshotPointer stuck_snapshot() {
   Run run{.details = DaemonDetails()};
-  run.add({{Code::no_verdict, "A scan does not end, so the last proof may no longer hold.", "",
+  run.add({{Code::no_verdict, "A scan is stuck, so the last proof may be out of date.", "",
             "Look for a network mount that does not answer, or tools that hang."}});
   return std::make_shared<const Snapshot>(run, CmakeNeeds());
 }

@@ -83,7 +83,7 @@ class BuildDirWalk {
       // Before setup has chosen a kit, a consistent build directory only gets a note.
       const bool is_split = only_findcuda_may_differ || is_in_matching_build;
       findings_.push_back({only_findcuda_may_differ ? Code::findcuda_other_toolkit : Code::stale_cmake_cache,
-                           fmt::format("{} holds another toolkit or compiler than {}.", dir, kit.kit),
+                           fmt::format("{} was configured with a different toolkit or compiler than {}.", dir, kit.kit),
                            join(foreign, "\n"), fix,
                            was_set_up_ || is_gone || is_split ? Severity::warning : Severity::note});
     } else if (cache_entry_in(cache, backend.cmake_variable("ARCHITECTURES")) == "") {

@@ -114,7 +114,7 @@ std::optional<Finding> check_loaded_copy(const Host& host, const Inventory& inve
   if (linked.label == driver_label && inventory.gpu.fault) return std::nullopt;  // already reported
   if (linked.label == driver_label && taken.parent().name() == "stubs") {
     return Finding{Code::driver_stub,
-                   fmt::format("The loader takes {}, a stub for linking, in place of the driver.", taken),
+                   fmt::format("The loader picks {}, a stub for linking, instead of the driver.", taken),
                    loaded.files.front().text(), how_to_avoid(host, loaded, {}), Severity::warning};
   }
   if (!linked.file.empty() && !is_same_release(host, inventory, linked, taken)) {
@@ -122,7 +122,8 @@ std::optional<Finding> check_loaded_copy(const Host& host, const Inventory& inve
     const bool beats_run_path = loaded.is_by_variable || loaded.is_preloaded || host.is_windows();
     const bool comes_next =
         loaded.is_by_variable && loaded.files.size() > 1 && are_alike(host.files, loaded.files[1], linked.file);
-    return Finding{linked.if_mixed, fmt::format("Programs load another {} than the headers belong to.", linked.label),
+    return Finding{linked.if_mixed,
+                   fmt::format("Programs load a different {} than the headers belong to.", linked.label),
                    fmt::format("linked {}, loaded {}", resolve(host.files, linked.file), taken),
                    how_to_avoid(host, loaded, comes_next ? Path() : linked.file),
                    beats_run_path ? Severity::warning : Severity::note};
@@ -145,7 +146,7 @@ std::optional<Finding> check_libstdcxx(const Host& host, const Loader& loader, c
   const Path own =
       is_by_user && loaded.files.size() > 1 && !is_too_old(1) ? Path() : own_libstdcxx(host.files, compiler);
   return Finding{Code::libstdcxx_runtime_too_old,
-                 fmt::format("The loader takes an older libstdc++ than that of {}.", compiler.label()),
+                 fmt::format("The loader picks an older libstdc++ than that of {}.", compiler.label()),
                  resolve(host.files, loaded.files.front()).text(),
                  is_by_user || !own.empty() ? how_to_avoid(host, loaded, own) : "Link with `-static-libstdc++`.",
                  Severity::warning};

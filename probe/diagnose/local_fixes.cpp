@@ -130,7 +130,7 @@ Fix name_the_architectures(const FailedBuild& failed) {
   }
   return fmt::format(
       "Name them: `-DCMAKE_CUDA_ARCHITECTURES={}`, or `kitprobe setup --arch {}`. Where the project sets a "
-      "target's CUDA_ARCHITECTURES itself, mend that line.",
+      "target's CUDA_ARCHITECTURES itself, fix that line.",
       shell_quote(text_of(list, ";")), text_of(list, ","));
 }
 

@@ -27,11 +27,11 @@ std::string checksum_of(Json manifest) {
 
 [[noreturn]] void refuse(const Path& dir, const std::string& evidence) {
   throw Stop({Code::bundle_damaged, fmt::format("The bundle in {} is damaged.", dir), evidence,
-              "Copy it again, whole, or make it anew with `kitprobe bundle`."});
+              "Copy all of it again, or rebuild it with `kitprobe bundle`."});
 }
 
 [[noreturn]] void refuse_as_newer(const Path& dir, const Json& manifest) {
-  throw Stop({Code::file_invalid, fmt::format("The bundle in {} is of a newer kitprobe.", dir),
+  throw Stop({Code::file_invalid, fmt::format("The bundle in {} was made by a newer kitprobe.", dir),
               "it was made by " + text_member(manifest, "kitprobe"), "Update kitprobe."});
 }
 

@@ -5,7 +5,7 @@
 
 namespace kitprobe {
 
-// How one set of machines differs from the commonest.
+// How one set of machines differs from the most common.
 struct Difference {
   std::string part;
   std::string usual;

@@ -42,7 +42,7 @@ void require_fit_machine(const Pairing& pairing, const Run& run) {
 
 void require_usable_dir(const Path& dir, const InstallRequest& request) {
   if (request.has_compiler && contains(dir.text(), " ")) {
-    throw Stop({Code::path_unsupported, fmt::format("{} holds a space.", dir),
+    throw Stop({Code::path_unsupported, fmt::format("{} contains a space.", dir),
                 "conda-forge's compilers split their own prefix at it", "Name another directory with `--prefix`."});
   }
   if (const auto hazard = check_path_characters(dir, PathRole::toolkit, &default_backend())) {

@@ -4,6 +4,7 @@
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
 #include "toolchains/base/parallel.h"
+#include "toolchains/kits/ids.h"
 #include "toolchains/kits/missing_installs.h"
 
 namespace kitprobe {
@@ -49,8 +50,14 @@ Findings why_no_kit(const Pairing& pairing, const std::vector<Kit>& kits) {
   return with_install_advice(pairing, pairing.why_no_kit(kits));
 }
 
-std::vector<KitEvidence> list_untried(const Host& host, const std::vector<Kit>& kits) {
-  return map_to(kits, [&](const Kit& kit) { return untried(host, kit); });
+std::vector<KitEvidence> list_untried(const Host& host, std::vector<Kit> kits, bool with_fingerprints) {
+  // The entries share the list, since copying thousands of kits would take as long as finding them.
+  const auto all = std::make_shared<const std::vector<Kit>>(std::move(kits));
+  return map_to(*all, [&](const Kit& kit) {
+    return KitEvidence{.name = kit.name,
+                       .kit = {all, &kit},
+                       .fingerprint = with_fingerprints ? fingerprint_of(host.files, host.environment, kit) : ""};
+  });
 }
 
 Findings why_best_is_unusable(const Pairing& pairing, const std::vector<Kit>& kits, bool advises_install) {
@@ -63,7 +70,7 @@ Findings cpu_only_warning(const Pairing& pairing) {
   if (!pairing.is_without_cuda() || pairing.wanted.wants_no_cuda()) return {};
   if (const auto unsupported = why_system_has_no_toolkit(pairing)) return {unsupported->as(Severity::note)};
   return {{Code::toolkit_missing, "No CUDA toolkit was found, so the kit builds C and C++ only.", "",
-           "Install a toolkit, as with `kitprobe install`, and run setup again. Or say `--cuda none`.",
+           "Install a toolkit, as with `kitprobe install`, and run setup again. Or pass `--cuda none`.",
            Severity::warning}};
 }
 
@@ -81,11 +88,21 @@ KitEvidence try_kit(const Context& context, const Project& project, const Invent
 
 void try_each_kit(const Context& context, const Project& project, std::size_t first,
                   const std::optional<ProofOptions>& proof, Run& run) {
-  constexpr unsigned cores_for_one_proof = 4;
-  const std::span kits = std::span(run.evidence.kits).subspan(first);
-  in_parallel(kits.size(), std::max(1U, context.host.jobs / cores_for_one_proof), [&](std::size_t index) {
-    if (!kits[index].kit->is_rejected())
-      kits[index] = try_kit(context, project, *run.evidence.inventory, *kits[index].kit, false, proof);
+  std::vector<KitEvidence*> kits;
+  for (KitEvidence& kit : std::span(run.evidence.kits).subspan(first)) {
+    if (!kit.kit->is_rejected()) kits.push_back(&kit);
+  }
+  // Half of a proof is CMake's configure step, on one core, so kits run side by side. Each gets its share of the
+  // cores, and then splits its build into fewer parts, which is less work in all.
+  constexpr unsigned least_cores_for_one_proof = 2;
+  const unsigned at_once = std::clamp(context.host.jobs / least_cores_for_one_proof, 1U,
+                                      static_cast<unsigned>(std::max<std::size_t>(kits.size(), 1)));
+  Host host = context.host;
+  host.jobs = std::min(host.jobs, (host.jobs / at_once) + least_cores_for_one_proof);
+  const Context shared{host, context.cache, context.progress, context.files_for_unprivileged_user,
+                       context.experiment_time};
+  in_parallel(kits.size(), at_once, [&](std::size_t index) {
+    *kits[index] = try_kit(shared, project, *run.evidence.inventory, *kits[index]->kit, false, proof);
   });
 }
 

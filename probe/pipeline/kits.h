@@ -6,7 +6,7 @@
 
 namespace kitprobe {
 
-std::vector<KitEvidence> list_untried(const Host& host, const std::vector<Kit>& kits);
+std::vector<KitEvidence> list_untried(const Host& host, std::vector<Kit> kits, bool with_fingerprints = true);
 
 // Why all of `kits` are rejected, or nothing. The fixes name `kitprobe install` if that would give a kit.
 Findings why_no_kit(const Pairing& pairing, const std::vector<Kit>& kits);

@@ -40,10 +40,12 @@ Variables row_for(const Requirements& wanted, const Kit& kit) {
 
 void Matrix::add(const Requirements& wanted, const std::vector<Kit>& kits) {
   std::set<Path> toolkits;
+  const std::set<Variables> earlier(rows_.begin(), rows_.end());
   for (const Kit& kit : kits) {
     if (kit.is_rejected()) continue;
     const bool is_best = toolkits.insert(kit.toolkit ? kit.toolkit->root : Path()).second;
-    if (is_best || !only_best_) add_once(rows_, row_for(wanted, kit));
+    if (!is_best && only_best_) continue;
+    if (Variables row = row_for(wanted, kit); !earlier.contains(row)) rows_.push_back(std::move(row));
   }
 }
 

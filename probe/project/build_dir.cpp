@@ -48,9 +48,9 @@ std::optional<Finding> blocked_path(const Files& files, const Path& build_dir) {
   if (is_directory(files, entry)) return std::nullopt;
   std::string evidence = fmt::format("{} {}", entry, exists(files, entry) ? "is a file" : "does not exist");
   if (const auto target = link_target(entry))
-    evidence = fmt::format("{} links to {}, which is no directory", entry, *target);
+    evidence = fmt::format("{} links to {}, which is not a directory", entry, *target);
   return Finding{Code::file_unwritable, fmt::format("The build directory {} cannot be made.", build_dir), evidence,
-                 "Mend or remove that, or name another directory with `kitprobe setup --build-dir`."};
+                 "Fix or remove that, or name another directory with `kitprobe setup --build-dir`."};
 }
 
 std::optional<Finding> closed_path(const Files& files, const Path& build_dir) {
@@ -59,7 +59,7 @@ std::optional<Finding> closed_path(const Files& files, const Path& build_dir) {
     if (may_write_in(dir)) continue;
     return Finding{Code::file_unwritable, fmt::format("This user cannot build in {}.", build_dir),
                    fmt::format("{} is not writable", dir),
-                   "Take that directory over with `chown -R`, or name another with `kitprobe setup --build-dir`."};
+                   "Change that directory's owner with `chown -R`, or name another with `kitprobe setup --build-dir`."};
   }
   return std::nullopt;
 }
@@ -120,7 +120,7 @@ void require_supported_paths(const Files& files, const Path& project_dir, const 
 void require_usable_build_dir(const Files& files, const Path& project_dir, const Path& build_dir) {
   const std::string fix = "Name a directory of its own with `--build-dir`.";
   if (resolve(files, project_dir).is_within(resolve(files, build_dir)) || exists(files, build_dir / "CMakeLists.txt")) {
-    throw Stop({Code::usage, fmt::format("The build directory {} holds sources.", build_dir), "", fix});
+    throw Stop({Code::usage, fmt::format("The build directory {} contains sources.", build_dir), "", fix});
   }
   if (exists(files, build_dir) && !is_directory(files, build_dir)) {
     throw Stop({Code::usage, fmt::format("The build directory {} is a file.", build_dir), "", fix});
@@ -167,7 +167,7 @@ bool is_stale(const Files& files, const Path& project_dir, const Path& build_dir
 Finding forget_configuration(const Files& files, const Path& project_dir, const Path& build_dir) {
   const Path kept = forget_under(files, project_dir, build_dir, build_dir);
   return {Code::stale_cmake_cache,
-          fmt::format("{} was configured for another kit or place, and will be configured anew.", build_dir), "",
+          fmt::format("{} was configured for another kit or place, so it is reset.", build_dir), "",
           fmt::format("Options that you set by hand are in {}.", kept.name())};
 }
 

@@ -125,8 +125,8 @@ Path enclosing_project(const Host& host) {
 
 DirectBuild direct_build_of(const Host& host, const Cache& cache, const Project& project, const Kit& kit,
                             bool is_written) {
-  const PresetCatalog catalog =
-      is_written ? project.catalog : project.catalog.with(project.presets_for(host.files, kit, true).presets);
+  GeneratedPresets generated = is_written ? GeneratedPresets() : project.presets_for(host.files, kit, true);
+  const PresetCatalog catalog = is_written ? project.catalog : project.catalog.with(generated.presets);
   DirectBuild build{exports_of(host, catalog, *catalog.find(PresetKind::configure, alias_name),
                                direct_build_environment(kit, project.config.wanted().generator.has_value()))};
   mark_dispensable(kit, build.exports);
@@ -138,7 +138,8 @@ DirectBuild direct_build_of(const Host& host, const Cache& cache, const Project&
     // The exports put the linker on PATH, where a second run finds it. The file must come out the same in both runs.
     Kit same_in_both = kit;
     same_in_both.compiler.linker_dir = {};
-    toolchain = keep_files(host, cache, project.presets_for(host.files, same_in_both, true).files, ambient).text();
+    if (!kit.compiler.linker_dir.empty()) generated = project.presets_for(host.files, same_in_both, true);
+    toolchain = keep_files(host, cache, generated.files, ambient).text();
   }
   const CacheVariables options = options_of(host, project, catalog, kit);
   if (!options.empty()) {

@@ -140,8 +140,8 @@ SavedConfig plan_saved_config(const Host& host, const Project& project, const st
   };
   if (saved.request.needs) std::erase_if(*saved.request.needs, is_saved);
   if (const Strings left_out = flags_of(local); !left_out.empty()) {
-    saved.findings.push_back({Code::options_not_carried, "What has a path of this machine is not in kitprobe.json.",
-                              join(left_out, "\n"),
+    saved.findings.push_back({Code::options_not_carried,
+                              "Values with this machine's paths were not saved in kitprobe.json.", join(left_out, "\n"),
                               "The presets keep it. For others, write the path with ${sourceDir} or $penv{NAME}."});
   }
   return saved;

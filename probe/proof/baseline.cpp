@@ -55,7 +55,7 @@ Baseline Baseline::for_gpus(const GpuSurvey& survey) const {
   if (renumbered.gpus.empty()) return *this;
   if (models_of(renumbered.gpus) != models_of(gpus)) {
     throw Stop(
-        {Code::usage, "The baseline is of another model of GPU.",
+        {Code::usage, "The baseline is for another model of GPU.",
          fmt::format("it has {}, and this machine {}", joined(models_of(gpus)), joined(models_of(renumbered.gpus))),
          "Use a report of a machine like this one."});
   }

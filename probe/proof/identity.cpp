@@ -182,7 +182,8 @@ class IdentityCheck {
     const Path loaded = as_path(reported(library.name() + "-file"));
     if (!same_file(host_.files, loaded, library.loaded_file())) {
       findings_.push_back(
-          {library.kind->if_mixed, fmt::format("Programs load another {} than they were linked with.", library.name()),
+          {library.kind->if_mixed,
+           fmt::format("Programs load a different {} than they were linked with.", library.name()),
            fmt::format("linked {}, loaded {}", library.file, loaded),
            fmt::format("Take {} off {}.", loaded.parent(), host_.is_windows() ? "PATH" : "LD_LIBRARY_PATH")});
     }

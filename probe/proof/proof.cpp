@@ -1,5 +1,7 @@
 #include "probe/proof/proof.h"
 
+#include <future>
+
 #include "probe/diagnose/local_cause.h"
 #include "probe/diagnose/log/log_reader.h"
 #include "probe/proof/identity.h"
@@ -67,7 +69,9 @@ class Proof {
 
   KitEvidence run() {
     if (kit_) survey_gpus();
+    start_intrinsics_check();
     build();
+    start_intrinsics_check();
     if (!options_.only_lists_checks) {
       run_checks();
     } else if (!build_.failure()) {
@@ -89,6 +93,13 @@ class Proof {
  private:
   std::string take_fingerprint() const { return kit_ ? fingerprint_of(host_.files, host_.environment, *kit_) : ""; }
   const Toolkit* toolkit() const { return kit_ && kit_->toolkit ? &*kit_->toolkit : nullptr; }
+
+  // It runs in the background, from when the kit is known: before the build, or after it for a hand-written preset.
+  void start_intrinsics_check() {
+    if (!kit_ || config_.level != Level::full || options_.only_lists_checks || intrinsics_.valid()) return;
+    intrinsics_ = std::async(std::launch::async, check_intrinsics_header, std::cref(host_), *kit_, fingerprint_,
+                             target_.build_spec.is_unprivileged);
+  }
 
   CheckResults all_results() const {
     CheckResults results = evidence_.not_on_a_gpu;
@@ -203,9 +214,7 @@ class Proof {
           {{.name = "load-" + library.name(), .message = "only a stub of it is installed here"}});
     if (!build_.failure()) add_identity_check();
     if (evidence_.soak && evidence_.soak->was_interrupted) return;
-    if (kit_ && config_.level == Level::full && !build_.failure())
-      append(evidence_.findings,
-             check_intrinsics_header(host_, *kit_, fingerprint_, target_.build_spec.is_unprivileged));
+    if (intrinsics_.valid() && !build_.failure()) append(evidence_.findings, intrinsics_.get());
     if (options_.tries_project) add_project_check();
   }
 
@@ -220,7 +229,7 @@ class Proof {
     for (const CheckResult& result : all_results()) {
       observed.insert(result.observed.begin(), result.observed.end());
       if (!result.check.went_wrong() || result.check.gpu || result.check.name.starts_with("filesystem")) continue;
-      evidence_.not_on_a_gpu.push_back({{.name = "identity", .message = "a program that tells it did not run"}});
+      evidence_.not_on_a_gpu.push_back({{.name = "identity", .message = "a program that it needs did not run"}});
       return;
     }
     const BuildRecord& record = build_.record();
@@ -265,6 +274,7 @@ class Proof {
   GpuSurvey survey_;
   std::optional<Baseline> baseline_;
   ProofEvidence evidence_;
+  std::future<Findings> intrinsics_;
 };
 
 // Runs every command as a user with no rights, who gets a temporary home directory.
@@ -330,9 +340,8 @@ KitEvidence prove(const Context& context, const Project& project, const Inventor
       .run();
 }
 
-KitEvidence untried(const Host& host, Kit kit, bool with_fingerprint) {
-  KitEvidence evidence{.name = kit.name,
-                       .fingerprint = with_fingerprint ? fingerprint_of(host.files, host.environment, kit) : ""};
+KitEvidence untried(const Host& host, Kit kit) {
+  KitEvidence evidence{.name = kit.name, .fingerprint = fingerprint_of(host.files, host.environment, kit)};
   evidence.kit = std::make_shared<const Kit>(std::move(kit));
   return evidence;
 }

@@ -26,7 +26,7 @@ struct ProofOptions {
 KitEvidence prove(const Context& context, const Project& project, const Inventory& inventory, const ProofTarget& target,
                   const ProofOptions& options);
 
-// The evidence for a kit that was not built. Text reports do without the fingerprint, which is slow to compute.
-KitEvidence untried(const Host& host, Kit kit, bool with_fingerprint = true);
+// The evidence for a kit that was not built.
+KitEvidence untried(const Host& host, Kit kit);
 
 }  // namespace kitprobe

@@ -153,7 +153,7 @@ bool SuiteBuild::run_step(const std::string& name, const Strings& arguments) {
     failure_ = cause_in(read_log(output))
                    .value_or(Finding{Code::build_failed, fmt::format("The suite does not {}.", name),
                                      step.message.empty() ? "CMake " + outcome.ending_text() : step.message,
-                                     "Mend what the tool names, or use another kit; `kitprobe kits` lists them."});
+                                     "Fix the error above, or use another kit; `kitprobe kits` lists them."});
   }
   if (spec_.is_unprivileged)
     failure_->evidence +=

@@ -131,7 +131,7 @@ void require_accepted_presets(const Host& host, const Path& cmake, const PresetC
   const std::string said = replace_all(std::string(trim(outcome.err)), "\n", " ");
   throw Stop({Code::file_invalid, fmt::format("CMake refuses the presets in {}.", catalog.dir),
               said.empty() ? describe_outcome(query, outcome) : excerpt(said),
-              fmt::format("Mend them until `{} --list-presets` works there.", shell_quote(cmake.text()))});
+              fmt::format("Fix them until `{} --list-presets` works there.", shell_quote(cmake.text()))});
 }
 
 }  // namespace kitprobe

@@ -5,6 +5,7 @@
 #include "probe/report/html_parts.h"
 #include "probe/report/lines.h"
 #include "probe/report/soak_formats.h"
+#include "probe/report/twins.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
 #include "toolchains/kits/backend_choice.h"
@@ -159,16 +160,19 @@ std::string matrix(const Inventory& installed, const std::vector<KitReport>& kit
   std::ranges::stable_sort(compilers, {}, [](const Compiler* one) {
     return one->facts ? std::pair(one->facts->family, one->facts->version) : std::pair(Family::msvc, Version());
   });
+  const auto heading = [&](const auto* install) {
+    const std::string place = place_of_twin(inventory, *install);
+    return markup_escaped(install->label()) + (place.empty() ? "" : tag("small", place));
+  };
   Paths columns = map_to(toolkits, &Toolkit::search_path);
-  Strings heads = map_to(toolkits, [](const Toolkit* one) { return markup_escaped(one->label()); });
+  Strings heads = map_to(toolkits, heading);
   if (std::ranges::any_of(kits, [](const KitReport& one) { return one.kit && !one.kit->toolkit; })) {
     columns.emplace_back();
     heads.emplace_back("no CUDA");
   }
   heads.insert(heads.begin(), "");
   const auto row = [&](const Compiler* compiler) {
-    const bool has_twin = std::ranges::count(compilers, compiler->label(), &Compiler::label) > 1;
-    Strings cells{markup_escaped(compiler->label()) + (has_twin ? " " + tag("small", compiler->cxx.text()) : "")};
+    Strings cells{heading(compiler)};
     for (const Path& toolkit : columns) cells.push_back(matrix_cell(kits, toolkit, *compiler));
     return cells;
   };

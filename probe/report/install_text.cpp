@@ -33,7 +33,7 @@ Strings plan_lines(const InstallEvent& planned) {
   for (const std::string& line : package_lines(packages)) lines.push_back("  " + line);
   const auto bytes = download_bytes(packages);
   std::string size =
-      bytes ? size_text(*bytes) + " to download" : "of a size that " + planned.installer + " does not tell";
+      bytes ? size_text(*bytes) + " to download" : "of a size that " + planned.installer + " does not report";
   if (bytes == 0) size = "none to download";
   lines.push_back(fmt::format("{}, {}.", contents_of(planned.install), size));
   if (!planned.licence_notice.empty()) lines.push_back(planned.licence_notice);

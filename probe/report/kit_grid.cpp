@@ -11,8 +11,20 @@ struct Heading {
   Path install;
   std::string name;
   Version version;
+  std::size_t number = 0;                        // in the order of first appearance
+  std::map<std::size_t, const KitReport*> kits;  // of a row, by the number of each column
+};
 
-  bool operator==(const Heading& other) const { return install == other.install; }
+// The rows or the columns.
+struct Axis {
+  std::vector<Heading> headings;
+  std::map<Path, std::size_t> numbers;
+
+  Heading& at(const Path& install, const std::function<Heading()>& make) {
+    const auto [entry, is_new] = numbers.try_emplace(install, headings.size());
+    if (is_new) headings.emplace_back(make()).number = entry->second;
+    return headings[entry->second];
+  }
 };
 
 Heading column_of(const Kit& kit) {
@@ -56,7 +68,8 @@ std::string cell_of(const KitReport& entry, bool is_best, Reasons& reasons) {
 
 std::string table_line(const Strings& cells, const std::vector<std::size_t>& widths) {
   std::string line;
-  for (std::size_t at = 0; at < cells.size(); ++at) line += fmt::format("{:<{}}  ", cells[at], widths[at]);
+  for (std::size_t at = 0; at < cells.size(); ++at)
+    line.append(cells[at]).append(widths[at] - cells[at].size() + 2, ' ');
   return line.substr(0, line.find_last_not_of(' ') + 1);
 }
 
@@ -64,16 +77,15 @@ std::string table_line(const Strings& cells, const std::vector<std::size_t>& wid
 
 void add_kit_grid(Lines& lines, const std::vector<KitReport>& kits) {
   if (kits.empty()) return;
-  std::vector<Heading> columns;
-  std::vector<Heading> rows;
-  std::map<std::pair<Path, Path>, const KitReport*> by_tools;
+  Axis by_toolkit;
+  Axis by_compiler;
   for (const KitReport& entry : kits) {
-    const Heading column = column_of(*entry.kit);
-    const Heading row = row_of(*entry.kit);
-    add_once(columns, column);
-    add_once(rows, row);
-    by_tools[{row.install, column.install}] = &entry;
+    const Kit& kit = *entry.kit;
+    const Heading& column = by_toolkit.at(kit.toolkit ? kit.toolkit->root : Path(), [&] { return column_of(kit); });
+    by_compiler.at(kit.compiler.cxx, [&] { return row_of(kit); }).kits[column.number] = &entry;
   }
+  std::vector<Heading>& columns = by_toolkit.headings;
+  std::vector<Heading>& rows = by_compiler.headings;
   Strings notes;
   arrange(columns, notes);
   arrange(rows, notes);
@@ -84,7 +96,7 @@ void add_kit_grid(Lines& lines, const std::vector<KitReport>& kits) {
   for (const Heading& row : rows) {
     Strings& cells = table.emplace_back(Strings{row.name});
     for (const Heading& column : columns) {
-      const KitReport* entry = by_tools.at({row.install, column.install});
+      const KitReport* entry = row.kits.at(column.number);
       cells.push_back(cell_of(*entry, entry == kits.data(), reasons));
     }
   }
@@ -98,9 +110,10 @@ void add_kit_grid(Lines& lines, const std::vector<KitReport>& kits) {
     lines.row(Mark::plain, {fmt::format("[{}] {}, as in: {}", at + 1, name_of(reasons[at].code), reasons[at].message)});
   for (const std::string& note : notes) lines.row(Mark::plain, {note});
   if (kits.front().verdict == Verdict::rejected) return;
-  lines.row(Mark::plain,
-            {fmt::format("The best is {}. None is tested until `kitprobe setup --kit NAME`; -v lists their names.",
-                         kits.front().name)});
+  lines.row(
+      Mark::plain,
+      {fmt::format("The best is {}. Nothing was built: `kitprobe setup` tests it, and -v lists the others by name.",
+                   kits.front().name)});
 }
 
 }  // namespace kitprobe

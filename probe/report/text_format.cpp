@@ -6,6 +6,7 @@
 #include "probe/report/kit_grid.h"
 #include "probe/report/lines.h"
 #include "probe/report/soak_formats.h"
+#include "probe/report/twins.h"
 #include "toolchains/backends/backend.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
@@ -97,7 +98,7 @@ void add_tools(Lines& lines, const Inventory& inventory, const Kit& kit, bool is
     Strings others;
     for (const Toolkit& other : inventory.all_toolkits()) {
       if (other.usable() && other.product == toolkit->product && other.root != toolkit->root)
-        add_once(others, other.version().first(2).text());
+        others.push_back(other.release().text() + place_of_twin(inventory, other));
     }
     lines.row(Mark::good,
               {std::string(toolkit->product), toolkit->version().first(2).text(),
@@ -107,7 +108,8 @@ void add_tools(Lines& lines, const Inventory& inventory, const Kit& kit, bool is
   }
   if (const auto& own = kit.device_compiler) lines.row(Mark::good, {"Kernels", own->label(), own->cxx.text()});
   const std::string remark = filesystem_remark(kit.compiler, is_generated ? ": added" : "");
-  lines.row(Mark::good, {"Compiler", kit.compiler.label(), remark.empty() ? kit.compiler.cxx.text() : remark});
+  lines.row(Mark::good, {"Compiler", kit.compiler.label(),
+                         remark.empty() ? kit.compiler.cxx.text() : remark + place_of_twin(inventory, kit.compiler)});
   if (const auto& cross = kit.compiler.cross)
     lines.row(Mark::good, {"Cross", cross->target.processor,
                            target_text(kit) + (cross->emulator.empty() ? "" : ", run by " + cross->emulator.front())});
@@ -174,7 +176,10 @@ void add_checks(Lines& lines, const Checks& checks, bool verbose) {
   }
 }
 
-void add_verdict(Lines& lines, const KitReport& entry, const Report& report, bool verbose) {
+// Kits of two installs of one version differ only by a digest in their names, so their paths are shown too, unless
+// the rows above have them.
+void add_verdict(Lines& lines, const KitReport& entry, const Report& report, bool verbose,
+                 bool are_tools_shown = false) {
   std::string topic(name_of(entry.verdict));
   topic[0] = uppercase(topic)[0];
   const Finding* cause = first_error(entry.findings);
@@ -183,6 +188,9 @@ void add_verdict(Lines& lines, const KitReport& entry, const Report& report, boo
   const bool is_only_kit = report.kits.size() == 1;
   lines.row(mark_of_verdict(entry),
             {topic, entry.name, went_wrong && is_listed_below && is_only_kit ? "" : summary_of(entry)});
+  if (const auto& kit = entry.kit; kit && !are_tools_shown && entry.name == unique_name(*kit))
+    lines.detail(kit->toolkit ? fmt::format("{} with {}", kit->toolkit->root, kit->compiler.cxx)
+                              : kit->compiler.cxx.text());
   if (went_wrong && cause != nullptr && !is_listed_below && (verbose || entry.verdict == Verdict::failed)) {
     for (const std::string_view line : lines_of(cause->evidence)) lines.detail(std::string(line));
     lines.detail("Fix: " + cause->fix);
@@ -205,10 +213,12 @@ void add_passed_over(Lines& lines, const Inventory& inventory, const std::vector
     if (!kit.toolkit || !chosen.toolkit) continue;
     if (kit.toolkit->root == chosen.toolkit->root && !inventory.compilers.empty() &&
         kit.compiler.cxx == inventory.compilers.front().cxx) {
-      lines.row(Mark::warning, {fmt::format("Passed over {}: {}", kit.compiler.label(), cause->message)});
+      lines.row(Mark::warning, {fmt::format("Passed over {}{}: {}", kit.compiler.label(),
+                                            place_of_twin(inventory, kit.compiler), cause->message)});
     } else if (kit.compiler.cxx == chosen.compiler.cxx && !inventory.toolkits.empty() &&
                kit.toolkit->root == inventory.toolkits.front().root) {
-      lines.row(Mark::warning, {fmt::format("Passed over {}: {}", kit.toolkit->label(), cause->message)});
+      lines.row(Mark::warning, {fmt::format("Passed over {}{}: {}", kit.toolkit->label(),
+                                            place_of_twin(inventory, *kit.toolkit), cause->message)});
     }
   }
 }
@@ -226,7 +236,8 @@ void add_proofs(Lines& lines, const Report& report, const Inventory& inventory, 
     add_passed_over(lines, inventory, kits, *first.kit);
   }
   for (const KitReport& entry : kits) {
-    if (verbose || !entry.checks.empty() || !entry.preset.empty()) add_verdict(lines, entry, report, verbose);
+    if (verbose || !entry.checks.empty() || !entry.preset.empty())
+      add_verdict(lines, entry, report, verbose, tried <= 1 && one_was_chosen && &entry == &first);
   }
 }
 

@@ -18,13 +18,14 @@ std::string settings_of(const std::vector<Limit>& limits) {
 }
 
 Finding limit_reached(const std::vector<Limit>& limits, const std::string& evidence) {
-  return {Code::limit_too_low,
-          fmt::format("The limit on {} is too low for kitprobe and its tools.",
-                      join(map_to(limits, &Limit::resource), " or on ")),
-          evidence + "\n" + settings_of(limits),
-          fmt::format(
-              "Raise it with `{}`, or in the settings of the container, service or job. A lower `--jobs` may do too.",
-              join(map_to(limits, &Limit::command), "` or `"))};
+  return {
+      Code::limit_too_low,
+      fmt::format("The limit on {} is too low for kitprobe and its tools.",
+                  join(map_to(limits, &Limit::resource), " or on ")),
+      evidence + "\n" + settings_of(limits),
+      fmt::format(
+          "Raise it with `{}`, or in the settings of the container, service or job. A lower `--jobs` may also help.",
+          join(map_to(limits, &Limit::command), "` or `"))};
 }
 
 }  // namespace

@@ -52,7 +52,7 @@ Findings check_free_gpus(const GpuChoice& choice, const ProofEvidence& proof) {
     return {{Code::gpu_busy,
              free.empty()
                  ? "Every GPU is busy, so none was proved."
-                 : fmt::format("{} GPUs must be free, and only {} can be had.", choice.least_free, free.size()),
+                 : fmt::format("{} GPUs must be free, and only {} can be used.", choice.least_free, free.size()),
              "in use: " + names_of(spared),
              choice.least_free > 0 ? "Wait longer with `--wait`, or ask for fewer." : "Wait for a job to end."}};
   }

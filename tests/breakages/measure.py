@@ -17,7 +17,7 @@ from typing import Any
 from cases import Case, Pool, draw_file, draw_variable, with_broken_file, with_variables
 from pool import KITS, environment, load_pool
 
-BINARY = Path(os.environ.get("KITPROBE", Path(__file__).parents[2] / "build/release/bin/kitprobe")).resolve()
+BINARY = Path(os.environ.get("KITPROBE", Path(__file__).parents[2] / "build/dev/bin/kitprobe")).resolve()
 SEARCHING = "Looking for the cause"
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 REPOSITORY = Path(__file__).resolve().parents[2]
-BINARY = Path(os.environ.get("KITPROBE", REPOSITORY / "build/release/bin/kitprobe"))
+BINARY = Path(os.environ.get("KITPROBE", REPOSITORY / "build/dev/bin/kitprobe"))
 CACHE_HOME = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
 TOOLCHAINS = Path(os.environ.get("KITPROBE_TEST_TOOLCHAINS", CACHE_HOME / "kitprobe-test-toolchains")).resolve()
 SYSTEMS = CACHE_HOME / "kitprobe-test-systems"

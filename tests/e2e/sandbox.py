@@ -13,7 +13,7 @@ import jsonschema
 
 HERE = Path(__file__).resolve().parent
 REPOSITORY = HERE.parents[1]
-BINARY = Path(os.environ.get("KITPROBE", REPOSITORY / "build/release/bin/kitprobe")).resolve()
+BINARY = Path(os.environ.get("KITPROBE", REPOSITORY / "build/dev/bin/kitprobe")).resolve()
 HAS_GPU = any(Path("/dev").glob("nvidia[0-9]*")) or Path("/dev/dxg").exists()
 NOBODY = 65534
 IS_ROOT = os.geteuid() == 0

@@ -25,6 +25,7 @@ MAY_KNOW_NVIDIA = (
     # What HIP and the imitations of CUDA have of it.
     *(f"toolchains/backends/{name}" for name in ("hip_language.", "amd/", "others/table.")),
     "toolchains/base/codes.def",  # the text of docs/findings.md
+    "probe/commands/descriptions.cpp",  # the text of docs/commands.md
     # The log rules, which must know what every tool prints.
     *(f"probe/diagnose/{name}" for name in ("log/", "known_names.", "local_fixes.")),
 )

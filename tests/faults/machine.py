@@ -11,7 +11,7 @@ import pytest
 from scenario import Cure
 
 HERE = Path(__file__).resolve().parent
-BINARY = Path(os.environ.get("KITPROBE", HERE.parents[1] / "build/release/bin/kitprobe")).resolve()
+BINARY = Path(os.environ.get("KITPROBE", HERE.parents[1] / "build/dev/bin/kitprobe")).resolve()
 CACHE_HOME = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
 DIRECTORIES = os.environ.get("KITPROBE_FAULT_TOOLS", str(CACHE_HOME / "kitprobe-fault-tools")).split(":")
 SYSTEM_CUDA = Path(os.environ.get("KITPROBE_FAULT_CUDA", "/usr/local/cuda-13.0"))

@@ -16,8 +16,9 @@ Places find_roots(const Host& host, const ToolkitSearch& search, const RootHints
   }
   // The directories were listed for their compilers already, so this reads nothing more.
   for (const Place& dir : search.program_dirs) {
-    const Strings names = host.files.list(dir.path);
-    if (std::ranges::find_first_of(names, hints.programs) != names.end()) add(dir.path.parent(), dir.provenance);
+    const auto is_its_program = [&](std::string_view name) { return has(hints.programs, name); };
+    if (!hints.programs.empty() && !host.files.list_where(dir.path, is_its_program).empty())
+      add(dir.path.parent(), dir.provenance);
   }
   for (const Path& prefix : search.prefixes) {
     add(prefix, {{"--search"}});

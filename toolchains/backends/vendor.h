@@ -49,7 +49,7 @@ struct InstallRules {
   PackageSpecs (&library_packages)(Repository, const LibraryKind&, const VersionRange&, const ToolkitRange&);
   // An error if the driver is too old to run that toolkit's programs on this machine's GPUs.
   std::optional<Finding> (&check_driver)(const Host&, const Inventory&, const Toolkit&);
-  // How to get the driver from its makers.
+  // How to get the driver from its vendor.
   std::string (&driver_advice)(const Host&, const Inventory&);
 };
 

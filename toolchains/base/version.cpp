@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <climits>
-#include <span>
 
 #include "toolchains/base/lists.h"
 #include "toolchains/base/text.h"
@@ -65,9 +64,9 @@ std::optional<Version> Version::parse(std::string_view text) {
   for (const std::string_view piece : split(text, ".")) {
     const auto number = parse_int(piece);
     if (!number || piece.starts_with('-') || version.size_ == version.parts_.size()) return std::nullopt;
+    version.widths_.at(version.size_) = static_cast<std::uint8_t>(std::min<std::size_t>(piece.size(), UINT8_MAX));
     version.parts_.at(version.size_++) = *number;
   }
-  version.spelling_ = text;
   return version;
 }
 
@@ -96,8 +95,14 @@ Version Version::next() const {
 }
 
 std::string Version::text() const {
-  if (!spelling_.empty()) return spelling_;
-  return join(map_to(std::span(parts_).first(size_), [](int number) { return std::to_string(number); }), ".");
+  std::string text;
+  for (std::size_t index = 0; index < size_; ++index) {
+    const std::string digits = std::to_string(part(index));
+    if (index > 0) text += '.';
+    if (digits.size() < widths_.at(index)) text.append(widths_.at(index) - digits.size(), '0');
+    text += digits;
+  }
+  return text;
 }
 
 std::strong_ordering Version::operator<=>(const Version& other) const {

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <compare>
+#include <cstdint>
 #include <functional>
 #include <initializer_list>
 #include <optional>
@@ -39,9 +40,9 @@ class Version {
  private:
   int part(std::size_t index) const { return parts_.at(index); }
 
-  std::array<int, 8> parts_{};  // not a vector, since pairing copies millions of versions
-  std::size_t size_ = 0;
-  std::string spelling_;  // the parsed text, which keeps the zero in a driver's 580.95.05
+  std::array<int, 8> parts_{};            // not a vector, since pairing copies millions of versions
+  std::array<std::uint8_t, 8> widths_{};  // each part's digits as parsed, which keeps the zero in a driver's 580.95.05
+  std::uint8_t size_ = 0;
 };
 
 // Conditions such as "12.4" or ">=12.4,<13". A bound compares only as many parts as it has: 12.4.131 matches "12.4" and

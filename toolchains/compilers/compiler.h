@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -69,8 +70,8 @@ struct CompilerFacts {
   Version glibc;
   Path compiler_proper;  // cc1plus, or clang itself
   Paths include_dirs;
-  std::string signature;  // equal for two programs that compile alike
-  std::optional<MsvcFacts> msvc;
+  std::string signature;                  // equal for two programs that compile alike
+  std::shared_ptr<const MsvcFacts> msvc;  // shared, since it is large and every kit copies its compiler
   Libc libc = Libc::glibc;
   std::optional<MacFacts> mac;
 
@@ -98,7 +99,7 @@ struct Compiler {
   std::optional<TargetDirs> target_dirs;  // if it is for another processor or C library
 
   bool usable() const { return facts && !problem; }
-  const MsvcFacts* msvc() const { return facts && facts->msvc ? &*facts->msvc : nullptr; }
+  const MsvcFacts* msvc() const { return facts ? facts->msvc.get() : nullptr; }
   const MacFacts* mac() const { return facts && facts->mac ? &*facts->mac : nullptr; }
   bool is_cl() const { return facts && facts->family == Family::msvc; }
   // Whether `program` is this compiler's C++ or C driver, under any name.

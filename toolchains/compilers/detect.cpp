@@ -6,6 +6,7 @@
 #include "toolchains/base/parallel.h"
 #include "toolchains/compilers/compiler.h"
 #include "toolchains/compilers/gnu_driver.h"
+#include "toolchains/host/tool_query.h"
 #include "toolchains/platforms/macos.h"
 #include "toolchains/platforms/wrappers.h"
 
@@ -48,8 +49,8 @@ std::vector<Compiler> find_candidates(const Host& host, const Places& dirs, cons
     if (program && program->is_absolute()) found.push_back({.cxx = *program, .provenance = {{"PATH"}, position++}});
   }
   for (const Place& dir : dirs) {
-    for (const std::string& name : host.files.list(dir.path)) {
-      if (!is_cxx_driver_name(name) || !is_named_for(host, cross_processor, name)) continue;
+    for (const std::string& name : host.files.list_where(dir.path, is_cxx_driver_name)) {
+      if (!is_named_for(host, cross_processor, name)) continue;
       found.push_back({.cxx = dir.path / name, .provenance = dir.provenance});
     }
   }
@@ -77,8 +78,8 @@ Path c_driver_for(const Files& files, const Path& cxx) {
 Path cxx_driver_for(const Files& files, const Path& program) {
   if (contains(program.name(), "++")) return program;
   for (const Path& cc : {program, resolve(files, program)}) {
-    for (const std::string& name : files.list(cc.parent())) {
-      if (!is_cxx_driver_name(name) || !has(c_driver_names(name), cc.name())) continue;
+    for (const std::string& name : files.list_where(cc.parent(), is_cxx_driver_name)) {
+      if (!has(c_driver_names(name), cc.name())) continue;
       if (same_file(files, c_driver_for(files, cc.parent() / name), cc)) return cc.parent() / name;
     }
   }
@@ -89,6 +90,31 @@ Path cxx_driver_for(const Files& files, const Path& program) {
 // because a driver's behaviour depends on the name it is called by.
 Path with_real_dir(const Files& files, const Path& program) {
   return resolve(files, program.parent()) / program.name();
+}
+
+// Its `cxx` is empty if the candidate leads to no program.
+Compiler behind_wrappers(const Host& host, Compiler candidate) {
+  const auto unwrapped = unwrap(host, candidate.cxx);
+  if (!unwrapped) return {};
+  const Path given = candidate.cxx;
+  candidate.cxx = with_real_dir(host.files, cxx_driver_for(host.files, unwrapped->program));
+  candidate.cc = c_driver_for(host.files, candidate.cxx);
+  if (candidate.launcher.empty()) candidate.launcher = unwrapped->launcher;
+  if (given != candidate.cxx) candidate.other_names.push_back(given);
+  return candidate;
+}
+
+// GCC installs one program as both c++ and g++, often as two files. This gives the g++ if the two have the same bytes.
+Path original_of(const Host& host, const Path& driver) {
+  const Path twin = driver.parent() / replace_all(driver.name(), "c++", "g++");
+  const auto one = host.files.info(driver);
+  const auto other = host.files.info(twin);
+  if (twin == driver || !one || !other || one->size != other->size || one->size > longest_text_file) return driver;
+  const std::string comparison = cached_parse(host, "same bytes", {driver, twin}, [&] {
+    const auto bytes = read_text(host.files, driver);
+    return bytes && bytes == read_text(host.files, twin) ? "same" : "";
+  });
+  return comparison.empty() || one->is_executable != other->is_executable ? driver : resolve(host.files, twin);
 }
 
 // Ranks a compiler's names for use in presets. Prefers, in order: the pinned name, a binary over a script, one with a C
@@ -111,15 +137,15 @@ void merge(const Host& host, Compiler& kept, Compiler other) {
 }
 
 template <typename Key>
-std::vector<Compiler> merged_by(const Host& host, const std::vector<Compiler>& compilers, Key key_of) {
+std::vector<Compiler> merged_by(const Host& host, std::vector<Compiler> compilers, Key key_of) {
   std::vector<Compiler> result;
   std::map<std::string, std::size_t> positions;
-  for (const Compiler& compiler : compilers) {
+  for (Compiler& compiler : compilers) {
     const auto [entry, is_new] = positions.try_emplace(key_of(compiler), result.size());
     if (is_new) {
-      result.push_back(compiler);
+      result.push_back(std::move(compiler));
     } else {
-      merge(host, result[entry->second], compiler);
+      merge(host, result[entry->second], std::move(compiler));
     }
   }
   return result;
@@ -191,22 +217,16 @@ Compiler examine_compiler(const Host& host, const Path& cxx) {
 
 std::vector<Compiler> detect_compilers(const Host& host, const Places& dirs, const Paths& pinned,
                                        const Strings& hint_variables, const std::string& cross_processor) {
-  std::vector<Compiler> named;
-  for (const Compiler& candidate : find_candidates(host, dirs, pinned, hint_variables, cross_processor)) {
-    const auto unwrapped = unwrap(host, candidate.cxx);
-    if (!unwrapped) continue;
-    Compiler& compiler = named.emplace_back(candidate);
-    compiler.cxx = with_real_dir(host.files, cxx_driver_for(host.files, unwrapped->program));
-    compiler.cc = c_driver_for(host.files, compiler.cxx);
-    if (compiler.launcher.empty()) compiler.launcher = unwrapped->launcher;
-    if (candidate.cxx != compiler.cxx) compiler.other_names.push_back(candidate.cxx);
-  }
+  std::vector<Compiler> named = find_candidates(host, dirs, pinned, hint_variables, cross_processor);
+  in_parallel(named.size(), host.jobs, [&](std::size_t i) { named[i] = behind_wrappers(host, named[i]); });
+  std::erase_if(named, [](const Compiler& one) { return one.cxx.empty(); });
 
   // Query each real file once, but a script once per name, since it may dispatch on its name. Copies and wrappers are
   // merged afterwards, when they report the same signature.
   const auto file_of = [&](const Compiler& one) { return resolve(host.files, one.cxx).text(); };
-  auto files = merged_by(host, named, [&](const Compiler& one) {
-    return is_script(host.files, one.cxx) ? file_of(one) + "/" + one.cxx.name() : file_of(one);
+  auto files = merged_by(host, std::move(named), [&](const Compiler& one) {
+    return is_script(host.files, one.cxx) ? file_of(one) + "/" + one.cxx.name()
+                                          : original_of(host, resolve(host.files, one.cxx)).text();
   });
   in_parallel(files.size(), host.jobs, [&](std::size_t i) { identify(host, files[i]); });
   auto compilers =

@@ -35,12 +35,14 @@ Paths include_dirs(const Files& files, std::string_view log, Syntax syntax) {
 // The program that the driver runs to compile (cc1plus, or clang -cc1), from the driver's -v output.
 Path compiler_proper(const Files& files, std::string_view log, Syntax syntax) {
   for (const std::string_view line : lines_of(log)) {
+    if (!line.starts_with(' ') || !contains(line, "cc1")) continue;
     const bool is_cc1plus = contains(before(line, " -E"), "cc1plus") && contains(line, " -E ");
-    if (!line.starts_with(' ') || (!is_cc1plus && !contains(line, " -cc1 "))) continue;
+    if (!is_cc1plus && !contains(line, " -cc1 ")) continue;
     // GCC may leave a path with spaces unquoted.
     const bool is_whole_path = is_cc1plus && !trim(line).starts_with('"');
-    return resolve(files,
-                   Path(is_whole_path ? std::string(trim(before(line, " -E"))) : shell_words(line).at(0), syntax));
+    return resolve(
+        files, Path(is_whole_path ? std::string(trim(before(line, " -E"))) : shell_words(before(line, " -cc1 ")).at(0),
+                    syntax));
   }
   return {};
 }
@@ -63,19 +65,13 @@ Paths dependencies(const Files& files, const Path& cxx, std::string_view log) {
 
 // Keeps the macros that read_identity needs, and replaces the thousands of others with a digest.
 std::string version_macros(std::string_view macros) {
-  constexpr std::array starts{"__clang_",
-                              "__GNUC_",
-                              "__GLIBC__",
-                              "__GLIBC_MINOR__",
-                              "__GLIBCXX__",
-                              "_GLIBCXX_RELEASE",
-                              "_LIBCPP_VERSION",
-                              "__apple_build_version__",
-                              "__ENVIRONMENT_MAC_OS_X_"};
+  constexpr auto starts = std::to_array<std::string_view>({"__clang_", "__GNUC_", "__GLIBC__", "__GLIBC_MINOR__",
+                                                           "__GLIBCXX__", "_GLIBCXX_RELEASE", "_LIBCPP_VERSION",
+                                                           "__apple_build_version__", "__ENVIRONMENT_MAC_OS_X_"});
   std::string kept;
   for (const std::string_view line : lines_of(macros)) {
-    const std::string_view name = after(line, "#define ").value_or("");
-    if (std::ranges::any_of(starts, [&](const char* start) { return name.starts_with(start); }))
+    const std::string_view name = line.substr(std::min(line.size(), std::string_view("#define ").size()));
+    if (std::ranges::any_of(starts, [&](std::string_view start) { return name.starts_with(start); }))
       kept.append(line).append("\n");
   }
   return kept + quick_digest(macros);
@@ -207,7 +203,7 @@ bool is_cxx_driver_name(std::string_view name) {
         prefix.empty() || (prefix.ends_with('-') && contains(prefix, "-linux-") && !contains(prefix, "android"));
     return prefix_fits && (suffix.empty() || Version::parse(suffix));
   };
-  return contains(name, "++") && std::ranges::any_of(drivers, matches);
+  return name.find('+') != npos && std::ranges::any_of(drivers, matches);
 }
 
 Strings c_driver_names(const std::string& cxx_name) {

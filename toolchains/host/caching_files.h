@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <mutex>
 #include <unordered_map>
 
@@ -22,6 +23,12 @@ class CachingFiles : public Files {
   Strings list(const Path& dir) const override {
     return cached(lists_, dir, [&] { return files_.list(dir); });
   }
+  // Copies only the matches: a directory such as /usr/bin has thousands of names, and is searched many times.
+  Strings list_where(const Path& dir, const std::function<bool(std::string_view)>& keep) const override {
+    Strings matches;
+    std::ranges::copy_if(cached(lists_, dir, [&] { return files_.list(dir); }), std::back_inserter(matches), keep);
+    return matches;
+  }
   // The only read that is repeated often is is_script's check for "#!".
   std::optional<std::string> read(const Path& file, std::uint64_t offset, std::size_t count) const override {
     const auto load = [&] { return files_.read(file, offset, count); };
@@ -32,8 +39,9 @@ class CachingFiles : public Files {
   template <typename Value>
   using Cache = std::unordered_map<std::string, Value>;
 
+  // Entries are never changed or removed, so the result stays valid without the lock.
   template <typename Value, typename Load>
-  Value cached(Cache<Value>& cache, const Path& path, Load load) const {
+  const Value& cached(Cache<Value>& cache, const Path& path, Load load) const {
     std::unique_lock lock(mutex_);
     if (const auto known = cache.find(path.text()); known != cache.end()) return known->second;
     lock.unlock();

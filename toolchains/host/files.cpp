@@ -1,6 +1,12 @@
 #include "toolchains/host/files.h"
 
+#include "toolchains/base/lists.h"
+
 namespace kitprobe {
+
+Strings Files::list_where(const Path& dir, const std::function<bool(std::string_view)>& keep) const {
+  return filtered(list(dir), keep);
+}
 
 std::optional<std::string> read_text(const Files& files, const Path& file) {
   return files.read(file, 0, longest_text_file);
@@ -51,10 +57,12 @@ Paths glob(const Files& files, const Path& base, std::string_view pattern) {
         if (exists(files, dir / name)) next.push_back(dir / name);
         continue;
       }
-      for (const std::string& entry : files.list(dir)) {
-        if (base.is_windows() ? fits_pattern(lowercase(entry), lowercase(name)) : fits_pattern(entry, name))
-          next.push_back(dir / entry);
-      }
+      const std::string_view start = before(name, "*");
+      const auto matches = [&](std::string_view entry) {
+        return base.is_windows() ? fits_pattern(lowercase(entry), lowercase(name))
+                                 : entry.starts_with(start) && fits_pattern(entry, name);
+      };
+      for (const std::string& entry : files.list_where(dir, matches)) next.push_back(dir / entry);
     }
     found = std::move(next);
   }

@@ -30,6 +30,8 @@ class Files {
   virtual std::optional<Path> real_path(const Path& path) const = 0;
   // The names in a directory, sorted.
   virtual Strings list(const Path& dir) const = 0;
+  // The same, but only the names for which `keep` returns true.
+  virtual Strings list_where(const Path& dir, const std::function<bool(std::string_view)>& keep) const;
   // Up to `count` bytes of a regular file.
   virtual std::optional<std::string> read(const Path& file, std::uint64_t offset, std::size_t count) const = 0;
 };

@@ -81,8 +81,8 @@ std::vector<CmakeFeature> features_needed(const Kit& kit, const CmakeNeeds& proj
 using Tools = std::vector<std::reference_wrapper<const BuildTool>>;
 
 Tools tools_of(const Inventory& inventory, ToolKind kind) {
-  const Tools all(inventory.build_tools.begin(), inventory.build_tools.end());
-  return filtered(all, [&](const BuildTool& tool) { return tool.kind == kind; });
+  return filtered(Tools(inventory.build_tools.begin(), inventory.build_tools.end()),
+                  [&](const BuildTool& tool) { return tool.kind == kind; });
 }
 
 // Why the kit cannot use `library`, or nothing if it can.
@@ -104,7 +104,7 @@ std::optional<Finding> check_library(const Library& library, const LibraryNeed& 
   }
   const bool is_of_another = !library.toolkit.empty() && library.toolkit != kit.toolkit->root;
   if (is_of_another && library.include_dir.is_within(library.toolkit) && library.toolkit.text() != "/usr") {
-    return Finding{Code::library_cuda_mismatch, fmt::format("{} lies inside another toolkit.", label),
+    return Finding{Code::library_cuda_mismatch, fmt::format("{} is inside another toolkit.", label),
                    "its include directory would bring that toolkit's headers along", fix};
   }
   return std::nullopt;
@@ -194,12 +194,22 @@ Version version_on_path(const Tools& tools) {
   return on_path == nullptr ? Version() : on_path->get().version.value_or(Version());
 }
 
+Finding why_no_cmake_works(const Inventory& inventory, const Tools& cmakes, const Path& pinned) {
+  for (const BuildTool& cmake : cmakes) {
+    if (cmake.problem) return cmake.problem->as(Severity::error);
+  }
+  return {
+      Code::cmake_missing, pinned.empty() ? "No CMake was found." : fmt::format("{} is not a program.", pinned), "",
+      "Install CMake 3.21 or later" + with_package(inventory, cmake_package) + ", or name one with `--cmake PATH`."};
+}
+
 // `refusal` is of the first CMake that was too old, if any was.
-std::string why_not_default_cmake(const Requirements& wanted, const Version& on_path, const Finding& refusal) {
+std::string why_not_default_cmake(const Requirements& wanted, const Version& on_path,
+                                  const std::optional<Finding>& refusal) {
   if (wanted.cmake) return "as asked";
   if (on_path.empty()) return "PATH has none that works";
-  if (refusal.code != Code::cmake_too_old) return fmt::format("{} on PATH is too new for the project", on_path);
-  return fmt::format("PATH has {}. {}", on_path, refusal.message);
+  if (!refusal) return fmt::format("{} on PATH is too new for the project", on_path);
+  return fmt::format("PATH has {}. {}", on_path, refusal->message);
 }
 
 }  // namespace
@@ -259,16 +269,12 @@ void choose_cmake(const Pairing& pairing, Kit& kit) {
     kit.findings.push_back(*unmet);
     return;
   }
-  const auto* broken = first_where(cmakes, [](const BuildTool& one) { return one.problem.has_value(); });
-  Finding reason{
-      Code::cmake_missing, pinned.empty() ? "No CMake was found." : fmt::format("{} is no program.", pinned), "",
-      "Install CMake 3.21 or later" + with_package(inventory, cmake_package) + ", or name one with `--cmake PATH`."};
-  if (broken != nullptr) reason = broken->get().problem.value_or(reason).as(Severity::error);
+  std::optional<Finding> too_old;
 
   const auto is_too_new = [&](const BuildTool& one) {
     return pairing.cmake_needs.predates_3_5 && one.version >= Version{4};
   };
-  std::ranges::stable_partition(cmakes, std::not_fn(is_too_new));
+  if (pairing.cmake_needs.predates_3_5) std::ranges::stable_partition(cmakes, std::not_fn(is_too_new));
   const std::vector<CmakeFeature> features = features_needed(kit, pairing.cmake_needs);
   for (const BuildTool& cmake : cmakes) {
     if (!cmake.version) continue;
@@ -276,20 +282,20 @@ void choose_cmake(const Pairing& pairing, Kit& kit) {
         first_where(features, [&](const auto& one) { return !supports(*cmake.version, one); });
     if (lacking == nullptr) {
       kit.cmake = cmake;
-      if (!cmake.is_default) kit.cmake_reason = why_not_default_cmake(wanted, kit.cmake_on_path, reason);
+      if (!cmake.is_default) kit.cmake_reason = why_not_default_cmake(wanted, kit.cmake_on_path, too_old);
       if (!is_too_new(cmake)) return;
       kit.findings.push_back({Code::cmake_too_new, "CMake 4 refuses a project that asks for less than 3.5.",
                               fmt::format("{} is {}", cmake.path, *cmake.version),
                               "Install CMake 3, or add `-D CMAKE_POLICY_VERSION_MINIMUM=3.5`."});
       return;
     }
-    if (reason.code == Code::cmake_too_old) continue;
+    if (too_old) continue;
     const Version& least = *cmake.version < lacking->least ? lacking->least : lacking->least_of_4;
-    reason = {Code::cmake_too_old, fmt::format("{} needs CMake {} or later.", lacking->reason, least),
-              fmt::format("{} is {}", cmake.path, *cmake.version),
-              "Install a newer CMake, or name one with `--cmake`."};
+    too_old = {Code::cmake_too_old, fmt::format("{} needs CMake {} or later.", lacking->reason, least),
+               fmt::format("{} is {}", cmake.path, *cmake.version),
+               "Install a newer CMake, or name one with `--cmake`."};
   }
-  kit.findings.push_back(reason);
+  kit.findings.push_back(too_old ? *too_old : why_no_cmake_works(inventory, cmakes, pinned));
 }
 
 void choose_generator(const Pairing& pairing, Kit& kit) {

@@ -38,7 +38,7 @@ void add_visual_studio(const Host& host, Inventory& inventory, Places& dirs) {
   }
 }
 
-// Returns the directories in which their toolkits imitate CUDA.
+// Sets only `vendor_toolkits` and `vendor_gpus`. Returns the directories in which their toolkits imitate CUDA.
 Paths add_other_vendors(const Host& host, const ToolkitSearch& search, Inventory& inventory) {
   Paths imitations;
   for (const Vendor* vendor : vendors()) {
@@ -102,7 +102,8 @@ Inventory cross_inventory(const Host& host, const std::string& processor, const 
 
 Inventory discover(const Host& machine, const SearchOptions& options) {
   const CachingFiles cached_files(machine.files);
-  const Host host = machine.with(cached_files, machine.environment);
+  const bool is_cached = dynamic_cast<const CachingFiles*>(&machine.files) != nullptr;
+  const Host host = is_cached ? machine : machine.with(cached_files, machine.environment);
   // Query the driver in the background: it takes longer than everything else, and uses little CPU.
   auto gpu =
       std::async(std::launch::async, [&] { return default_backend().vendor->survey_gpus(host, host.environment); });
@@ -114,6 +115,8 @@ Inventory discover(const Host& machine, const SearchOptions& options) {
   auto frameworks = std::async(options.pythons.empty() ? std::launch::deferred : std::launch::async,
                                [&] { return detect_frameworks(host, options.pythons); });
   auto build_tools = std::async(std::launch::async, [&] { return detect_build_tools(host, dirs, options.cmakes); });
+  ToolkitSearch search{dirs, options.toolkits, {}, prefixes};
+  auto imitations = std::async(std::launch::async, [&, search] { return add_other_vendors(host, search, inventory); });
 
   Strings hint_variables{"CXX"};
   for (const Backend* backend : backends()) append(hint_variables, backend->host_compiler_variables);
@@ -125,8 +128,8 @@ Inventory discover(const Host& machine, const SearchOptions& options) {
   if (host.is_windows())
     inventory.compilers = with_clang_cl_and_mingw(host, std::move(inventory.compilers), dirs, options.compilers);
   const Compiler* any_compiler = first_where(inventory.compilers, std::mem_fn(&Compiler::usable));
-  ToolkitSearch search{dirs, options.toolkits, any_compiler ? any_compiler->cxx : Path(), prefixes};
-  search.ignored = add_other_vendors(host, search, inventory);
+  if (any_compiler != nullptr) search.host_compiler = any_compiler->cxx;
+  search.ignored = imitations.get();
   inventory.toolkits = default_backend().vendor->find_toolkits(host, search);
   std::ranges::sort(inventory.toolkits, toolkit_comes_first);
   inventory.frameworks = frameworks.get();

@@ -2,7 +2,9 @@
 
 #include <climits>
 #include <map>
+#include <numeric>
 #include <tuple>
+#include <utility>
 
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
@@ -46,10 +48,25 @@ Paths foreign_dirs(const Host& host, const Inventory& inventory, const std::opti
 
 // Kits are sorted by these faults, the worst first. A kit without a fault comes before one with it.
 using RankClass = std::tuple<bool, bool, bool, std::ptrdiff_t, bool>;
-using RankedKits = std::multimap<RankClass, Kit>;
 
 RankClass rank_class(const Kit& kit) {
   return {kit.is_rejected(), kit.misses_a_pin, kit.has_broken_part(), unmet_needs(kit), has_caveat(kit)};
+}
+
+// A stable sort that moves each kit once. Kits are large, and there can be thousands.
+void sort_by_rank(std::vector<Kit>& kits) {
+  const std::vector<RankClass> ranks = map_to(kits, rank_class);
+  std::vector<std::size_t> order(kits.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](std::size_t index) { return ranks[index]; });
+  for (std::size_t start = 0; start < kits.size(); ++start) {
+    if (order[start] == start) continue;
+    Kit displaced = std::move(kits[start]);
+    std::size_t at = start;
+    for (; order[at] != start; at = std::exchange(order[at], at)) kits[at] = std::move(kits[order[at]]);
+    order[at] = at;
+    kits[at] = std::move(displaced);
+  }
 }
 
 // Without a toolkit or a compiler there is no kit, but the other unmet requirements are still worth reporting.
@@ -159,9 +176,10 @@ bool are_own_installs(const std::vector<LibraryNeed>& needs, const Kit& kit) {
 
 // A kit takes a preferred standard or list of architectures if it can, and a preferred library that kitprobe installed.
 // Other preferences only judge it.
-Kit complete_kit_as_preferred(const Pairing& pairing, const Kit& parts) {
+Kit complete_kit_as_preferred(const Pairing& pairing, Kit parts) {
+  if (pairing.preferences.list.empty()) return complete_kit(pairing, std::move(parts));
   Kit kit = complete_kit(pairing, parts);
-  if (kit.is_rejected() || pairing.preferences.list.empty()) return kit;
+  if (kit.is_rejected()) return kit;
   Findings unmet;
   Pairing adopted = pairing;
   for (const Preference& preference : pairing.preferences.list) {
@@ -228,21 +246,17 @@ std::vector<Kit> Pairing::all_kits() const {
   if (is_without_cuda()) toolkits = {std::nullopt};
 
   // Kits of equal rank keep the inventory's order of toolkits, and then of compilers.
-  std::vector<RankedKits> by_toolkit(toolkits.size());
+  const std::vector<Compiler>& compilers = inventory.compilers;
+  std::vector<Kit> kits(toolkits.size() * compilers.size());
   in_parallel(toolkits.size(), host.jobs, [&](std::size_t at) {
     const auto& toolkit = toolkits[at];
     const Paths foreign = foreign_dirs(host, inventory, toolkit);
-    for (const Compiler& compiler : inventory.compilers) {
-      Kit kit = complete_kit_as_preferred(*this, {.toolkit = toolkit, .compiler = compiler, .foreign_dirs = foreign});
-      const RankClass rank = rank_class(kit);
-      by_toolkit[at].emplace(rank, std::move(kit));
+    for (std::size_t index = at * compilers.size(); const Compiler& compiler : compilers) {
+      kits[index++] =
+          complete_kit_as_preferred(*this, {.toolkit = toolkit, .compiler = compiler, .foreign_dirs = foreign});
     }
   });
-  RankedKits ranked;
-  for (RankedKits& more : by_toolkit) ranked.merge(more);
-  std::vector<Kit> kits;
-  kits.reserve(ranked.size());
-  while (!ranked.empty()) kits.push_back(std::move(ranked.extract(ranked.begin()).mapped()));
+  sort_by_rank(kits);
   disambiguate_names(kits, host.jobs);
   return kits;
 }

@@ -26,7 +26,7 @@ constexpr std::array<std::pair<unsigned, std::string_view>, 4> roles{
 Finding refusal_of(const Path& path, PathRole role, std::string_view part, std::string_view reason) {
   const std::string_view owner = roles.at(static_cast<std::size_t>(role)).second;
   return general_finding(Code::path_unsupported, path.text())
-      .saying(fmt::format("The path of {} holds {}, and {}.", owner, part, reason));
+      .saying(fmt::format("The path of {} contains {}, and {}.", owner, part, reason));
 }
 
 // The first "${" or "$NAME{", as ExpandVariablesInStringNew in CMake's cmMakefile.cxx finds them.

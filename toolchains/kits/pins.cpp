@@ -31,11 +31,11 @@ std::string advise_newer_compiler(const Pairing& pairing, Kit kit) {
 Finding why_set_is_empty(ArchitectureSet set, const Toolkit& toolkit, const GpuSurvey& survey) {
   if (set != ArchitectureSet::native) {
     return {Code::requirement_unmet,
-            fmt::format("{} does not tell which architectures `{}` stands for.", toolkit.label(), name_of(set)),
+            fmt::format("{} does not say which architectures `{}` means.", toolkit.label(), name_of(set)),
             toolkit.compiler.text(),
             toolkit.is_cuda() ? "Write them as numbers, such as `--arch 80,90`." : "Name each one in `--arch`."};
   }
-  return {Code::native_without_gpu, "`native` stands for this machine's GPUs, and none answers.",
+  return {Code::native_without_gpu, "`native` means this machine's GPUs, and none was found.",
           survey.fault ? survey.fault->message : "",
           toolkit.is_cuda() ? "Name the GPUs that the code is for, as in `--arch 80,90`, or write `--arch all-major`."
                             : "Name the GPUs that the code is for in `--arch`."};
@@ -130,7 +130,7 @@ void enforce_architectures(const Pairing& pairing, Kit& kit) {
   if (const auto* foreign = first_where(kit.architectures, std::not_fn(toolkit->backend->vendor->has_architecture))) {
     return kit.findings.push_back(
         {Code::requirement_unmet,
-         fmt::format("{} is no architecture that kitprobe knows for {}.", foreign->name(), toolkit->product), "",
+         fmt::format("{} is not an architecture that kitprobe knows for {}.", foreign->name(), toolkit->product), "",
          "Change `--arch` or `--backend`. A kit builds for one vendor's GPUs."});
   }
   append(kit.findings, toolkit->backend->check_architectures(*toolkit, kit.architectures, gpus));

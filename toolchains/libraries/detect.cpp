@@ -162,7 +162,8 @@ bool find_binaries(const Files& files, const Layout& layout, Library& library) {
 
 std::optional<Library> library_at(const Files& files, const Layout& layout, const LibraryKind& kind) {
   for (const Path& dir : layout.include_dirs) {
-    Paths headers = glob(files, dir, replace_all(std::string(kind.header), "*", ""));
+    const Path usual = dir / replace_all(std::string(kind.header), "*", "");
+    Paths headers = exists(files, usual) ? Paths{usual} : Paths();
     if (headers.empty() && layout.root.text() == "/usr") headers = glob(files, dir, kind.header);
     if (headers.empty()) continue;
     Library library{&kind, {}, resolve(files, layout.root), resolve(files, dir)};
@@ -239,6 +240,8 @@ std::vector<Library> detect_libraries(const Host& host, const Places& program_di
                                       const std::vector<Toolkit>& toolkits, const Strings& wanted) {
   std::vector<Layout> layouts = toolkit_layouts(host, toolkits);
   append(layouts, standalone_layouts(host, program_dirs, extra_prefixes));
+  for (Layout& layout : layouts)
+    std::erase_if(layout.include_dirs, [&](const Path& dir) { return !is_directory(host.files, dir); });
 
   const auto& kinds = library_kinds();
   std::vector<std::vector<Library>> by_kind(kinds.size());

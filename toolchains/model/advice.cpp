@@ -9,7 +9,7 @@ namespace {
 template <typename Install, typename SameName>
 bool is_selected_by_version(const std::vector<Install>& all, const Install& one, SameName has_same_name) {
   const auto is_asked_for = [](const std::string& source) { return source == "--search" || source == "requirement"; };
-  return std::ranges::count_if(all, has_same_name) == 1 && !std::ranges::all_of(one.provenance.found_by, is_asked_for);
+  return !std::ranges::all_of(one.provenance.found_by, is_asked_for) && std::ranges::count_if(all, has_same_name) == 1;
 }
 
 std::string pin_of(const Inventory& inventory, const Compiler& compiler) {

@@ -163,7 +163,7 @@ Causes of_known_symbol(const std::string& symbol, const KnownName& known, const 
   const bool may_be_too_old = known.product == Product::cuda && !seen.is_near(lacks_runtime);
   return (may_be_too_old ? likely(library_not_linked, toolkits_mixed) : likely(library_not_linked))
       .saying(fmt::format("`{}` is in {}, which is not linked.", symbol, known.library),
-              fmt::format("Add -l{} behind the objects that use it.", known.library));
+              fmt::format("Add -l{} after the objects that use it.", known.library));
 }
 
 }  // namespace

@@ -169,7 +169,7 @@ Causes of_symbol_version(const Sighting& seen) {
     const std::string since =
         known && !known->absent_in.empty() ? fmt::format(", which came with GCC {}", known->first.major()) : "";
     return surely(libstdcxx_runtime_too_old)
-        .saying(fmt::format("The loader takes {}, and that lacks {}{}.", library, name, since));
+        .saying(fmt::format("The loader picks {}, and that lacks {}{}.", library, name, since));
   }
   return likely(contains(name, "cudnn") ? cudnn_version_mix : library_version_mix);
 }

@@ -8,8 +8,9 @@ namespace {
 constexpr int turing = 75;
 
 // Oldest first.
-Architectures known_to(const Toolkit& toolkit) {
-  return toolkit.facts ? toolkit.facts->architectures : Architectures();
+const Architectures& known_to(const Toolkit& toolkit) {
+  static const Architectures none;
+  return toolkit.facts ? toolkit.facts->architectures : none;
 }
 
 Architectures general_ones(const Toolkit& toolkit) {
@@ -75,7 +76,7 @@ std::optional<Finding> check_gpu(const Toolkit& toolkit, const Architectures& ar
 }
 
 bool has_dropped(const Toolkit& toolkit, const Architecture& architecture) {
-  const Architectures known = known_to(toolkit);
+  const Architectures& known = known_to(toolkit);
   const bool was_renamed = architecture.number == 101 && has(map_to(known, &Architecture::number), 110);  // Jetson Thor
   return !known.empty() && (architecture.number < known.front().number || was_renamed);
 }
@@ -122,11 +123,14 @@ Findings check_family_twins(const Architectures& architectures) {
 }
 
 Findings check_known_to_toolkit(const Toolkit& toolkit, const Architectures& architectures) {
-  const Architectures known = known_to(toolkit);
-  const Strings names = map_to(known, &Architecture::name);
+  const Architectures& known = known_to(toolkit);
   Findings found;
   for (const Architecture& wanted : architectures) {
-    if (known.empty() || has(names, wanted.name())) continue;
+    const auto is_it = [&](const Architecture& one) {
+      return one.number == wanted.number && one.reach == wanted.reach;
+    };
+    if (known.empty() || std::ranges::any_of(known, is_it)) continue;
+    const Strings names = map_to(known, &Architecture::name);
     const bool dropped = has_dropped(toolkit, wanted);
     const std::string compiler = dropped || !toolkit.facts ? "" : toolkit.facts->narrowed_by;
     found.push_back({dropped ? Code::arch_removed : Code::arch_too_new,
@@ -185,6 +189,7 @@ Findings check_architectures(const Toolkit& toolkit, const Architectures& archit
 std::vector<CmakeFeature> cmake_features(const Kit& kit) {
   std::vector<CmakeFeature> features;
   for (const Architecture& architecture : kit.architectures) {
+    if (architecture.reach == Architecture::Reach::general) continue;
     const std::string reason = "Architecture " + architecture.name();
     if (architecture.reach == Architecture::Reach::exact) features.push_back({{3, 25}, reason});
     if (architecture.reach == Architecture::Reach::family) features.push_back({{3, 31, 8}, reason, {4, 0, 2}});

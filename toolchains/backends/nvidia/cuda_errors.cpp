@@ -142,7 +142,7 @@ Finding explain_error(const Host& host, const Environment& environment, const Gp
           .saying(which + " has had a memory error that could not be corrected.");
     case cuda_error::stub_library:
       return {Code::driver_stub,
-              fmt::format("The loader takes {}, a stub for linking, in place of the driver.", survey.driver_library),
+              fmt::format("The loader picks {}, a stub for linking, instead of the driver.", survey.driver_library),
               evidence, how_to_unload(host, environment, survey.driver_library)};
     case cuda_error::insufficient_driver:
     case cuda_error::call_needs_newer_driver:
@@ -156,7 +156,7 @@ Finding explain_error(const Host& host, const Environment& environment, const Gp
     case cuda_error::not_licensed:
       return general_finding(Code::vgpu_unlicensed, evidence);
     case cuda_error::no_kernel_image:
-      return {Code::no_kernel_image, "The build holds no code that this GPU can run.", evidence,
+      return {Code::no_kernel_image, "The build contains no code that this GPU can run.", evidence,
               fmt::format("Build for it: {}.", architecture_flag(survey))};
     case cuda_error::unsupported_ptx:
       return {Code::ptx_too_new,

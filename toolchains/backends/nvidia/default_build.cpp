@@ -64,7 +64,8 @@ std::optional<Finding> check_nvcc_is_found(const Host& host, const Inventory& in
     return Finding{Code::nvcc_not_on_path, "CUDACXX names a file that is not there.", nvcc.text(), fix,
                    Severity::warning};
   if (build.toolkit == nullptr || !is_lone_link(host.files, nvcc, *best)) return std::nullopt;
-  return Finding{Code::nvcc_not_on_path, fmt::format("{} is a lone link, through which nvcc loses its headers.", nvcc),
+  return Finding{Code::nvcc_not_on_path,
+                 fmt::format("{} is a symbolic link outside its toolkit, so nvcc cannot find its headers.", nvcc),
                  fmt::format("it leads to {}", best->real_compiler), fix, Severity::warning};
 }
 
@@ -73,7 +74,7 @@ std::optional<Finding> check_shadowing(const Host& host, const Inventory& invent
     const Toolkit* meant = toolkit_at(host, inventory, place);
     if (meant == nullptr || !meant->usable() || meant->label() == taken.label()) return std::nullopt;
     return Finding{
-        Code::toolkit_shadowed, fmt::format("A build takes {}, though {} {}.", taken.label(), how, meant->label()),
+        Code::toolkit_shadowed, fmt::format("A build would use {}, though {} {}.", taken.label(), how, meant->label()),
         fmt::format("{} comes in front of {}", taken.compiler, meant->compiler), advise_toolkit(inventory, *meant)};
   };
   for (const std::string variable : {"CUDA_HOME", "CUDA_PATH", "CUDAToolkit_ROOT"}) {
@@ -158,7 +159,7 @@ Findings check_layout(const Host& host, const Inventory& inventory, const Toolki
     found.push_back(
         {Code::toolkit_layout_unexpected,
          fmt::format("{} has no `include` and `lib64` under its root, which some Makefiles assume.", toolkit.label()),
-         toolkit.root.text(), fmt::format("Give those `-I{} -L{}`.", toolkit.include_dir, toolkit.library_dir),
+         toolkit.root.text(), fmt::format("Pass them `-I{} -L{}`.", toolkit.include_dir, toolkit.library_dir),
          Severity::note});
   }
   if (inventory.gpu.driver_library.empty() && !exists(host.files, toolkit.library_dir / "stubs/libcuda.so")) {

@@ -53,7 +53,7 @@ Finding stub_finding(const Host& host, const Path& stub, bool hides_driver) {
                                      is_by_variable ? "the path that the image's variables set" : "the loader's path"));
   return is_by_variable || hides_driver
              ? finding
-             : finding.as(Severity::warning).saying("The loader may take the toolkit's stub in place of the driver.");
+             : finding.as(Severity::warning).saying("The loader may pick the toolkit's stub instead of the driver.");
 }
 
 std::vector<int> numbers_in(const std::string& text) {

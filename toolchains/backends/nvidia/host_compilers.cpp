@@ -15,7 +15,7 @@ std::string toolset_of(int msc_ver) {
 Findings check_on_windows(const Toolkit& toolkit, const Compiler& compiler, int standard) {
   const MsvcFacts* msvc = compiler.msvc();
   if (msvc == nullptr || !compiler.is_cl()) {
-    return {{Code::mingw_host_compiler, fmt::format("On Windows nvcc works with MSVC alone, not {}.", compiler.label()),
+    return {{Code::mingw_host_compiler, fmt::format("On Windows nvcc works only with MSVC, not {}.", compiler.label()),
              compiler.cxx.text(), fmt::format("{} Or use `--cuda none`.", install_visual_studio)}};
   }
   const std::string refusal = fmt::format("{}/host_config.h refuses _MSC_VER {}", toolkit.limits.dir, msvc->msc_ver());
@@ -226,7 +226,7 @@ Findings check_kit(const Host& host, const Inventory& inventory, const Kit& kit,
     allow_unsupported_compiler(host.environment, found);
     suggest_compiler(inventory, toolkit, found, [&](const Compiler& one) { return check(one).empty(); });
     if (const std::string temp = host.environment.get("TEMP"); contains(temp, " ")) {
-      found.push_back({Code::path_unsupported, "TEMP holds a space, at which nvcc may fail without a message.", temp,
+      found.push_back({Code::path_unsupported, "TEMP contains a space, so nvcc may fail without a message.", temp,
                        "Set TEMP to a directory with no space, such as C:\\Temp.", Severity::warning});
     }
   } else {

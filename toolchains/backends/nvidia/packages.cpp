@@ -95,7 +95,8 @@ std::optional<Finding> check_driver(const Host& host, const Inventory& inventory
     if (first > needed) std::tie(needed, reason) = std::pair(first, gpu.name);
   }
   if (survey.api_version.empty() || survey.api_version >= needed) return std::nullopt;
-  return Finding{Code::driver_too_old, fmt::format("The driver must change: {} needs {}.", reason, driver_for(needed)),
+  return Finding{Code::driver_too_old,
+                 fmt::format("A different driver is needed: {} needs {}.", reason, driver_for(needed)),
                  fmt::format("driver {} implements CUDA {}", survey.driver_version, survey.api_version),
                  "kitprobe installs no driver. " + driver_advice(host, inventory)};
 }

@@ -44,7 +44,9 @@ Places installer_dirs(const Host& host) {
 Places find_candidates(const Host& host, const Places& dirs, const Paths& pinned) {
   Places places = pinned_places(pinned);
   append(places, hinted_paths(host));
-  for (const Place& dir : dirs) places.push_back({dir.path / "nvcc", dir.provenance});
+  for (const Place& dir : dirs) {
+    if (exists(host.files, as_program(dir.path / "nvcc"))) places.push_back({dir.path / "nvcc", dir.provenance});
+  }
   if (host.is_windows()) append(places, installer_dirs(host));
 
   Places candidates;

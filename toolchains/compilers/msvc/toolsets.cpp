@@ -157,7 +157,7 @@ Compiler examine(const Host& host, const VisualStudio& studio, const Toolset& to
                     .compiler_proper = toolset.cl.parent() / "c1xx.dll",
                     .include_dirs = {toolset.dir / "include"},
                     .signature = digest(identity),
-                    .msvc = msvc,
+                    .msvc = std::make_shared<const MsvcFacts>(msvc),
                     .libc = Libc::msvc};
   return compiler;
 }

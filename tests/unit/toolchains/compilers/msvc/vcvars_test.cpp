@@ -10,7 +10,7 @@ struct Prompt : Windows {
   Prompt() { add_studio({root, "17.14.37614.0", {"14.44.35207"}}); }
 
   Compiler only_compiler() const { return scan().compilers.at(0); }
-  std::map<std::string, std::string> captured() const { return only_compiler().facts.value().msvc.value().environment; }
+  std::map<std::string, std::string> captured() const { return only_compiler().msvc()->environment; }
   std::string problem() const { return code_of(only_compiler().problem); }
 
   std::string root = "D:/100% Größe & 工具 (x86)/VS";
@@ -27,7 +27,7 @@ TEST_CASE_METHOD(Prompt, "what vcvars adds is captured letter for letter, and no
   CHECK(variables.at("PATH") ==
         tools + R"(\bin\HostX64\x64;C:\Program Files (x86)\Windows Kits\10\bin\10.0.26100.0\x64)");
   CHECK(variables.at("INCLUDE").starts_with(tools + R"(\include;)"));
-  CHECK(only_compiler().facts.value().msvc.value().sdk == Version{10, 0, 26100, 0});
+  CHECK(only_compiler().msvc()->sdk == Version{10, 0, 26100, 0});
 }
 
 TEST_CASE_METHOD(Prompt, "the script's path is on no command line, where cmd would act on its characters") {
