@@ -26,7 +26,6 @@ jobs:
     timeout-minutes: 30
     container: debian:12
     env:
-      KITPROBE_BUILD_TYPE: Quick
       KITPROBE_WARNINGS_AS_ERRORS: "1"
     steps:
       - run: apt-get update && apt-get install -y --no-install-recommends ca-certificates git

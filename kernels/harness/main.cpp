@@ -1,9 +1,24 @@
-// The entry point of every program in the suite. It prints one JSON object to a line:
+// The entry point of every program in the suite. probe/proof/runner.h is the other end of this protocol.
 //
-//   PROGRAM list                    {"protocol":1,"event":"listed","check":...,"place":...} for each check
-//   PROGRAM run DEVICE CHECK...     "started", any "observed" or "measured", then "passed", "failed" or "skipped"
+//   PROGRAM list
+//   PROGRAM run DEVICE [--seconds N] CHECK...     N is the length of a soak
 //
-// `--seconds N` after DEVICE gives a soak its length. docs/proof.md has every event.
+// A program prints one JSON object per line. Each starts with {"protocol":1 and has an "event" and a "check". kitprobe
+// ignores any other line. It passes the preset's floating-point flags in KITPROBE_FLOAT_FLAGS.
+//
+//   event      other keys                      meaning
+//   listed     place, and for a GPU schedule   the program has this check; check.h describes the schedules
+//   started                                    the check begins
+//   observed   key, value                      something that it saw, for kitprobe to judge
+//   measured   rate, unit                      the speed of what it timed
+//   covered    tested_bytes, free_bytes        how much memory it verified
+//   sampled    load, rate, unit                the current speed of one of a soak's loads
+//   skipped    message                         the kit or the GPU lacks what it needs
+//   passed     seconds                         it succeeded
+//   failed     seconds, message, cuda_error    it failed; cuda_error is there if the runtime gave one (HIP's on AMD)
+//
+// A check that starts and never ends has crashed, whatever the exit status, or has timed out if the program was silent
+// for --timeout. If the program ends badly after every check has passed, the last check is blamed.
 
 #include <chrono>
 #include <cstdarg>

@@ -60,7 +60,9 @@ void time_copy(Copy copy_words) {
   HostArray<unsigned> chunk(chunk_words);
   for (std::size_t start = 0; start < words; start += chunk_words) {
     CUDA_CALL(cudaMemcpy(chunk.data(), to.data() + start, chunk_words * sizeof(unsigned), cudaMemcpyDeviceToHost));
-    expect_each(chunk, exactly, [&](std::size_t i) { return word_at(start + i); });
+    unsigned wrong_bits = 0;  // this loop is many times faster than expect_each, which only has to name the word
+    for (std::size_t i = 0; i < chunk_words; ++i) wrong_bits |= chunk[i] ^ word_at(start + i);
+    if (wrong_bits != 0) expect_each(chunk, exactly, [&](std::size_t i) { return word_at(start + i); });
   }
   report_rate(2e-9 * static_cast<double>(from.bytes()) / seconds, "GB/s");
 }

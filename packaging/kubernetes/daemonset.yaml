@@ -1,5 +1,5 @@
 # Runs a bundle on the free GPUs of each node, and labels the node through Node Feature Discovery.
-# It needs the Secret "kitprobe", with the key "token"; docs/fleet.md has the command.
+# It needs the Secret "kitprobe", with the key "token"; docs/daemon.md has the command.
 apiVersion: v1
 kind: ConfigMap
 metadata:

@@ -23,6 +23,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.instance }} has had no proven kit for 10 minutes."
+      # Remove this rule if the daemon runs with --interval 0.
       - alert: KitprobeProofIsOld
         expr: kitprobe_proof_age_seconds > 2 * 86400
         labels: {severity: info}

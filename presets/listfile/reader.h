@@ -1,5 +1,6 @@
 // Follows a project's CMake code as a configure would, without running anything and without writing anything. Where a
 // condition depends on what only a real run could tell, every branch is followed, and what it does is not certain.
+// It does not see code that the project downloads, generates, or runs with cmake_language(EVAL).
 #pragma once
 
 #include "presets/listfile/commands.h"

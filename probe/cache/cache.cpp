@@ -40,6 +40,11 @@ std::uint64_t configured_limit(const Environment& environment) {
   return static_cast<std::uint64_t>(megabytes) << 20U;
 }
 
+// A weak hash is enough, since the file holds the whole query.
+std::string file_name_of(const std::string& query) {
+  return fmt::format("{:0{}x}", std::hash<std::string>()(query), key_digits);
+}
+
 bool is_key(const std::string& name) {
   return name.size() == key_digits && name.find_first_not_of("0123456789abcdef") == std::string::npos;
 }
@@ -92,7 +97,7 @@ Cache::Cache(const Files& files, const Environment& environment, const Path& wor
 
 std::optional<Outcome> Cache::look_up(const std::string& query) const {
   if (dir_.empty()) return std::nullopt;
-  const auto fields = unpack(read_text(files_, dir_ / facts_dir / digest({query}, key_digits)).value_or(""));
+  const auto fields = unpack(read_text(files_, dir_ / facts_dir / file_name_of(query)).value_or(""));
   if (!fields || fields->size() < 4 || fields->at(0) != query) return std::nullopt;
   const Paths dependencies = map_to(std::span(*fields).subspan(4), [](const std::string& text) { return Path(text); });
   if (fields->at(3) != state_of(files_, dependencies)) return std::nullopt;
@@ -104,7 +109,7 @@ void Cache::store(const std::string& query, const Outcome& answer, const Paths& 
   Strings fields{query, answer.out, answer.err, state_of(files_, dependencies)};
   append(fields, map_to(dependencies, &Path::text));
   try {
-    write_file(dir_ / facts_dir / digest({query}, key_digits), pack(fields));
+    write_file(dir_ / facts_dir / file_name_of(query), pack(fields));
   } catch (const Stop&) {  // NOLINT(bugprone-empty-catch): a full disk costs only the time to ask again
   }
 }
@@ -116,6 +121,7 @@ Path Cache::lock_dir(const std::string& key) const {
   return dir;
 }
 
+// Never trimmed, because build directories that were configured under `env` or `exec` refer to its files.
 Path Cache::persistent_dir() const {
   if (!dir_.empty() && claim_directory(dir_ / kits_dir)) return dir_ / kits_dir;
   const Path fresh = make_temporary_directory();

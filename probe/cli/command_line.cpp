@@ -74,7 +74,7 @@ bool is_exec(const Strings& words) {
 }
 
 CommandLine parse_command_line(const Strings& typed) {
-  const std::vector<CommandSpec> commands = all_commands();
+  const std::vector<CommandSpec>& commands = all_commands();
   const Strings words = with_help_as_flag(typed, commands);
   CLI::App app("", "kitprobe");
   app.set_version_flag("--version", "kitprobe " KITPROBE_VERSION);

@@ -9,10 +9,12 @@
 
 namespace kitprobe {
 
-std::vector<CommandSpec> all_commands() {
-  return {scan_command(), setup_command(), kits_command(),    install_command(), validate_command(),
-          exec_command(), env_command(),   explain_command(), lock_command(),    bundle_command(),
-          diff_command(), serve_command(), status_command(),  manual_command(),  completion_command()};
+const std::vector<CommandSpec>& all_commands() {
+  static const std::vector<CommandSpec> all{
+      scan_command(), setup_command(), kits_command(),    install_command(), validate_command(),
+      exec_command(), env_command(),   explain_command(), lock_command(),    bundle_command(),
+      diff_command(), serve_command(), status_command(),  manual_command(),  completion_command()};
+  return all;
 }
 
 Flags by_topic(std::initializer_list<std::pair<std::string_view, Flags>> groups) {
@@ -98,7 +100,7 @@ Flags with_requirement_flags(Flags flags) {
   for (const RequirementRow& row : requirement_table()) {
     if (!row.flag.name.empty()) requirements.push_back(flag_for(row.id));
   }
-  requirements.push_back({"--no-infer", "", "Don't read requirements from the project's CMake files"});
+  requirements.push_back({"--no-infer", "", "Don't read the project's needs from its CMake files"});
   requirements.push_back({"--config", "FILE", "Read requirements from FILE instead of DIR/kitprobe.json"});
   append(flags, by_topic({{requirements_topic, std::move(requirements)}}));
   return flags;

@@ -80,7 +80,7 @@ CommandSpec manual_command();
 CommandSpec completion_command();
 
 // The first is the one that runs when none is named.
-std::vector<CommandSpec> all_commands();
+const std::vector<CommandSpec>& all_commands();
 
 constexpr std::string_view program_summary =
     "kitprobe finds a CUDA toolkit and a C++ compiler that work together (a kit), tests them by\n"

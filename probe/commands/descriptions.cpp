@@ -59,14 +59,16 @@ constexpr auto of_commands = std::to_array<Description>({
      "of `backend`, `target`, `gpu`, `config`, `search` and your requirements that apply. If a required kit is "
      "missing, the matrix is empty and the exit status is 3."},
     {"install",
-     "It runs the first of micromamba, mamba and conda on PATH (or in `MAMBA_EXE` or `CONDA_EXE`) with conda-forge "
-     "only, or else pip, using their own mirror and proxy settings. conda-forge has CUDA 12.0 and later, GCC, clang,"
-     " CMake, Ninja, Make, and every `--with` library except TensorRT. pip has CUDA 13.0 and later, CMake, Ninja, "
-     "and the libraries except `tensorrt`, `onednn`, `nvml` and `cuda_driver`. Toolkits come without debugger, "
-     "profiler, NPP and nvJPEG. It keeps installed tools that fit, and otherwise picks the newest toolkit that the "
-     "driver and GPUs support, and the newest GCC that the toolkit accepts, with a sysroot of glibc 2.28 or older. "
-     "It never modifies an existing toolkit, so one that lacks cuBLAS gets a new one beside it. An install appears "
-     "complete or not at all. Only the `nvcc` back end is supported, without `--target`."},
+     "It runs the first of micromamba, mamba and conda on PATH (or in `MAMBA_EXE` or `CONDA_EXE`), or else pip, with "
+     "their own mirror and proxy settings. Of your conda channels it uses only conda-forge, unless that channel's URL "
+     "contains a password or token. conda-forge has CUDA 12.0 and later, GCC, clang, CMake, Ninja, Make, and every "
+     "`--with` library except TensorRT. pip has CUDA 13.0 and later, CMake, Ninja, and the libraries except "
+     "`tensorrt`, `onednn`, `nvml` and `cuda_driver`. Toolkits come without debugger, profiler, NPP and nvJPEG. It "
+     "keeps installed tools that fit, and otherwise picks the newest toolkit that the driver and GPUs support, and the "
+     "newest GCC that the toolkit accepts, with a sysroot of glibc 2.28 or older. It never modifies an existing "
+     "toolkit, so one that lacks cuBLAS gets a new one beside it. It replaces a tool that fails its test, unless you "
+     "named it by path or kitprobe installed it. An install appears complete or not at all. Only the `nvcc` back end "
+     "is supported, without `--target`."},
     {"install --save",
      "The file has no URLs, so each machine uses its own mirror. It keeps other platforms' entries. Later installs "
      "use these packages, check conda's by SHA-256, and fail if they don't meet the requirements. An installed kit "

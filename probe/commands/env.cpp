@@ -61,8 +61,8 @@ void run_exec(const Context& context, const Arguments& arguments, Run& run) {
   run.add(build.findings);
   run.evidence.kits = {evidence};
   if (written) return;
-  const char* remedy = backend_of(kit).language.empty() ? "" : "; `kitprobe setup` proves one";
-  run.add({{Code::kit_untested, fmt::format("The kit {} is untested{}.", kit.name, remedy), versions_of(kit), ""}});
+  const char* remedy = backend_of(kit).language.empty() ? "" : "; `kitprobe setup` tests a kit and saves it";
+  run.add({{Code::kit_untested, fmt::format("This run uses {} untested{}.", kit.name, remedy), versions_of(kit), ""}});
   run.add(cpu_only_warning(pairing));
 }
 

@@ -27,8 +27,8 @@ std::vector<Group<CommandSpec>> commands_by_use() {
                                          {"Validate a machine or an image"},
                                          {"Watch a machine"},
                                          {"Get help"}};
-  for (CommandSpec& command : all_commands())
-    groups.at(static_cast<std::size_t>(command.use)).items.push_back(std::move(command));
+  for (const CommandSpec& command : all_commands())
+    groups.at(static_cast<std::size_t>(command.use)).items.push_back(command);
   return groups;
 }
 

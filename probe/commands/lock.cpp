@@ -156,9 +156,9 @@ std::string size_of_the_job(const Pairing& pairing) {
     compilers.insert(kit.compiler.cxx);
   }
   return fmt::format(
-      "{} may work here. About {} will be proved, to cover each tool. `--cuda` and `--compiler` narrow "
-      "them, and `--no-validate` proves none.\n",
-      counted(kits.size(), "kit"), toolkits.size() + compilers.size() - 1);
+      "Testing about {} of {}, to cover each toolkit and compiler. `--cuda` and `--compiler` narrow them, and "
+      "`--no-validate` skips this.\n",
+      toolkits.size() + compilers.size() - 1, counted(kits.size(), "kit"));
 }
 
 void run_lock(const Context& context, const Arguments& arguments, Run& run) {

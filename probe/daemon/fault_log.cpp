@@ -33,12 +33,8 @@ LatchedGpu latched_gpu_in(const std::string& name, const std::string& text) {
 
 }  // namespace
 
-const LatchedGpu* FaultLog::find(const std::string& uuid) const {
-  return first_where(latched, [&](const LatchedGpu& one) { return one.gpu.uuid == uuid; });
-}
-
 bool FaultLog::has_fault(const std::string& uuid) const {
-  const LatchedGpu* found = find(uuid);
+  const LatchedGpu* found = first_where(latched, [&](const LatchedGpu& one) { return one.gpu.uuid == uuid; });
   return found != nullptr && !found->faults.empty();
 }
 

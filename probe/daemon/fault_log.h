@@ -23,8 +23,6 @@ struct FaultLog {
   std::uint64_t failures = 0;
   std::vector<KnownGpu> listed_gpus;  // as the driver last listed them. It cannot name one that it has lost
 
-  // Null if that GPU has no fault, not even a cleared one.
-  const LatchedGpu* find(const std::string& uuid) const;
   bool has_fault(const std::string& uuid) const;
   bool has_any_fault() const;
 

@@ -118,7 +118,6 @@ Run NodeState::current_run() const {
   DaemonDetails state = std::get<DaemonDetails>(run.details);
   if (proof_ && scan_ && has_valid_proof()) {
     run = proof_->result.run;
-    run.config.gpu_choice = {};
     run.evidence.inventory = scan_->run.evidence.inventory;
     change_proofs(run, [&](const KitEvidence&, ProofEvidence& proof) { take_health_from(scan_->gpus, proof); });
     state.proved_at = proof_->result.finished;

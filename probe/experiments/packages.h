@@ -1,4 +1,6 @@
 // What package managers recorded of the files that they installed: dpkg, conda and pip.
+// RPM's database is not read, and NVIDIA's runfile leaves no record. In such installs, a header or an archive from
+// another release is not found.
 #pragma once
 
 #include <vector>

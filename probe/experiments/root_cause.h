@@ -1,4 +1,6 @@
 // Experiments that find why a step failed: first on the environment, then on the tools' files.
+// They run only after a failure, so a damaged install that still passes is never examined. On Windows, only CMake's
+// steps and the checks are run again, and only unit tests cover that.
 #pragma once
 
 #include <optional>

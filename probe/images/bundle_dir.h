@@ -1,4 +1,16 @@
 // A built suite in a directory: its programs under bin/, and a manifest of the kit and of their checksums.
+//
+// Later releases must keep reading format 1, of which tests/samples/format-1 has a sample. The manifest's keys are:
+//
+//   format, kitprobe                            1, and the version that wrote it
+//   system, libc                                such as linux-x86_64, which other systems refuse; libc only for musl
+//   kit, versions, cuda, architectures, level   how it was built
+//   backend, float_flags                        likewise, and absent for nvcc and for no flags
+//   programs                                    what runs, in order
+//   files                                       a checksum for each file in bin/
+//   checksum                                    that of the other keys, in their order
+//
+// The checksums catch damage. They are not a signature.
 
 #pragma once
 

@@ -88,7 +88,7 @@ std::string only_in(const Strings& these, const Strings& others) {
   std::ranges::set_difference(these, others, std::back_inserter(rest));
   if (!rest.empty()) return join(rest, ", ");
   std::ranges::set_difference(others, these, std::back_inserter(rest));
-  return these.empty() ? "none" : "no " + join(rest, ", no ");
+  return these.empty() ? "none" : "missing " + join(rest, ", ");
 }
 
 std::vector<Difference> differences_of(Parts usual, Parts found) {

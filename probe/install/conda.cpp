@@ -129,6 +129,8 @@ class Conda : public Installer {
     const std::string* mirror = first_where(channels, [](const std::string& channel) {
       return contains(channel, "://") && contains(channel, "conda-forge") && !contains(channel, "/label/");
     });
+    // The installer masks a secret in the URL that it prints, so that URL cannot be passed back. The user's own list
+    // of channels applies then.
     if (mirror == nullptr || !has_secret(*mirror))
       found.channel_flags = {"--override-channels", "--channel", mirror == nullptr ? "conda-forge" : *mirror};
     return found;

@@ -67,9 +67,10 @@ class Inspection {
       if (origin.empty() && places_.contains(name)) origin = fmt::format("{}, which sets {}", places_.at(name), name);
     }
     if (!origin.empty()) evidence += "; see " + origin;
-    const Finding finding{
-        code, message, evidence,
-        "Let the project set it only where it is not defined, or pass the project's own option with `-D`."};
+    Finding finding{code, message, evidence,
+                    "Make the project set it only if it is not defined, or pass the project's own option with `-D`."};
+    if (code == Code::project_overrides_arch)
+      finding.fix += " To accept the project's architectures, name them with `--arch`.";
     findings_.push_back(
         code == Code::project_overrides_standard && pairing_.wanted.standard ? finding.as(Severity::error) : finding);
   }

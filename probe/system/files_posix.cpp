@@ -37,6 +37,12 @@ std::optional<FileInfo> RealFiles::info(const Path& path) const {
 }
 
 Strings RealFiles::list(const Path& dir) const {
+  Strings names = list_unsorted(dir);
+  std::ranges::sort(names);
+  return names;
+}
+
+Strings RealFiles::list_unsorted(const Path& dir) const {
   Strings names;
   const std::unique_ptr<DIR, int (*)(DIR*)> opened(::opendir(dir.text().c_str()), ::closedir);
   if (!opened) stop_if_out_of_descriptors(dir);
@@ -44,7 +50,6 @@ Strings RealFiles::list(const Path& dir) const {
     const std::string_view name = entry->d_name;
     if (name != "." && name != "..") names.emplace_back(name);
   }
-  std::ranges::sort(names);
   return names;
 }
 

@@ -45,7 +45,7 @@ void close_all_but_input() {
 // This runs after a fork among threads, so it takes no lock but malloc's, which the C library makes safe.
 [[noreturn]] void run_reaper(int line, Descendants all) {
   ::setsid();                // survive a kill of kitprobe's process group
-  rename_process("reaper");  // survive a kill by name
+  rename_process("reaper");  // survive a kill by name; on macOS, `killall -9 kitprobe` still kills it
   ::dup2(line, STDIN_FILENO);
   close_all_but_input();
   for (pid_t session = 0; ::recv(STDIN_FILENO, &session, sizeof session, MSG_WAITALL) > 0;) {

@@ -11,6 +11,12 @@ class RealFiles : public Files {
   std::optional<FileInfo> info(const Path& path) const override;
   std::optional<Path> real_path(const Path& path) const override;
   Strings list(const Path& dir) const override;
+#ifndef _WIN32
+  Strings list_unsorted(const Path& dir) const override;
+#endif
+#ifdef __linux__  // elsewhere, resolving a plain file's path also corrects its letter case
+  bool is_surely_no_link(const Path& path) const override;
+#endif
   std::optional<std::string> read(const Path& file, std::uint64_t offset, std::size_t count) const override;
 };
 

@@ -5,6 +5,7 @@
 #include <sched.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
@@ -95,6 +96,11 @@ std::optional<Path> RealFiles::real_path(const Path& path) const {
   return ::realpath(path.text().c_str(), real.data()) == nullptr
              ? std::nullopt
              : std::optional(Path(real.data()));  // needs no /proc, and no descriptor
+}
+
+bool RealFiles::is_surely_no_link(const Path& path) const {
+  struct stat status{};
+  return ::lstat(path.text().c_str(), &status) == 0 && !S_ISLNK(status.st_mode);
 }
 
 bool allows_programs(const Path& path) {

@@ -1,6 +1,21 @@
 """usage: generate.py CACHE OUTPUT
 
 Writes the tables of probe/diagnose/known_names.cpp into OUTPUT. It downloads only the sources that CACHE does not list.
+
+The tables say which releases of CUDA, cuDNN, NCCL, HIP, GCC and glibc have a name, and what each status code means.
+They are committed. To cover a new release, add it to sources.py and run `./dev tables`.
+
+That needs micromamba and Debian's apt on x86-64, and no GPU. It unpacks packages from conda-forge, PyPI and Debian,
+keeps their headers and a list of their symbols in CACHE (~/.cache/kitprobe-tables), and deletes the rest. The first run
+downloads tens of gigabytes. Delete CACHE after changing listing.py or ask_library.py, since it holds their results.
+
+A release is said to lack a name only if the files that would hold it were read. For CUDA these are:
+
+    9.2 to 13.5        the libraries' symbols and messages, and NVRTC's architectures, standards and PTX version
+    11.2, and 11.8 on  all headers, and `nvcc --help` except in 12.3 and 12.5
+    11.7               the headers of the runtime and the driver
+
+CUDA 11.4 and TensorRT are not covered. Headers are read as text, so a name counts whatever #if surrounds it.
 """
 
 import sys

@@ -1,4 +1,8 @@
-"""Times the suite's matrix products beside cuBLAS, on the first GPU. docs/speed.md gives the method."""
+"""Times the suite's matrix products beside cuBLAS, on the first GPU.
+
+Each product takes turns with its peer on the same random data, and the ratio is the median over the rounds. The FP32
+product and its peer use no tensor cores. kernels/speed/timing.cuh times each run.
+"""
 
 import argparse
 import json

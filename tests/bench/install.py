@@ -1,4 +1,9 @@
-"""Times `kitprobe setup --install` beside the installer run by hand. docs/speed.md gives the method."""
+"""Times `kitprobe setup --install` beside the installer run by hand.
+
+Both get the same packages, and start with empty caches. kitprobe's search is timed, and its proof is not. Most of the
+difference is one extra start of the installer, which lists the packages and their size. So a slower network gives a
+lower ratio.
+"""
 
 import argparse
 import json

@@ -1,4 +1,9 @@
-"""Times `kitprobe validate` beside doing the same by hand. docs/speed.md gives the method."""
+"""Times `kitprobe validate` beside doing the same by hand.
+
+By hand means configuring, building and running one_kernel/ with the same CMake, generator, compiler, toolkit and
+single architecture. A cold run starts with an empty cache, so it includes the search. A warm run starts no CMake, but
+still queries the driver and runs every check.
+"""
 
 import argparse
 import json

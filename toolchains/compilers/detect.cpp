@@ -92,10 +92,9 @@ Path with_real_dir(const Files& files, const Path& program) {
   return resolve(files, program.parent()) / program.name();
 }
 
-// Its `cxx` is empty if the candidate leads to no program.
-Compiler behind_wrappers(const Host& host, Compiler candidate) {
+std::optional<Compiler> behind_wrappers(const Host& host, Compiler candidate) {
   const auto unwrapped = unwrap(host, candidate.cxx);
-  if (!unwrapped) return {};
+  if (!unwrapped) return std::nullopt;
   const Path given = candidate.cxx;
   candidate.cxx = with_real_dir(host.files, cxx_driver_for(host.files, unwrapped->program));
   candidate.cc = c_driver_for(host.files, candidate.cxx);
@@ -217,9 +216,10 @@ Compiler examine_compiler(const Host& host, const Path& cxx) {
 
 std::vector<Compiler> detect_compilers(const Host& host, const Places& dirs, const Paths& pinned,
                                        const Strings& hint_variables, const std::string& cross_processor) {
-  std::vector<Compiler> named = find_candidates(host, dirs, pinned, hint_variables, cross_processor);
-  in_parallel(named.size(), host.jobs, [&](std::size_t i) { named[i] = behind_wrappers(host, named[i]); });
-  std::erase_if(named, [](const Compiler& one) { return one.cxx.empty(); });
+  std::vector<Compiler> named;
+  for (Compiler& candidate : find_candidates(host, dirs, pinned, hint_variables, cross_processor)) {
+    if (auto compiler = behind_wrappers(host, std::move(candidate))) named.push_back(std::move(*compiler));
+  }
 
   // Query each real file once, but a script once per name, since it may dispatch on its name. Copies and wrappers are
   // merged afterwards, when they report the same signature.

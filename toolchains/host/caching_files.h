@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <mutex>
 #include <unordered_map>
 
@@ -17,18 +16,11 @@ class CachingFiles : public Files {
   std::optional<FileInfo> info(const Path& path) const override {
     return cached(infos_, path, [&] { return files_.info(path); });
   }
-  std::optional<Path> real_path(const Path& path) const override {
-    return cached(real_paths_, path, [&] { return files_.real_path(path); });
-  }
+  std::optional<Path> real_path(const Path& path) const override;
   Strings list(const Path& dir) const override {
-    return cached(lists_, dir, [&] { return files_.list(dir); });
+    return list_where(dir, [](std::string_view) { return true; });
   }
-  // Copies only the matches: a directory such as /usr/bin has thousands of names, and is searched many times.
-  Strings list_where(const Path& dir, const std::function<bool(std::string_view)>& keep) const override {
-    Strings matches;
-    std::ranges::copy_if(cached(lists_, dir, [&] { return files_.list(dir); }), std::back_inserter(matches), keep);
-    return matches;
-  }
+  Strings list_where(const Path& dir, const std::function<bool(std::string_view)>& keep) const override;
   // The only read that is repeated often is is_script's check for "#!".
   std::optional<std::string> read(const Path& file, std::uint64_t offset, std::size_t count) const override {
     const auto load = [&] { return files_.read(file, offset, count); };
@@ -49,6 +41,8 @@ class CachingFiles : public Files {
     lock.lock();
     return cache.try_emplace(path.text(), std::move(value)).first->second;
   }
+
+  std::optional<Path> known_real_path(const Path& path) const;
 
   const Files& files_;
   mutable std::mutex mutex_;

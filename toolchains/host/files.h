@@ -32,6 +32,10 @@ class Files {
   virtual Strings list(const Path& dir) const = 0;
   // The same, but only the names for which `keep` returns true.
   virtual Strings list_where(const Path& dir, const std::function<bool(std::string_view)>& keep) const;
+  // These two only let CachingFiles do less work: a listing in any order, and whether a path is known to exist and not
+  // to be a link.
+  virtual Strings list_unsorted(const Path& dir) const { return list(dir); }
+  virtual bool is_surely_no_link(const Path&) const { return false; }
   // Up to `count` bytes of a regular file.
   virtual std::optional<std::string> read(const Path& file, std::uint64_t offset, std::size_t count) const = 0;
 };

@@ -33,7 +33,7 @@ struct Pairing {
   // The same tools under the same name, with the other choices made anew.
   Kit pair_again(const Kit& kit) const;
 
-  // Every toolkit with every compiler, best first. docs/choosing.md gives the order.
+  // Every toolkit with every compiler, best first. docs/concepts.md gives the order.
   std::vector<Kit> all_kits() const;
 
   // The root cause if all of `kits` are rejected; empty if the first is usable.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
@@ -44,6 +45,10 @@ std::optional<std::string_view> variable_reference_in(std::string_view text) {
 std::optional<Finding> check_path_characters(const Path& path, PathRole role, const Backend* backend) {
   const unsigned kind = roles.at(static_cast<std::size_t>(role)).first;
   const std::string& text = path.text();
+  const auto is_harmless = [](unsigned char one) {
+    return std::isalnum(one) != 0 || one == '/' || one == '.' || one == '-' || one == '_' || one == '+';
+  };
+  if (std::ranges::all_of(text, is_harmless)) return std::nullopt;
   const auto refusal = [&](char character, std::string_view reason) {
     return refusal_of(path, role, fmt::format("{:?}", character), reason);
   };

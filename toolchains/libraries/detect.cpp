@@ -5,7 +5,6 @@
 #include "toolchains/backends/backend.h"
 #include "toolchains/base/format.h"
 #include "toolchains/base/lists.h"
-#include "toolchains/base/parallel.h"
 #include "toolchains/host/tool_query.h"
 #include "toolchains/platforms/installs.h"
 #include "toolchains/platforms/prefixes.h"
@@ -243,12 +242,9 @@ std::vector<Library> detect_libraries(const Host& host, const Places& program_di
   for (Layout& layout : layouts)
     std::erase_if(layout.include_dirs, [&](const Path& dir) { return !is_directory(host.files, dir); });
 
-  const auto& kinds = library_kinds();
-  std::vector<std::vector<Library>> by_kind(kinds.size());
-  in_parallel(kinds.size(), host.jobs,
-              [&](std::size_t at) { by_kind[at] = copies_of(host, kinds[at], layouts, has(wanted, kinds[at].name)); });
   std::vector<Library> libraries;
-  for (const std::vector<Library>& copies : by_kind) append(libraries, copies);
+  for (const LibraryKind& kind : library_kinds())
+    append(libraries, copies_of(host, kind, layouts, has(wanted, kind.name)));
   return libraries;
 }
 

@@ -4,7 +4,6 @@
 #include <map>
 
 #include "toolchains/base/lists.h"
-#include "toolchains/base/parallel.h"
 #include "toolchains/platforms/installs.h"
 #include "toolchains/platforms/macos.h"
 #include "toolchains/platforms/prefixes.h"
@@ -142,12 +141,6 @@ Places program_dirs(const Host& host, const Paths& extra_prefixes, const VendorP
     add_unix_dirs(host, vendors, dirs);
   }
 
-  // Listing directories is most of a warm search. This lists them in parallel, for the later steps to find cached.
-  const Places found = dirs.places();
-  in_parallel(found.size(), host.jobs, [&](std::size_t at) {
-    for (const Path& dir : {found[at].path, found[at].path.parent() / "lib"})
-      host.files.list_where(dir, [](std::string_view) { return false; });
-  });
   for (const VendorPlaces* vendor : vendors) {
     for (const Path& wheels : wheel_dirs(host, dirs.places(), vendor->wheel_package))
       dirs.add_prefixes(glob(host.files, wheels, vendor->under_wheels), "wheel");

@@ -23,6 +23,7 @@ struct Event {
 
 // Those whose immediate action in NVIDIA's Xid catalog is a reset or a reboot. It has 109 among them too, which
 // NVIDIA's own device plugin for Kubernetes takes for an application's, so that one only warns.
+// So do 74 and 144 to 149, whose action depends on details that NVML omits.
 const std::map<int, std::string_view>& xids_that_need_a_reset() {
   static const std::map<int, std::string_view> meanings{{46, "it stopped processing"},
                                                         {48, "a double-bit memory error"},

@@ -17,8 +17,8 @@ std::string passing(const std::string& check) {
 }
 
 // A program of the suite that ends in these ways, one for each time that it is started.
-struct Suite : FakeHost {
-  explicit Suite(const std::vector<Outcome>& runs) {
+struct ScriptedSuite : FakeHost {
+  explicit ScriptedSuite(const std::vector<Outcome>& runs) {
     add_program("/build/checks", [this, runs](const Command&) { return runs.at(commands().size() - 1); });
   }
 
@@ -36,8 +36,8 @@ struct Suite : FakeHost {
 }  // namespace
 
 TEST_CASE("checks that pass share one process, and bring back what they saw") {
-  const Suite suite({{.out = event("observed", "a", R"(,"key":"devices","value":"2")") + passing("a") + passing("b") +
-                             passing("c")}});
+  const ScriptedSuite suite({{.out = event("observed", "a", R"(,"key":"devices","value":"2")") + passing("a") +
+                                     passing("b") + passing("c")}});
   const CheckResults results = suite.run_checks();
   REQUIRE(results.size() == 3);
   CHECK(results[0].observed == Variables{{"devices", "2"}});
@@ -52,9 +52,9 @@ TEST_CASE("a wrong answer points at the hardware or the toolkit as its check say
   const auto observed = [](const std::string& check, const std::string& key, const std::string& value) {
     return event("observed", check, R"(,"key":")" + key + R"(","value":")" + value + '"');
   };
-  const Suite suite({{.out = observed("a", "suspect", "hardware") + observed("a", "wrong-sms", "17") +
-                             event("failed", "a") + observed("b", "suspect", "toolkit") + event("failed", "b") +
-                             observed("c", "sms-reached", "66 of 132") + passing("c")}});
+  const ScriptedSuite suite({{.out = observed("a", "suspect", "hardware") + observed("a", "wrong-sms", "17") +
+                                     event("failed", "a") + observed("b", "suspect", "toolkit") + event("failed", "b") +
+                                     observed("c", "sms-reached", "66 of 132") + passing("c")}});
   const CheckResults results = suite.run_checks();
   const GpuSurvey survey;
   const BuildRecord build;
@@ -68,7 +68,8 @@ TEST_CASE("a wrong answer points at the hardware or the toolkit as its check say
 }
 
 TEST_CASE("a crash is one check's result, and the rest run in a new process") {
-  const Suite suite({{Ending::signalled, 11, passing("a") + event("started", "b"), "boom"}, {.out = passing("c")}});
+  const ScriptedSuite suite(
+      {{Ending::signalled, 11, passing("a") + event("started", "b"), "boom"}, {.out = passing("c")}});
   const CheckResults results = suite.run_checks();
   CHECK(results.at(0).check.status == Status::passed);
   CHECK(results.at(1).check.status == Status::crashed);
@@ -79,52 +80,53 @@ TEST_CASE("a crash is one check's result, and the rest run in a new process") {
 }
 
 TEST_CASE("a hang on a GPU is one check's timeout, and skips the rest") {
-  const Suite suite({{Ending::timed_out, 0, event("started", "a")}, {.out = passing("b") + passing("c")}});
+  const ScriptedSuite suite({{Ending::timed_out, 0, event("started", "a")}, {.out = passing("b") + passing("c")}});
   CHECK(suite.statuses() == "timeout skipped skipped");
   CHECK(suite.commands().at(0).output_renews_deadline);
 }
 
 TEST_CASE("a program that exits with 0 before its checks end has not passed them") {
-  CHECK(Suite({{}, {}, {}}).statuses() == "crashed crashed crashed");
-  CHECK(Suite({{.out = passing("a")}, {.out = passing("c")}}).statuses() == "passed crashed passed");
-  CHECK(Suite({{.out = passing("a") + passing("b") + event("started", "c")}}).statuses() == "passed passed crashed");
+  CHECK(ScriptedSuite({{}, {}, {}}).statuses() == "crashed crashed crashed");
+  CHECK(ScriptedSuite({{.out = passing("a")}, {.out = passing("c")}}).statuses() == "passed crashed passed");
+  CHECK(ScriptedSuite({{.out = passing("a") + passing("b") + event("started", "c")}}).statuses() ==
+        "passed passed crashed");
 }
 
 TEST_CASE("a program that ends badly after its last check has not passed that one") {
   const std::string all = passing("a") + passing("b") + passing("c");
-  CHECK(Suite({{Ending::signalled, 6, all}}).statuses() == "passed passed crashed");
-  CHECK(Suite({{Ending::exited, 1, all}}).statuses() == "passed passed crashed");
-  CHECK(Suite({{Ending::flooded, 0, all}}).statuses() == "passed passed crashed");
-  CHECK(Suite({{Ending::timed_out, 0, all}}).statuses() == "passed passed timeout");
+  CHECK(ScriptedSuite({{Ending::signalled, 6, all}}).statuses() == "passed passed crashed");
+  CHECK(ScriptedSuite({{Ending::exited, 1, all}}).statuses() == "passed passed crashed");
+  CHECK(ScriptedSuite({{Ending::flooded, 0, all}}).statuses() == "passed passed crashed");
+  CHECK(ScriptedSuite({{Ending::timed_out, 0, all}}).statuses() == "passed passed timeout");
 }
 
 TEST_CASE("a program that leaves after losing its context costs the next check nothing") {
   const std::string lost = event("started", "a") + event("failed", "a", R"(,"message":"bad","cuda_error":700)");
   const std::vector<Outcome> runs{{Ending::exited, 1, lost}, {.out = passing("b") + passing("c")}};
-  CHECK(Suite(runs).statuses() == "failed passed passed");
-  const CheckResult first = Suite(runs).run_checks().at(0);
+  CHECK(ScriptedSuite(runs).statuses() == "failed passed passed");
+  const CheckResult first = ScriptedSuite(runs).run_checks().at(0);
   CHECK(first.runtime_error == 700);
   CHECK(first.check.message == "bad");
 }
 
 TEST_CASE("a library's chatter between the events is ignored") {
   const std::string chatter = "NCCL INFO passed\n{\"protocol\"\n{\"protocol\":1}\n[1]\n\xff\xfe no line end";
-  CHECK(Suite({{.out = chatter + passing("a") + chatter + passing("b") + passing("c") + chatter}}).statuses() ==
+  CHECK(ScriptedSuite({{.out = chatter + passing("a") + chatter + passing("b") + passing("c") + chatter}}).statuses() ==
         "passed passed passed");
 }
 
 TEST_CASE("a pass in another protocol, for another check or on standard error does not count") {
   const std::string start = passing("a") + passing("b");
-  CHECK(Suite({{.out = start + replace_all(passing("c"), "protocol\":1", "protocol\":2")}}).statuses() ==
+  CHECK(ScriptedSuite({{.out = start + replace_all(passing("c"), "protocol\":1", "protocol\":2")}}).statuses() ==
         "passed passed crashed");
-  CHECK(Suite({{.out = start + passing("cc")}}).statuses() == "passed passed crashed");
-  CHECK(Suite({{.out = start, .err = passing("c")}}).statuses() == "passed passed crashed");
+  CHECK(ScriptedSuite({{.out = start + passing("cc")}}).statuses() == "passed passed crashed");
+  CHECK(ScriptedSuite({{.out = start, .err = passing("c")}}).statuses() == "passed passed crashed");
 }
 
 TEST_CASE("output that is cut before a check's last brace never passes it") {
   const std::string whole = passing("a");
   for (std::size_t length = 0; length <= whole.rfind('}'); ++length) {
-    const Suite suite({{.out = whole.substr(0, length)}});
+    const ScriptedSuite suite({{.out = whole.substr(0, length)}});
     CHECK(suite.program().run({"a"}, std::nullopt).at(0).check.status == Status::crashed);
   }
 }
@@ -132,7 +134,7 @@ TEST_CASE("output that is cut before a check's last brace never passes it") {
 TEST_CASE("a timed run passes only if its program also ends well, and an interrupt hides no failure") {
   const auto status_of = [](const Outcome& outcome, bool is_interrupted) {
     const TimedRun timed{.duration = Seconds(90), .should_stop = [=] { return is_interrupted; }};
-    const Suite suite({outcome});
+    const ScriptedSuite suite({outcome});
     const Status status = suite.program().run_for("a", 1, timed).check.status;
     CHECK(suite.command_lines() == Strings{"run 1 --seconds 90 a"});
     return status;
@@ -147,13 +149,13 @@ TEST_CASE("a timed run passes only if its program also ends well, and an interru
 
 TEST_CASE("a listing parts host checks from GPU checks, and an empty or broken one is a failure") {
   const std::string listed = event("listed", "a", R"(,"place":"host")") + event("listed", "b", R"(,"place":"gpu")");
-  const auto listing = Suite({{.out = listed}}).program().list();
+  const auto listing = ScriptedSuite({{.out = listed}}).program().list();
   CHECK(listing.host_checks == Strings{"a"});
   CHECK(listing.gpu_checks == std::vector<ListedCheck>{{"b", Schedule::parallel}});
   CHECK_FALSE(listing.failure.has_value());
 
   for (const Outcome& outcome : {Outcome(), Outcome{Ending::exited, 127, listed}, Outcome{Ending::not_started}}) {
-    const auto broken = Suite({outcome}).program().list();
+    const auto broken = ScriptedSuite({outcome}).program().list();
     CHECK(broken.failure.value().check.status == Status::crashed);
     CHECK(broken.gpu_checks.empty());
   }
