@@ -94,7 +94,7 @@ outputs:
 runs:
   using: composite
   steps:
-    # Each job has a directory of installs to itself, since restoring a cache would overwrite files that another job runs.
+    # Each job has its own directory of installs, since restoring a cache would overwrite files that another job runs.
     # Jobs that ask for the same share a cache.
     - id: linux-installs
       if: inputs.install == 'true' && runner.os != 'Windows'

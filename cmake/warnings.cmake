@@ -16,6 +16,8 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
 else()
   # Clang also reports `[name = name]`, the only way in which its older versions capture a structured binding.
   add_compile_options(-Wno-shadow)
+  # With the library of GCC 12, it reports a deprecated call inside std::stable_sort.
+  add_compile_options(-Wno-deprecated-declarations)
 endif()
 if(KITPROBE_WARNINGS_AS_ERRORS)
   add_compile_options(-Werror)

@@ -27,7 +27,7 @@ spec:
       tolerations:
         - {key: nvidia.com/gpu, operator: Exists, effect: NoSchedule}
       initContainers:
-        # Anyone can write an emptyDir, and as root the daemon runs nothing from such a directory, its own copies included.
+        # Anyone can write an emptyDir, and as root the daemon runs nothing from such a directory.
         - name: scratch
           image: &image your-kitprobe-image # built from the Dockerfile beside this file
           command: [mkdir, -p, -m, "700", /volume/own]

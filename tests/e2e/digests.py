@@ -1,4 +1,4 @@
-"""The digests of format 1, computed without kitprobe. Users' files and build directories hold them, so none may change."""
+"""The digests of format 1, computed without kitprobe. Users have stored them, so none may change."""
 
 import json
 import uuid

@@ -133,7 +133,7 @@ def test_a_scan_that_hangs_on_a_dead_mount_ends_the_daemons_verdict_until_it_ret
     mount.mkdir()
 
     def is_stuck():
-        return "A scan does not end" in str(daemon.report()["findings"])
+        return "A scan is stuck" in str(daemon.report()["findings"])
 
     daemon.until(is_stuck)
     assert (daemon.ask("/healthz").status, daemon.ask("/readyz").status) == (200, 503)

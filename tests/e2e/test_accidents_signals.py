@@ -68,7 +68,7 @@ def test_kill_9_at_200_random_moments_of_setup_leaves_the_old_presets_or_the_new
 
 
 @pytest.mark.parametrize("sent", [signal.SIGKILL, signal.SIGINT])
-def test_a_signal_at_each_write_of_setup_is_mended_by_the_next_run(box, change, sent):
+def test_a_signal_at_each_write_of_setup_is_repaired_by_the_next_run(box, change, sent):
     words, old, new = change
     for rename in itertools.count(1):
         restore(box, old)

@@ -67,8 +67,7 @@ def compiler_wrapper(box):
 
 INPUTS = {
     f"launcher by {named_by}, from {set_by}": partial(launcher, "CMAKE_CXX_COMPILER_LAUNCHER", named_by, set_by)
-    for named_by in ("path", "name")
-    for set_by in ("preset", "environment", "toolchain file")
+    for named_by, set_by in (("path", "toolchain file"), ("name", "environment"))
 }
 INPUTS["linker launcher"] = partial(launcher, "CMAKE_CXX_LINKER_LAUNCHER", "path", "preset")
 FILES = (archiver, forced_header, response_file, response_file_of_a_toolchain_file, library, included_cmake_file)

@@ -109,7 +109,7 @@ def test_conan_after_setup_adds_its_presets_beside_kitprobes(box, conan_install)
     assert box.listed() == ["conan-release"]
 
 
-def test_setup_mends_the_file_after_conans_build_directory_is_deleted(box, conan_install):
+def test_setup_repairs_the_file_after_conans_build_directory_is_deleted(box, conan_install):
     conan_install()
     box.setup(*QUICK, "--inherit", "conan-release")
     shutil.rmtree(box.project / "build")

@@ -87,7 +87,7 @@ def test_validate_proves_the_preset_that_setup_wrote(box):
 
 
 @pytest.mark.parametrize("change", ["gone", "upgraded"])
-def test_validate_fails_on_a_kit_that_changed_and_setup_mends_it(box, change):
+def test_validate_fails_on_a_kit_that_changed_and_setup_repairs_it(box, change):
     compiler = wrapped_gcc(box, "own")
     box.setup(*CPU, UNPROVED, env={"CXX": compiler})
     if change == "gone":

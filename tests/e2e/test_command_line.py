@@ -143,5 +143,5 @@ def test_quiet_prints_nothing_but_errors(box):
 def test_setup_tells_a_person_the_verdict_and_the_next_step(box):
     out = box.text("setup", *CPU).stdout
     assert "Built" in out and "Proven" not in out
-    assert "The project itself was neither configured nor built" in out
+    assert "Your project was not configured or built" in out
     assert out.endswith("Next: cmake --preset kitprobe && cmake --build --preset kitprobe\n")

@@ -25,7 +25,7 @@ def compilers_in(daemon, directory):
     return [one for one in daemon.report().get("compilers", []) if one["cxx"].startswith(str(directory))]
 
 
-def test_report_and_readiness_follow_a_toolchain_that_is_added_broken_mended_and_removed(box, serve, gcc8, installs):
+def test_report_and_readiness_follow_a_toolchain_that_is_added_broken_repaired_and_removed(box, serve, gcc8, installs):
     # A true copy: a new hard link changes the original's ctime, and so voids what other tests have cached.
     staged, prefix = box.directory / "staged", installs / "gcc"
     box.run("cp", "-R", "--reflink=auto", gcc8.parents[1], staged)
@@ -168,7 +168,7 @@ def test_with_no_gpu_it_is_ready_only_when_told_that_none_is_needed(serve, no_gp
     assert report.errors == (set() if is_ready else {"gpu-missing"})
 
 
-def test_a_configuration_that_breaks_ends_readiness_until_it_is_mended(box, serve):
+def test_a_configuration_that_breaks_ends_readiness_until_it_is_repaired(box, serve):
     box.write("kitprobe.json", {"cuda": "none"})
     daemon = serve()
     daemon.until(daemon.is_ready)

@@ -131,4 +131,6 @@ def test_the_summary_gives_the_reason_for_another_cmake_and_the_targets(box, old
 
 
 def test_lock_says_how_many_kits_there_are_before_it_proves_them(box):
-    assert re.match(r"Testing about \d+ of \d+ kits?.*`--compiler` narrow", box.text("lock", *CPU, "--compiler", "g++").stderr)
+    assert re.match(
+        r"Testing about \d+ of \d+ kits?.*`--compiler` narrow", box.text("lock", *CPU, "--compiler", "g++").stderr
+    )

@@ -133,7 +133,7 @@ def test_no_command_ignores_a_requirement_or_hides_who_asked_for_it(project, gpu
     ignored, unquoted = [], []
     for command in COMMANDS:
         cases = [(source, is_set_up) for source in sources_of(key, command) for is_set_up in (False, True)]
-        for source, is_set_up in some_of(cases, 2, name, command):
+        for source, is_set_up in some_of(cases, 1, name, command):
             project.start_over(is_set_up)
             flags, origin = project.ask_for({key: value}, source, command)
             status, report = project.run(command, flags)

@@ -102,7 +102,7 @@ def test_a_pip_whose_modules_have_changed_still_installs_and_shows_no_sizes(box,
     mirror.serve(box, "pip")
     python = box.script("later/python3", 'case $1 in *.py) exit 1;; esac; exec /usr/bin/python3 "$@"')
     box.put_first_on_path(python.parent)
-    assert "of a size that pip does not tell" in box.text("setup", *QUICK).stderr
+    assert "of a size that pip does not report" in box.text("setup", *QUICK).stderr
     assert versions_in(box.kitprobe("install", "--list")["installs"][0]) == {"cmake": "3.27.9"}
 
 

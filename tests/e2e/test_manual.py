@@ -90,7 +90,9 @@ def test_other_wording_does_not_pass_for_the_shown_output():
 def test_every_command_and_flag_that_the_manual_names_exists(box):
     flags = {}
     for page in GUIDES:
-        for command, rest in re.findall(r"(?:^|[`'$(] ?|[-:|&] )kitprobe ([a-z]+)( -[^`|&#\n]*)", page.read_text(), re.M):
+        for command, rest in re.findall(
+            r"(?:^|[`'$(] ?|[-:|&] )kitprobe ([a-z]+)( -[^`|&#\n]*)", page.read_text(), re.M
+        ):
             flags.setdefault(command, set()).update(re.findall(r" (--[\w-]+)", rest.partition(" -- ")[0]))
     assert {"setup", "validate", "status"} <= set(flags)
     for command, named in flags.items():

@@ -30,7 +30,7 @@ def recipe_inputs():
 
 def inputs_for(row):
     def value_of(text):
-        key, default = re.fullmatch(r"\$\{\{matrix\.([\w-]+)(?: \|\| '(\w+)')?}}", text).groups("")
+        key, default = re.fullmatch(r"\$\{\{ matrix\.([\w-]+)(?: \|\| '(\w+)')? }}", text).groups("")
         return row.get(key) or default
 
     assert set(row) - NOT_A_FLAG <= set(recipe_inputs())

@@ -5,6 +5,7 @@ import platform
 
 import pytest
 from sandbox import REPOSITORY, UNPROVED, cmake_cache
+from seeds import ROUNDS
 from test_image import Tree
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="the toolchain is for x86_64")
@@ -12,6 +13,7 @@ pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="the tool
 MUSL = ("--target", "x86_64-linux-musl")
 
 
+@pytest.mark.skipif(ROUNDS == 1, reason="zig first compiles its C++ library, which takes minutes")
 def test_a_musl_toolchain_gives_a_cpu_kit_that_builds_the_example(box, musl, cuda12):
     box.copy_project(REPOSITORY / "docs/example")
     report = box.setup(*MUSL, "--search", musl, "--search", cuda12, "--timeout", "60")
@@ -25,9 +27,10 @@ def test_a_musl_toolchain_gives_a_cpu_kit_that_builds_the_example(box, musl, cud
     assert "Counted on the CPU only" in box.run(program, REPOSITORY / "docs/example", status=None).stdout
 
 
-def test_a_musl_kit_does_not_find_the_libraries_of_glibc(box, musl):
+def test_a_musl_kit_has_no_toolkit_and_does_not_find_the_libraries_of_glibc(box, musl, cuda12):
     box.cmake_lists("NONE", "find_library(MATH m PATHS /usr/lib/x86_64-linux-gnu)")
-    box.setup(*MUSL, "--search", musl, UNPROVED)
+    report = box.setup(*MUSL, "--search", musl, "--search", cuda12, UNPROVED)
+    assert report.kit["toolkit"] is None and report.finding("system-without-toolkit")["severity"] == "note"
     assert cmake_cache(box.configure())["MATH"] == "MATH-NOTFOUND"
 
 

@@ -84,7 +84,7 @@ def test_a_parent_that_never_was_or_is_disabled_is_refused(box):
     assert "windows" in box.refused("preset-missing", *QUICK, "--inherit", "windows")
 
 
-def test_setup_mends_the_file_when_a_parent_vanishes_and_takes_the_parent_back_later(box):
+def test_setup_repairs_the_file_when_a_parent_vanishes_and_takes_the_parent_back_later(box):
     def add_parent():
         box.project_presets(
             {"name": "base", "cacheVariables": {"A": "1"}}, buildPresets=[{"name": "base", "configurePreset": "base"}]

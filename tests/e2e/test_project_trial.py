@@ -100,7 +100,7 @@ def test_a_new_option_of_the_projects_needs_no_new_proof(box):
 def test_an_option_that_a_chained_toolchain_file_reads_is_proved(box):
     file = box.write("chained.cmake", "if(MY_OPTION)\nset(CMAKE_CXX_FLAGS --no-such-flag)\nendif()\n")
     box.setup(*CPU, "-D", f"CMAKE_TOOLCHAIN_FILE={file}")
-    box.setup("-D", "MY_OPTION=ON", status=1)
+    box.setup("-D", "MY_OPTION=ON", "--compiler", "c++", *CPU, status=1)
     box.validate()
 
 

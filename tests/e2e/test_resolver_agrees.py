@@ -83,7 +83,7 @@ def printed_variables(text):
 
 
 def watch_a_build(box, cmake, name, build_preset):
-    """The preset's build directory, and the environment that the build preset, if there is one, gives the build tool."""
+    """The preset's build directory, and the environment that its build preset, if any, gives the build tool."""
     run(box, cmake, "--preset", name)  # the project stops at its first line
     (made,) = box.project.rglob("CMakeFiles")
     environment = {}

@@ -23,8 +23,12 @@ def decoys(box):
     return place
 
 
-@pytest.mark.parametrize("generator, way", [("Ninja", "preset"), ("Ninja", "plain"), ("Unix Makefiles", "plain")])
-def test_every_part_of_a_superbuild_takes_the_kit(box, old_kit, decoys, cmake, generator, way):
+@pytest.mark.parametrize(
+    "generator, way, is_cmake4",
+    [("Ninja", "preset", False), ("Ninja", "plain", True), ("Unix Makefiles", "plain", False)],
+)
+def test_every_part_of_a_superbuild_takes_the_kit(box, old_kit, decoys, cmake4, generator, way, is_cmake4):
+    cmake = cmake4 if is_cmake4 else shutil.which("cmake")
     box.use_project("super build é" if generator == "Ninja" else "superbuild")
     box.copy_project(HERE / "superbuild")
     box.setup(*old_kit, UNPROVED, "--generator", generator, "--cmake", cmake)

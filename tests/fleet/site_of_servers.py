@@ -69,7 +69,7 @@ class Daemon:
         self.site = site
         self.socket = site.directory / "kitprobe.sock"
         self.cmake = site.directory.parent / "tools/cmake"  # one path for all tests, so that they share the build
-        self.mend()
+        self.repair()
         site.write("kitprobe.json", {"cuda": "none", "cmake": str(self.cmake)})
 
     def start(self, *flags):
@@ -79,7 +79,7 @@ class Daemon:
     def stop(self):
         self.site.stop("kitprobe")
 
-    def mend(self):
+    def repair(self):
         self.use_cmake("")
 
     def break_builds(self):

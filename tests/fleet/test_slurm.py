@@ -102,7 +102,7 @@ def test_a_failing_node_is_drained_with_its_finding_and_resumed_when_it_is_mende
     finding = site.kitprobe("status", "--socket", daemon.socket, status=1).finding("build-failed")
     assert reason == f"kitprobe: {finding['message']} [build-failed]"
 
-    daemon.mend()
+    daemon.repair()
     assert slurm.becomes("IDLE") == ""
 
 
