@@ -16,8 +16,7 @@ std::string pip_spec(const ExactPackage& package) {
 
 Strings requirements_of(const PackageSpecs& specs, const ExactPackages& exact) {
   Strings requirements = map_to(specs, &PackageSpec::text);
-  append(requirements,
-         map_to(filtered(exact, [](const ExactPackage& one) { return !one.version.empty(); }), pip_spec));
+  append(requirements, map_to(filtered(exact, [](const ExactPackage& one) { return !one.version.empty(); }), pip_spec));
   return requirements;
 }
 

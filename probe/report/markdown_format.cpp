@@ -54,12 +54,13 @@ std::string as_markdown(const Report& report) {
       untried.push_back({entry.name, std::string(name_of(entry.verdict)), cause == nullptr ? "" : cause->message});
       continue;
     }
-    text += fmt::format("\n**{}**: {}\n\n<details><summary>Checks</summary>\n{}\n</details>\n", literal(entry.name),
-                        verdict_text(entry), markdown_table({"check", "status", ""}, map_to(entry.checks, markdown_row)));
+    text +=
+        fmt::format("\n**{}**: {}\n\n<details><summary>Checks</summary>\n{}\n</details>\n", literal(entry.name),
+                    verdict_text(entry), markdown_table({"check", "status", ""}, map_to(entry.checks, markdown_row)));
   }
   if (!untried.empty())
-    text += "\n<details><summary>Kits that were not tried</summary>\n" + markdown_table({"kit", "verdict", ""}, untried) +
-            "\n</details>\n";
+    text += "\n<details><summary>Kits that were not tried</summary>\n" +
+            markdown_table({"kit", "verdict", ""}, untried) + "\n</details>\n";
   return text.substr(0, text.rfind('\n', longest_summary) + 1) + "\n";
 }
 

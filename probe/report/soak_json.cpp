@@ -16,9 +16,12 @@ Json series_json(const Series& series) {
   const auto point_json = [](const Series::Point& point) {
     return Json{{"seconds", to_three_decimals(point.seconds)}, {"value", to_three_decimals(point.value)}};
   };
-  return {
-      {"name", series.name},          {"unit", series.unit},          {"lowest", to_three_decimals(series.lowest)},
-      {"mean", to_three_decimals(series.mean)}, {"peak", to_three_decimals(series.peak)}, {"points", map_to(series.points, point_json)}};
+  return {{"name", series.name},
+          {"unit", series.unit},
+          {"lowest", to_three_decimals(series.lowest)},
+          {"mean", to_three_decimals(series.mean)},
+          {"peak", to_three_decimals(series.peak)},
+          {"points", map_to(series.points, point_json)}};
 }
 
 Json percent_json(const Frequency& frequency) {

@@ -8,7 +8,7 @@
 namespace kitprobe {
 namespace {
 
-struct Registry {
+struct HandlerTable {
   std::recursive_mutex mutex;
   std::vector<const OnInterrupt*> living;
   std::optional<Seconds> patience;  // set while a ReportOnInterrupt exists
@@ -17,8 +17,8 @@ struct Registry {
 };
 
 // Never destroyed: an interrupt may come while the process exits.
-Registry& registry() {
-  static auto* const one = new Registry;
+HandlerTable& registry() {
+  static auto* const one = new HandlerTable;
   return *one;
 }
 

@@ -36,9 +36,9 @@ def blocks_of(page):
 
 
 def wording_of(line):
-    """A line's words, without the versions, paths, names and times that differ between machines."""
+    """A line's words, without the versions, paths, names, times and rankings that differ between machines."""
     line = line.replace("NVIDIA", "")  # the stand-in GPU has another name
-    return [word for word in line.split() if not re.search(r"[\d/]", word)]
+    return [word for word in line.split() if not re.search(r"[\d/]|^(ok|best)$", word)]
 
 
 def shows(output, line):
@@ -78,7 +78,8 @@ def test_a_guides_commands_work_in_order_and_print_what_it_shows(page, box, cuda
             printed = ""
             for command in block.commands:
                 script = f"{command[:-1]} &>background.log & echo $! >>{jobs}" if command.endswith(" &") else command
-                printed += box.run("bash", "-o", "pipefail", "-c", script).stdout
+                done = box.run("bash", "-o", "pipefail", "-c", script)
+                printed += done.stdout + done.stderr
             assert [line for line in block.output if not shows(printed, line)] == [], printed
 
 

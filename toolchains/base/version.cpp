@@ -83,7 +83,7 @@ Version Version::from_cuda_number(int number) {
 
 Version Version::first(std::size_t count) const {
   Version result;
-  for (; result.size_ < count; ++result.size_) result.parts_.at(result.size_) = part(result.size_);
+  for (std::size_t index = 0; index < count; ++index) result.parts_.at(result.size_++) = part(index);
   return result;
 }
 

@@ -5,7 +5,7 @@
 namespace kitprobe {
 
 Strings Files::list_where(const Path& dir, const std::function<bool(std::string_view)>& keep) const {
-  return filtered(list(dir), keep);
+  return filtered(list(dir), std::cref(keep));
 }
 
 std::optional<std::string> read_text(const Files& files, const Path& file) {

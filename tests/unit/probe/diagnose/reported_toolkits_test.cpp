@@ -160,7 +160,7 @@ TEST_CASE_METHOD(Reported, "shriramsb/vDNN#1: /usr/bin/nvcc is a link that someb
   add_link("/usr/bin/nvcc", "/usr/local/cuda-10.2/bin/nvcc");
   add_driver({10, 2}, {gpu_of({3, 5})});
   REQUIRE(codes_of(alarms()) == Strings{"nvcc-not-on-path"});
-  CHECK(contains(alarms()[0].message, "lone link"));
+  CHECK(contains(alarms()[0].message, "symbolic link outside"));
 }
 
 TEST_CASE_METHOD(Reported, "abetlen/llama-cpp-python#509: Ubuntu's CUDA 11.5 comes in front of NVIDIA's 12.9") {

@@ -71,7 +71,7 @@ from_cxx.cpp.obj: #deps 2, deps mtime 7881234 (VALID)
                      {"cuda-headers", "13000"},          {"cuda-runtime", "13000"}};
 };
 
-const Strings only_a_mismatch{"identity-only_a_mismatch"};
+const Strings only_a_mismatch{"identity-mismatch"};
 
 }  // namespace
 
@@ -103,7 +103,7 @@ TEST_CASE_METHOD(BuildByMsvc, "a C++ source that got another toolkit's header fa
   SECTION("by a whole one") {
     log = replace_all(log, "../../CUDA 13", "c:/cuda 11");
   }
-  CHECK(faults() == Strings{"header-version-only_a_mismatch"});
+  CHECK(faults() == Strings{"header-version-mismatch"});
 }
 
 TEST_CASE_METHOD(BuildByMsvc, "another toolkit's runtime or programs fail the identity under MSVC") {
@@ -144,7 +144,7 @@ TEST_CASE_METHOD(BuildByMsvc, "under MSBuild the tracking logs give the headers 
 
   SECTION("of another toolkit, for C++") {
     track("CL.read.1.tlog", R"(C:\CUDA 11\INCLUDE\CUDA_RUNTIME_API.H)");
-    CHECK(faults() == Strings{"header-version-only_a_mismatch"});
+    CHECK(faults() == Strings{"header-version-mismatch"});
   }
   SECTION("of another toolkit, for the linker") {
     track("link.read.1.tlog", R"(C:\CUDA 11\LIB\X64\CUDART_STATIC.LIB)");
@@ -202,7 +202,7 @@ TEST_CASE_METHOD(BuildByMsvc, "a build that fails in a directory beyond ASCII na
 TEST_CASE_METHOD(BuildByMsvc, "another toolset fails the identity") {
   SECTION("named by CMake") {
     variables = replace_all(variables, "14.44.35207", "14.38.33130");
-    CHECK(faults() == Strings{"identity-only_a_mismatch", "identity-only_a_mismatch"});
+    CHECK(faults() == Strings{"identity-mismatch", "identity-mismatch"});
   }
   SECTION("seen in the programs") {
     observed["cxx-compiler"] = observed["cuda-host-compiler"] = "msvc 194435207";

@@ -46,7 +46,7 @@ TEST_CASE_METHOD(Machine, "A compiler whose path nvcc cannot bear still makes a 
   add_ninja("/usr/bin/ninja");
   const Findings causes = why_no_kit();
   REQUIRE(codes_of(causes) == Strings{"path-unsupported"});
-  CHECK(contains(causes[0].message, "the compiler holds '$'"));
+  CHECK(contains(causes[0].message, "the compiler contains '$'"));
   CHECK_FALSE(best_kit({.cuda = cuda("none")}).is_rejected());
 }
 
