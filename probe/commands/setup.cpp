@@ -130,10 +130,11 @@ void write_presets_and_reset_builds(const Host& host, Project& project, const Se
 Findings advice_on_project(const Host& host, const PresetCatalog& catalog, bool was_tried) {
   Findings advice = check_against_git(host, catalog.user_file());
   if (!exists(host.files, catalog.dir / "CMakeLists.txt")) {
-    advice.push_back({Code::project_not_tried, fmt::format("{} has no CMakeLists.txt yet.", catalog.dir), "",
-                      "CMake reads presets only beside a project's top CMakeLists.txt. Other builds get the kit "
-                      "through `kitprobe exec`.",
-                      Severity::warning});
+    advice.push_back(
+        {Code::project_not_tried,
+         fmt::format("{} has no CMakeLists.txt, so CMake cannot use the presets.", catalog.dir), "",
+         "For a CMake project, run setup beside its top CMakeLists.txt. Otherwise build with `kitprobe exec`.",
+         Severity::warning});
   } else if (!was_tried) {
     advice.push_back({Code::project_not_tried,
                       "Your project was not configured or built. To check that it uses the kit, add `--project`.", "",

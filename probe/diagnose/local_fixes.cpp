@@ -246,12 +246,27 @@ Fix find_libstdcxx(const FailedBuild& failed) {
   return std::nullopt;
 }
 
-Fix find_development_files(const FailedBuild& failed) {
-  const std::string line = lowercase(failed.log.error);
-  const LibraryKind* kind = nullptr;
-  for (const LibraryKind& one : library_kinds()) {
-    if (contains(line, one.file_stem) || contains(line, one.name)) kind = &one;
+// Directories and source locations are ignored, since "cuda" is in so many of them. The longest name wins.
+const LibraryKind* library_named_in(std::string_view error) {
+  std::string names;
+  for (const std::string_view word : split(error, " ")) {
+    const std::string_view file = word.substr(word.find_last_of("/\\") + 1);
+    if (!int_after(file, ":") && !int_after(file, "(")) names += lowercase(file) + " ";
   }
+  const LibraryKind* kind = nullptr;
+  std::size_t longest = 0;
+  for (const LibraryKind& one : library_kinds()) {
+    for (const std::string_view name : {std::string_view(one.file_stem), std::string_view(one.name)}) {
+      if (name.size() <= longest || !contains(names, name)) continue;
+      kind = &one;
+      longest = name.size();
+    }
+  }
+  return kind;
+}
+
+Fix find_development_files(const FailedBuild& failed) {
+  const LibraryKind* kind = library_named_in(failed.log.error);
   if (kind == nullptr) return std::nullopt;
   const std::string name(kind->name);
   const auto has_it = [&](const Kit& kit, const Toolkit&, const CompilerFacts&) { return !kit.libraries.empty(); };

@@ -153,9 +153,11 @@ DirectBuild direct_build_of(const Host& host, const Cache& cache, const Project&
                               "The project's `-D` options reach CMake and pip, but not Make.", "",
                               "Give Make its own variables.", Severity::note});
   }
-  if (const auto& toolkit = kit.toolkit; toolkit && !toolkit->backend->home_variable.empty())
-    export_named(build.exports, toolkit->backend->home_variable).value =
-        usual_root(host, cache, *toolkit).native_text();
+  if (const auto& toolkit = kit.toolkit; toolkit && !toolkit->backend->home_variables.empty()) {
+    const Path root = usual_root(host, cache, *toolkit);
+    for (const std::string& name : root == toolkit->root ? Strings() : toolkit->backend->home_variables)
+      export_named(build.exports, name).value = root.native_text();
+  }
   return build;
 }
 

@@ -110,12 +110,13 @@ def test_a_build_type_reaches_a_plain_cmake_only_if_the_user_set_it(box):
         assert cmake_cache(box.project / directory).get("CMAKE_BUILD_TYPE", "") == expected
 
 
-def test_a_makefile_gets_the_headers_and_libraries_of_a_conda_toolkit(box, old_kit):
+@pytest.mark.parametrize("variable", ["CUDA_HOME", "CUDA_PATH"])
+def test_a_makefile_gets_the_headers_and_libraries_of_a_conda_toolkit(box, old_kit, variable):
     (box.project / "CMakeLists.txt").unlink()
     box.write("a.cpp", '#include <cuda_runtime_api.h>\nstatic_assert(CUDART_VERSION == 12040, "");\nint main() {}\n')
     box.write("b.cu", 'static_assert(CUDART_VERSION == 12040, "");\n')
     rules = ("$(CXX) -I$(CUDA_HOME)/include a.cpp -L$(CUDA_HOME)/lib64 -lcudart", "$(CUDA_HOME)/bin/nvcc -c b.cu")
-    box.write("Makefile", ("all:\n" + "".join(f"\t{rule}\n" for rule in rules)).encode())
+    box.write("Makefile", ("all:\n" + "".join(f"\t{rule}\n" for rule in rules)).replace("CUDA_HOME", variable).encode())
     next_step = box.setup(*old_kit, UNPROVED)["next"]
     assert next_step == "kitprobe exec -- make"
     box.run(BINARY, *next_step.split()[1:])

@@ -160,6 +160,12 @@ def test_a_log_of_this_machine_gets_a_fix_with_its_tools(box, cuda12):
     assert "`kitprobe setup --cuda " in fix and " --arch 50`" in fix
 
 
+def test_the_fix_is_for_the_library_that_is_missing_and_not_one_that_a_path_names(box, cuda12):
+    log = box.write("log", "/src/cuda/CUDAStream.cu:5:10: fatal error: nvml.h: No such file or directory\n")
+    fix = box.kitprobe("explain", log, "--search", cuda12).finding("library-missing")["fix"]
+    assert "nvml" in fix and "cuda_driver" not in fix
+
+
 def test_a_code_is_described_as_on_the_page_of_findings(box):
     page = box.text("explain", "DRIVER_STUB").stdout
     assert page.startswith("driver-stub")

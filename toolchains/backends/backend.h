@@ -133,7 +133,7 @@ struct Backend {
   // A program in the toolkit's bin that runs the device compiler, and that projects take for their C++ compiler.
   std::string compiler_wrapper;
   std::string architectures_variable;  // the environment variable that gives CMake its default architectures
-  std::string home_variable;           // the one through which a Makefile finds the toolkit
+  Strings home_variables;              // those through which Makefiles find the toolkit
   ToolkitSettings (*settings)(const Kit&, const Toolkit&) = no_answer;
   ClangdSettings (*clangd_settings)(const Toolkit&) = no_answer;  // no sources if clangd needs no help
   // Removes environment settings of an earlier kit that would override a new one.

@@ -142,7 +142,7 @@ const Backend& backend() {
                             .host_compiler_flags = {"-ccbin", "--compiler-bindir"},
                             .host_compiler_variables = {"CUDAHOSTCXX", "NVCC_CCBIN"},
                             .architectures_variable = "CUDAARCHS",
-                            .home_variable = "CUDA_HOME",
+                            .home_variables = {"CUDA_HOME", "CUDA_PATH"},
                             .settings = settings,
                             .clangd_settings = clangd_settings,
                             .forget_earlier_kit = forget_earlier_kit,
