@@ -21,7 +21,8 @@ def test_it_is_the_presets_environment_and_what_other_builds_need(box, old_kit, 
     box.env["PATH"] = ":".join(dict.fromkeys(box.env["PATH"].split(":")))  # env drops a repeated directory
     box.setup(*old_kit, UNPROVED)
     variables = exported(box)
-    assert (box.resolved()[1] | {"CUDA_HOME": variables["CUDA_HOME"]}).items() <= variables.items()
+    roots = dict.fromkeys(["CUDA_HOME", "CUDA_PATH"], variables["CUDA_HOME"])  # laid out for Makefiles
+    assert (box.resolved()[1] | roots).items() <= variables.items()
     assert variables["ASSETS"] == f"{box.project}/assets"
     assert variables["CXX"] == str(gcc8)
     assert os.path.samefile(variables["CUDA_HOME"] + "/bin/nvcc", cuda12 / "bin/nvcc")
