@@ -107,7 +107,8 @@ void add_kit_grid(Lines& lines, const std::vector<KitReport>& kits) {
   for (const Strings& cells : table) lines.row(Mark::none, {table_line(cells, widths)});
 
   for (std::size_t at = 0; at < reasons.size(); ++at)
-    lines.row(Mark::plain, {fmt::format("[{}] {}, as in: {}", at + 1, name_of(reasons[at].code), reasons[at].message)});
+    lines.row(Mark::plain,
+              {fmt::format("[{}] {}, for example: {}", at + 1, name_of(reasons[at].code), reasons[at].message)});
   for (const std::string& note : notes) lines.row(Mark::plain, {note});
   if (kits.front().verdict == Verdict::rejected) return;
   lines.row(
