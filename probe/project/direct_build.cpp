@@ -136,9 +136,11 @@ DirectBuild direct_build_of(const Host& host, const Cache& cache, const Project&
   std::string& toolchain = export_named(build.exports, toolchain_variable).value;
   if (!is_written) {
     // The exports put the linker on PATH, where a second run finds it. The file must come out the same in both runs.
-    Kit same_in_both = kit;
-    same_in_both.compiler.linker_dir = {};
-    if (!kit.compiler.linker_dir.empty()) generated = project.presets_for(host.files, same_in_both, true);
+    if (!kit.compiler.linker_dir.empty()) {
+      Kit same_in_both = kit;
+      same_in_both.compiler.linker_dir = {};
+      generated = project.presets_for(host.files, same_in_both, true);
+    }
     toolchain = keep_files(host, cache, generated.files, ambient).text();
   }
   const CacheVariables options = options_of(host, project, catalog, kit);
@@ -154,9 +156,11 @@ DirectBuild direct_build_of(const Host& host, const Cache& cache, const Project&
                               "Give Make its own variables.", Severity::note});
   }
   if (const auto& toolkit = kit.toolkit; toolkit && !toolkit->backend->home_variables.empty()) {
-    const Path root = usual_root(host, cache, *toolkit);
-    for (const std::string& name : root == toolkit->root ? Strings() : toolkit->backend->home_variables)
-      export_named(build.exports, name).value = root.native_text();
+    // The preset already names the toolkit's own root.
+    if (const Path root = usual_root(host, cache, *toolkit); root != toolkit->root) {
+      for (const std::string& name : toolkit->backend->home_variables)
+        export_named(build.exports, name).value = root.native_text();
+    }
   }
   return build;
 }
